@@ -1,0 +1,43 @@
+import js from '@eslint/js';
+import globals from 'globals';
+import tseslint from 'typescript-eslint';
+
+// Imports point one way. Each folder of src/ lists the folders that it may import.
+const plumbing = ['run', 'table', 'engine', 'columns'];
+const jobs = ['metro', 'setjoin'];
+const mayImport = {
+  cli: ['demo', ...jobs, ...plumbing],
+  demo: [...jobs, ...plumbing],
+  metro: ['setjoin', ...plumbing],
+  setjoin: plumbing,
+  run: ['table', 'engine', 'columns'],
+  table: ['engine', 'columns'],
+  engine: ['columns'],
+  columns: [],
+};
+
+const importDirection = Object.entries(mayImport).map(([folder, allowed]) => {
+  const forbidden = Object.keys(mayImport).filter((other) => other !== folder && !allowed.includes(other));
+  const regex = `^(\\.\\./)+(${[...forbidden.map((other) => `${other}/`), 'index\\.js'].join('|')})`;
+  const message = `${folder}/ may import only: ${allowed.join(', ') || 'itself'}.`;
+  return {
+    files: [`src/${folder}/**`],
+    rules: { 'no-restricted-imports': ['error', { patterns: [{ regex, message }] }] },
+  };
+});
+
+export default tseslint.config(
+  { ignores: ['dist', '.cache', 'citytrace-demo'] },
+  js.configs.recommended,
+  { languageOptions: { globals: globals.node } },
+  {
+    files: ['src/**/*.ts'],
+    extends: [tseslint.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      'no-console': 'error',
+    },
+  },
+  importDirection,
+);

@@ -1,0 +1,21 @@
+import type { Command } from 'commander';
+import type { DemoStep } from '../demo/demo.js';
+import { execute, type Flags } from './execute.js';
+import { example, messageFlags } from './flags.js';
+
+export function addDemo(program: Command): void {
+  const command = program
+    .command('demo')
+    .description('make a small city, and run the jobs on it')
+    .option('-o, --output <folder>', 'where to write (default: citytrace-demo)');
+  example(messageFlags(command), 'citytrace demo -o /tmp/city');
+  command.action(async (flags: Flags<object>) => {
+    let steps: DemoStep[] = [];
+    await execute({ ...flags, output: 'files' }, async (control) => {
+      steps = await (await import('../demo/demo.js')).demo({ ...control, output: flags.output });
+    });
+    for (const { command, found, files } of steps) {
+      process.stdout.write(`citytrace ${command}\n  ${found}\n  See ${files.join(', ')}\n`);
+    }
+  });
+}

@@ -1,0 +1,61 @@
+import { type Command, InvalidArgumentError } from 'commander';
+
+export function number(text: string): number {
+  if (/^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text.trim())) return Number(text);
+  throw new InvalidArgumentError('Give a plain number, such as 4 or 0.85.');
+}
+
+/** Repeatable, and split at commas. */
+export const words = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.split(/[,，]/)];
+
+function roleMap(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  // A comma divides only where another role follows, so a column's name may hold one.
+  const entries = text.split(/[,，](?=\s*[\w.]+\s*=)/).map((entry) => {
+    const [, role, column] = /^\s*([\w.]+)\s*=\s*(.*\S)\s*$/.exec(entry) ?? [];
+    if (!role) throw new InvalidArgumentError('Write ROLE=COLUMN, as in --map card=card_no,time=3');
+    return [role.toLowerCase(), column] as const;
+  });
+  return { ...earlier, ...Object.fromEntries(entries) };
+}
+
+export const inputFlags = (command: Command): Command =>
+  command
+    .optionsGroup('Input:')
+    .option('--map <role=column,...>', 'which column plays which role, by name or by number from 1', roleMap)
+    .option('--encoding <name>', 'the encoding of text files, such as gbk (default: utf-8)');
+
+export const timeFlags = (command: Command): Command =>
+  command
+    .option(
+      '--time-format <format>',
+      'for ambiguous or rare times: "%d/%m/%Y %H:%M", dmy, mdy, unix, unix-ms, excel',
+    )
+    .option('--timezone <zone>', 'the local zone, such as Asia/Shanghai or +08:00')
+    .option('--from <time>', 'keep rows from this time')
+    .option('--to <time>', 'keep rows before this time');
+
+export const outputFlags = (command: Command): Command =>
+  command
+    .optionsGroup('Output:')
+    .option('-o, --output <file>', '.csv, .tsv, .jsonl or .parquet (default: CSV on standard output)')
+    .option('--summary <file>', 'write the counts, times and options as JSON')
+    .option('--raw-text', "put no ' before text that a spreadsheet would run, and take none off");
+
+export const messageFlags = (command: Command): Command =>
+  command
+    .option('--quiet', 'show no progress bar and no summary')
+    .option('--debug', 'show the stack trace of an error');
+
+/** For commands that read and write tables. */
+export const runFlags = (command: Command): Command =>
+  messageFlags(outputFlags(command).option('--rejects <file>', 'list each rejected row with its reason'))
+    .optionsGroup('Resources:')
+    .option('--threads <n>', '(default: all cores)', number)
+    .option('--memory <size>', "spill to disk to stay under this, such as 4GB (default: half the machine's)")
+    .option('--temp <folder>', "where to spill (default: the system's temporary folder)");
+
+export const example = (command: Command, ...lines: string[]): Command =>
+  command.addHelpText(
+    'after',
+    `\nExample${lines.length > 1 ? 's' : ''}:\n${lines.map((line) => `  ${line}`).join('\n')}`,
+  );

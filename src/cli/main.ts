@@ -1,0 +1,32 @@
+#!/usr/bin/env node
+import { Command } from 'commander';
+import { version } from '../run/version.js';
+import { addDemo } from './demo.js';
+import { example } from './flags.js';
+import { addGenerateMetro } from './generate-metro.js';
+import { addMetroSimilar } from './metro-similar.js';
+import { addMetroTrips } from './metro-trips.js';
+import { addSetjoin } from './setjoin.js';
+
+// A closed pipe is reported to whoever writes rows. For help and messages it is no fault.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+
+const program = new Command('citytrace')
+  .description("Exact answers from a city's raw movement records.")
+  .version(version)
+  .showHelpAfterError('Add --help to see the flags.')
+  .exitOverride((error) => process.exit(error.exitCode === 0 ? 0 : 2));
+
+const metro = program.command('metro').description('metro taps: trips, and passengers who travel together');
+addMetroTrips(metro);
+addMetroSimilar(metro);
+addSetjoin(program);
+const generate = program.command('generate').description('made-up data with known answers');
+addGenerateMetro(generate);
+addDemo(program);
+
+example(program, 'citytrace metro similar taps.csv -o pairs.csv');
+example(metro, 'citytrace metro trips taps.csv -o trips.csv');
+example(generate, 'citytrace generate metro --cards 50000 -o taps.csv');
+
+await program.parseAsync();

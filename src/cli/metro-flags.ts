@@ -1,0 +1,28 @@
+import type { Command } from 'commander';
+import { inputFlags, runFlags, timeFlags, words } from './flags.js';
+
+export const TAPS_ARGUMENT = [
+  '<taps...>',
+  'files, folders or globs of taps or trips, or - for standard input',
+] as const;
+
+export const matchFlags = (command: Command): Command =>
+  command
+    .option('--match <how>', 'together, slots, routine or points (default: together)')
+    .option(
+      '--tolerance <duration>',
+      'for together: how far apart the entries, and the exits, may be (default: 2m)',
+    )
+    .option('--slot <duration>', 'for the other matches (default: 10m; for routine 30m)');
+
+/** What every `metro` command takes. */
+export function metroFlags(command: Command): Command {
+  command
+    .optionsGroup('Trips:')
+    .option('--entry <words>', 'further words that mean an entry', words)
+    .option('--exit <words>', 'further words that mean an exit', words)
+    .option('--stations <file>', 'a table of station and alias, to correct misspelt names')
+    .option('--max-trip <duration>', 'drop longer trips (default: 18h)')
+    .option('--day-start <time>', 'when a service day starts, or none (default: 04:00)');
+  return runFlags(timeFlags(inputFlags(command)));
+}

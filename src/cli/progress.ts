@@ -1,0 +1,32 @@
+import type { Progress } from '../run/options.js';
+
+const WIDTH = 30;
+const REDRAW_MILLISECONDS = 100;
+const CLEAR_LINE = '\r\x1b[K';
+
+/** One line on a terminal. Short runs never show it. */
+export class ProgressBar {
+  private drawnAt = performance.now();
+  private visible = false;
+
+  constructor(
+    private readonly enabled: boolean,
+    /** Rows that go to the same terminal must not be drawn over. */
+    private readonly hideWhileWriting: boolean,
+  ) {}
+
+  readonly show = ({ stage, fraction }: Progress): void => {
+    if (stage === 'write' && this.hideWhileWriting) return this.clear();
+    if (!this.enabled || (fraction && performance.now() - this.drawnAt < REDRAW_MILLISECONDS)) return;
+    if (!this.visible && performance.now() - this.drawnAt < REDRAW_MILLISECONDS) return;
+    const filled = '#'.repeat(Math.round(WIDTH * (fraction ?? 0))).padEnd(WIDTH, '.');
+    const bar = fraction === undefined ? '…' : `[${filled}] ${Math.floor(100 * fraction)}%`;
+    process.stderr.write(`${CLEAR_LINE}${stage.padEnd(10)} ${bar}`);
+    [this.visible, this.drawnAt] = [true, performance.now()];
+  };
+
+  clear(): void {
+    if (this.visible) process.stderr.write(CLEAR_LINE);
+    this.visible = false;
+  }
+}

@@ -1,0 +1,134 @@
+const encoder = new TextEncoder();
+
+export const utf8 = (text: string): Uint8Array => encoder.encode(text);
+
+export const bufferOf = (bytes: Uint8Array): Buffer =>
+  Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+
+export const textOf = (bytes: Uint8Array, start = 0, end = bytes.length): string =>
+  bufferOf(bytes).toString('utf8', start, end);
+
+export const viewOf = (bytes: Uint8Array): DataView =>
+  new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+
+/** Spreads the bits of a 32-bit number. The result is signed, which keeps it a small integer. */
+export function mix(value: number): number {
+  value = Math.imul(value ^ (value >>> 16), 0x7feb352d);
+  value = Math.imul(value ^ (value >>> 15), 0x846ca68b);
+  return value ^ (value >>> 16);
+}
+
+export const combine = (hash: number, value: number): number =>
+  Math.imul((hash ^ (hash >>> 15)) + value, 0x9e3779b1);
+
+// The three functions below work a word at a time. The last word overlaps the one before it,
+// so that they never touch a byte past the end.
+
+export function hashBytes(view: DataView, start: number, end: number): number {
+  let hash = Math.imul(end - start, 0x9e3779b1);
+  if (end - start < 4) {
+    for (let at = start; at < end; at++) hash = combine(hash, view.getUint8(at));
+    return mix(hash);
+  }
+  for (let at = start; at < end - 4; at += 4) hash = combine(hash, view.getInt32(at, true));
+  return mix(combine(hash, view.getInt32(end - 4, true)));
+}
+
+export function sameBytes(a: DataView, atA: number, b: DataView, atB: number, length: number): boolean {
+  if (length < 4) {
+    for (let i = 0; i < length; i++) if (a.getUint8(atA + i) !== b.getUint8(atB + i)) return false;
+    return true;
+  }
+  const last = length - 4;
+  for (let i = 0; i < last; i += 4) {
+    if (a.getInt32(atA + i, true) !== b.getInt32(atB + i, true)) return false;
+  }
+  return a.getInt32(atA + last, true) === b.getInt32(atB + last, true);
+}
+
+export function copyBytes(from: DataView, start: number, length: number, to: DataView, at: number): void {
+  if (length < 4) {
+    for (let i = 0; i < length; i++) to.setUint8(at + i, from.getUint8(start + i));
+    return;
+  }
+  const last = length - 4;
+  for (let i = 0; i < last; i += 4) to.setInt32(at + i, from.getInt32(start + i, true), true);
+  to.setInt32(at + last, from.getInt32(start + last, true), true);
+}
+
+export function compareBytes(
+  a: Uint8Array,
+  startA: number,
+  endA: number,
+  b: Uint8Array,
+  startB: number,
+  endB: number,
+): number {
+  const common = Math.min(endA - startA, endB - startB);
+  for (let i = 0; i < common; i++) {
+    const difference = a[startA + i] - b[startB + i];
+    if (difference !== 0) return difference;
+  }
+  return endA - startA - (endB - startB);
+}
+
+/** Orders strings by their UTF-8 bytes, as every output does. */
+export const compareText = (a: string, b: string): number => Buffer.compare(utf8(a), utf8(b));
+
+/** Bytes that grow at the end. `bytes` and `view` are replaced when it grows. */
+export class ByteBuffer {
+  bytes: Uint8Array;
+  view: DataView;
+  length = 0;
+
+  constructor(capacity = 256) {
+    this.bytes = new Uint8Array(capacity);
+    this.view = viewOf(this.bytes);
+  }
+
+  /** Adds `count` bytes for the caller to fill, and returns where they begin. */
+  extend(count: number): number {
+    const at = this.length;
+    if (at + count > this.bytes.length) this.grow(at + count);
+    this.length = at + count;
+    return at;
+  }
+
+  push(byte: number): void {
+    const at = this.extend(1);
+    this.bytes[at] = byte;
+  }
+
+  pushInt32(value: number): void {
+    const at = this.extend(4);
+    this.view.setInt32(at, value, true);
+  }
+
+  append(from: DataView, start: number, end: number): void {
+    const at = this.extend(end - start);
+    copyBytes(from, start, end - start, this.view, at);
+  }
+
+  appendAll(bytes: Uint8Array): void {
+    const at = this.extend(bytes.length);
+    this.bytes.set(bytes, at);
+  }
+
+  appendText(text: string): void {
+    const at = this.extend(text.length * 3);
+    let i = 0;
+    for (; i < text.length && text.charCodeAt(i) < 0x80; i++) this.bytes[at + i] = text.charCodeAt(i);
+    this.length = at + (i === text.length ? i : encoder.encodeInto(text, this.bytes.subarray(at)).written);
+  }
+
+  contents(): Uint8Array {
+    return this.bytes.subarray(0, this.length);
+  }
+
+  private grow(needed: number): void {
+    const grown = new Uint8Array(Math.max(needed, Math.ceil(this.bytes.length * 1.5)));
+    grown.set(this.contents());
+    this.bytes = grown;
+    this.view = viewOf(grown);
+  }
+}

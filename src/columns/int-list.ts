@@ -1,0 +1,24 @@
+/** 32-bit integers that grow at the end. `values` is replaced when it grows. */
+export class IntList {
+  values = new Int32Array(64);
+  length = 0;
+
+  static of(...values: number[]): IntList {
+    const list = new IntList();
+    for (const value of values) list.push(value);
+    return list;
+  }
+
+  push(value: number): void {
+    if (this.length === this.values.length) {
+      const grown = new Int32Array(this.length * 2);
+      grown.set(this.values);
+      this.values = grown;
+    }
+    this.values[this.length++] = value;
+  }
+
+  contents(): Int32Array {
+    return this.values.subarray(0, this.length);
+  }
+}

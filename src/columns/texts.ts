@@ -1,0 +1,154 @@
+import { ByteBuffer, compareBytes, copyBytes, hashBytes, sameBytes, textOf, utf8, viewOf } from './bytes.js';
+import { IntList } from './int-list.js';
+
+/** A column of UTF-8 texts: text `i` is `bytes[starts[i] .. starts[i + 1]]`. */
+export class Texts {
+  readonly view: DataView;
+
+  constructor(
+    readonly bytes: Uint8Array,
+    readonly starts: Int32Array,
+  ) {
+    this.view = viewOf(bytes);
+  }
+
+  static from(strings: Iterable<string>): Texts {
+    const list = new TextList();
+    for (const string of strings) list.addString(string);
+    return list.texts();
+  }
+
+  get count(): number {
+    return this.starts.length - 1;
+  }
+
+  string(index: number): string {
+    return textOf(this.bytes, this.starts[index], this.starts[index + 1]);
+  }
+
+  strings(): string[] {
+    return Array.from({ length: this.count }, (_, index) => this.string(index));
+  }
+
+  hash(index: number): number {
+    return hashBytes(this.view, this.starts[index], this.starts[index + 1]);
+  }
+
+  byteLength(index: number): number {
+    return this.starts[index + 1] - this.starts[index];
+  }
+
+  /** A copy of the given texts, in the given order. */
+  pick(indexes: Int32Array): Texts {
+    const starts = new Int32Array(indexes.length + 1);
+    for (let i = 0; i < indexes.length; i++) starts[i + 1] = starts[i] + this.byteLength(indexes[i]);
+    const picked = new Texts(new Uint8Array(starts[indexes.length]), starts);
+    for (let i = 0; i < indexes.length; i++) {
+      copyBytes(this.view, this.starts[indexes[i]], starts[i + 1] - starts[i], picked.view, starts[i]);
+    }
+    return picked;
+  }
+
+  compare(index: number, other: Texts, otherIndex: number): number {
+    return compareBytes(
+      this.bytes,
+      this.starts[index],
+      this.starts[index + 1],
+      other.bytes,
+      other.starts[otherIndex],
+      other.starts[otherIndex + 1],
+    );
+  }
+}
+
+/** Builds a column of texts. Bytes may also be written straight to `buffer`, and ended with `close`. */
+export class TextList {
+  readonly buffer = new ByteBuffer();
+  readonly starts = IntList.of(0);
+
+  get count(): number {
+    return this.starts.length - 1;
+  }
+
+  close(): void {
+    this.starts.push(this.buffer.length);
+  }
+
+  add(view: DataView, start: number, end: number): void {
+    this.buffer.append(view, start, end);
+    this.close();
+  }
+
+  addFrom(texts: Texts, index: number): void {
+    this.add(texts.view, texts.starts[index], texts.starts[index + 1]);
+  }
+
+  addString(text: string): void {
+    this.buffer.appendText(text);
+    this.close();
+  }
+
+  clear(): void {
+    this.buffer.length = 0;
+    this.starts.length = 1;
+  }
+
+  texts(): Texts {
+    return new Texts(this.buffer.contents(), this.starts.contents());
+  }
+}
+
+/** Numbers distinct byte strings from 0, in order of first appearance, without making strings of them. */
+export class Dictionary {
+  private readonly list = new TextList();
+  /** Open addressing. A slot is two numbers: the hash, and the id plus one. */
+  private slots = new Int32Array(2 * 64);
+
+  get count(): number {
+    return this.list.count;
+  }
+
+  intern(view: DataView, start: number, end: number, hash = hashBytes(view, start, end)): number {
+    const { slots, list } = this;
+    const mask = slots.length - 1;
+    let slot = (hash << 1) & mask;
+    for (; slots[slot + 1] !== 0; slot = (slot + 2) & mask) {
+      if (slots[slot] !== hash) continue;
+      const id = slots[slot + 1] - 1;
+      const at = list.starts.values[id];
+      const length = list.starts.values[id + 1] - at;
+      if (length === end - start && sameBytes(view, start, list.buffer.view, at, length)) return id;
+    }
+    list.add(view, start, end);
+    slots[slot] = hash;
+    slots[slot + 1] = list.count;
+    if (list.count * (list.count < 4096 ? 16 : 4) > slots.length) this.grow();
+    return list.count - 1;
+  }
+
+  internFrom({ view, starts }: Texts, index: number): number {
+    return this.intern(view, starts[index], starts[index + 1]);
+  }
+
+  internString(text: string): number {
+    const bytes = utf8(text);
+    return this.intern(viewOf(bytes), 0, bytes.length);
+  }
+
+  texts(): Texts {
+    return this.list.texts();
+  }
+
+  private grow(): void {
+    const old = this.slots;
+    const slots = (this.slots = new Int32Array(old.length * 2));
+    const mask = slots.length - 1;
+    for (let from = 0; from < old.length; from += 2) {
+      if (old[from + 1] === 0) continue;
+      let slot = (old[from] << 1) & mask;
+      while (slots[slot + 1] !== 0) slot = (slot + 2) & mask;
+      slots[slot] = old[from];
+      slots[slot + 1] = old[from + 1];
+    }
+  }
+}

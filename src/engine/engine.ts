@@ -1,0 +1,142 @@
+import { type CitytraceError, inputError } from '../errors.js';
+
+// The stage interface. A job is written against these types, and never asks which engine runs it.
+// Only two things pass between a job and its kernels: blocks of bytes, and small cloneable values.
+
+/** Blocks in numbered partitions, held by the engine. */
+export interface Dataset {
+  /** The bytes in each partition. */
+  readonly sizes: readonly number[];
+  /** The bytes of each partition that broadcasting it would have to copy. */
+  readonly broadcastSizes: readonly number[];
+  /** The same dataset with all other partitions empty. */
+  only(partitions: readonly number[]): Dataset;
+  /** Frees the blocks. */
+  release(): void;
+}
+
+export interface Task {
+  /** The number of this task's partition, or of its piece of text. */
+  readonly partition: number;
+  /** The bytes that the kernel may allocate. */
+  readonly memory: number;
+  /** This partition of a named input, in the order of the tasks that emitted it. May be read again. */
+  blocks(input: string): Iterable<Uint8Array>;
+  /** The bytes of those blocks. */
+  size(input: string): number;
+  /** Sends a block to a partition. Its parts must not change until the task ends. */
+  emit(output: string, partition: number, block: Uint8Array[]): void;
+  /** Sends a block to an output that will be read by `Engine.ordered`. */
+  emitOrdered(output: string, key: Uint8Array, block: Uint8Array[]): void;
+}
+
+/** All the blocks of a named broadcast dataset, by partition. */
+export type Broadcast = (name: string) => Uint8Array[];
+
+/** Work that any thread or process can load by its name. */
+export interface Kernel<Params, Result, Input = undefined> {
+  readonly module: string;
+  readonly name: string;
+  /** Runs once a stage in each thread, and returns the function that runs each task. */
+  readonly prepare: (params: Params, broadcast: Broadcast) => (task: Task, input: Input) => Result;
+}
+
+/** `module` is the caller's `import.meta.url`, and `name` the name under which it exports the kernel. */
+export function kernel<Params, Result = void, Input = undefined>(
+  module: string,
+  name: string,
+  prepare: Kernel<Params, Result, Input>['prepare'],
+): Kernel<Params, Result, Input> {
+  return { module, name, prepare };
+}
+
+export const MAX_LINE_BYTES = 16 * 2 ** 20;
+
+export const lineTooLong = (name: string): CitytraceError =>
+  inputError(
+    `${name}: a line is longer than ${MAX_LINE_BYTES / 2 ** 20} MiB. Check that this is a text table.`,
+  );
+
+/** Lines of text to be cut into pieces. */
+export interface TextSource<Plan> {
+  readonly name: string;
+  /** A plain file that can be read at any offset, or else a stream. */
+  readonly content: { path: string; size: number } | (() => AsyncIterable<Uint8Array>);
+  readonly estimatedSize: number;
+  readonly newline: number;
+  /** The first piece holds at least this many bytes. */
+  readonly preamble: number;
+  /** Handed to the kernel with each piece. */
+  readonly plan: Plan;
+}
+
+/** Whole lines of one source. */
+export interface Piece<Plan> {
+  readonly plan: Plan;
+  readonly source: number;
+  readonly bytes: Uint8Array;
+  readonly first: boolean;
+  /** What the piece before left unfinished. It belongs in front of `bytes`. */
+  readonly carry?: Uint8Array;
+  /** Nothing follows, so nothing may be left unfinished. */
+  readonly final: boolean;
+}
+
+export interface PieceResult {
+  /**
+   * The start of a record that runs past the piece. Pieces run in parallel on the guess that there
+   * is none; when there is, the engine discards the next piece's work and runs it again with this.
+   */
+  readonly unfinished?: Uint8Array;
+}
+
+export interface Stage<Result> {
+  /** Each task's result, in order. A job reduces them to its small tables. */
+  readonly results: Result[];
+  output(name: string): Dataset;
+  /** Frees all the outputs. */
+  release(): void;
+}
+
+export interface GroupOptions {
+  readonly inputs: Record<string, Dataset>;
+  readonly broadcast?: Record<string, Dataset>;
+  /** Folds the partitions into this many tasks. By default each that is not empty is a task. */
+  readonly tasks?: number;
+}
+
+export interface Limits {
+  readonly threads: number;
+  /** The bytes that one task may allocate. */
+  readonly taskMemory: number;
+  /** The bytes that one stage may broadcast. */
+  readonly broadcastMemory: number;
+}
+
+export interface Progress {
+  readonly stage: string;
+  /** From 0 to 1; missing when the size of the input is not known. */
+  readonly fraction?: number;
+}
+
+export interface Engine {
+  readonly limits: Limits;
+  /** Runs a kernel on each piece of the sources. `check` sees each result in order, and may throw. */
+  map<Params, Result extends PieceResult, Plan>(
+    label: string,
+    kernel: Kernel<Params, Result, Piece<Plan>>,
+    params: Params,
+    sources: readonly TextSource<Plan>[],
+    check?: (result: Result) => void,
+  ): Promise<Stage<Result>>;
+  /** Runs a kernel on each partition of the inputs. */
+  group<Params, Result>(
+    label: string,
+    kernel: Kernel<Params, Result>,
+    params: Params,
+    options: GroupOptions,
+  ): Promise<Stage<Result>>;
+  /** The blocks of the datasets in the order of their keys. Blocks without keys come by partition. */
+  ordered(datasets: readonly Dataset[]): AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,51 @@
+const MAX_PAGES = 32_768;
+
+export interface SharedArena {
+  readonly memory: SharedArrayBuffer;
+  readonly pageSize: number;
+  /** One byte a page: 1 while it is in use. */
+  readonly used: Uint8Array;
+  readonly lock: Int32Array;
+}
+
+/**
+ * Shared memory that every thread allocates from. The garbage collector frees a shared buffer only
+ * when all threads happen to have collected it, so one buffer is reused instead. The system commits
+ * its pages as they are first touched.
+ */
+export function createArena(size: number): SharedArena {
+  const pageSize = Math.max(1, Math.ceil(size / MAX_PAGES / 64)) * 64;
+  const pages = Math.floor(size / pageSize);
+  try {
+    return {
+      memory: new SharedArrayBuffer(pages * pageSize),
+      pageSize,
+      used: new Uint8Array(new SharedArrayBuffer(pages)),
+      lock: new Int32Array(new SharedArrayBuffer(4)),
+    };
+  } catch (error) {
+    // More than the system will reserve: the rest spills.
+    if (error instanceof RangeError && size > 2 ** 20) return createArena(size / 2);
+    throw error;
+  }
+}
+
+/** The offset of the first free run of `size` bytes, now taken, or -1 if there is none. */
+export function allocate({ pageSize, used, lock }: SharedArena, size: number): number {
+  const pages = Math.ceil(size / pageSize);
+  while (Atomics.compareExchange(lock, 0, 0, 1) !== 0);
+  let start = used.indexOf(0);
+  while (start >= 0) {
+    const next = used.subarray(start, start + pages).indexOf(1);
+    if (next < 0) break;
+    start = used.indexOf(0, start + next);
+  }
+  const fits = start >= 0 && start + pages <= used.length;
+  if (fits) used.fill(1, start, start + pages);
+  Atomics.store(lock, 0, 0);
+  return fits ? start * pageSize : -1;
+}
+
+export function free({ pageSize, used }: SharedArena, offset: number, size: number): void {
+  used.fill(0, offset / pageSize, Math.ceil((offset + size) / pageSize));
+}

@@ -1,0 +1,229 @@
+import { aligned } from '../../columns/block.js';
+import { sum } from '../../columns/sort.js';
+import { fromFailure } from '../../errors.js';
+import type { Dataset, Engine, GroupOptions, Kernel, Piece, PieceResult } from '../engine.js';
+import type { Progress, Stage, TextSource } from '../engine.js';
+import type { KernelName } from '../kernels.js';
+import { raceAbort } from '../abort.js';
+import type { TempFolder } from '../temp.js';
+import { createArena } from './arena.js';
+import { type Budget, divideMemory, pieceSize } from './budget.js';
+import { discard, LocalDataset } from './dataset.js';
+import { cutPieces } from './pieces.js';
+import { Pool } from './pool.js';
+import type { PieceRequest, StageSetup, TaskReply } from './runner.js';
+import {
+  type Addresses,
+  IN_ARENA,
+  IN_BROADCAST,
+  readAt,
+  readBlocks,
+  spillPath,
+  type Store,
+} from './store.js';
+
+export interface LocalOptions {
+  readonly threads: number;
+  /** Starts the threads even for work too small to gain from them. */
+  readonly alwaysUseThreads: boolean;
+  readonly memory: number;
+  readonly temp: TempFolder;
+  readonly signal?: AbortSignal;
+  readonly onProgress: (progress: Progress) => void;
+}
+
+/** Below these, starting threads costs more than it saves. */
+const THREADS_FROM_BYTES = 6 * 2 ** 20;
+const THREADS_FROM_MILLISECONDS = 250;
+
+/** Collects what the tasks of a stage return and emit, in task order. */
+class LocalStage<Result> implements Stage<Result> {
+  readonly results: Result[] = [];
+  private readonly outputs = new Map<string, LocalDataset>();
+
+  constructor(private readonly store: Store) {}
+
+  output(name: string): LocalDataset {
+    if (!this.outputs.has(name)) this.outputs.set(name, new LocalDataset(this.store));
+    return this.outputs.get(name)!;
+  }
+
+  release(): void {
+    for (const dataset of this.outputs.values()) dataset.release();
+  }
+
+  accept({ result, failure, segments }: TaskReply): Result {
+    if (failure) throw fromFailure(failure);
+    for (const [name, segment] of segments) this.output(name).add(segment);
+    this.results.push(result as Result);
+    return result as Result;
+  }
+}
+
+/** Worker threads over shared memory, which spills to disk when it is full. */
+export class LocalEngine implements Engine {
+  readonly limits: Budget;
+  private readonly store: Store;
+  private readonly pool: Pool;
+  private readonly started = performance.now();
+  private broadcastArea?: SharedArrayBuffer;
+
+  constructor(private readonly options: LocalOptions) {
+    this.limits = divideMemory(options.memory, options.threads);
+    this.store = {
+      arena: createArena(this.limits.storeMemory),
+      folder: options.temp.path,
+      spills: new Int32Array(new SharedArrayBuffer(4)),
+    };
+    this.pool = new Pool(options.threads);
+    if (options.alwaysUseThreads) this.pool.useThreads();
+  }
+
+  async map<Params, Result extends PieceResult, Plan>(
+    label: string,
+    kernel: Kernel<Params, Result, Piece<Plan>>,
+    params: Params,
+    sources: readonly TextSource<Plan>[],
+    check?: (result: Result) => void,
+  ): Promise<Stage<Result>> {
+    const total = sum(sources.map((source) => source.estimatedSize));
+    const sizeIsKnown = sources.every((source) => typeof source.content !== 'function');
+    const setup = this.setup(kernel, params, {});
+    const stage = new LocalStage<Result>(this.store);
+    const running: { piece: PieceRequest; number: number; reply: Promise<TaskReply> }[] = [];
+    let [pieces, bytesStarted, bytesDone] = [0, 0, 0];
+    let carry: Uint8Array | undefined;
+
+    const start = (piece: PieceRequest): void => {
+      bytesStarted += lengthOf(piece);
+      this.considerThreads(sizeIsKnown ? total : bytesStarted);
+      const number = pieces++;
+      running.push({ piece, number, reply: this.pool.run(setup, { partition: number, piece }) });
+    };
+    const finishOldest = async (): Promise<void> => {
+      const { piece, number, reply } = running.shift()!;
+      let answer = await this.wait(reply);
+      if (carry) {
+        for (const [, segment] of answer.segments) discard(this.store, segment);
+        answer = await this.wait(this.pool.run(setup, { partition: number, piece: { ...piece, carry } }));
+      }
+      const result = stage.accept(answer);
+      carry = result.unfinished;
+      check?.(result);
+      bytesDone += lengthOf(piece);
+      this.options.onProgress({ stage: label, fraction: sizeIsKnown ? bytesDone / total : undefined });
+    };
+
+    this.options.onProgress({ stage: label, fraction: 0 });
+    for (const [source, text] of sources.entries()) {
+      // A piece waits for the one after it, since only that tells whether it is the last.
+      let held: PieceRequest | undefined;
+      for await (const content of cutPieces(text, pieceSize(total, this.limits))) {
+        if (held) start(held);
+        held = { plan: text.plan, source, content, first: !held, final: false };
+        const ahead = this.limits.threads * (content instanceof Uint8Array ? 1 : 4);
+        while (running.length > ahead) await finishOldest();
+      }
+      if (held) start({ ...held, final: true });
+    }
+    while (running.length > 0) await finishOldest();
+    return stage;
+  }
+
+  async group<Params, Result>(
+    label: string,
+    kernel: Kernel<Params, Result>,
+    params: Params,
+    { inputs, broadcast = {}, tasks }: GroupOptions,
+  ): Promise<Stage<Result>> {
+    this.options.onProgress({ stage: label, fraction: 0 });
+    const inputsByTask: Record<string, Addresses[]>[] = [];
+    for (const [name, dataset] of Object.entries(inputs as Record<string, LocalDataset>)) {
+      dataset.addresses.forEach((addresses, partition) => {
+        if (addresses.length === 0) return;
+        ((inputsByTask[partition % (tasks ?? Infinity)] ??= {})[name] ??= []).push(addresses);
+      });
+    }
+    this.considerThreads(0);
+    const setup = this.setup(kernel, params, broadcast as Record<string, LocalDataset>);
+    // Tasks that run alone share out the memory of the idle threads.
+    const taskMemory = setup.taskMemory * Math.max(1, this.limits.threads / (tasks ?? Infinity));
+    const sized = { ...setup, taskMemory };
+    const replies = inputsByTask.flatMap((named, partition) => {
+      const flat = Object.entries(named).map(([name, lists]) => [name, lists.flat()] as const);
+      return [this.pool.run(sized, { partition, inputs: Object.fromEntries(flat) })];
+    });
+    const stage = new LocalStage<Result>(this.store);
+    for (const reply of replies) {
+      stage.accept(await this.wait(reply));
+      this.considerThreads(0);
+      this.options.onProgress({ stage: label, fraction: stage.results.length / replies.length });
+    }
+    return stage;
+  }
+
+  ordered(datasets: readonly Dataset[]): Iterable<Uint8Array> {
+    const blocks = (datasets as LocalDataset[]).flatMap(({ addresses, keys }) => {
+      const flat = addresses.flat();
+      return Array.from({ length: flat.length / 3 }, (_, i) => ({
+        key: keys.at(i),
+        address: flat.slice(3 * i, 3 * i + 3),
+      }));
+    });
+    blocks.sort((a, b) => (a.key && b.key ? Buffer.compare(a.key, b.key) : 0));
+    return readBlocks(
+      this.store,
+      blocks.flatMap((block) => block.address),
+    );
+  }
+
+  close(): Promise<void> {
+    return this.pool.close();
+  }
+
+  private considerThreads(bytes: number): void {
+    const elapsed = performance.now() - this.started;
+    if (bytes > THREADS_FROM_BYTES || elapsed > THREADS_FROM_MILLISECONDS) this.pool.useThreads();
+  }
+
+  private wait(reply: Promise<TaskReply>): Promise<TaskReply> {
+    return raceAbort(reply, this.options.signal);
+  }
+
+  private setup(kernel: KernelName, params: unknown, datasets: Record<string, LocalDataset>): StageSetup {
+    const broadcast = Object.fromEntries(
+      Object.entries(datasets).map(([name, dataset]) => [name, dataset.addresses.flat()]),
+    );
+    this.loadSpilled(Object.values(broadcast));
+    return {
+      kernel: { module: kernel.module, name: kernel.name },
+      params,
+      broadcast,
+      broadcastArea: this.broadcastArea,
+      taskMemory: this.limits.taskMemory,
+      store: this.store,
+    };
+  }
+
+  /** Reads the blocks that are on disk once, for all threads, and points their addresses at the copy. */
+  private loadSpilled(lists: Addresses[]): void {
+    const spilled = lists.flatMap((list) =>
+      list.flatMap((place, at) => (at % 3 === 0 && place !== IN_ARENA ? [{ list, at }] : [])),
+    );
+    const needed = sum(spilled.map(({ list, at }) => aligned(list[at + 2])));
+    if (needed > (this.broadcastArea?.byteLength ?? 0)) {
+      this.broadcastArea = new SharedArrayBuffer(Math.max(2 * needed, this.limits.broadcastMemory));
+    }
+    let offset = 0;
+    for (const { list, at } of spilled) {
+      const [place, from, length] = list.slice(at, at + 3);
+      readAt(spillPath(this.store, place), from, new Uint8Array(this.broadcastArea!, offset, length));
+      list[at] = IN_BROADCAST;
+      list[at + 1] = offset;
+      offset += aligned(length);
+    }
+  }
+}
+
+const lengthOf = ({ content }: PieceRequest): number =>
+  content instanceof Uint8Array ? content.length : content.end - content.start;

@@ -1,0 +1,97 @@
+import { setImmediate } from 'node:timers/promises';
+import { Worker } from 'node:worker_threads';
+import { errorMessage, toFailure } from '../../errors.js';
+import { Runner, type StageSetup, type TaskReply, type TaskRequest } from './runner.js';
+import type { WorkerMessage } from './worker.js';
+
+interface Lane {
+  run(setup: StageSetup, request: TaskRequest): Promise<TaskReply>;
+  stop(): Promise<unknown>;
+}
+
+function inlineLane(): Lane {
+  let runner: Runner | undefined;
+  return {
+    async run(setup, request) {
+      // Lets signals and the progress bar in between tasks.
+      await setImmediate();
+      if (runner?.setup !== setup) runner = new Runner(setup);
+      return runner.run(request);
+    },
+    stop: () => Promise.resolve(),
+  };
+}
+
+function workerLane(): Lane {
+  const worker = new Worker(new URL('./worker.js', import.meta.url), { execArgv: workerFlags() });
+  let current: StageSetup | undefined;
+  let answer: ((reply: TaskReply) => void) | undefined;
+  let death: TaskReply | undefined;
+  const die = (cause: unknown): void => {
+    const error = new Error(`A worker thread stopped: ${errorMessage(cause)}`);
+    death ??= { failure: toFailure(error), segments: [] };
+    answer?.(death);
+  };
+  worker.on('message', (reply: TaskReply) => {
+    // An idle thread must not keep a program alive that never reads its result.
+    worker.unref();
+    answer?.(reply);
+  });
+  worker.on('error', die).on('exit', die).unref();
+  return {
+    run: (setup, request) =>
+      new Promise((resolve) => {
+        if (death) return resolve(death);
+        answer = resolve;
+        worker.ref();
+        worker.postMessage({ setup: setup === current ? undefined : setup, request } satisfies WorkerMessage);
+        current = setup;
+      }),
+    stop: () => {
+      worker.removeAllListeners('message').ref();
+      return worker.terminate();
+    },
+  };
+}
+
+/** Workers inherit the caller's flags, and refuse to start with the one that `node --eval` takes. */
+function workerFlags(): string[] | undefined {
+  return process.execArgv.some((flag) => flag.startsWith('--input-type')) ? [] : undefined;
+}
+
+/** Runs tasks in the calling thread until `useThreads` is called, and on worker threads from then on. */
+export class Pool {
+  private readonly lanes = [inlineLane()];
+  private idle = [...this.lanes];
+  private readonly waiting: ((lane: Lane) => void)[] = [];
+
+  constructor(private readonly threads: number) {}
+
+  useThreads(): void {
+    if (this.lanes.length > 1) return;
+    this.idle = [];
+    for (let i = 0; i < this.threads; i++) {
+      const lane = workerLane();
+      this.lanes.push(lane);
+      this.offer(lane);
+    }
+  }
+
+  async run(setup: StageSetup, request: TaskRequest): Promise<TaskReply> {
+    const lane = this.idle.pop() ?? (await new Promise<Lane>((resolve) => this.waiting.push(resolve)));
+    const reply = await lane.run(setup, request);
+    if (lane !== this.lanes[0] || this.lanes.length === 1) this.offer(lane);
+    return reply;
+  }
+
+  async close(): Promise<void> {
+    this.waiting.length = 0;
+    await Promise.all(this.lanes.map((lane) => lane.stop()));
+  }
+
+  private offer(lane: Lane): void {
+    const next = this.waiting.shift();
+    if (next) next(lane);
+    else this.idle.push(lane);
+  }
+}

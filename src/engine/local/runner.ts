@@ -1,0 +1,97 @@
+import { sum } from '../../columns/sort.js';
+import { type Failure, fileError, inputError, toFailure } from '../../errors.js';
+import type { Piece, Task } from '../engine.js';
+import { type KernelName, loadKernel, type RunTask } from '../kernels.js';
+import { type Addresses, type Emitted, readAt, readBlocks, type Segment } from './store.js';
+import { type Store, writeSegment } from './store.js';
+
+export interface StageSetup {
+  readonly kernel: KernelName;
+  readonly params: unknown;
+  readonly broadcast: Record<string, Addresses>;
+  readonly broadcastArea?: SharedArrayBuffer;
+  readonly taskMemory: number;
+  readonly store: Store;
+}
+
+export interface FileRange {
+  readonly path: string;
+  readonly start: number;
+  readonly end: number;
+}
+
+export type PieceRequest = Omit<Piece<unknown>, 'bytes'> & { readonly content: FileRange | Uint8Array };
+
+export interface TaskRequest {
+  readonly partition: number;
+  readonly inputs?: Record<string, Addresses>;
+  readonly piece?: PieceRequest;
+}
+
+export interface TaskReply {
+  readonly result?: unknown;
+  readonly failure?: Failure;
+  readonly segments: [output: string, segment: Segment][];
+}
+
+/** Room after a piece, so that a scanner can read whole words without copying it. */
+const PIECE_PADDING = 8;
+
+/** Runs one stage's tasks in the thread that made it. */
+export class Runner {
+  private runTask?: RunTask;
+  private pieceBuffer = new Uint8Array(0);
+
+  constructor(readonly setup: StageSetup) {}
+
+  async run({ partition, inputs, piece }: TaskRequest): Promise<TaskReply> {
+    const { kernel, params, broadcast, broadcastArea, taskMemory, store } = this.setup;
+    const segments: TaskReply['segments'] = [];
+    const pending = new Map<string, Emitted[]>();
+    let pendingBytes = 0;
+    const flush = (): void => {
+      for (const [output, blocks] of pending) segments.push([output, writeSegment(store, blocks)]);
+      pending.clear();
+      pendingBytes = 0;
+    };
+    const emit = (output: string, block: Emitted): void => {
+      if (!pending.has(output)) pending.set(output, []);
+      pending.get(output)!.push(block);
+      for (const part of block.parts) pendingBytes += part.length;
+      if (pendingBytes > Math.min(taskMemory / 2, 2 ** 25)) flush();
+    };
+    const task: Task = {
+      partition,
+      memory: taskMemory,
+      blocks: (input) => readBlocks(store, inputs?.[input] ?? []),
+      size: (input) => sum((inputs?.[input] ?? []).filter((_, at) => at % 3 === 2)),
+      emit: (output, to, parts) => emit(output, { partition: to, parts }),
+      emitOrdered: (output, key, parts) => emit(output, { partition: 0, key, parts }),
+    };
+    try {
+      this.runTask ??= await loadKernel(kernel, params, (name) => [
+        ...readBlocks(store, broadcast[name] ?? [], broadcastArea),
+      ]);
+      const result = this.runTask(task, piece && { ...piece, bytes: this.bytesOf(piece.content) });
+      flush();
+      return { result, segments };
+    } catch (error) {
+      return { failure: toFailure(error), segments };
+    }
+  }
+
+  private bytesOf(content: FileRange | Uint8Array): Uint8Array {
+    if (content instanceof Uint8Array) return content;
+    const { path, start, end } = content;
+    if (this.pieceBuffer.length < end - start + PIECE_PADDING) {
+      this.pieceBuffer = new Uint8Array(Math.ceil((end - start) * 1.05) + PIECE_PADDING);
+    }
+    const bytes = this.pieceBuffer.subarray(0, end - start);
+    try {
+      if (readAt(path, start, bytes) === bytes.length) return bytes;
+    } catch (error) {
+      throw fileError(path, error);
+    }
+    throw inputError(`${path}: the file shrank while it was being read. Run again on a finished copy.`);
+  }
+}

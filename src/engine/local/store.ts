@@ -1,0 +1,113 @@
+import { closeSync, openSync, readSync, writevSync } from 'node:fs';
+import { join } from 'node:path';
+import { aligned } from '../../columns/block.js';
+import { sum } from '../../columns/sort.js';
+import { fileError } from '../../errors.js';
+import { allocate, type SharedArena } from './arena.js';
+
+/** Where a block lies, when not in the spill file of that number. */
+export const IN_ARENA = -1;
+export const IN_BROADCAST = -2;
+
+/** Three numbers a block: its place, its offset and its length. */
+export type Addresses = number[];
+
+/** What all threads share. */
+export interface Store {
+  readonly arena: SharedArena;
+  readonly folder: string;
+  /** The number of spill files so far. */
+  readonly spills: Int32Array;
+}
+
+export interface Emitted {
+  readonly partition: number;
+  readonly key?: Uint8Array;
+  readonly parts: Uint8Array[];
+}
+
+/** Blocks that one task stored together, and that are freed together. */
+export interface Segment {
+  readonly place: number;
+  readonly offset: number;
+  readonly size: number;
+  readonly partitions: Int32Array;
+  readonly lengths: Float64Array;
+  readonly keys?: Uint8Array[];
+}
+
+export const spillPath = (store: Store, place: number): string => join(store.folder, `spill-${place}`);
+
+export function writeSegment(store: Store, blocks: Emitted[]): Segment {
+  const lengths = Float64Array.from(blocks, ({ parts }) => sum(parts.map((part) => part.length)));
+  const parts = blocks.flatMap((block, i) =>
+    lengths[i] % 8 === 0 ? block.parts : [...block.parts, new Uint8Array(8 - (lengths[i] % 8))],
+  );
+  const size = sum(lengths.map(aligned));
+  const contents = {
+    size,
+    lengths,
+    partitions: Int32Array.from(blocks, (block) => block.partition),
+    keys: blocks[0].key && blocks.map((block) => block.key!),
+  };
+  const offset = allocate(store.arena, size);
+  if (offset < 0) return { ...contents, place: spill(store, parts), offset: 0 };
+  let at = offset;
+  for (const part of parts) {
+    new Uint8Array(store.arena.memory, at, part.length).set(part);
+    at += part.length;
+  }
+  return { ...contents, place: IN_ARENA, offset };
+}
+
+function spill(store: Store, parts: Uint8Array[]): number {
+  const place = Atomics.add(store.spills, 0, 1);
+  let file: number | undefined;
+  try {
+    file = openSync(spillPath(store, place), 'w', 0o600);
+    for (let rest = parts.filter((part) => part.length > 0); rest.length > 0;) {
+      // A write may stop short, as when the disk fills; the next one then says why.
+      let written = writevSync(file, rest);
+      let whole = 0;
+      while (whole < rest.length && written >= rest[whole].length) written -= rest[whole++].length;
+      rest = rest.slice(whole);
+      if (written > 0) rest[0] = rest[0].subarray(written);
+    }
+  } catch (error) {
+    throw fileError(`The temporary folder ${store.folder}`, error);
+  } finally {
+    if (file !== undefined) closeSync(file);
+  }
+  return place;
+}
+
+/** Fills `target` from a file, and returns how much there was. */
+export function readAt(path: string, offset: number, target: Uint8Array): number {
+  const file = openSync(path, 'r');
+  try {
+    let filled = 0;
+    for (let count = -1; filled < target.length && count !== 0; filled += count) {
+      count = readSync(file, target, filled, Math.min(target.length - filled, 2 ** 30), offset + filled);
+    }
+    return filled;
+  } finally {
+    closeSync(file);
+  }
+}
+
+export function* readBlocks(
+  store: Store,
+  addresses: Addresses,
+  broadcastArea?: SharedArrayBuffer,
+): Generator<Uint8Array> {
+  for (let i = 0; i < addresses.length; i += 3) {
+    const [place, offset, length] = [addresses[i], addresses[i + 1], addresses[i + 2]];
+    if (place < 0) {
+      yield new Uint8Array(place === IN_ARENA ? store.arena.memory : broadcastArea!, offset, length);
+    } else {
+      const block = new Uint8Array(Buffer.allocUnsafeSlow(length).buffer);
+      readAt(spillPath(store, place), offset, block);
+      yield block;
+    }
+  }
+}

@@ -1,0 +1,50 @@
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileError } from '../errors.js';
+
+const leftovers = new Set<string>();
+
+function removeLeftovers(): void {
+  for (const path of leftovers) removeTemporary(path);
+}
+
+/** Marks a path to be removed when the process exits, should its run not get to it. */
+export function markTemporary(path: string): void {
+  if (leftovers.size === 0) process.on('exit', removeLeftovers);
+  leftovers.add(path);
+}
+
+export function removeTemporary(path: string): void {
+  rmSync(path, { recursive: true, force: true });
+  leftovers.delete(path);
+  if (leftovers.size === 0) process.off('exit', removeLeftovers);
+}
+
+/** A run's own folder, readable by its user alone, and made when first asked for. */
+export class TempFolder {
+  private made?: string;
+  private files = 0;
+
+  constructor(private readonly parent: string) {}
+
+  get path(): string {
+    if (this.made === undefined) {
+      try {
+        mkdirSync(this.parent, { recursive: true });
+        this.made = mkdtempSync(join(this.parent, 'citytrace-'));
+      } catch (error) {
+        throw fileError(`--temp ${this.parent}`, error);
+      }
+      markTemporary(this.made);
+    }
+    return this.made;
+  }
+
+  newFile(extension: string): string {
+    return join(this.path, `file-${this.files++}${extension}`);
+  }
+
+  remove(): void {
+    if (this.made !== undefined) removeTemporary(this.made);
+  }
+}

@@ -1,0 +1,181 @@
+import { IntList } from '../../columns/int-list.js';
+import { sortRange } from '../../columns/sort.js';
+import { TextList, type Texts } from '../../columns/texts.js';
+import type { Clock } from '../../table/time/clock.js';
+import { DAY } from '../../table/units.js';
+import { DESTINATION_INFERRED, type Legs, ORIGIN_INFERRED } from '../taps/legs.js';
+import { ENTRY, EXIT } from '../taps/rules.js';
+
+export const MATCHES = ['together', 'slots', 'routine', 'points'] as const;
+export type Match = (typeof MATCHES)[number];
+
+export interface MatchRule {
+  readonly match: Match;
+  /** How far apart equal rides may be. Zero wherever times are cut to slots. */
+  readonly tolerance: number;
+  readonly slot: number;
+  /** Whether any trip may lack its time of entry. */
+  readonly lacksEntries: boolean;
+}
+
+/**
+ * What cards are compared by. A ride is a trip, or under `points` one tap, with its times cut to
+ * slots where the match has them; every match is then the same test. A card's rides are sorted by
+ * entry, route and exit, with those that lack an entry last.
+ */
+export interface Rides {
+  cards: Texts;
+  starts: Int32Array;
+  routes: Int32Array;
+  entries: Float64Array;
+  exits: Float64Array;
+  inferred: Uint8Array;
+}
+
+export function sameRide(rule: MatchRule, a: Rides, i: number, b: Rides, j: number): boolean {
+  if (a.routes[i] !== b.routes[j] || (a.inferred[i] !== 0 && b.inferred[j] !== 0)) return false;
+  // A missing time is NaN, and so is never too far from another.
+  const entriesApart = Math.abs(a.entries[i] - b.entries[j]);
+  if (entriesApart > rule.tolerance) return false;
+  return (
+    (rule.match === 'routine' && entriesApart === 0) || !(Math.abs(a.exits[i] - b.exits[j]) > rule.tolerance)
+  );
+}
+
+/** How many rides from this one, and before `end`, are copies of it. */
+export function copiesFrom({ routes, entries, exits, inferred }: Rides, ride: number, end: number): number {
+  let next = ride + 1;
+  while (
+    next < end &&
+    entries[next] === entries[ride] &&
+    routes[next] === routes[ride] &&
+    exits[next] === exits[ride] &&
+    inferred[next] === inferred[ride]
+  ) {
+    next++;
+  }
+  return next - ride;
+}
+
+const orLast = (time: number): number => (Number.isNaN(time) ? Number.MAX_VALUE : time);
+
+export class RideList {
+  /** For the card last added, each ride's trip, times two, plus one for an exit tap under `points`. */
+  sources = new Int32Array(0);
+  private readonly cards = new TextList();
+  private readonly starts = IntList.of(0);
+  private columns = allocate(0);
+  private unsorted = allocate(0);
+  private count = 0;
+
+  constructor(
+    private readonly rule: MatchRule,
+    private readonly clock: Clock,
+  ) {}
+
+  clear(): void {
+    this.cards.clear();
+    this.starts.length = 1;
+    this.count = 0;
+  }
+
+  add(cards: Texts, card: number, trips: Legs): void {
+    if (2 * trips.count > this.sources.length) {
+      [this.sources, this.unsorted] = [new Int32Array(4 * trips.count), allocate(4 * trips.count)];
+    }
+    const { unsorted, sources } = this;
+    const count = this.rule.match === 'points' ? this.describeTaps(trips) : this.describeTrips(trips);
+    let rising = true;
+    for (let i = 1; i < count && rising; i++)
+      rising = unsorted.entries[sources[i - 1]] < unsorted.entries[sources[i]];
+    if (!rising) sortRange(sources, 0, count, this.compare);
+
+    if (this.count + count > this.columns.routes.length)
+      this.columns = allocate(2 * (this.count + count), this.columns);
+    const { routes, entries, exits, inferred } = this.columns;
+    for (let i = 0, to = this.count; i < count; i++, to++) {
+      routes[to] = unsorted.routes[sources[i]];
+      entries[to] = unsorted.entries[sources[i]];
+      exits[to] = unsorted.exits[sources[i]];
+      inferred[to] = unsorted.inferred[sources[i]];
+    }
+    this.cards.addFrom(cards, card);
+    this.starts.push((this.count += count));
+  }
+
+  rides(): Rides {
+    const { columns, count } = this;
+    return {
+      cards: this.cards.texts(),
+      starts: this.starts.contents(),
+      routes: columns.routes.subarray(0, count),
+      entries: columns.entries.subarray(0, count),
+      exits: columns.exits.subarray(0, count),
+      inferred: columns.inferred.subarray(0, count),
+    };
+  }
+
+  private readonly compare = (a: number, b: number): number => {
+    const { routes, entries, exits, inferred } = this.unsorted;
+    return (
+      orLast(entries[a]) - orLast(entries[b]) ||
+      routes[a] - routes[b] ||
+      orLast(exits[a]) - orLast(exits[b]) ||
+      inferred[a] - inferred[b] ||
+      a - b
+    );
+  };
+
+  private describeTrips(trips: Legs): number {
+    const { routes, entries, exits, inferred } = this.unsorted;
+    // A routine's exit matters only against a trip that has no entry.
+    const needsExits = this.rule.match !== 'routine' || this.rule.lacksEntries;
+    for (let trip = 0; trip < trips.count; trip++) {
+      const source = (this.sources[trip] = 2 * trip);
+      routes[source] = (trips.origins[trip] << 16) | trips.destinations[trip];
+      entries[source] = this.timeToMatch(trips.entered[trip]);
+      exits[source] = needsExits ? this.timeToMatch(trips.exited[trip]) : 0;
+      inferred[source] = trips.inferred[trip];
+    }
+    return trips.count;
+  }
+
+  private describeTaps(trips: Legs): number {
+    const { routes, entries, exits, inferred } = this.unsorted;
+    let count = 0;
+    for (let source = 0; source < 2 * trips.count; source++) {
+      const trip = source >> 1;
+      const isExit = (source & 1) === 1;
+      const time = isExit ? trips.exited[trip] : trips.entered[trip];
+      if (Number.isNaN(time)) continue;
+      this.sources[count++] = source;
+      routes[source] = isExit ? (trips.destinations[trip] << 16) | EXIT : (trips.origins[trip] << 16) | ENTRY;
+      entries[source] = this.timeToMatch(time);
+      exits[source] = 0;
+      inferred[source] = trips.inferred[trip] & (isExit ? DESTINATION_INFERRED : ORIGIN_INFERRED);
+    }
+    return count;
+  }
+
+  private timeToMatch(time: number): number {
+    const { match, slot } = this.rule;
+    if (match === 'together' || Number.isNaN(time)) return time;
+    const wall = this.clock.local(time);
+    const midnight = Math.floor(wall / DAY) * DAY;
+    return (match === 'routine' ? 0 : midnight) + Math.floor((wall - midnight) / slot) * slot;
+  }
+}
+
+type RideColumns = Omit<Rides, 'cards' | 'starts'>;
+
+function allocate(size: number, old?: RideColumns): RideColumns {
+  const columns = {
+    routes: new Int32Array(size),
+    entries: new Float64Array(size),
+    exits: new Float64Array(size),
+    inferred: new Uint8Array(size),
+  };
+  if (old)
+    for (const name of ['routes', 'entries', 'exits', 'inferred'] as const) columns[name].set(old[name]);
+  return columns;
+}

@@ -1,0 +1,76 @@
+import type { Texts } from '../../columns/texts.js';
+import type { Task } from '../../engine/engine.js';
+import { Grouper } from '../../table/keyed.js';
+import { RejectLog, type Tally } from '../../table/rejects.js';
+import { Clock } from '../../table/time/clock.js';
+import { faultOf, Legs, NO_RECORD } from './legs.js';
+import { type LegReader, tapPairer, tripSorter } from './pairing.js';
+import { RECORDS, TAP, TRIP } from './read.js';
+import type { TripRules } from './rules.js';
+
+/** What a kernel needs in order to turn its partition's records into trips. */
+export interface TripParams {
+  readonly shape: 'taps' | 'trips';
+  readonly rules: TripRules;
+  readonly zone?: string;
+  readonly stations: string[];
+  readonly stationsOfPiece: Uint16Array[];
+  readonly listRejects: boolean;
+}
+
+export interface TripsResult {
+  readonly rejected: Tally;
+  readonly counts: Tally;
+}
+
+/** `trips` holds the trips of `cards[card]` in time order, until the next call. */
+export type OnCard = (cards: Texts, card: number, trips: Legs) => void;
+
+/** The first half of every `metro` kernel that follows reading: each card's trips, by the rules. */
+export class CardTrips {
+  readonly clock: Clock;
+  private readonly grouper: Grouper;
+  private readonly readLegs: LegReader;
+  private readonly legs = new Legs();
+
+  constructor(private readonly params: TripParams) {
+    const { shape, zone, stationsOfPiece, listRejects } = params;
+    this.clock = new Clock(zone);
+    this.grouper = new Grouper({ payloadBytes: (shape === 'taps' ? TAP : TRIP).bytes, listRejects });
+    this.readLegs = (shape === 'taps' ? tapPairer : tripSorter)(stationsOfPiece);
+  }
+
+  /** Calls `onCard` for each card of the task's partition that has a trip. */
+  forEach(task: Task, onCard: OnCard): TripsResult {
+    const { legs } = this;
+    const log = new RejectLog(task, this.params.listRejects);
+    const counts = { cards: 0, trips: 0 };
+    for (const groups of this.grouper.groups(task, RECORDS)) {
+      const reject = (record: number, reason: string): void => groups.reject(log, record, reason);
+      const onRepeat = (record: number): void => reject(record, 'duplicate');
+      for (let card = 0; card < groups.keys.count; card++) {
+        this.readLegs(groups, card, legs, onRepeat);
+        this.keepTrips(reject);
+        if (legs.count === 0) continue;
+        counts.cards++;
+        counts.trips += legs.count;
+        onCard(groups.keys, card, legs);
+      }
+    }
+    return { rejected: log.finish(), counts };
+  }
+
+  private keepTrips(reject: (record: number, reason: string) => void): void {
+    const { legs, clock } = this;
+    let kept = 0;
+    for (let leg = 0; leg < legs.count; leg++) {
+      const fault = faultOf(legs, leg, this.params.rules, clock);
+      if (fault === undefined) legs.move(leg, kept++);
+      else {
+        if (legs.entryRecords[leg] !== NO_RECORD) reject(legs.entryRecords[leg], fault);
+        if (legs.exitRecords[leg] !== NO_RECORD) reject(legs.exitRecords[leg], fault);
+      }
+    }
+    legs.count = kept;
+  }
+}

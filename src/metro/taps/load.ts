@@ -1,0 +1,136 @@
+import { compareText } from '../../columns/bytes.js';
+import { sum } from '../../columns/sort.js';
+import type { Dataset, Kernel, Stage } from '../../engine/engine.js';
+import { inputError } from '../../errors.js';
+import type { Run } from '../../run/run.js';
+import { partitionCount } from '../../table/keyed.js';
+import { openTable, type Source } from '../../table/open.js';
+import { checkMap } from '../../table/roles.js';
+import { readSideFile } from '../../table/side-file.js';
+import type { Input } from '../../table/spec.js';
+import { parsePeriod, settleLocalZone } from '../../table/time/settle.js';
+import { formatCount, listSome, plural } from '../../table/units.js';
+import type { TripParams, TripsResult } from './card-trips.js';
+import { readTaps, type ReadTapsResult, readTrips, RECORDS } from './read.js';
+import { type MetroOptions, parseTripRules, type TRIP_DEFAULTS, typeWords } from './rules.js';
+import { knownStations, resolveStations } from './stations.js';
+import { OTHER_WORDS, STATIONS, TAPS } from './tables.js';
+
+/** The input, read and partitioned by card. */
+export interface Loaded {
+  readonly records: Dataset;
+  readonly params: TripParams;
+  /** Whether a trip may lack its time of entry. */
+  readonly lacksEntries: boolean;
+}
+
+const sourcesIn = (sources: Source[], zone: string): Source[] =>
+  sources.map((source) => ({ ...source, plan: { ...source.plan, times: { ...source.plan.times, zone } } }));
+
+export async function loadTaps(
+  run: Run,
+  input: Input,
+  options: MetroOptions & typeof TRIP_DEFAULTS,
+): Promise<Loaded> {
+  const rules = parseTripRules(options);
+  const types = typeWords(options);
+  parsePeriod(options);
+  checkMap([TAPS, STATIONS], options.map);
+  const known = knownStations(
+    options.stations === undefined ? [] : await readSideFile(run, options.stations, STATIONS, options),
+  );
+  let sources = await openTable(run, input, TAPS, options);
+  const shape = shapeOf(sources);
+  let { timezone } = options;
+  if (timezone === undefined && sources[0]?.zone && sources.every(({ zone }) => zone === sources[0].zone)) {
+    sources = sourcesIn(sources, (timezone = sources[0].zone));
+  }
+
+  const { listRejects } = run;
+  const period = parsePeriod({ ...options, timezone });
+  const partitions = partitionCount(sum(sources.map((source) => source.estimatedSize)), run.limits);
+  const scan = await run.scan(
+    shape === 'taps' ? readTaps : readTrips,
+    { period, listRejects, partitions, types },
+    sources,
+  );
+  checkTypes(run, sources, scan.results);
+  if (!scan.times.timeOfDay && (scan.times.withoutOffset || scan.times.offsets.length > 0)) {
+    throw inputError(
+      `${sources[0].name}: the times are dates with no time of day. Name both columns with --map date=COLUMN,time=COLUMN`,
+    );
+  }
+  const zone = settleLocalZone(scan.times, period, timezone);
+
+  const stations = resolveStations(
+    scan.results.map((result) => result.stations),
+    known,
+  );
+  if (options.stations !== undefined) run.ledger.lists.unknown_stations = stations.unlisted;
+  if (options.stations !== undefined && stations.unlisted.length > 0) {
+    run.notes.push(
+      `Not in the stations file, and kept as written: ${listSome(stations.unlisted)}. Add them, or list them as aliases.`,
+    );
+  }
+  return {
+    records: scan.output(RECORDS),
+    params: { shape, rules, zone, stations: stations.names, stationsOfPiece: stations.ofPiece, listRejects },
+    lacksEntries: scan.results.some((result) => result.lacksEntries),
+  };
+}
+
+/** Runs a kernel that is built on `CardTrips`, and accounts for what it rejects. */
+export async function groupTrips<Params, Result extends TripsResult>(
+  run: Run,
+  { records, params }: Loaded,
+  kernel: Kernel<TripParams & Params, Result>,
+  more: Params,
+): Promise<Stage<Result>> {
+  const stage = await run.engine.group(
+    'trips',
+    kernel,
+    { ...params, ...more },
+    { inputs: { [RECORDS]: records } },
+  );
+  records.release();
+  Object.assign(run.ledger.counts, { cards: 0, trips: 0 });
+  run.account(stage);
+  return stage;
+}
+
+/** Why there is no trip at all. */
+export function whyNoTrips({ ledger }: Run): string {
+  const [reason, count] =
+    Object.entries(ledger.rejected).sort((a, b) => b[1] - a[1] || compareText(a[0], b[0]))[0] ?? [];
+  if (reason === undefined) return 'the input has no rows.';
+  const hint = reason === 'filtered' ? 'Check --from and --to.' : '--rejects FILE lists them.';
+  return `no trip was found. Of ${plural(ledger.rows, 'row')}, ${formatCount(count)} went as ${reason}. ${hint}`;
+}
+
+function shapeOf(sources: readonly Source[]): TripParams['shape'] {
+  const [taps, trips] = ['taps', 'trips'].map((shape) =>
+    sources.find((source) => source.plan.shape === shape),
+  );
+  if (taps && trips) {
+    throw inputError(
+      `${taps.name} has taps, but ${trips.name} has trips. Turn the taps into trips first, with metro trips.`,
+    );
+  }
+  return trips ? 'trips' : 'taps';
+}
+
+function checkTypes(run: Run, sources: readonly Source[], results: readonly ReadTapsResult[]): void {
+  const strange = [...new Set(results.flatMap((result) => result.otherTypes))]
+    .filter((word) => word !== '' && !OTHER_WORDS.test(word))
+    .sort(compareText);
+  if (strange.length === 0) return;
+  const remedy = 'Name the words for entries and exits with --entry and --exit';
+  if (
+    results.every(({ rows, setAside, unparsed }) => rows === setAside + (setAside > unparsed ? unparsed : 0))
+  ) {
+    throw inputError(
+      `${sources[0].name}: no row is an entry or an exit. The types are: ${listSome(strange)}.\n${remedy}, or another column with --map type=COLUMN`,
+    );
+  }
+  run.notes.push(`These types were not taken as metro taps: ${listSome(strange)}. ${remedy} if they are.`);
+}

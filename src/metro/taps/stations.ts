@@ -1,0 +1,76 @@
+import { compareText } from '../../columns/bytes.js';
+import { type CitytraceError, inputError } from '../../errors.js';
+import type { SideRow } from '../../table/side-file.js';
+import { formatCount, printable } from '../../table/units.js';
+
+/** Stations are 16-bit numbers, in the order of their names. */
+export const UNKNOWN_STATION = 0xffff;
+export const MAX_STATIONS = 65_000;
+
+export const tooManyStations = (name: string): CitytraceError =>
+  inputError(
+    `${name}: more than ${formatCount(MAX_STATIONS)} station names. Name the right column with --map station=COLUMN`,
+  );
+
+/** What the spellings of one station have in common. Empty for an unknown station. */
+export function stationKey(name: string): string {
+  const key = name.trim().replace(/(?<=[^站\s])[站\s]+$/, '');
+  return key === '-' ? '' : key;
+}
+
+/** The printed name for each key in a stations file. */
+export function knownStations(rows: readonly SideRow[]): Map<string, string> {
+  const named = rows.filter(({ values }) => stationKey(values.station) !== '');
+  const printed = new Map<string, string>();
+  for (const { values } of named) {
+    if (!printed.has(stationKey(values.station))) printed.set(stationKey(values.station), values.station);
+  }
+  const known = new Map(printed);
+  for (const { values, place } of named) {
+    const name = printed.get(stationKey(values.station))!;
+    for (const alias of values.alias
+      .split(/[|;；、]/)
+      .map(stationKey)
+      .filter(Boolean)) {
+      const other = known.get(alias) ?? name;
+      if (other !== name) {
+        throw inputError(
+          printable(`${place}: "${alias}" cannot mean both ${other} and ${name}. Remove one of them.`, 400),
+        );
+      }
+      known.set(alias, name);
+    }
+  }
+  return known;
+}
+
+export interface Stations {
+  readonly names: string[];
+  /** For each piece, the station of each of its spellings. */
+  readonly ofPiece: Uint16Array[];
+  /** Names that the stations file lacks. */
+  readonly unlisted: string[];
+}
+
+/** Numbers the stations, given the spellings that each piece of the input has met. */
+export function resolveStations(
+  spellings: readonly string[][],
+  known: ReadonlyMap<string, string>,
+): Stations {
+  const keyOf = new Map([...new Set(spellings.flat())].map((spelling) => [spelling, stationKey(spelling)]));
+  const nameOfKey = new Map<string, string>();
+  for (const [spelling, key] of keyOf) {
+    const [name, shortest] = [spelling.trim(), nameOfKey.get(key)];
+    const isShorter =
+      shortest === undefined || (name.length - shortest.length || compareText(name, shortest)) < 0;
+    if (key !== '' && isShorter) nameOfKey.set(key, name);
+  }
+  const unlisted = [...nameOfKey].flatMap(([key, name]) => (known.has(key) ? [] : [name])).sort(compareText);
+  for (const key of nameOfKey.keys()) if (known.has(key)) nameOfKey.set(key, known.get(key)!);
+  const names = [...new Set(nameOfKey.values())].sort(compareText);
+  if (names.length > MAX_STATIONS) throw tooManyStations('The input');
+  const numbers = new Map<string | undefined, number>(names.map((name, number) => [name, number]));
+  const stationOf = (spelling: string): number =>
+    numbers.get(nameOfKey.get(keyOf.get(spelling)!)) ?? UNKNOWN_STATION;
+  return { names, unlisted, ofPiece: spellings.map((list) => Uint16Array.from(list, stationOf)) };
+}

@@ -1,0 +1,70 @@
+import { Texts } from '../columns/texts.js';
+import { kernel } from '../engine/engine.js';
+import type { Result } from '../run/options.js';
+import { runJob, withDefaults } from '../run/run.js';
+import type { OutputColumn, RowFormat } from '../table/encoder.js';
+import { SortedWriter } from '../table/sorted.js';
+import type { Input } from '../table/spec.js';
+import { CardTrips, type TripParams, type TripsResult } from './taps/card-trips.js';
+import { INFERRED_WORDS } from './taps/legs.js';
+import { groupTrips, loadTaps, whyNoTrips } from './taps/load.js';
+import { type MetroOptions, serviceDay, TRIP_DEFAULTS } from './taps/rules.js';
+
+export interface Trip {
+  card: string;
+  /** The service day. */
+  day: string;
+  origin: string;
+  destination: string;
+  /** Null where the tap is missing and that end is inferred. */
+  entered: string | null;
+  exited: string | null;
+  inferred: 'origin' | 'destination' | null;
+}
+
+const COLUMNS: OutputColumn[] = [
+  { name: 'card', type: 'text' },
+  { name: 'day', type: 'date' },
+  { name: 'origin', type: 'text' },
+  { name: 'destination', type: 'text' },
+  { name: 'entered', type: 'time' },
+  { name: 'exited', type: 'time' },
+  { name: 'inferred', type: 'text' },
+];
+
+export const writeTrips = kernel<TripParams & { format: RowFormat }, TripsResult>(
+  import.meta.url,
+  'writeTrips',
+  (params) => {
+    const cardTrips = new CardTrips(params);
+    const [stations, inferredWords] = [Texts.from(params.stations), Texts.from(INFERRED_WORDS)];
+    return (task) => {
+      const writer = new SortedWriter(task, params.format);
+      const { key, row } = writer;
+      const result = cardTrips.forEach(task, (cards, card, trips) => {
+        key.text(cards, card);
+        for (let trip = 0; trip < trips.count; trip++) {
+          row.text(cards, card).date(serviceDay(cardTrips.clock.local(trips.knownTime(trip)), params.rules));
+          row.text(stations, trips.origins[trip]).text(stations, trips.destinations[trip]);
+          row.time(trips.entered[trip]).time(trips.exited[trip]);
+          (trips.inferred[trip] ? row.text(inferredWords, trips.inferred[trip]) : row.empty()).end();
+        }
+        writer.add();
+      });
+      writer.flush();
+      return result;
+    };
+  },
+);
+
+/** Pairs each card's entries and exits into trips, ordered by card and time. */
+export async function metroTrips(input: Input, given: MetroOptions = {}): Promise<Result<Trip>> {
+  const options = withDefaults(given, TRIP_DEFAULTS);
+  return runJob(options, async (run) => {
+    const loaded = await loadTaps(run, input, options);
+    const format = run.format(COLUMNS, loaded.params.zone);
+    const stage = await groupTrips(run, loaded, writeTrips, { format });
+    if (run.ledger.counts.trips === 0) run.notes.push(`The table is empty: ${whyNoTrips(run)}`);
+    return { format, rows: run.sorted([stage]) };
+  });
+}

@@ -1,0 +1,52 @@
+import type { Progress } from '../engine/engine.js';
+
+export type { Progress };
+
+/** What every command that writes a table takes. */
+export interface OutputOptions {
+  /** A file, written in the format of its extension, or a stream, which gets CSV. Without it, read `rows`. */
+  output?: string | NodeJS.WritableStream;
+  /** A file for the summary, as JSON. */
+  summary?: string;
+  /** Neither puts a `'` before text that a spreadsheet would run, nor takes one off. */
+  rawText?: boolean;
+  /** The folder for temporary files. */
+  temp?: string;
+  signal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+}
+
+/** What every command that reads and writes tables takes. */
+export interface RunOptions extends OutputOptions {
+  /** A file that lists each rejected row. */
+  rejects?: string;
+  /** The default is all cores. */
+  threads?: number;
+  /** What the whole process may use, such as `4GB`. The default is half the machine's. */
+  memory?: string;
+}
+
+export interface Summary {
+  /** Rows read: those kept plus those rejected. */
+  rows: number;
+  kept: number;
+  /** The count for each reason. */
+  rejected: Record<string, number>;
+  /** The job's own counts. */
+  counts: Record<string, number>;
+  /** Station names that the stations file does not have. */
+  unknown_stations?: string[];
+  /** What the reader of the answer should know, such as why it is empty. */
+  notes: string[];
+  /** By stage, and `total`. */
+  seconds: Record<string, number>;
+  peak_memory_mb: number;
+  options: Record<string, unknown>;
+  version: string;
+}
+
+export interface Result<Row> {
+  summary: Summary;
+  /** The answer, unless it went to `output`. It can be read once; until then it holds temporary files. */
+  rows: AsyncIterable<Row>;
+}

@@ -1,0 +1,176 @@
+import { tmpdir } from 'node:os';
+import { textOf, utf8 } from '../columns/bytes.js';
+import type { Dataset, Engine, Kernel, Limits, Progress, Stage } from '../engine/engine.js';
+import { TempFolder } from '../engine/temp.js';
+import type { RowFormat } from '../table/encoder.js';
+import type { InputFile } from '../table/files.js';
+import type { OpenContext, Source } from '../table/open.js';
+import type { ReadParams, ReadResult, TablePiece } from '../table/reader.js';
+import {
+  addTally,
+  type PieceIndex,
+  REJECT_COLUMNS,
+  REJECTS,
+  type Tally,
+  writeRejects,
+} from '../table/rejects.js';
+import { type Scan, scanTable } from '../table/scan.js';
+import { fileSink, type RowChunks, type Sink, streamSink } from '../table/sink.js';
+import { mergeSorted, ROWS } from '../table/sorted.js';
+import { plural } from '../table/units.js';
+import { Ledger } from './ledger.js';
+import type { Result, RunOptions } from './options.js';
+import { Outputs } from './outputs.js';
+import { startEngine } from './resources.js';
+
+/** Rows that are ready to be written. */
+export interface Answer {
+  readonly format: RowFormat;
+  readonly rows: RowChunks;
+}
+
+/** One run of a job: its engine, its files and its account. */
+export class Run implements OpenContext {
+  readonly ledger = new Ledger();
+  readonly notes = this.ledger.notes;
+  readonly outputs = new Outputs();
+  readonly temp: TempFolder;
+  readonly signal?: AbortSignal;
+  readonly listRejects: boolean;
+  engine!: Engine;
+  /** Where the answer goes. Without one, the caller reads it. */
+  private sink?: Sink;
+  private guarded = 0;
+  /** For each input, the stages that rejected rows of it. */
+  private readonly rejects: { pieces: PieceIndex; datasets: Dataset[] }[] = [];
+
+  constructor(private readonly options: RunOptions) {
+    this.temp = new TempFolder(options.temp ?? tmpdir());
+    this.signal = options.signal;
+    this.listRejects = options.rejects !== undefined;
+  }
+
+  get limits(): Limits {
+    return this.engine.limits;
+  }
+
+  readonly claimInputs = (files: readonly InputFile[]): void => this.outputs.protect(files);
+
+  readonly progress = (progress: Progress): void => {
+    this.ledger.enter(progress.stage);
+    this.options.onProgress?.(progress);
+  };
+
+  /** A further table that the run writes. Ask for it before opening any input. */
+  sideSink(flag: string, path: string): Sink {
+    return fileSink(this, this.outputs.add(flag, path), this.options.rawText);
+  }
+
+  /** How the rows of the answer must be written. */
+  format(columns: RowFormat['columns'], zone?: string): RowFormat {
+    return this.sink?.format(columns, zone) ?? { syntax: 'jsonl', columns, zone, guard: false };
+  }
+
+  /** Reads an input, and accounts for its rows. */
+  async scan<Params extends ReadParams, Read extends ReadResult>(
+    kernel: Kernel<Params, Read, TablePiece>,
+    params: Params,
+    sources: readonly Source[],
+  ): Promise<Scan<Read>> {
+    const scan = await scanTable(this.engine, kernel, params, sources);
+    for (const { rows } of scan.results) this.ledger.rows += rows;
+    this.rejects.push({ pieces: { ...scan.pieces, input: this.rejects.length }, datasets: [] });
+    this.account(scan);
+    return scan;
+  }
+
+  /** Accounts for the rows of the latest input that a stage rejected, and for its counts. */
+  account(stage: Stage<{ rejected: Tally; counts?: Tally }>): void {
+    for (const { rejected, counts = {} } of stage.results) {
+      addTally(this.ledger.rejected, rejected);
+      addTally(this.ledger.counts, counts);
+    }
+    if (this.listRejects) this.rejects.at(-1)!.datasets.push(stage.output(REJECTS));
+  }
+
+  /** The rows that stages wrote with a `SortedWriter`, in order. */
+  sorted(stages: readonly Stage<unknown>[], output = ROWS): RowChunks {
+    const blocks = this.engine.ordered(stages.map((stage) => stage.output(output)));
+    return mergeSorted(blocks, (cells) => (this.guarded += cells));
+  }
+
+  /** Runs the job, writes all that was asked for, and cleans up whatever happens. */
+  async perform<Row>(job: (run: Run) => Promise<Answer>): Promise<Result<Row>> {
+    const { output, rejects, summary: summaryPath, rawText } = this.options;
+    let unread: RowChunks | undefined;
+    try {
+      this.signal?.throwIfAborted();
+      if (typeof output === 'string') this.sink = this.sideSink('-o', output);
+      else if (output) this.sink = streamSink(output, rawText, this.signal);
+      const rejectsSink = rejects === undefined ? undefined : this.sideSink('--rejects', rejects);
+      const summaryFile = summaryPath === undefined ? undefined : this.outputs.add('--summary', summaryPath);
+      this.engine = startEngine(this.options, this.temp, this.notes, this.progress);
+
+      const { format, rows } = await job(this);
+      if (rejectsSink) await this.writeRejects(rejectsSink);
+      if (this.sink) {
+        this.progress({ stage: 'write' });
+        await this.sink.write(format, rows);
+      }
+      if (this.guarded > 0) {
+        this.notes.push(
+          `Put a ' before ${plural(this.guarded, 'cell')} that a spreadsheet would run as a formula. ` +
+            '--raw-text turns this off.',
+        );
+      }
+      const summary = this.ledger.summary(this.options);
+      await summaryFile?.write([utf8(`${JSON.stringify(summary, null, 2)}\n`)]);
+      this.signal?.throwIfAborted();
+      this.outputs.commit();
+      if (!this.sink) unread = rows;
+      return { summary, rows: this.parsed<Row>(unread ?? []) };
+    } catch (error) {
+      this.signal?.throwIfAborted();
+      throw error;
+    } finally {
+      this.outputs.discard();
+      await this.engine?.close();
+      if (!unread) this.temp.remove();
+    }
+  }
+
+  private async writeRejects(sink: Sink): Promise<void> {
+    const format = sink.format(REJECT_COLUMNS);
+    const stages: Stage<void>[] = [];
+    for (const { pieces, datasets } of this.rejects) {
+      const inputs = Object.fromEntries(datasets.entries());
+      const params = { format, pieces, inputs: Object.keys(inputs) };
+      stages.push(await this.engine.group('rejects', writeRejects, params, { inputs }));
+    }
+    await sink.write(format, this.sorted(stages));
+  }
+
+  private async *parsed<Row>(chunks: RowChunks): AsyncGenerator<Row> {
+    try {
+      for await (const chunk of chunks) {
+        this.signal?.throwIfAborted();
+        for (const line of textOf(chunk).split('\n')) if (line !== '') yield JSON.parse(line) as Row;
+      }
+    } finally {
+      this.temp.remove();
+    }
+  }
+}
+
+/** `options` are recorded in the summary, so they should have their defaults filled in. */
+export const runJob = <Row>(options: RunOptions, job: (run: Run) => Promise<Answer>): Promise<Result<Row>> =>
+  new Run(options).perform<Row>(job);
+
+/** Fills in the options that are missing or undefined. */
+export function withDefaults<Options extends object, Defaults extends Partial<Options>>(
+  options: Options,
+  defaults: Defaults,
+): Options & Defaults {
+  const given = Object.entries(options).filter(([, value]) => value !== undefined);
+  return { ...defaults, ...Object.fromEntries(given) } as Options & Defaults;
+}

@@ -1,0 +1,179 @@
+import { type ByteBuffer, utf8, viewOf } from '../columns/bytes.js';
+import type { Texts } from '../columns/texts.js';
+import { APOSTROPHE, needsGuard } from './formula.js';
+import { isoDate, isoOffset } from './time/calendar.js';
+import { Clock } from './time/clock.js';
+import { DAY, SECOND } from './units.js';
+
+export interface OutputColumn {
+  readonly name: string;
+  readonly type: 'text' | 'integer' | 'decimal' | 'date' | 'time';
+}
+
+export interface RowFormat {
+  readonly syntax: 'csv' | 'tsv' | 'jsonl';
+  readonly columns: readonly OutputColumn[];
+  /** Puts a `'` before text that a spreadsheet would run. */
+  readonly guard: boolean;
+  /** The zone that times are written in. Without one they have no offset. */
+  readonly zone?: string;
+}
+
+const [QUOTE, BACKSLASH, LF, CR, ZERO, POINT, COLON, LETTER_T] = utf8('"\\\n\r0.:T');
+const DELIMITERS = { csv: ',', tsv: '\t', jsonl: ',' };
+
+export function headerLine({ syntax, columns }: RowFormat): string {
+  return syntax === 'jsonl' ? '' : `${columns.map((column) => column.name).join(DELIMITERS[syntax])}\n`;
+}
+
+/** Writes rows as bytes, a cell at a time in the order of the columns. */
+export class RowEncoder {
+  /** How many cells have been given a `'`. */
+  guarded = 0;
+  private column = 0;
+  private readonly json: boolean;
+  private readonly delimiter: number;
+  private readonly jsonKeys: DataView[];
+  private readonly clock: Clock;
+  private readonly dates = new Map<number, DataView>();
+
+  constructor(
+    private readonly out: ByteBuffer,
+    private readonly format: RowFormat,
+  ) {
+    this.json = format.syntax === 'jsonl';
+    this.delimiter = DELIMITERS[format.syntax].charCodeAt(0);
+    this.jsonKeys = format.columns.map(({ name }, i) =>
+      viewOf(utf8(`${i ? ',' : '{'}${JSON.stringify(name)}:`)),
+    );
+    this.clock = new Clock(format.zone);
+  }
+
+  text(texts: Texts, index: number): this {
+    const { out, json, delimiter } = this.begin();
+    const { bytes, view } = texts;
+    const start = texts.starts[index];
+    const end = texts.starts[index + 1];
+    let special = false;
+    for (let at = start; at < end && !special; at++) {
+      const byte = bytes[at];
+      special =
+        byte === QUOTE ||
+        (json ? byte < 0x20 || byte === BACKSLASH : byte === delimiter || byte === LF || byte === CR);
+    }
+    if (special && json) {
+      out.appendText(JSON.stringify(texts.string(index)));
+      return this;
+    }
+    if (special || json) out.push(QUOTE);
+    if (this.format.guard && needsGuard(bytes, start, end)) {
+      out.push(APOSTROPHE);
+      this.guarded++;
+    }
+    if (special) out.appendText(texts.string(index).replaceAll('"', '""'));
+    else out.append(view, start, end);
+    if (special || json) out.push(QUOTE);
+    return this;
+  }
+
+  /** A whole number that is already text. */
+  digits(texts: Texts, index: number): this {
+    this.begin().out.append(texts.view, texts.starts[index], texts.starts[index + 1]);
+    return this;
+  }
+
+  integer(value: number): this {
+    this.begin().whole(value);
+    return this;
+  }
+
+  /** Rounded to so many places, with no zeros at the end. */
+  decimal(value: number, places: number): this {
+    const scale = 10 ** places;
+    const scaled = Math.round(Math.abs(value) * scale);
+    this.begin().whole(Math.floor(scaled / scale), value < 0 && scaled > 0);
+    this.fraction(scaled % scale, places);
+    return this;
+  }
+
+  /** A day counted from 1970. */
+  date(day: number): this {
+    this.begin().quoteJson().day(day);
+    return this.quoteJson();
+  }
+
+  /** NaN is an empty cell. */
+  time(time: number): this {
+    if (Number.isNaN(time)) return this.empty();
+    const { out } = this.begin().quoteJson();
+    const offset = this.clock.offsetAt(time);
+    const day = Math.floor((time + offset) / DAY);
+    const sinceMidnight = time + offset - day * DAY;
+    const seconds = Math.floor(sinceMidnight / SECOND);
+    this.day(day);
+    this.padded(LETTER_T, (seconds / 3600) | 0, 2);
+    this.padded(COLON, ((seconds / 60) | 0) % 60, 2);
+    this.padded(COLON, seconds % 60, 2);
+    const micros = sinceMidnight - seconds * SECOND;
+    if (micros > 0) this.padded(POINT, micros % 1000 ? micros : micros / 1000, micros % 1000 ? 6 : 3);
+    if (this.format.zone !== undefined) out.appendText(isoOffset(offset));
+    return this.quoteJson();
+  }
+
+  empty(): this {
+    if (this.begin().json) this.out.appendText('null');
+    return this;
+  }
+
+  end(): void {
+    if (this.json) this.out.push(0x7d);
+    this.out.push(LF);
+    this.column = 0;
+  }
+
+  private begin(): this {
+    const key = this.jsonKeys[this.column];
+    if (this.json) this.out.append(key, 0, key.byteLength);
+    else if (this.column > 0) this.out.push(this.delimiter);
+    this.column++;
+    return this;
+  }
+
+  private quoteJson(): this {
+    if (this.json) this.out.push(QUOTE);
+    return this;
+  }
+
+  private day(day: number): void {
+    let text = this.dates.get(day);
+    if (!text) this.dates.set(day, (text = viewOf(utf8(isoDate(day)))));
+    this.out.append(text, 0, text.byteLength);
+  }
+
+  private whole(value: number, negative = value < 0): void {
+    if (negative) this.out.push(0x2d);
+    const size = Math.abs(value);
+    if (size >= 2 ** 31) return this.out.appendText(String(size));
+    let width = 1;
+    for (let limit = 10; size >= limit; limit *= 10) width++;
+    this.fill(this.out.extend(width), size, width);
+  }
+
+  private fraction(value: number, width: number): void {
+    if (value === 0) return;
+    for (; value % 10 === 0; width--) value /= 10;
+    this.padded(POINT, value, width);
+  }
+
+  private padded(lead: number, value: number, width: number): void {
+    const at = this.out.extend(1 + width);
+    this.out.bytes[at] = lead;
+    this.fill(at + 1, value, width);
+  }
+
+  private fill(at: number, value: number, width: number): void {
+    const { bytes } = this.out;
+    for (let rest = value | 0, i = at + width - 1; i >= at; i--, rest = (rest / 10) | 0)
+      bytes[i] = ZERO + (rest % 10);
+  }
+}

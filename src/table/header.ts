@@ -1,0 +1,147 @@
+import { bufferOf, textOf, utf8 } from '../columns/bytes.js';
+import { inputError } from '../errors.js';
+import { cellText, parseRecord } from './line-rows.js';
+import { bestMatch, matchRoles, missingColumn, type RoleMap, type RoleMatch } from './roles.js';
+import { Scanner } from './scanner.js';
+import type { TableSpec } from './spec.js';
+
+export const MAX_COLUMNS = 16_384;
+const DELIMITERS = utf8(',\t;| ');
+/** How far down a header may be, below titles and notes. */
+const HEADER_ROWS = 50;
+const SAMPLE_ROWS = 200;
+
+/** How a table is laid out, as found from its first rows. */
+export interface Heading extends RoleMatch {
+  readonly layout?: string;
+  /** Column names; the first row's cells if there is no header. */
+  readonly header: string[];
+  readonly delimiter: number;
+  /** The lines before the first row of data. */
+  readonly skipLines: number;
+  readonly headerLine?: string;
+  readonly sample: string[][];
+}
+
+export interface Wanted {
+  readonly spec: TableSpec;
+  readonly map: RoleMap;
+  readonly layout?: string;
+}
+
+interface SampleRow {
+  readonly cells: string[];
+  readonly text: string;
+  readonly line: number;
+  readonly nextLine: number;
+}
+
+function sampleRows(head: Uint8Array, delimiter: number, newline: number): SampleRow[] {
+  let [width, cells] = [1, 1];
+  for (let at = 0, lines = 0; at < head.length && lines < SAMPLE_ROWS; at++) {
+    if (head[at] === newline) [cells, lines] = [1, lines + 1];
+    else if (head[at] === delimiter) width = Math.max(width, ++cells);
+  }
+  // Twice over, since a quoted line break spreads a row's cells over lines.
+  width = Math.min(2 * width, MAX_COLUMNS + 1);
+  const used = Array.from({ length: width }, (_, cell) => cell);
+  const scanner = new Scanner(Uint8Array.from(head), { delimiter, newline, width, used }, true);
+  const rows: SampleRow[] = [];
+  while (rows.length < SAMPLE_ROWS && scanner.next()) {
+    rows.push({
+      cells: used.slice(0, scanner.cellCount).map((cell) => scanner.string(cell)),
+      text: textOf(head, scanner.rowStart, scanner.rowEnd),
+      line: scanner.line,
+      nextLine: scanner.lines,
+    });
+  }
+  return rows;
+}
+
+/** Matches a row against the layout that was asked for or that it shows, or else against usual names. */
+function matchRow(cells: string[], { spec, map, layout }: Wanted): RoleMatch & { layout?: string } {
+  const layouts = spec.layouts ?? {};
+  const name = layout ?? Object.keys(layouts).find((key) => layouts[key].firstRow?.test(cells.join(',')));
+  if (name === undefined) return bestMatch(cells, spec.shapes, map);
+  const shape = spec.shapes.find((candidate) => candidate.name === layouts[name].shape)!;
+  return { ...matchRoles(cells, shape, { ...layouts[name].map, ...map }), layout: name };
+}
+
+/** The most usual number of cells in a row, which a title or a note does not have. */
+function usualWidth(rows: SampleRow[]): number {
+  const counts = new Map<number, number>();
+  for (const { cells } of rows) counts.set(cells.length, (counts.get(cells.length) ?? 0) + 1);
+  return [...counts].reduce((best, entry) => (entry[1] >= best[1] ? entry : best), [0, 0])[0];
+}
+
+function headingWith(head: Uint8Array, delimiter: number, newline: number, wanted: Wanted): Heading[] {
+  const rows = sampleRows(head, delimiter, newline);
+  const width = usualWidth(rows);
+  const matches = rows.slice(0, HEADER_ROWS).map((row) => matchRow(row.cells, wanted));
+  const heading = (at: number, isHeader: boolean): Heading => ({
+    ...matches[at],
+    delimiter,
+    header: rows[at].cells,
+    skipLines: isHeader ? rows[at].nextLine : rows[at].line,
+    headerLine: isHeader ? rows[at].text : undefined,
+    sample: rows.slice(isHeader ? at + 1 : at).map((row) => row.cells),
+  });
+  const named = matches.findIndex((match) => match.missing.length === 0 && match.named > 0);
+  if (named >= 0) return [heading(named, true)];
+
+  // Columns given by number. A header shows itself by having no digit where a time should be.
+  const numbered = matches.findIndex(({ missing, cells }, at) => {
+    const filled = Object.values(cells).filter((cell) => rows[at].cells[cell] !== '').length;
+    return missing.length === 0 && rows[at].cells.length >= width && filled >= Math.min(2, width);
+  });
+  if (numbered >= 0) {
+    const { shape, cells } = matches[numbered];
+    const times = Object.keys(cells).filter((role) => shape.roles[role].time);
+    const isHeader =
+      times.length > 0 && times.every((role) => /^\D+$/.test(rows[numbered].cells[cells[role]]));
+    return [heading(numbered, isHeader)];
+  }
+  return matches.flatMap((match, at) =>
+    match.named > 0 || rows[at].cells.length === width ? [heading(at, true)] : [],
+  );
+}
+
+function rank({ missing, named, header, delimiter }: Heading): number {
+  // Times and names hold spaces, so a space is the delimiter only where no other splits the row.
+  const cells = delimiter === 0x20 ? Math.min(header.length, 1.5) : header.length;
+  return (missing.length === 0 ? 1e9 : 0) + named * 1e6 + cells;
+}
+
+/** Finds the delimiter and the header. The result has `missing` roles if no row will do. */
+export function findHeading(head: Uint8Array, newline: number, wanted: Wanted): Heading | undefined {
+  let best: Heading | undefined;
+  for (const delimiter of DELIMITERS) {
+    if (delimiter !== DELIMITERS[0] && !bufferOf(head).includes(delimiter)) continue;
+    for (const heading of headingWith(head, delimiter, newline, wanted)) {
+      if (!best || rank(heading) > rank(best)) best = heading;
+    }
+    if (best?.missing.length === 0 && best.named > 1) break;
+  }
+  return best;
+}
+
+export function findJsonHeading(head: Uint8Array, newline: number, wanted: Wanted): Heading | undefined {
+  const records = textOf(head)
+    .split(String.fromCharCode(newline))
+    .map(parseRecord)
+    .filter((record) => record !== undefined);
+  if (records.length === 0) return undefined;
+  const header = [...new Set(records.flatMap((record) => Object.keys(record)))];
+  const sample = records
+    .slice(0, SAMPLE_ROWS)
+    .map((record) => header.map((key) => cellText(record[key]).trim()));
+  const match = matchRow(header, wanted);
+  return { ...match, named: Math.max(1, match.named), header, delimiter: 0, skipLines: 0, sample };
+}
+
+export function requireRoles(name: string, heading: Heading, { spec, map }: Wanted): void {
+  if (heading.header.length > MAX_COLUMNS) {
+    throw inputError(`${name}: more than ${MAX_COLUMNS} columns. Check that its rows end in line breaks.`);
+  }
+  if (heading.missing.length > 0) throw missingColumn(name, heading.header, heading, spec, map);
+}

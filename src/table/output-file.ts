@@ -1,0 +1,75 @@
+import { randomBytes } from 'node:crypto';
+import {
+  chmodSync,
+  closeSync,
+  createWriteStream,
+  openSync,
+  realpathSync,
+  renameSync,
+  statSync,
+} from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { createGzip } from 'node:zlib';
+import { markTemporary, removeTemporary } from '../engine/temp.js';
+import { fileError, usageError } from '../errors.js';
+import { identityOf } from './files.js';
+
+/** A file that appears whole or not at all: it is written under another name beside its place. */
+export class OutputFile {
+  /** The file that this one will replace, if any. */
+  readonly replaces?: string;
+  readonly target: string;
+  /** Where to write until `commit`. Devices and pipes cannot be replaced, so they are written directly. */
+  readonly draft: string;
+
+  constructor(
+    readonly flag: string,
+    readonly name: string,
+  ) {
+    try {
+      const stats = statSync(name, { bigint: true, throwIfNoEntry: false });
+      if (name === '' || stats?.isDirectory())
+        throw usageError(`${flag} ${name}: this is a folder. Name a file.`);
+      const isDevice = stats && (!stats.isFile() || /^\/dev\/(std|fd\/)/.test(name));
+      this.target = this.draft = stats && !isDevice ? realpathSync(name) : resolve(name);
+      if (isDevice) return;
+      this.replaces = stats && identityOf(stats);
+      const hidden = `.${basename(this.target).slice(0, 60)}.${randomBytes(6).toString('hex')}.part`;
+      this.draft = join(dirname(this.target), hidden);
+      closeSync(openSync(this.draft, 'wx'));
+      markTemporary(this.draft);
+      if (stats) chmodSync(this.draft, Number(stats.mode) | 0o200);
+    } catch (error) {
+      throw fileError(name, error);
+    }
+  }
+
+  get isDevice(): boolean {
+    return this.draft === this.target;
+  }
+
+  async write(chunks: Iterable<Uint8Array> | AsyncIterable<Uint8Array>, signal?: AbortSignal): Promise<void> {
+    const file = createWriteStream(this.draft, { highWaterMark: 2 ** 22 });
+    try {
+      if (/\.gz$/i.test(this.name))
+        await pipeline(chunks, createGzip({ level: 2, chunkSize: 2 ** 18 }), file, { signal });
+      else await pipeline(chunks, file, { signal });
+    } catch (error) {
+      throw fileError(this.name, error);
+    }
+  }
+
+  commit(): void {
+    try {
+      if (!this.isDevice) renameSync(this.draft, this.target);
+    } catch (error) {
+      throw fileError(this.name, error);
+    }
+  }
+
+  /** Removes the draft, if it has not been committed. */
+  discard(): void {
+    if (!this.isDevice) removeTemporary(this.draft);
+  }
+}

@@ -1,0 +1,94 @@
+import { resolve } from 'node:path';
+import type { DuckDBConnection } from '@duckdb/node-api';
+import type { Limits } from '../engine/engine.js';
+import type { TempFolder } from '../engine/temp.js';
+import { CitytraceError, errorMessage, inputError } from '../errors.js';
+import type { OutputColumn } from './encoder.js';
+import { printable } from './units.js';
+
+export interface ParquetContext {
+  readonly limits: Limits;
+  readonly temp: TempFolder;
+  readonly signal?: AbortSignal;
+}
+
+/** Parquet keeps instants but not their zone, so our files note it under this key. */
+const ZONE_KEY = 'citytrace.timezone';
+
+export const sqlText = (text: string): string => `'${text.replaceAll("'", "''")}'`;
+export const sqlName = (name: string): string => `"${name.replaceAll('"', '""')}"`;
+/** DuckDB reads every path as a glob. */
+const sqlPath = (path: string): string => sqlText(resolve(path).replace(/[[*?]/g, '[$&]'));
+export const sqlParquet = (path: string): string =>
+  `read_parquet(${sqlPath(path)}, hive_partitioning = false)`;
+
+export async function withDuckDb<T>(
+  name: string,
+  { limits, temp, signal }: ParquetContext,
+  work: (database: DuckDBConnection) => Promise<T>,
+): Promise<T> {
+  const { DuckDBInstance } = await import('@duckdb/node-api');
+  const instance = await DuckDBInstance.create(':memory:', {
+    autoinstall_known_extensions: 'false',
+    threads: String(limits.threads),
+    memory_limit: `${Math.max(256e6, limits.taskMemory * limits.threads + limits.broadcastMemory)}B`,
+    temp_directory: temp.newFile('.duckdb'),
+  });
+  const database = await instance.connect();
+  const interrupt = (): void => database.interrupt();
+  signal?.addEventListener('abort', interrupt);
+  try {
+    await database.run("SET TimeZone = 'UTC'; SET enable_external_file_cache = false");
+    return await work(database);
+  } catch (error) {
+    signal?.throwIfAborted();
+    if (error instanceof CitytraceError) throw error;
+    const message = printable(errorMessage(error).split('\n')[0]);
+    const remedy = /space|too large|quota/i.test(message)
+      ? 'The disk is full: free some space, or choose another with -o or --temp.'
+      : /memory/i.test(message)
+        ? 'Give it more --memory.'
+        : 'Check that the file is whole Parquet.';
+    throw inputError(`${name}: ${message}. ${remedy}`, error);
+  } finally {
+    signal?.removeEventListener('abort', interrupt);
+    database.closeSync();
+    instance.closeSync();
+  }
+}
+
+export async function describeParquet(
+  database: DuckDBConnection,
+  path: string,
+): Promise<{ columns: string[]; zone?: string }> {
+  const columns = (await database.runAndReadAll(`FROM ${sqlParquet(path)} LIMIT 0`)).columnNames();
+  const noted = await database.runAndReadAll(
+    `SELECT decode(value) FROM parquet_kv_metadata(${sqlPath(path)}) WHERE key = encode('${ZONE_KEY}')`,
+  );
+  return { columns, zone: noted.getRowsJS().at(0)?.[0] as string | undefined };
+}
+
+/** Writes a query's rows as CSV with a header, for the scanner. */
+export async function copyToCsv(database: DuckDBConnection, query: string, path: string): Promise<void> {
+  await database.run(`COPY (${query}) TO ${sqlText(path)} (FORMAT csv, HEADER true)`);
+}
+
+/** Turns our own CSV into Parquet with typed columns. */
+export function csvToParquet(
+  context: ParquetContext,
+  files: { name: string; csv: string; parquet: string },
+  columns: readonly OutputColumn[],
+  zone?: string,
+): Promise<void> {
+  const time = zone === undefined ? 'TIMESTAMP' : 'TIMESTAMPTZ';
+  const types = { text: 'VARCHAR', integer: 'BIGINT', decimal: 'DOUBLE', date: 'DATE', time };
+  const schema = columns.map(({ name, type }) => `${sqlText(name)}: '${types[type]}'`).join(', ');
+  const dialect = `header = true, auto_detect = false, delim = ',', quote = '"', escape = '"', new_line = '\\n'`;
+  const metadata = zone === undefined ? '' : `, KV_METADATA {${sqlText(ZONE_KEY)}: ${sqlText(zone)}}`;
+  return withDuckDb(files.name, context, async (database) => {
+    await database.run(
+      `COPY (FROM read_csv(${sqlPath(files.csv)}, ${dialect}, columns = {${schema}})) ` +
+        `TO ${sqlText(files.parquet)} (FORMAT parquet, USE_TMP_FILE false${metadata})`,
+    );
+  });
+}

@@ -1,0 +1,104 @@
+import { pack, unpackEach } from '../columns/block.js';
+import { IntList } from '../columns/int-list.js';
+import { TextList, Texts } from '../columns/texts.js';
+import { kernel, type Task } from '../engine/engine.js';
+import type { OutputColumn, RowFormat } from './encoder.js';
+import { SortedWriter } from './sorted.js';
+
+/** Counts by name. */
+export type Tally = Record<string, number>;
+
+export function addTally(total: Tally, more: Readonly<Tally>): void {
+  for (const [name, count] of Object.entries(more)) total[name] = (total[name] ?? 0) + count;
+}
+
+/** The output of every stage that rejects rows. */
+export const REJECTS = 'rejects';
+
+export const REJECT_COLUMNS: OutputColumn[] = [
+  { name: 'file', type: 'text' },
+  { name: 'row', type: 'integer' },
+  { name: 'reason', type: 'text' },
+  { name: 'text', type: 'text' },
+];
+
+interface RejectBlock {
+  reasonNames: Texts;
+  /** Three numbers a row: its reason, its piece, and its line in that piece. */
+  places: Int32Array;
+  texts: Texts;
+}
+
+/** Counts a task's rejected rows by reason and, if asked, lists them. */
+export class RejectLog {
+  private readonly reasons: string[] = [];
+  private readonly counts: number[] = [];
+  private readonly places = new IntList();
+  private readonly texts = new TextList();
+
+  constructor(
+    private readonly task: Pick<Task, 'partition' | 'emit'>,
+    readonly listing: boolean,
+  ) {}
+
+  /** Returns the number of the reason. */
+  count(reason: string): number {
+    let number = this.reasons.indexOf(reason);
+    if (number < 0) this.counts[(number = this.reasons.push(reason) - 1)] = 0;
+    this.counts[number]++;
+    return number;
+  }
+
+  add(reason: string, piece: number, line: number, text: DataView, start: number, end: number): void {
+    const number = this.count(reason);
+    if (!this.listing) return;
+    this.places.push(number);
+    this.places.push(piece);
+    this.places.push(line);
+    this.texts.add(text, start, end);
+  }
+
+  finish(): Tally {
+    if (this.texts.count > 0) {
+      const block = {
+        reasonNames: Texts.from(this.reasons),
+        places: this.places.contents(),
+        texts: this.texts.texts(),
+      };
+      this.task.emit(REJECTS, this.task.partition, pack<RejectBlock>(block));
+    }
+    return Object.fromEntries(this.reasons.map((reason, number) => [reason, this.counts[number]]));
+  }
+}
+
+/** Where each piece of an input lies, which is known only once all have been read. */
+export interface PieceIndex {
+  /** Tells the inputs of one run apart. */
+  readonly input: number;
+  readonly files: string[];
+  readonly fileOfPiece: number[];
+  readonly firstRowOfPiece: number[];
+}
+
+export const writeRejects = kernel<{ format: RowFormat; pieces: PieceIndex; inputs: string[] }>(
+  import.meta.url,
+  'writeRejects',
+  ({ format, pieces, inputs }) =>
+    (task) => {
+      const writer = new SortedWriter(task, format);
+      const { key, row } = writer;
+      const files = Texts.from(pieces.files);
+      for (const input of inputs) {
+        for (const { reasonNames, places, texts } of unpackEach<RejectBlock>(task.blocks(input))) {
+          for (let i = 0; i < texts.count; i++) {
+            const [reason, piece, line] = places.subarray(3 * i, 3 * i + 3);
+            key.integer(pieces.input).integer(piece).integer(line);
+            row.text(files, pieces.fileOfPiece[piece]).integer(pieces.firstRowOfPiece[piece] + line);
+            row.text(reasonNames, reason).text(texts, i).end();
+            writer.add();
+          }
+        }
+      }
+      writer.flush();
+    },
+);

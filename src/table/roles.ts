@@ -1,0 +1,109 @@
+import { type CitytraceError, inputError, usageError } from '../errors.js';
+import type { Shape, TableSpec } from './spec.js';
+import { listSome } from './units.js';
+
+export type RoleMap = Readonly<Record<string, string | number>>;
+
+export interface RoleMatch {
+  readonly shape: Shape;
+  /** Each role's cell, from 0. */
+  readonly cells: Record<string, number>;
+  readonly missing: string[];
+  /** How many roles were found by a name, which shows that the row is a header. */
+  readonly named: number;
+}
+
+export const foldName = (name: string): string =>
+  name
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[\s_-]/g, '');
+
+const prefixOf = ({ prefix }: TableSpec): string => (prefix ? `${prefix}.` : '');
+
+const roleNames = (spec: TableSpec): string[] => [
+  ...new Set(spec.shapes.flatMap((shape) => Object.keys(shape.roles))),
+];
+
+/** The entries of `--map` that are meant for this table. */
+export function mapFor(spec: TableSpec, map: RoleMap = {}): RoleMap {
+  const prefix = prefixOf(spec);
+  return Object.fromEntries(
+    roleNames(spec).flatMap((role) => (prefix + role in map ? [[role, map[prefix + role]]] : [])),
+  );
+}
+
+export function checkMap(specs: readonly TableSpec[], map: RoleMap = {}): void {
+  const roles = specs.flatMap((spec) => roleNames(spec).map((role) => prefixOf(spec) + role));
+  const unknown = Object.keys(map).find((role) => !roles.includes(role));
+  if (unknown !== undefined) {
+    throw usageError(`--map: there is no role "${unknown}". The roles are: ${roles.join(', ')}.`);
+  }
+}
+
+export function matchRoles(header: readonly string[], shape: Shape, map: RoleMap): RoleMatch {
+  const folded = header.map(foldName);
+  const cells: Record<string, number> = {};
+  const missing: string[] = [];
+  let named = 0;
+  const roles = Object.entries(shape.roles);
+  // Mapped roles choose first, so that a usual name cannot take their column.
+  for (const [role, column] of Object.entries(map).filter(([role]) => role in shape.roles)) {
+    const byNumber = /^\d+$/.test(String(column));
+    const exact = header.indexOf(String(column));
+    const cell = byNumber
+      ? Number(column) - 1
+      : exact >= 0
+        ? exact
+        : folded.indexOf(foldName(String(column)));
+    if (cell < 0 || cell >= header.length) missing.push(role);
+    else cells[role] = cell;
+    if (!byNumber && cell >= 0) named++;
+  }
+  for (const [role, { names, optional }] of roles) {
+    const usual = [...names, role].map(foldName);
+    if (role in map) {
+      if (/^\d+$/.test(String(map[role])) && usual.includes(folded[cells[role]])) named++;
+      continue;
+    }
+    const taken = Object.values(cells);
+    const cell = usual.map((name) => folded.indexOf(name)).find((at) => at >= 0 && !taken.includes(at));
+    if (cell !== undefined) [cells[role], named] = [cell, named + 1];
+    else if (!optional) missing.push(role);
+  }
+  return { shape, cells, missing, named };
+}
+
+/** The first shape whose roles are all there, or else the one that comes closest. */
+export function bestMatch(header: readonly string[], shapes: readonly Shape[], map: RoleMap): RoleMatch {
+  const takesMap = shapes.filter((shape) => Object.keys(map).every((role) => role in shape.roles));
+  const matches = (takesMap.length > 0 ? takesMap : shapes).map((shape) => matchRoles(header, shape, map));
+  return matches.reduce((best, match) => (match.missing.length < best.missing.length ? match : best));
+}
+
+export function missingColumn(
+  name: string,
+  header: readonly string[],
+  { missing, cells, named }: RoleMatch,
+  spec: TableSpec,
+  map: RoleMap,
+): CitytraceError {
+  const prefix = prefixOf(spec);
+  const has = `${named > 0 ? 'The header has' : 'The first row is'}: ${listSome(header, 40)}.`;
+  const mapped = missing.find((role) => role in map);
+  if (mapped) {
+    return inputError(
+      `${name}: no column "${map[mapped]}" for "${mapped}". ${has}\n` +
+        `Name one of these with --map ${prefix}${mapped}=COLUMN`,
+    );
+  }
+  const free = header.filter((_, cell) => !Object.values(cells).includes(cell));
+  const guess =
+    missing.length === 1 && free.length === 1 && /^[\p{L}\d_]+$/u.test(free[0]) ? free[0] : 'COLUMN';
+  return inputError(
+    `${name}: no column for ${missing.map((role) => `"${role}"`).join(', ')}. ${has}\n` +
+      `Name ${missing.length === 1 ? 'it' : 'them'} with --map ` +
+      missing.map((role) => `${prefix}${role}=${guess}`).join(',') +
+      (named > 0 ? '' : ' (a name, or a number from 1)'),
+  );
+}

@@ -1,0 +1,58 @@
+import { readFile } from 'node:fs/promises';
+import { buffer } from 'node:stream/consumers';
+import { inputError } from '../errors.js';
+import { type OpenContext, type OpenOptions, openTable } from './open.js';
+import { PieceReader } from './reader.js';
+import type { Input, TableSpec } from './spec.js';
+import { parsePeriod } from './time/settle.js';
+
+const MAX_SIDE_FILE_BYTES = 256e6;
+
+export interface SideRow {
+  /** For messages: the file and the row. */
+  readonly place: string;
+  /** Each role's text; empty where the file has no such column. */
+  readonly values: Record<string, string>;
+}
+
+/** Reads a small table whole. A row that cannot be read stops the run, since it would alter the answer. */
+export async function readSideFile(
+  context: OpenContext,
+  input: Input,
+  spec: TableSpec,
+  { map, encoding, rawText }: OpenOptions,
+): Promise<SideRow[]> {
+  const rows: SideRow[] = [];
+  for (const { name, content, estimatedSize, readableAgain, plan } of await openTable(context, input, spec, {
+    map,
+    encoding,
+    rawText,
+  })) {
+    if (readableAgain && estimatedSize > MAX_SIDE_FILE_BYTES) {
+      throw inputError(
+        `${name}: too large for --${spec.prefix} (over 256 MB). Check that it is the right file.`,
+      );
+    }
+    const bytes = await (typeof content === 'function' ? buffer(content()) : readFile(content.path));
+    const reader = new PieceReader(
+      { partition: 0, emit: () => {} },
+      { plan, bytes, source: 0, first: true, final: true },
+      { period: parsePeriod({}), listRejects: false },
+    );
+    const roles = Object.keys(spec.shapes.find((shape) => shape.name === plan.shape)!.roles);
+    while (reader.rows.next()) {
+      const { fault, line } = reader.rows;
+      const place = `${name}, row ${plan.preambleLines + line + 1}`;
+      if (fault === 'repeated_header') continue;
+      // People leave the last cells off when they type such a file.
+      const shortOnly = fault === 'bad_field_count' && reader.rows.cellCount < plan.header.length;
+      if (fault && !shortOnly)
+        throw inputError(`${place}: cannot be read (${fault}). Mend or remove the row.`);
+      rows.push({
+        place,
+        values: Object.fromEntries(roles.map((role) => [role, reader.rows.string(reader.cell(role))])),
+      });
+    }
+  }
+  return rows;
+}

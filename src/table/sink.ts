@@ -1,0 +1,84 @@
+import { createWriteStream } from 'node:fs';
+import { extname } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { utf8 } from '../columns/bytes.js';
+import { raceAbort } from '../engine/abort.js';
+import { fileError, usageError } from '../errors.js';
+import { headerLine, type OutputColumn, type RowFormat } from './encoder.js';
+import type { OutputFile } from './output-file.js';
+import { csvToParquet, type ParquetContext } from './parquet.js';
+
+export type RowChunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+
+/** Somewhere that a table goes. */
+export interface Sink {
+  /** How the rows must be written for this place. */
+  format(columns: readonly OutputColumn[], zone?: string): RowFormat;
+  write(format: RowFormat, rows: RowChunks): Promise<void>;
+}
+
+type FileKind = RowFormat['syntax'] | 'parquet';
+
+const KINDS: Record<string, FileKind> = {
+  '': 'csv',
+  '.txt': 'csv',
+  '.csv': 'csv',
+  '.tsv': 'tsv',
+  '.jsonl': 'jsonl',
+  '.ndjson': 'jsonl',
+  '.parquet': 'parquet',
+};
+
+export function fileKind(flag: string, path: string): FileKind {
+  const kind = KINDS[extname(path.toLowerCase().replace(/\.gz$/, ''))];
+  if (kind && !/\.parquet\.gz$/i.test(path)) return kind;
+  throw usageError(`${flag} ${path}: end the name in .csv, .tsv, .jsonl (each also with .gz) or .parquet.`);
+}
+
+async function* withHeader(format: RowFormat, rows: RowChunks): AsyncGenerator<Uint8Array> {
+  yield utf8(headerLine(format));
+  yield* rows;
+}
+
+export function fileSink(context: ParquetContext, file: OutputFile, rawText = false): Sink {
+  const kind = fileKind(file.flag, file.name);
+  if (kind !== 'parquet') {
+    return {
+      format: (columns, zone) => ({ syntax: kind, columns, zone, guard: kind !== 'jsonl' && !rawText }),
+      write: (format, rows) => file.write(withHeader(format, rows), context.signal),
+    };
+  }
+  return {
+    format: (columns, zone) => ({ syntax: 'csv', columns, zone, guard: false }),
+    async write(format, rows) {
+      const csv = context.temp.newFile('.csv');
+      try {
+        await pipeline(withHeader(format, rows), createWriteStream(csv), { signal: context.signal });
+      } catch (error) {
+        throw fileError(`The temporary folder ${context.temp.path}`, error);
+      }
+      await csvToParquet(context, { name: file.name, csv, parquet: file.draft }, format.columns, format.zone);
+    },
+  };
+}
+
+/** CSV to a stream, which is left open. */
+export function streamSink(stream: NodeJS.WritableStream, rawText = false, signal?: AbortSignal): Sink {
+  return {
+    format: (columns, zone) => ({ syntax: 'csv', columns, zone, guard: !rawText }),
+    async write(format, rows) {
+      // A failed write is reported to its callback; unheard, the event would end the process.
+      const ignore = (): void => {};
+      stream.on('error', ignore);
+      for await (const chunk of withHeader(format, rows)) {
+        const written = new Promise<void>((resolve, reject) => {
+          stream.write(chunk, (error) =>
+            error ? reject(fileError('The output', error) as Error) : resolve(),
+          );
+        });
+        await raceAbort(written, signal);
+      }
+      stream.off('error', ignore);
+    },
+  };
+}

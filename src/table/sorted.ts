@@ -1,0 +1,160 @@
+import { pack, unpack } from '../columns/block.js';
+import { ByteBuffer } from '../columns/bytes.js';
+import { clamp, sortedOrder } from '../columns/sort.js';
+import { TextList, type Texts } from '../columns/texts.js';
+import type { Task } from '../engine/engine.js';
+import { RowEncoder, type RowFormat } from './encoder.js';
+
+// Writing in order. Tasks format their rows and emit them in sorted runs of small blocks. The engine
+// hands the blocks back by their first keys, and merging them needs one open block a run.
+
+/** The output of every stage that writes rows. */
+export const ROWS = 'rows';
+
+interface SortedBlock {
+  keys: Texts;
+  texts: Texts;
+  guarded: number;
+}
+
+/** Builds keys whose bytes sort as their parts do. */
+export class SortKey {
+  constructor(private readonly out: ByteBuffer) {}
+
+  /** Not negative. */
+  integer(value: number): this {
+    const at = this.out.extend(4);
+    this.out.view.setUint32(at, value);
+    return this;
+  }
+
+  number(value: number): this {
+    const at = this.out.extend(8);
+    const { view } = this.out;
+    view.setFloat64(at, value + 0);
+    // Doubles sort as bytes once the sign is flipped, and all the bits of negative ones.
+    const sign = view.getInt32(at) >> 31;
+    view.setInt32(at, view.getInt32(at) ^ (sign | 0x80000000));
+    view.setInt32(at + 4, view.getInt32(at + 4) ^ sign);
+    return this;
+  }
+
+  text(texts: Texts, index: number): this {
+    const start = texts.starts[index];
+    const length = texts.starts[index + 1] - start;
+    const at = this.out.extend(length + 1);
+    const { bytes } = this.out;
+    // UTF-8 never uses 255, so every byte can move up and leave 0 to end the text.
+    for (let i = 0; i < length; i++) bytes[at + i] = texts.bytes[start + i] + 1;
+    bytes[at + length] = 0;
+    return this;
+  }
+
+  /** A whole number that is text, with no zeros in front. */
+  digits(texts: Texts, index: number): this {
+    this.out.push(texts.byteLength(index));
+    this.out.append(texts.view, texts.starts[index], texts.starts[index + 1]);
+    return this;
+  }
+}
+
+/** Write a key and one or more rows, then call `add`. Call `flush` before the task ends. */
+export class SortedWriter {
+  readonly key: SortKey;
+  readonly row: RowEncoder;
+  private readonly keys = new TextList();
+  private readonly texts = new TextList();
+  private readonly runBytes: number;
+
+  constructor(
+    private readonly task: Task,
+    format: RowFormat,
+    private readonly output = ROWS,
+  ) {
+    this.key = new SortKey(this.keys.buffer);
+    this.row = new RowEncoder(this.texts.buffer, format);
+    this.runBytes = clamp(task.memory / 8, 2 ** 16, 2 ** 25);
+  }
+
+  add(): void {
+    this.keys.close();
+    this.texts.close();
+    if (this.keys.buffer.length + this.texts.buffer.length + 16 * this.keys.count > this.runBytes)
+      this.flush();
+  }
+
+  flush(): void {
+    const [keys, texts] = [this.keys.texts(), this.texts.texts()];
+    const order = sortedOrder(keys);
+    const blockBytes = clamp(this.runBytes / 512, 2 ** 12, 2 ** 16);
+    for (let next = 0; next < order.length;) {
+      let end = next;
+      for (let size = 0; end < order.length && size < blockBytes; end++) {
+        size += keys.byteLength(order[end]) + texts.byteLength(order[end]);
+      }
+      const chosen = order.subarray(next, end);
+      const block = { keys: keys.pick(chosen), texts: texts.pick(chosen), guarded: this.row.guarded };
+      this.task.emitOrdered(
+        this.output,
+        block.keys.bytes.slice(0, block.keys.starts[1]),
+        pack<SortedBlock>(block),
+      );
+      this.row.guarded = 0;
+      next = end;
+    }
+    this.keys.clear();
+    this.texts.clear();
+  }
+}
+
+interface Cursor extends SortedBlock {
+  at: number;
+}
+
+const before = (a: Cursor, b: Cursor): boolean => a.keys.compare(a.at, b.keys, b.at) < 0;
+
+/** Merges blocks that come in the order of their first keys into chunks of whole rows. */
+export async function* mergeSorted(
+  blocks: Iterable<Uint8Array> | AsyncIterable<Uint8Array>,
+  onGuarded: (cells: number) => void,
+): AsyncGenerator<Uint8Array> {
+  const CHUNK_BYTES = 2 ** 20;
+  const heap: Cursor[] = [];
+  let out = new ByteBuffer();
+
+  /** Writes the rows that come before `limit`. True if it stopped for a full chunk instead. */
+  const drain = (limit?: Cursor): boolean => {
+    while (heap.length > 0 && (!limit || before(heap[0], limit))) {
+      let top = heap[0];
+      out.append(top.texts.view, top.texts.starts[top.at], top.texts.starts[++top.at]);
+      if (top.at === top.keys.count) top = heap.pop()!;
+      let at = 0;
+      for (let child = 1; child < heap.length; at = child, child = 2 * at + 1) {
+        if (child + 1 < heap.length && before(heap[child + 1], heap[child])) child++;
+        if (!before(heap[child], top)) break;
+        heap[at] = heap[child];
+      }
+      if (heap.length > 0) heap[at] = top;
+      if (out.length >= CHUNK_BYTES) return true;
+    }
+    return false;
+  };
+  function* chunksBefore(limit?: Cursor): Generator<Uint8Array> {
+    while (drain(limit)) {
+      yield out.contents();
+      out = new ByteBuffer(CHUNK_BYTES + 2 ** 16);
+    }
+  }
+
+  for await (const block of blocks) {
+    const { keys, texts, guarded } = unpack<SortedBlock>(block);
+    const cursor = { keys, texts, guarded, at: 0 };
+    onGuarded(guarded);
+    for (const chunk of chunksBefore(cursor)) yield chunk;
+    let at = heap.length;
+    for (; at > 0 && before(cursor, heap[(at - 1) >> 1]); at = (at - 1) >> 1) heap[at] = heap[(at - 1) >> 1];
+    heap[at] = cursor;
+  }
+  for (const chunk of chunksBefore()) yield chunk;
+  if (out.length > 0) yield out.contents();
+}

@@ -1,0 +1,182 @@
+import { isUtf8 } from 'node:buffer';
+import { createReadStream, createWriteStream } from 'node:fs';
+import { pipeline } from 'node:stream/promises';
+import { textOf, utf8 } from '../columns/bytes.js';
+import { lineTooLong, MAX_LINE_BYTES, type TextSource } from '../engine/engine.js';
+import { fileError, inputError, usageError } from '../errors.js';
+import { findFiles, type InputFile } from './files.js';
+import { documentAsLines, rowsAsLines } from './json.js';
+import { parseRecord } from './line-rows.js';
+import type { ParquetContext } from './parquet.js';
+import { type Chunks, compressionOf, decompressed, namingErrors, peek } from './streams.js';
+import { toUtf8, wrongEncoding } from './streams.js';
+
+/** A file brought to the one form that engines read: lines of text. */
+export interface Text extends Pick<TextSource<unknown>, 'name' | 'content' | 'estimatedSize' | 'newline'> {
+  readonly syntax: 'delimited' | 'json';
+  /** The first lines, as they are in `content`. */
+  readonly head: Uint8Array;
+  /** The encoding of `content`. */
+  readonly encoding: string;
+  readonly readableAgain: boolean;
+  /** Made from a file without lines. */
+  readonly byRecord?: boolean;
+  /** The zone that the file says its times belong to. */
+  readonly zone?: string;
+}
+
+const HEAD_BYTES = 2 ** 18;
+const [LF, CR] = utf8('\n\r');
+/** A guess, which only sets how finely work is divided. */
+const UNKNOWN_SIZE = 2 ** 30;
+const UNREADABLE: [magic: string, what: string, remedy: string][] = [
+  ['504b0304', 'an xlsx or zip file', 'Save it as CSV, or unpack it.'],
+  ['d0cf11e0', 'an xls file', 'Save it as CSV.'],
+  ['fd377a58', 'an xz file', 'Unpack it, or pipe it in with xzcat.'],
+  ['377abcaf', 'a 7z file', 'Unpack it.'],
+  ['52617221', 'a rar file', 'Unpack it.'],
+];
+
+export function encodingNamed(label = 'utf-8'): string {
+  try {
+    return new TextDecoder(label).encoding;
+  } catch {
+    throw usageError(`--encoding ${label}: give one such as utf-8, gbk, gb18030, big5 or utf-16le.`);
+  }
+}
+
+/** Whole lines as UTF-8. */
+export function decodeLines(name: string, bytes: Uint8Array, encoding: string): Uint8Array {
+  if (encoding === 'utf-8') {
+    if (isUtf8(bytes)) return bytes;
+    throw wrongEncoding(name, encoding);
+  }
+  try {
+    return utf8(new TextDecoder(encoding, { fatal: true }).decode(bytes));
+  } catch {
+    throw wrongEncoding(name, encoding);
+  }
+}
+
+/** Reads the first lines of a stream that can be opened again, or else keeps it open. */
+async function withHead(
+  file: Pick<InputFile, 'name' | 'size'>,
+  open: () => Chunks,
+): Promise<Pick<Text, 'head' | 'newline' | 'readableAgain' | 'estimatedSize'> & { content: () => Chunks }> {
+  const hasLineEnd = (bytes: Buffer): boolean => bytes.includes(LF) || bytes.includes(CR);
+  let start = await peek(open(), HEAD_BYTES);
+  let head = start.head.subarray(0, HEAD_BYTES);
+  if (!start.whole && !hasLineEnd(head)) ({ head } = start = await peek(start.chunks, MAX_LINE_BYTES));
+  const whole = start.whole && head.length === start.head.length;
+  if (!whole && !hasLineEnd(head)) throw lineTooLong(file.name);
+  const lines = (byte: number): number => head.subarray(0, 4096).filter((other) => other === byte).length;
+  const newline = lines(CR) > 2 * lines(LF) + 1 || (head.includes(CR) && !head.includes(LF)) ? CR : LF;
+  const readableAgain = file.size !== undefined;
+  if (readableAgain) await start.close();
+  return {
+    head: whole ? head : head.subarray(0, head.lastIndexOf(newline) + 1),
+    newline,
+    readableAgain,
+    estimatedSize: whole ? head.length : file.size === undefined ? UNKNOWN_SIZE : 6 * file.size,
+    content: readableAgain ? open : () => start.chunks,
+  };
+}
+
+/** Whether text that starts like this is a JSON array, pages of rows, JSON Lines, or not JSON. */
+function jsonKind(name: string, start: string): 'array' | 'pages' | 'lines' | undefined {
+  const text = start.trimStart();
+  if (/^\[\s*(\{|\]\s*$)/.test(text)) return 'array';
+  const named = /\.(jsonl|ndjson)(\.\w+)?$/i.test(name);
+  if (!/^\{\s*"/.test(text) || /^\{\s*"[^"]*"\s*[^\s:]/.test(text)) return named ? 'lines' : undefined;
+  if (/"(data|rows|records)"\s*:\s*\[\s*[{\]]/.test(text)) return 'pages';
+  const [first, ...rest] = text.split('\n', 2);
+  const flat = Object.values(parseRecord(first) ?? { none: [] }).every((value) => !Array.isArray(value));
+  return named || flat || (parseRecord(first) && rest[0]?.trim()) ? 'lines' : 'pages';
+}
+
+/** Opens a text file. A Parquet file gives its path instead. */
+export async function openText(
+  file: InputFile,
+  encoding: string,
+  context: ParquetContext,
+  jsonPaths?: readonly string[],
+): Promise<Text | { parquet: string }> {
+  const { name, size } = file;
+  // A file is read afresh each time. A pipe is replayed from what has been peeked at.
+  let open = (): Chunks => namingErrors(name, file.read());
+  const look = async (): Promise<Buffer> => {
+    const start = await peek(open(), 2 ** 16);
+    if (size === undefined) open = () => start.chunks;
+    else await start.close();
+    return start.head;
+  };
+  const through = (step: (chunks: Chunks) => Chunks): void => {
+    const before = open;
+    open = () => step(before());
+  };
+
+  let start = await look();
+  if (start.toString('latin1', 0, 5) === 'PAR1\x15' || /\.parquet$/i.test(name)) {
+    if (size !== undefined) return { parquet: name };
+    const path = context.temp.newFile('.parquet');
+    await pipeline(open(), createWriteStream(path)).catch((error) =>
+      Promise.reject(fileError(path, error) as Error),
+    );
+    return { parquet: path };
+  }
+  let plain = size !== undefined;
+  if (compressionOf(start)) {
+    through((chunks) => decompressed(name, chunks));
+    [start, plain] = [await look(), false];
+  }
+  const unreadable = UNREADABLE.find(([magic]) => start.toString('hex', 0, 4) === magic);
+  if (unreadable) throw inputError(`${name}: this is ${unreadable[1]}, not text. ${unreadable[2]}`);
+  if (encoding === 'utf-8' && start.subarray(0, 4).includes(0)) throw wrongEncoding(name, encoding);
+
+  // Pieces are cut at line ends and decoded one by one, which these cannot be.
+  if (/^(utf-16|iso-2022)/.test(encoding) || (encoding !== 'utf-8' && /^\s*[[{]/.test(textOf(start)))) {
+    const from = encoding;
+    through((chunks) => toUtf8(name, chunks, from));
+    [start, plain, encoding] = [await look(), false, 'utf-8'];
+  }
+  const json = jsonKind(name, textOf(start, 0, 2 ** 16));
+  if (json === 'array' || json === 'pages') {
+    through((chunks) => documentAsLines(name, toUtf8(name, chunks, 'utf-8'), json === 'array', jsonPaths));
+    plain = false;
+  }
+  const text = {
+    name,
+    encoding,
+    syntax: json ? 'json' : 'delimited',
+    ...(await withHead(file, open)),
+  } as const;
+  return plain ? { ...text, content: { path: name, size: size! }, estimatedSize: size! } : text;
+}
+
+/** A CSV file of our own making, which stands for the file `name`. */
+export async function convertedText(name: string, path: string): Promise<Text> {
+  const [{ size }] = await findFiles([path]);
+  const start = await withHead({ name, size }, () => createReadStream(path));
+  const content = { path, size: size! };
+  return {
+    ...start,
+    name,
+    content,
+    estimatedSize: size!,
+    newline: LF,
+    syntax: 'delimited',
+    encoding: 'utf-8',
+    byRecord: true,
+  };
+}
+
+export async function textOfRows(rows: Iterable<unknown> | AsyncIterable<unknown>): Promise<Text> {
+  const name = 'rows';
+  const size = Array.isArray(rows) ? 16 * rows.length : undefined;
+  return {
+    name,
+    syntax: 'json',
+    encoding: 'utf-8',
+    ...(await withHead({ name, size }, () => rowsAsLines(rows))),
+  };
+}

@@ -1,0 +1,48 @@
+// What a job tells `table/` about the tables it reads.
+
+export interface Role {
+  /** Usual header names, the most specific first. The role's own name always counts, last if not listed. */
+  readonly names: readonly string[];
+  readonly optional?: boolean;
+  /** Its cells are times. */
+  readonly time?: boolean;
+}
+
+/** One set of roles that a command accepts, such as taps or trips. */
+export interface Shape {
+  readonly name: string;
+  readonly roles: Readonly<Record<string, Role>>;
+}
+
+/** A known public layout. */
+export interface Layout {
+  readonly shape: string;
+  /** Each role's column, by name or by number from 1. */
+  readonly map: Readonly<Record<string, string | number>>;
+  /** Recognises the layout without `--layout`, from a header or a first row joined by commas. */
+  readonly firstRow?: RegExp;
+}
+
+export interface TableSpec {
+  /** Tried in order. */
+  readonly shapes: readonly Shape[];
+  readonly layouts?: Readonly<Record<string, Layout>>;
+  /** A side file's flag, which its roles take as a prefix in `--map`. */
+  readonly prefix?: string;
+  /** Where else a JSON document may keep its rows, such as `$.l.*.st.*`. */
+  readonly jsonPaths?: readonly string[];
+  /** Text with no such header is read as plain lines, with the shape `lines`. */
+  readonly orLines?: boolean;
+}
+
+/** Paths, folders, globs or `-`; or else the rows themselves. */
+export type Input = string | readonly string[] | Iterable<object> | AsyncIterable<object>;
+
+export interface ReadOptions {
+  /** Which column plays which role, by name or by number from 1: `{ card: 'card_no', time: 3 }`. */
+  map?: Record<string, string | number>;
+  /** The encoding of text input. The default is UTF-8. */
+  encoding?: string;
+  /** Neither puts a `'` before text that a spreadsheet would run, nor takes one off. */
+  rawText?: boolean;
+}

@@ -1,0 +1,104 @@
+import { pipeline, Readable } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { utf8 } from '../columns/bytes.js';
+import { CitytraceError, errorCode, errorMessage, fileError, inputError } from '../errors.js';
+
+export type Chunks = AsyncIterable<Uint8Array>;
+
+export interface Peeked {
+  readonly head: Buffer;
+  /** Whether the head is all there is. */
+  readonly whole: boolean;
+  /** All the bytes, the head included. */
+  readonly chunks: Chunks;
+  close(): Promise<unknown>;
+}
+
+/** Reads the start of a stream without losing it. */
+export async function peek(chunks: Chunks, size: number): Promise<Peeked> {
+  const iterator = chunks[Symbol.asyncIterator]();
+  const taken: Uint8Array[] = [];
+  let whole = false;
+  for (let length = 0; length < size && !whole;) {
+    const next = await iterator.next();
+    if (next.done) whole = true;
+    else length += taken[taken.push(next.value) - 1].length;
+  }
+  const head = Buffer.concat(taken);
+  const close = async (): Promise<unknown> => iterator.return?.();
+  async function* replay(): Chunks {
+    try {
+      yield head;
+      if (!whole) yield* { [Symbol.asyncIterator]: () => iterator };
+    } finally {
+      await close();
+    }
+  }
+  return { head, whole, chunks: replay(), close };
+}
+
+export async function* namingErrors(name: string, chunks: Chunks): Chunks {
+  try {
+    yield* chunks;
+  } catch (error) {
+    throw fileError(name, error);
+  }
+}
+
+const gunzip = (chunks: Chunks): Chunks =>
+  pipeline(Readable.from(chunks), createGunzip({ chunkSize: 2 ** 18 }), () => {});
+
+async function* unzstd(chunks: Chunks): Chunks {
+  const { Decompress } = await import('fzstd');
+  const ready: Uint8Array[] = [];
+  const decompressor = new Decompress((chunk) => ready.push(chunk));
+  for await (const chunk of chunks) {
+    // Small bites, because all that one expands to is held at once.
+    for (let at = 0; at < chunk.length; at += 4096) {
+      decompressor.push(Uint8Array.from(chunk.subarray(at, at + 4096)));
+      yield* ready.splice(0);
+    }
+  }
+  decompressor.push(new Uint8Array(0), true);
+  yield* ready;
+}
+
+const COMPRESSIONS = [
+  { format: 'gzip', magic: '1f8b', expand: gunzip },
+  { format: 'zstd', magic: '28b52ffd', expand: unzstd },
+];
+
+export const compressionOf = (head: Buffer): (typeof COMPRESSIONS)[number] | undefined =>
+  COMPRESSIONS.find(({ magic }) => head.toString('hex', 0, 4).startsWith(magic));
+
+export async function* decompressed(name: string, chunks: Chunks): Chunks {
+  const start = await peek(chunks, 4);
+  const compression = compressionOf(start.head);
+  try {
+    yield* compression ? compression.expand(start.chunks) : start.chunks;
+  } catch (error) {
+    if (!compression || error instanceof CitytraceError || errorCode(error) === 'ABORT_ERR') throw error;
+    throw inputError(
+      `${name}: the ${compression.format} data is truncated or damaged (${errorMessage(error)}). ` +
+        'Copy or download the file again.',
+      error,
+    );
+  }
+}
+
+export function wrongEncoding(name: string, encoding: string): CitytraceError {
+  return inputError(
+    `${name}: this is not ${encoding.toUpperCase()} text. ` +
+      `Name its encoding, as in --encoding ${encoding === 'utf-8' ? 'gbk' : 'utf-8'} or --encoding utf-16le.`,
+  );
+}
+
+export async function* toUtf8(name: string, chunks: Chunks, encoding: string): Chunks {
+  const decoder = new TextDecoder(encoding, { fatal: true });
+  try {
+    for await (const chunk of chunks) yield utf8(decoder.decode(chunk, { stream: true }));
+    yield utf8(decoder.decode());
+  } catch (error) {
+    throw errorCode(error) === 'ERR_ENCODING_INVALID_ENCODED_DATA' ? wrongEncoding(name, encoding) : error;
+  }
+}

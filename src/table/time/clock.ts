@@ -1,0 +1,66 @@
+import { firstWhere } from '../../columns/sort.js';
+import { usageError } from '../../errors.js';
+import { DAY, SECOND } from '../units.js';
+import { parseOffset } from './calendar.js';
+
+interface DayOffsets {
+  readonly before: number;
+  readonly change: number;
+  readonly after: number;
+}
+
+/**
+ * Converts between stored times and what a clock on the wall showed. With a zone, stored times are
+ * instants. Without one they are the wall's times as written, and nothing is converted.
+ */
+export class Clock {
+  /** NaN where the offset changes through the year. */
+  private readonly fixed: number;
+  private readonly format?: Intl.DateTimeFormat;
+  private readonly days = new Map<number, DayOffsets>();
+
+  constructor(readonly zone?: string) {
+    this.fixed = zone === undefined ? 0 : parseOffset(zone);
+    if (!Number.isNaN(this.fixed)) return;
+    try {
+      this.format = new Intl.DateTimeFormat('en', { timeZone: zone, timeZoneName: 'longOffset' });
+    } catch {
+      throw usageError(`--timezone ${zone}: give a zone such as Asia/Shanghai, UTC or +08:00.`);
+    }
+  }
+
+  offsetAt(instant: number): number {
+    if (!this.format) return this.fixed;
+    const day = Math.floor(instant / DAY);
+    const { before, change, after } = this.days.get(day) ?? this.learn(day);
+    return instant < change ? before : after;
+  }
+
+  local(instant: number): number {
+    return instant + this.offsetAt(instant);
+  }
+
+  /** A repeated hour is taken the first time round, and a skipped one as if clocks had not changed. */
+  instant(wall: number): number {
+    if (!this.format) return wall - this.fixed;
+    const before = this.offsetAt(wall - DAY);
+    const after = this.offsetAt(wall + DAY);
+    if (before === after || this.offsetAt(wall - before) === before) return wall - before;
+    return wall - (this.offsetAt(wall - after) === after ? after : before);
+  }
+
+  private learn(day: number): DayOffsets {
+    const ask = (second: number): number =>
+      parseOffset(
+        this.format!.format(second * 1000)
+          .split(' ')
+          .at(-1)!,
+      );
+    const [first, last] = [day * 86_400, (day + 1) * 86_400];
+    const [before, after] = [ask(first), ask(last)];
+    const change = before === after ? last : firstWhere(first, last, (second) => ask(second) === after);
+    const offsets = { before, change: change * SECOND, after };
+    this.days.set(day, offsets);
+    return offsets;
+  }
+}

@@ -1,0 +1,64 @@
+import { usageError } from '../errors.js';
+
+/** Times and durations are microseconds, which a double holds exactly. */
+export const SECOND = 1e6;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+const DURATIONS = { ms: 1e3, s: SECOND, sec: SECOND, m: MINUTE, min: MINUTE, h: HOUR, d: DAY };
+const SIZES = {
+  ...{ b: 1, k: 1e3, kb: 1e3, m: 1e6, mb: 1e6, g: 1e9, gb: 1e9, t: 1e12, tb: 1e12 },
+  ...{ kib: 2 ** 10, mib: 2 ** 20, gib: 2 ** 30, tib: 2 ** 40 },
+};
+
+function quantity(flag: string, given: string, units: Record<string, number>, examples: string): number {
+  const [, amount, unit] = /^(\d+\.?\d*|\.\d+)\s*([a-z/]*)$/.exec(String(given).trim().toLowerCase()) ?? [];
+  if (amount && Number(amount) === 0 && unit === '') return 0;
+  const value = amount && Object.hasOwn(units, unit) ? Number(amount) * units[unit] : NaN;
+  if (value <= Number.MAX_SAFE_INTEGER) return value;
+  throw usageError(`${flag} ${given}: give a number and a unit, such as ${examples}.`);
+}
+
+export const parseDuration = (flag: string, given: string): number =>
+  Math.round(quantity(flag, given, DURATIONS, '90s, 2m or 18h'));
+
+export const parseSize = (flag: string, given: string): number =>
+  Math.round(quantity(flag, given, SIZES, '500MB or 4GB'));
+
+export function positive(flag: string, value: number): number {
+  if (value > 0) return value;
+  throw usageError(`${flag} must be more than 0.`);
+}
+
+export function wholeNumber(flag: string, given: number, least = 1, most = 2 ** 31 - 1): number {
+  if (Number.isInteger(given) && given >= least && given <= most) return given;
+  const range = given > most ? `from ${least} to ${most}` : `of ${least} or more`;
+  throw usageError(`${flag} ${given}: give a whole number ${range}.`);
+}
+
+export function oneOf<Choice extends string>(
+  flag: string,
+  given: string,
+  choices: readonly Choice[],
+): Choice {
+  const choice = choices.find((name) => name === String(given).toLowerCase());
+  if (choice) return choice;
+  throw usageError(`${flag} ${given}: choose one of ${choices.join(', ')}.`);
+}
+
+export const formatCount = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+
+export const plural = (count: number, noun: string): string =>
+  `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+
+/** Users' text in a message: on one line, of bounded length, and with nothing that a terminal obeys. */
+export function printable(text: string, longest = 200): string {
+  const shown = text.length > longest ? `${text.slice(0, longest)}…` : text;
+  return shown.replace(/\p{Cc}/gu, (c) => (c < '\x7f' ? JSON.stringify(c).slice(1, -1) : '\ufffd'));
+}
+
+export function listSome(items: readonly string[], most = 8): string {
+  const shown = items.slice(0, most).map((item) => printable(item, 60));
+  return shown.join(', ') + (items.length > most ? ` and ${formatCount(items.length - most)} more` : '');
+}

@@ -39,5 +39,11 @@ export default tseslint.config(
       'no-console': 'error',
     },
   },
+  {
+    files: ['assembly/*.ts'],
+    extends: [tseslint.configs.recommended],
+    // AssemblyScript has 64-bit integers.
+    rules: { 'no-loss-of-precision': 'off' },
+  },
   importDirection,
 );

@@ -11,6 +11,12 @@ export const textOf = (bytes: Uint8Array, start = 0, end = bytes.length): string
 export const viewOf = (bytes: Uint8Array): DataView =>
   new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 
+/** Returns where the copy ends. `set` would copy shared memory with atomic moves, several times as slowly. */
+export function copyInto(target: Uint8Array, at: number, source: Uint8Array): number {
+  if (source.length > 0) bufferOf(target).fill(source, at, at + source.length);
+  return at + source.length;
+}
+
 /** Spreads the bits of a 32-bit number. The result is signed, which keeps it a small integer. */
 export function mix(value: number): number {
   value = Math.imul(value ^ (value >>> 16), 0x7feb352d);
@@ -21,17 +27,24 @@ export function mix(value: number): number {
 export const combine = (hash: number, value: number): number =>
   Math.imul((hash ^ (hash >>> 15)) + value, 0x9e3779b1);
 
-// The three functions below work a word at a time. The last word overlaps the one before it,
-// so that they never touch a byte past the end.
+// The three functions below work a word at a time. Words overlap, so that none passes the end, and so
+// that texts of 4 to 16 bytes, as most ids and names are, take four words and no branch on the length.
+
+const atMost4 = (value: number): number => 4 + ((value - 4) & ((value - 4) >> 31));
 
 export function hashBytes(view: DataView, start: number, end: number): number {
-  let hash = Math.imul(end - start, 0x9e3779b1);
-  if (end - start < 4) {
-    for (let at = start; at < end; at++) hash = combine(hash, view.getUint8(at));
+  const last = end - 4;
+  let hash = end - start;
+  if (last < start) {
+    for (let at = start; at < end; at++) hash = combine(hash << 8, view.getUint8(at));
     return mix(hash);
   }
-  for (let at = start; at < end - 4; at += 4) hash = combine(hash, view.getInt32(at, true));
-  return mix(combine(hash, view.getInt32(end - 4, true)));
+  for (; last - start > 12; start += 4) hash = combine(hash, view.getInt32(start, true));
+  const step = atMost4(last - start);
+  hash = combine(Math.imul(hash, 0x85ebca6b), view.getInt32(start, true));
+  hash = combine(hash, view.getInt32(start + step, true));
+  hash = combine(hash, view.getInt32(last - step, true));
+  return mix(combine(hash, view.getInt32(last, true)));
 }
 
 export function sameBytes(a: DataView, atA: number, b: DataView, atB: number, length: number): boolean {
@@ -39,11 +52,17 @@ export function sameBytes(a: DataView, atA: number, b: DataView, atB: number, le
     for (let i = 0; i < length; i++) if (a.getUint8(atA + i) !== b.getUint8(atB + i)) return false;
     return true;
   }
-  const last = length - 4;
-  for (let i = 0; i < last; i += 4) {
-    if (a.getInt32(atA + i, true) !== b.getInt32(atB + i, true)) return false;
+  for (; length > 16; length -= 4, atA += 4, atB += 4) {
+    if (a.getInt32(atA, true) !== b.getInt32(atB, true)) return false;
   }
-  return a.getInt32(atA + last, true) === b.getInt32(atB + last, true);
+  const last = length - 4;
+  const step = atMost4(last);
+  const difference =
+    (a.getInt32(atA, true) ^ b.getInt32(atB, true)) |
+    (a.getInt32(atA + step, true) ^ b.getInt32(atB + step, true)) |
+    (a.getInt32(atA + last - step, true) ^ b.getInt32(atB + last - step, true)) |
+    (a.getInt32(atA + last, true) ^ b.getInt32(atB + last, true));
+  return difference === 0;
 }
 
 export function copyBytes(from: DataView, start: number, length: number, to: DataView, at: number): void {

@@ -7,7 +7,7 @@ import type { Input } from '../table/spec.js';
 import { plural, wholeNumber } from '../table/units.js';
 import { matchDefaults, type MatchOptions, parseMatch } from './join/options.js';
 import { PAIR_COLUMNS } from './join/pairs.js';
-import { counterCount } from './join/rarity.js';
+import { planCounting } from './join/rarity.js';
 import { indexBytes } from './join/ride-index.js';
 import { countBusyness, findPairs, indexPrefixes, makeRides, pickPrefixes } from './join/stages.js';
 import { groupTrips, loadTaps, whyNoTrips } from './taps/load.js';
@@ -59,14 +59,14 @@ export async function metroSimilar(
     const rule = { ...match, lacksEntries: loaded.lacksEntries && match.match !== 'points' };
     const made = await groupTrips(run, loaded, makeRides, { rule, minTrips });
     const rides = made.output('rides');
-    const size = counterCount(sum(made.results.map((result) => result.rides)));
+    const counting = planCounting(sum(made.results.map((result) => result.rides)));
     const tasks = Math.min(run.limits.threads, MAX_COUNTING_TASKS);
-    const counted = await engine.group('count', countBusyness, { size }, { inputs: { rides }, tasks });
+    const counted = await engine.group('count', countBusyness, counting, { inputs: { rides }, tasks });
     const broadcast = { counters: counted.output('counters') };
     const picked = await engine.group(
       'index',
       pickPrefixes,
-      { rule, criterion, size },
+      { rule, criterion, size: counting.size },
       { inputs: { rides }, broadcast },
     );
     counted.release();

@@ -1,12 +1,12 @@
 import { pack, unpackEach } from '../columns/block.js';
-import { utf8, viewOf } from '../columns/bytes.js';
+import { textOf, utf8, viewOf } from '../columns/bytes.js';
 import { IntList } from '../columns/int-list.js';
 import { groupsOf } from '../columns/sort.js';
 import { Dictionary, TextList, Texts } from '../columns/texts.js';
 import { kernel } from '../engine/engine.js';
 import { cellText } from '../table/line-rows.js';
 import { PieceReader, type ReadParams, type ReadResult, type TablePiece } from '../table/reader.js';
-import { type Rows, spaceAt } from '../table/rows.js';
+import { isEmpty, type Rows } from '../table/rows.js';
 import type { TableSpec } from '../table/spec.js';
 import { SetCollector } from './collector.js';
 
@@ -27,9 +27,16 @@ export interface ReadSetsParams extends ReadParams {
   readonly partitions: number;
 }
 
-function addWords({ bytes, view, starts, ends }: Rows, sets: SetCollector): void {
-  const end = ends[0];
-  let start = starts[0];
+/** The width in bytes of the ASCII or ideographic space that begins here, or 0. */
+function spaceAt(bytes: Uint8Array, at: number): number {
+  const byte = bytes[at];
+  if (byte <= 0x20) return byte === 0x20 || (byte >= 0x09 && byte <= 0x0d) ? 1 : 0;
+  return byte === 0xe3 && bytes[at + 1] === 0x80 && bytes[at + 2] === 0x80 ? 3 : 0;
+}
+
+function addWords({ bytes, view, rowStarts, rowEnds }: Rows, row: number, sets: SetCollector): void {
+  const end = rowEnds[row];
+  let start = rowStarts[row];
   for (let at = start; at < end;) {
     const space = spaceAt(bytes, at);
     if (space === 0) {
@@ -43,10 +50,10 @@ function addWords({ bytes, view, starts, ends }: Rows, sets: SetCollector): void
 }
 
 /** False if the line is not a JSON array. */
-function addItems(rows: Rows, sets: SetCollector): boolean {
+function addItems(rows: Rows, row: number, sets: SetCollector): boolean {
   let items: unknown;
   try {
-    items = JSON.parse(rows.string(0) || '[]');
+    items = JSON.parse(textOf(rows.bytes, rows.rowStarts[row], rows.rowEnds[row]) || '[]');
   } catch {
     return false;
   }
@@ -66,13 +73,15 @@ export const readSetLines = kernel<ReadSetsParams, ReadResult & { sets: number }
     const sets = new SetCollector();
     const lines = new IntList();
     while (reader.next()) {
-      if (piece.plan.syntax === 'lines') addWords(reader.rows, sets);
-      else if (!addItems(reader.rows, sets)) {
-        reader.rejectUnparsed('bad_json');
-        continue;
+      for (let row = 0; row < reader.rows.count; row++) {
+        if (piece.plan.syntax === 'lines') addWords(reader.rows, row, sets);
+        else if (!addItems(reader.rows, row, sets)) {
+          reader.rejectUnparsed(row, 'bad_json');
+          continue;
+        }
+        if (sets.closeSet()) lines.push(reader.rows.lines[row]);
+        else reader.rejectOtherKind(row, 'empty_set');
       }
-      if (sets.closeSet()) lines.push(reader.rows.line);
-      else reader.rejectOtherKind('empty_set');
     }
     sets.emit(task, { ids: Texts.from([]), lines: lines.contents() }, params.partitions);
     return { ...reader.finish(), sets: sets.count };
@@ -91,14 +100,16 @@ export const readTokenRows = kernel<ReadSetsParams, ReadResult & { sets: number 
   (params) => (task, piece) => {
     const reader = new PieceReader(task, piece, params);
     const { rows } = reader;
-    const [id, token] = [reader.cell('id'), reader.cell('token')];
+    const [id, token] = [reader.cells('id'), reader.cells('token')];
     const [idList, tokenList] = [new TextList(), new TextList()];
     while (reader.next()) {
-      if (rows.isEmpty(id)) reader.rejectUnparsed('missing_id');
-      else if (rows.isEmpty(token)) reader.rejectOtherKind('missing_token');
-      else {
-        idList.add(rows.view, rows.starts[id], rows.ends[id]);
-        tokenList.add(rows.view, rows.starts[token], rows.ends[token]);
+      for (let row = 0; row < rows.count; row++) {
+        if (isEmpty(id, row)) reader.rejectUnparsed(row, 'missing_id');
+        else if (isEmpty(token, row)) reader.rejectOtherKind(row, 'missing_token');
+        else {
+          idList.add(rows.view, id.starts[row], id.ends[row]);
+          tokenList.add(rows.view, token.starts[row], token.ends[row]);
+        }
       }
     }
     const [ids, tokens] = [idList.texts(), tokenList.texts()];

@@ -2,7 +2,7 @@ import { bufferOf, textOf, utf8 } from '../columns/bytes.js';
 import { inputError } from '../errors.js';
 import { cellText, parseRecord } from './line-rows.js';
 import { bestMatch, matchRoles, missingColumn, type RoleMap, type RoleMatch } from './roles.js';
-import { Scanner } from './scanner.js';
+import { loadText, Scanner } from './scanner.js';
 import type { TableSpec } from './spec.js';
 
 export const MAX_COLUMNS = 16_384;
@@ -45,15 +45,20 @@ function sampleRows(head: Uint8Array, delimiter: number, newline: number): Sampl
   // Twice over, since a quoted line break spreads a row's cells over lines.
   width = Math.min(2 * width, MAX_COLUMNS + 1);
   const used = Array.from({ length: width }, (_, cell) => cell);
-  const scanner = new Scanner(Uint8Array.from(head), { delimiter, newline, width, used }, true);
+  const scanner = new Scanner(loadText([head], newline), { delimiter, newline, width, used }, true);
+  const [{ lines, rowStarts, rowEnds, cellCounts }, base] = [scanner, scanner.text.byteOffset];
   const rows: SampleRow[] = [];
   while (rows.length < SAMPLE_ROWS && scanner.next()) {
-    rows.push({
-      cells: used.slice(0, scanner.cellCount).map((cell) => scanner.string(cell)),
-      text: textOf(head, scanner.rowStart, scanner.rowEnd),
-      line: scanner.line,
-      nextLine: scanner.lines,
-    });
+    for (let row = 0; row < scanner.count && rows.length < SAMPLE_ROWS; row++) {
+      const text = textOf(head, rowStarts[row] - base, rowEnds[row] - base);
+      const cells = used.slice(0, cellCounts[row]).map((cell) => scanner.string(scanner.cells(cell), row));
+      rows.push({
+        cells,
+        text,
+        line: lines[row],
+        nextLine: lines[row] + text.split(String.fromCharCode(newline)).length,
+      });
+    }
   }
   return rows;
 }

@@ -1,22 +1,21 @@
-import { ByteBuffer, copyBytes, hashBytes, mix, viewOf } from '../columns/bytes.js';
-import { IntList } from '../columns/int-list.js';
-import { accumulate, clamp, powerOfTwoAtLeast } from '../columns/sort.js';
-import { Dictionary, type Texts } from '../columns/texts.js';
+import { viewOf } from '../columns/bytes.js';
+import { clamp, powerOfTwoAtLeast } from '../columns/sort.js';
+import type { Texts } from '../columns/texts.js';
 import type { Limits, Task } from '../engine/engine.js';
 import type { PieceReader } from './reader.js';
 import type { RejectLog } from './rejects.js';
+import type { Cells } from './rows.js';
+import { bytesAt, CellDictionary, copyIn, intsAt, intsIn, newInts, wasm } from './workspace.js';
 
-// Brings the rows of one key together. A reader sends each row to the partition of its key's hash as
-// a record: the key's length and bytes, a payload of fixed size and, when rejects are listed, the
-// row's line and text. Keys become integers only within a partition, where the table fits the cache.
+// Brings the rows of one key together. A reader sends each row to the partition of its key's hash, as
+// a record (see `assembly/records.ts`). Keys become integers only within a partition, where their
+// table fits the cache and no thread has to hold them all.
 
 export interface RecordShape {
   readonly payloadBytes: number;
   readonly listRejects: boolean;
 }
 
-/** Keys this long have their length in the four bytes that follow. */
-const LONG_KEY = 255;
 /** Grouping takes about this many times the bytes of the records. */
 const WORKING_FACTOR = 5;
 
@@ -28,148 +27,145 @@ export function partitionCount(inputBytes: number, { threads, taskMemory }: Limi
   );
 }
 
+/** A column of the batch in the workspace, and how many bytes of each item go in the payload. */
+export type PayloadField = [column: Uint8Array | Int32Array | Float64Array, bytes: number];
+
+/** Sends the kept rows of a reader's batches to the partitions of their keys. */
 export class KeyedWriter {
-  /** Where the record last added has its payload. */
-  view: DataView = new DataView(new ArrayBuffer(0));
-  private readonly buffers: ByteBuffer[];
+  private readonly buffers: number;
+  private readonly fields: Int32Array;
 
   constructor(
-    partitions: number,
-    private readonly shape: RecordShape,
+    private readonly task: Task,
+    private readonly reader: PieceReader,
+    private readonly key: Cells,
+    payload: readonly PayloadField[],
+    private readonly partitions: number,
   ) {
-    this.buffers = Array.from({ length: partitions }, () => new ByteBuffer());
+    const share = (reader.rawShift > 0 ? 2 : 0.6) * (reader.rows.text.length / partitions);
+    this.buffers = wasm.newPartitions(partitions, Math.ceil(share), task.partition);
+    this.fields = intsIn(
+      payload.flatMap(([column, bytes]) => [column.byteOffset, column.BYTES_PER_ELEMENT, bytes]),
+    );
   }
 
-  /** Starts a piece. Each block opens with the piece's number. */
-  begin(piece: number): void {
-    for (const buffer of this.buffers) {
-      buffer.length = 0;
-      buffer.pushInt32(piece);
-    }
+  addBatch(): void {
+    const { rows, kept, rawShift } = this.reader;
+    const keys = [this.key.starts.byteOffset, this.key.ends.byteOffset, kept.byteOffset, rows.count];
+    const texts = [
+      rawShift > 0 ? rows.lines.byteOffset : 0,
+      rows.rowStarts.byteOffset,
+      rows.rowEnds.byteOffset,
+      rawShift,
+    ];
+    wasm.appendRecords(
+      this.buffers,
+      this.partitions,
+      ...keys,
+      this.fields.byteOffset,
+      this.fields.length / 3,
+      ...texts,
+    );
   }
 
-  /** Adds the reader's row under the key in a cell, and returns the offset of its payload in `view`. */
-  add(reader: PieceReader, keyCell: number): number {
-    const { rows } = reader;
-    const { payloadBytes, listRejects } = this.shape;
-    const start = rows.starts[keyCell];
-    const length = rows.ends[keyCell] - start;
-    // High bits choose the partition, as the low ones are to find the key within it.
-    const buffer =
-      this.buffers[(hashBytes(rows.view, start, start + length) >>> 20) & (this.buffers.length - 1)];
-    let at = buffer.extend((length < LONG_KEY ? 1 : 5) + length + payloadBytes);
-    buffer.bytes[at++] = Math.min(length, LONG_KEY);
-    if (length >= LONG_KEY) {
-      buffer.view.setInt32(at, length, true);
-      at += 4;
+  emit(output: string): void {
+    const buffers = intsAt(this.buffers, 3 * this.partitions);
+    for (let partition = 0; partition < this.partitions; partition++) {
+      const length = buffers[3 * partition + 1] - buffers[3 * partition];
+      if (length > 4) this.task.emit(output, partition, [bytesAt(buffers[3 * partition], length)]);
     }
-    copyBytes(rows.view, start, length, buffer.view, at);
-    if (listRejects) {
-      buffer.pushInt32(rows.line);
-      buffer.pushInt32(rows.rowEnd - rows.rowStart);
-      buffer.append(reader.raw, rows.rowStart, rows.rowEnd);
-    }
-    this.view = buffer.view;
-    return at + length;
-  }
-
-  emit(task: Task, output: string): void {
-    this.buffers.forEach((buffer, partition) => {
-      if (buffer.length > 4) task.emit(output, partition, [buffer.contents()]);
-    });
   }
 }
 
-/** Records by key. Those of key `k` are numbers `starts[k] .. starts[k + 1]`, in input order. */
+/** The records of one piece. */
+export interface Batch {
+  readonly piece: number;
+  readonly view: DataView;
+  /** Each record's payload in `view`, and its number among the grouped records. */
+  readonly payloads: Int32Array;
+  readonly places: Int32Array;
+}
+
+/**
+ * Records by key: those of key `k` have the numbers `starts[k] .. starts[k + 1]`, in input order.
+ * A job copies the payloads of each batch to those places in its own columns.
+ */
 export class Groups {
+  /** By record: its batch, and its payload there. Made only if a row has to be listed. */
+  private origins?: { batches: Int32Array; payloads: Int32Array };
+
   constructor(
     readonly keys: Texts,
     readonly starts: Int32Array,
-    readonly view: DataView,
-    /** Each record's payload in `view`. */
-    readonly payloads: Int32Array,
-    /** The piece that each record was read from. */
-    readonly pieces: Int32Array,
+    readonly batches: readonly Batch[],
     private readonly payloadBytes: number,
   ) {}
 
+  get count(): number {
+    return this.starts[this.keys.count];
+  }
+
   reject(log: RejectLog, record: number, reason: string): void {
     if (!log.listing) return void log.count(reason);
-    const { view } = this;
-    const at = this.payloads[record] + this.payloadBytes;
-    const end = at + 8 + view.getInt32(at + 4, true);
-    log.add(reason, this.pieces[record], view.getInt32(at, true), view, at + 8, end);
+    const { batches, payloads } = (this.origins ??= this.findOrigins());
+    const { piece, view } = this.batches[batches[record]];
+    const at = payloads[record] + this.payloadBytes;
+    log.add(reason, piece, view.getInt32(at, true), view, at + 8, at + 8 + view.getInt32(at + 4, true));
+  }
+
+  private findOrigins(): { batches: Int32Array; payloads: Int32Array } {
+    const origins = { batches: new Int32Array(this.count), payloads: new Int32Array(this.count) };
+    this.batches.forEach(({ payloads, places }, batch) => {
+      for (let i = 0; i < places.length; i++) {
+        origins.batches[places[i]] = batch;
+        origins.payloads[places[i]] = payloads[i];
+      }
+    });
+    return origins;
   }
 }
 
-/** Groups a partition's records, in several passes over its keys if it is too large for one. */
-export class Grouper {
-  private readonly records = new ByteBuffer();
-  private readonly keyOfRecord = new IntList();
-  private readonly payloads = new IntList();
-  /** Two numbers a block: its piece, and the count of records up to its end. */
-  private readonly blocks = new IntList();
-
-  constructor(private readonly shape: RecordShape) {}
-
-  *groups(task: Task, input: string): Generator<Groups> {
-    const room = clamp(task.memory / WORKING_FACTOR, 2 ** 14, 2 ** 29);
-    const passes = Math.ceil(task.size(input) / room);
-    for (let pass = 0; pass < passes; pass++) {
-      const keys = new Dictionary();
-      this.records.length = this.keyOfRecord.length = this.payloads.length = this.blocks.length = 0;
-      for (const block of task.blocks(input)) this.load(block, keys, pass, passes);
-      if (keys.count > 0) yield this.arrange(keys.texts());
-    }
-  }
-
-  private load(block: Uint8Array, keys: Dictionary, pass: number, passes: number): void {
-    const { records, keyOfRecord, payloads, blocks } = this;
-    const { payloadBytes, listRejects } = this.shape;
-    const view = viewOf(block);
-    const base = records.length;
-    if (passes === 1) records.appendAll(block);
-    for (let at = 4; at < block.length;) {
-      let length = block[at++];
-      if (length === LONG_KEY) {
-        length = view.getInt32(at, true);
-        at += 4;
-      }
-      const payload = at + length;
-      const end =
-        payload + payloadBytes + (listRejects ? 8 + view.getInt32(payload + payloadBytes + 4, true) : 0);
-      const hash = hashBytes(view, at, payload);
-      if (passes === 1 || (mix(hash) >>> 1) % passes === pass) {
-        keyOfRecord.push(keys.intern(view, at, payload, hash));
-        payloads.push(passes === 1 ? base + payload : records.length);
-        if (passes > 1) records.append(view, payload, end);
-      }
-      at = end;
-    }
-    blocks.push(view.getInt32(0, true));
-    blocks.push(payloads.length);
-  }
-
-  private arrange(keys: Texts): Groups {
-    const count = this.payloads.length;
-    const [keyOfRecord, unsorted, blocks] = [
-      this.keyOfRecord.values,
-      this.payloads.values,
-      this.blocks.contents(),
-    ];
-    const starts = new Int32Array(keys.count + 1);
-    for (let record = 0; record < count; record++) starts[keyOfRecord[record] + 1]++;
-    accumulate(starts);
-    const next = starts.slice();
-    const payloads = new Int32Array(count);
-    const pieces = new Int32Array(count);
-    for (let block = 0, record = 0; block < blocks.length; block += 2) {
-      for (; record < blocks[block + 1]; record++) {
-        const place = next[keyOfRecord[record]]++;
-        payloads[place] = unsorted[record];
-        pieces[place] = blocks[block];
-      }
-    }
-    return new Groups(keys, starts, this.records.view, payloads, pieces, this.shape.payloadBytes);
+/**
+ * Groups a partition's records, in several passes over its keys if it is too large for one. Each
+ * pass lies in the workspace, until the next.
+ */
+export function* groupRecords(
+  task: Task,
+  input: string,
+  { payloadBytes, listRejects }: RecordShape,
+): Generator<Groups> {
+  const passes = Math.ceil(task.size(input) / clamp(task.memory / WORKING_FACTOR, 2 ** 14, 2 ** 27));
+  for (let pass = 0; pass < passes; pass++) {
+    wasm.reset();
+    const blocks = Array.from(task.blocks(input), (stored) => {
+      const block = copyIn(stored);
+      if (passes === 1) return block;
+      const length = wasm.keepPass(block.byteOffset, block.length, payloadBytes, listRejects, pass, passes);
+      wasm.shrinkLast(block.byteOffset, length);
+      return block.subarray(0, length);
+    });
+    const most = Math.ceil(blocks.reduce((bytes, block) => bytes + block.length, 0) / (payloadBytes + 2));
+    const [places, payloads, keys] = [newInts(most), newInts(most), new CellDictionary()];
+    let count = 0;
+    const batches = blocks.map((block) => {
+      const [view, from] = [viewOf(block), count];
+      const lists = [places.byteOffset + 4 * from, payloads.byteOffset + 4 * from];
+      count += wasm.readRecords(
+        block.byteOffset,
+        block.length,
+        payloadBytes,
+        listRejects,
+        keys.address,
+        ...lists,
+      );
+      return {
+        piece: view.getInt32(0, true),
+        view,
+        payloads: payloads.subarray(from, count),
+        places: places.subarray(from, count),
+      };
+    });
+    const starts = intsAt(wasm.placeRecords(places.byteOffset, count, keys.count), keys.count + 1);
+    yield new Groups(keys.newTexts(), starts, batches, payloadBytes);
   }
 }

@@ -1,31 +1,36 @@
-import { bufferOf, ByteBuffer, textOf } from '../columns/bytes.js';
-import { Rows } from './rows.js';
+import { bufferOf, ByteBuffer, copyInto, textOf, viewOf } from '../columns/bytes.js';
+import { FAULTS, Rows } from './rows.js';
+import { allBytes, newBytes } from './workspace.js';
 
-/** Each line is a row of one cell, empty lines too. */
+/** Each line is a row with no cells, empty lines too. */
 export class LineRows extends Rows {
   private position = 0;
-  protected readonly text: Buffer;
 
   constructor(
     text: Uint8Array,
     private readonly newline: number,
-    width = 1,
+    used: readonly number[] = [],
   ) {
-    super(text, width);
-    this.text = bufferOf(text);
+    super(text, used);
   }
 
   next(): boolean {
-    const { text, position } = this;
-    if (position >= text.length) return false;
-    const found = text.indexOf(this.newline, position);
-    const end = found < 0 ? text.length : found;
-    this.starts[0] = this.rowStart = position;
-    this.ends[0] = this.rowEnd = end > position && text[end - 1] === 0x0d ? end - 1 : end;
-    this.position = end + 1;
-    this.line = this.lines++;
-    return true;
+    const text = bufferOf(this.text);
+    for (this.count = 0; this.count < this.capacity && this.position < text.length; this.lineCount++) {
+      const row = this.count;
+      const end = (text.indexOf(this.newline, this.position) + 1 || text.length + 1) - 1;
+      this.lines[row] = this.lineCount;
+      this.rowStarts[row] = text.byteOffset + this.position;
+      this.rowEnds[row] = text.byteOffset + (end > this.position && text[end - 1] === 0x0d ? end - 1 : end);
+      this.flags[row] = 0;
+      this.position = end + 1;
+      if (this.fill?.(row) ?? true) this.count++;
+    }
+    return this.count > 0;
   }
+
+  /** Gives a row its cells. False if the line is not a row after all. */
+  protected fill?(row: number): boolean;
 }
 
 /** A JSON object with its numbers as they were written, or undefined if the text is not one. */
@@ -49,34 +54,43 @@ export function cellText(value: unknown): string {
 
 /** JSON Lines. The cells are the values of the given keys. */
 export class JsonRows extends LineRows {
-  private readonly cells = new ByteBuffer();
+  private readonly values = new ByteBuffer();
+  private valuesInWorkspace = newBytes(0);
 
   constructor(
     text: Uint8Array,
     newline: number,
     private readonly keys: readonly string[],
-    private readonly used: readonly number[],
+    used: readonly number[],
   ) {
-    super(text, newline, keys.length);
+    super(text, newline, used);
   }
 
   override next(): boolean {
-    let json = '';
-    while (json.trim() === '') {
-      if (!super.next()) return false;
-      json = textOf(this.text, this.rowStart, this.rowEnd);
+    this.values.length = 0;
+    if (!super.next()) return false;
+    if (this.values.length > this.valuesInWorkspace.length)
+      this.valuesInWorkspace = newBytes(2 * this.values.length);
+    copyInto(this.valuesInWorkspace, 0, this.values.contents());
+    for (const offsets of this.columns.flatMap(({ starts, ends }) => [starts, ends])) {
+      for (let row = 0; row < this.count; row++) offsets[row] += this.valuesInWorkspace.byteOffset;
     }
+    this.bytes = allBytes();
+    this.view = viewOf(this.bytes);
+    return true;
+  }
+
+  protected override fill(row: number): boolean {
+    const json = textOf(this.bytes, this.rowStarts[row], this.rowEnds[row]);
+    if (json.trim() === '') return false;
     const record = parseRecord(json);
-    const { cells, keys, used } = this;
-    this.fault = record ? undefined : 'bad_json';
-    cells.length = 0;
-    for (const cell of used) {
-      this.starts[cell] = cells.length;
-      if (record && Object.hasOwn(record, keys[cell])) cells.appendText(cellText(record[keys[cell]]));
-      this.ends[cell] = cells.length;
-    }
-    [this.bytes, this.view] = [cells.bytes, cells.view];
-    for (const cell of used) this.trim(cell);
+    if (!record) this.flags[row] = FAULTS.bad_json;
+    this.columns.forEach(({ starts, ends }, i) => {
+      const key = this.keys[this.used[i]];
+      starts[row] = this.values.length;
+      if (record && Object.hasOwn(record, key)) this.values.appendText(cellText(record[key]).trim());
+      ends[row] = this.values.length;
+    });
     return true;
   }
 }

@@ -1,13 +1,15 @@
-import { ByteBuffer, textOf, viewOf } from '../columns/bytes.js';
+import { textOf } from '../columns/bytes.js';
 import type { Piece, PieceResult, Task } from '../engine/engine.js';
 import { JsonRows, LineRows } from './line-rows.js';
 import type { TablePlan } from './open.js';
 import { RejectLog, type Tally } from './rejects.js';
-import type { Rows } from './rows.js';
-import { Scanner } from './scanner.js';
+import type { Cells, Rows } from './rows.js';
+import { loadText, Scanner } from './scanner.js';
 import { decodeLines } from './source.js';
+import { TimeColumn } from './time/column.js';
 import { type TimeEvidence, TimeParser } from './time/parser.js';
 import type { Period } from './time/settle.js';
+import { CellDictionary, copyIn, newBytes, newInts } from './workspace.js';
 
 export type TablePiece = Piece<TablePlan>;
 
@@ -37,14 +39,24 @@ function rowsOf(text: Uint8Array, { syntax, dialect, header }: TablePlan, final:
   return new LineRows(text, dialect.newline);
 }
 
-/** One piece of a table, as a kernel sees it: rows by role, their times, and the account of them. */
+/** A column of text as small numbers. */
+export interface Coded {
+  readonly cells: Cells;
+  readonly dictionary: CellDictionary;
+  readonly codes: Int32Array;
+  /** Fills `codes` for the rows of the batch that are still kept. */
+  read(): void;
+}
+
+/** One piece of a table, as a kernel sees it: batches of columns by role, and the account of their rows. */
 export class PieceReader {
   readonly rows: Rows;
-  /** The piece as it was written. Unquoting alters it, so it is a copy when rejects are listed. */
-  readonly raw: DataView;
+  /** For each row of the batch, 1 until it is rejected. */
+  readonly kept: Uint8Array;
+  /** Unquoting alters the text, so rejects are listed from a copy that lies this far on. */
+  readonly rawShift: number;
   private readonly rejects: RejectLog;
-  private readonly times: TimeParser;
-  private readonly joined = new ByteBuffer();
+  private readonly parser: TimeParser;
   private count = 0;
   private unparsed = 0;
   private setAside = 0;
@@ -52,114 +64,85 @@ export class PieceReader {
 
   constructor(
     private readonly task: Pick<Task, 'partition' | 'emit'>,
-    protected readonly piece: TablePiece,
+    private readonly piece: TablePiece,
     private readonly params: ReadParams,
   ) {
     const { plan, bytes, first, carry, final } = piece;
-    let text = decodeLines(plan.name, bytes.subarray(first ? plan.preamble : 0), plan.encoding);
-    if (carry) text = Buffer.concat([carry, text]);
-    text = new Uint8Array(text.buffer, text.byteOffset, text.length);
-    this.raw = viewOf(params.listRejects ? text.slice() : text);
+    const decoded = decodeLines(plan.name, bytes.subarray(first ? plan.preamble : 0), plan.encoding);
+    const text = loadText(carry ? [carry, decoded] : [decoded], plan.dialect.newline);
+    this.rawShift = params.listRejects ? copyIn(text).byteOffset - text.byteOffset : 0;
     this.rows = rowsOf(text, plan, final);
+    this.kept = newBytes(this.rows.capacity);
     this.rejects = new RejectLog(task, params.listRejects);
-    this.times = new TimeParser(plan.times);
+    this.parser = new TimeParser(plan.times);
   }
 
-  /** A role's cell. A role that the file lacks has a cell that is always empty. */
-  cell(role: string): number {
-    return this.piece.plan.cells[role] ?? this.rows.starts.length - 1;
+  cells(role: string): Cells {
+    return this.rows.cells(this.piece.plan.cells[role]);
   }
 
-  /** Moves to the next row that has its cells. */
+  coded(role: string, dictionary = new CellDictionary()): Coded {
+    const [cells, codes] = [this.cells(role), newInts(this.rows.capacity)];
+    return { cells, dictionary, codes, read: () => this.rows.intern(cells, dictionary, this.kept, codes) };
+  }
+
+  /** A time of day alone takes its date from the role `date`. */
+  times(role: string): TimeColumn {
+    const dates = 'date' in this.piece.plan.cells ? this.coded('date') : undefined;
+    return new TimeColumn(this.rows, this.cells(role), dates, this.parser, this.params.period);
+  }
+
+  /** Moves to the next batch, whose rows all have their cells. */
   next(): boolean {
     const { rows } = this;
-    while (rows.next()) {
-      this.count++;
-      if (rows.fault === undefined) return true;
-      this.rejectUnparsed(rows.fault);
-    }
-    return false;
+    if (!rows.next()) return false;
+    this.count += rows.count;
+    rows.dropFaults((row, fault) => this.rejectUnparsed(row, fault));
+    this.kept.fill(1);
+    return true;
   }
 
-  /** The time in a cell, or NaN. A time of day alone takes its date from `dateCell`. */
-  time(cell: number, dateCell: number): number {
-    const { bytes, view, starts, ends } = this.rows;
-    const [start, end] = [starts[cell], ends[cell]];
-    if (starts[dateCell] === ends[dateCell] || start === end || !isTimeOfDay(bytes, start, end)) {
-      return this.times.parse(bytes, view, start, end);
-    }
-    const { joined } = this;
-    joined.length = 0;
-    joined.append(view, starts[dateCell], dateEnd(bytes, starts[dateCell], ends[dateCell]));
-    joined.push(0x20);
-    if (end - start <= 6 && bytes.subarray(start, end).every(isDigit)) {
-      // HHMMSS, from which a numeric column drops the leading zeros.
-      joined.appendText(
-        textOf(bytes, start, end)
-          .padStart(6, '0')
-          .replace(/(..)(..)(..)/, '$1:$2:$3'),
-      );
-    } else joined.append(view, start, end);
-    return this.times.parse(joined.bytes, joined.view, 0, joined.length);
-  }
-
-  /** Whether the time just read lies within `--from` and `--to`. */
-  inPeriod(time: number): boolean {
-    const { from, to } = this.params.period;
-    const wall = time + (this.times.offset || 0);
-    return (from.onWall ? wall : time) >= from.time && (to.onWall ? wall : time) < to.time;
-  }
-
-  reject(reason: string): void {
-    const { line, rowStart, rowEnd } = this.rows;
-    this.rejects.add(reason, this.task.partition, line, this.raw, rowStart, rowEnd);
+  reject(row: number, reason: string): void {
+    const { view, lines, rowStarts, rowEnds } = this.rows;
+    this.kept[row] = 0;
+    this.rejects.add(
+      reason,
+      this.task.partition,
+      lines[row],
+      view,
+      rowStarts[row] + this.rawShift,
+      rowEnds[row] + this.rawShift,
+    );
   }
 
   /** Rejects a row of a kind that the job does not read. It says nothing about the layout. */
-  rejectOtherKind(reason: string): void {
+  rejectOtherKind(row: number, reason: string): void {
     this.setAside++;
-    this.reject(reason);
+    this.reject(row, reason);
   }
 
   /** Rejects a row that cannot be parsed. Too many of these stop the run. */
-  rejectUnparsed(reason: string): void {
-    const { line, rowStart, rowEnd } = this.rows;
-    const { buffer, byteOffset } = this.raw;
+  rejectUnparsed(row: number, reason: string): void {
+    const { bytes, lines, rowStarts, rowEnds } = this.rows;
     this.unparsed++;
-    this.firstUnparsed ??= {
-      line,
-      reason,
-      text: textOf(new Uint8Array(buffer, byteOffset + rowStart, Math.min(rowEnd - rowStart, 1000))),
-    };
-    this.reject(reason);
+    if (lines[row] < (this.firstUnparsed?.line ?? Infinity)) {
+      const text = textOf(bytes, rowStarts[row], Math.min(rowEnds[row], rowStarts[row] + 1000));
+      this.firstUnparsed = { line: lines[row], reason, text };
+    }
+    this.reject(row, reason);
   }
 
   finish(): ReadResult {
     return {
       source: this.piece.source,
-      lines: this.rows.lines,
+      lines: this.rows.lineCount,
       unfinished: this.rows.unfinished,
       rows: this.count,
       rejected: this.rejects.finish(),
       unparsed: this.unparsed,
       setAside: this.setAside,
       firstUnparsed: this.firstUnparsed,
-      times: this.times.evidence,
+      times: this.parser.evidence,
     };
   }
-}
-
-const isDigit = (byte: number): boolean => byte >= 0x30 && byte <= 0x39;
-
-/** Short, or with a colon or a Chinese 上午, 时 or 点 where a date would still be in its first number. */
-const isTimeOfDay = (bytes: Uint8Array, start: number, end: number): boolean =>
-  end - start <= 6 || [0, 1, 2].some((i) => (i > 0 && bytes[start + i] === 0x3a) || bytes[start + i] >= 0x80);
-
-/** Databases write a date as its midnight. The date ends before that. */
-function dateEnd(bytes: Uint8Array, start: number, end: number): number {
-  let colon = start;
-  while (colon < end && bytes[colon] !== 0x3a) colon++;
-  if (colon === end) return end;
-  while (colon > start && isDigit(bytes[colon - 1])) colon--;
-  return Math.max(start, colon - 1);
 }

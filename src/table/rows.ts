@@ -1,64 +1,100 @@
 import { textOf, viewOf } from '../columns/bytes.js';
+import { allBytes, type CellDictionary, newInts, wasm } from './workspace.js';
 
-/** A cursor over rows. Cell `c` of the current row is `bytes[starts[c] .. ends[c]]`. */
-export abstract class Rows {
-  bytes: Uint8Array;
-  view: DataView;
+/** One column of a batch: the cell of row `r` is `bytes[starts[r] .. ends[r]]`. */
+export interface Cells {
   readonly starts: Int32Array;
   readonly ends: Int32Array;
-  /** The cells that the current row has. */
-  cellCount = 0;
-  /** The current row's first line, counted from 0 in this piece. */
-  line = 0;
-  /** The lines consumed so far. */
-  lines = 0;
-  /** Where the current row lies in the piece. */
-  rowStart = 0;
-  rowEnd = 0;
-  /** Why the current row cannot be read, if it cannot. */
-  fault: string | undefined;
-  /** The start of a record that the piece does not finish. */
-  unfinished: Uint8Array | undefined;
-
-  /** One cell past `width` is always empty; roles that the file lacks point at it. */
-  constructor(bytes: Uint8Array, width: number) {
-    this.bytes = bytes;
-    this.view = viewOf(bytes);
-    this.starts = new Int32Array(width + 1);
-    this.ends = new Int32Array(width + 1);
-  }
-
-  /** Moves to the next row. Empty lines are not rows. */
-  abstract next(): boolean;
-
-  isEmpty(cell: number): boolean {
-    return this.starts[cell] === this.ends[cell];
-  }
-
-  string(cell: number): string {
-    return textOf(this.bytes, this.starts[cell], this.ends[cell]);
-  }
-
-  /** Takes off ASCII, no-break and ideographic spaces. */
-  protected trim(cell: number): void {
-    const { bytes } = this;
-    let [start, end] = [this.starts[cell], this.ends[cell]];
-    for (let width; start < end && (width = spaceAt(bytes, start)) > 0;) start += width;
-    while (start < end) {
-      if (spaceAt(bytes, end - 1) === 1) end -= 1;
-      else if (end - start >= 2 && spaceAt(bytes, end - 2) === 2) end -= 2;
-      else if (end - start >= 3 && spaceAt(bytes, end - 3) === 3) end -= 3;
-      else break;
-    }
-    this.starts[cell] = start;
-    this.ends[cell] = end;
-  }
 }
 
-/** The width in bytes of the white space that begins here, or 0. */
-export function spaceAt(bytes: Uint8Array, at: number): number {
-  const byte = bytes[at];
-  if (byte <= 0x20) return byte === 0x20 || (byte >= 0x09 && byte <= 0x0d) ? 1 : 0;
-  if (byte === 0xc2) return bytes[at + 1] === 0xa0 ? 2 : 0;
-  return byte === 0xe3 && bytes[at + 1] === 0x80 && bytes[at + 2] === 0x80 ? 3 : 0;
+export const isEmpty = ({ starts, ends }: Cells, row: number): boolean => starts[row] === ends[row];
+
+/** What is wrong with a row, by the bit in its flags. `assembly/scanner.ts` sets the first three. */
+export const FAULTS = { bad_quoting: 1, bad_field_count: 2, repeated_header: 4, bad_json: 16 } as const;
+
+export const faultOf = (flags: number): string | undefined =>
+  Object.entries(FAULTS).find(([, bit]) => flags & bit)?.[0];
+
+/** Not a power of two: columns a multiple of 4 KiB apart would evict each other from the cache. */
+const BATCH_ROWS = 1040;
+const BATCH_CELLS = 2 ** 16;
+const ROW_COLUMNS = 5;
+
+/** Rows in batches of columns, which lie in the workspace and are filled again by each `next`. */
+export abstract class Rows {
+  count = 0;
+  readonly capacity: number;
+  /** Each row's first line, counted from 0 in this piece. */
+  readonly lines: Int32Array;
+  readonly rowStarts: Int32Array;
+  readonly rowEnds: Int32Array;
+  readonly cellCounts: Int32Array;
+  readonly flags: Int32Array;
+  /** The workspace. */
+  bytes: Uint8Array;
+  view: DataView;
+  /** The lines consumed so far. */
+  lineCount = 0;
+  /** The start of a record that the piece does not finish. */
+  unfinished: Uint8Array | undefined;
+  protected readonly table: Int32Array;
+  protected readonly used: number[];
+  protected readonly columns: Cells[];
+
+  /** `text` is in the workspace. Only the cells in `used` can be read. */
+  constructor(
+    readonly text: Uint8Array,
+    used: readonly number[],
+  ) {
+    this.used = [...new Set(used)];
+    const capacity = (this.capacity = Math.min(BATCH_ROWS, Math.ceil(BATCH_CELLS / (used.length + 1))));
+    this.table = newInts(capacity * (ROW_COLUMNS + 2 * this.used.length));
+    const column = (number: number): Int32Array =>
+      this.table.subarray(number * capacity, (number + 1) * capacity);
+    [this.lines, this.rowStarts, this.rowEnds, this.cellCounts, this.flags] = [0, 1, 2, 3, 4].map(column);
+    this.columns = this.used.map((_, i) => ({
+      starts: column(ROW_COLUMNS + 2 * i),
+      ends: column(ROW_COLUMNS + 2 * i + 1),
+    }));
+    this.bytes = allBytes();
+    this.view = viewOf(this.bytes);
+  }
+
+  /** Fills the batch. False if there are no more rows. */
+  abstract next(): boolean;
+
+  /** A column that the file lacks has empty cells. */
+  cells(column: number | undefined): Cells {
+    if (column !== undefined) return this.columns[this.used.indexOf(column)];
+    return { starts: this.rowStarts, ends: this.rowStarts };
+  }
+
+  string({ starts, ends }: Cells, row: number): string {
+    return textOf(this.bytes, starts[row], ends[row]);
+  }
+
+  /** Writes the number of each cell's text to `codes`, for the rows that are set in `wanted`. */
+  intern({ starts, ends }: Cells, dictionary: CellDictionary, wanted: Uint8Array, codes: Int32Array): void {
+    wasm.internCells(
+      dictionary.address,
+      starts.byteOffset,
+      ends.byteOffset,
+      wanted.byteOffset,
+      this.count,
+      codes.byteOffset,
+    );
+  }
+
+  /** Takes out of the batch the rows with a fault, after showing each to `onFault`. */
+  dropFaults(onFault: (row: number, fault: string) => void): void {
+    const { table, flags, capacity, count } = this;
+    let kept = 0;
+    for (let row = 0; row < count; row++) {
+      const fault = flags[row] === 0 ? undefined : faultOf(flags[row]);
+      if (fault !== undefined) onFault(row, fault);
+      else if (kept++ < row)
+        for (let at = 0; at < table.length; at += capacity) table[at + kept - 1] = table[at + row];
+    }
+    this.count = kept;
+  }
 }

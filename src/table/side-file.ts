@@ -3,6 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import { inputError } from '../errors.js';
 import { type OpenContext, type OpenOptions, openTable } from './open.js';
 import { PieceReader } from './reader.js';
+import { faultOf } from './rows.js';
 import type { Input, TableSpec } from './spec.js';
 import { parsePeriod } from './time/settle.js';
 
@@ -40,18 +41,21 @@ export async function readSideFile(
       { period: parsePeriod({}), listRejects: false },
     );
     const roles = Object.keys(spec.shapes.find((shape) => shape.name === plan.shape)!.roles);
-    while (reader.rows.next()) {
-      const { fault, line } = reader.rows;
-      const place = `${name}, row ${plan.preambleLines + line + 1}`;
-      if (fault === 'repeated_header') continue;
-      // People leave the last cells off when they type such a file.
-      const shortOnly = fault === 'bad_field_count' && reader.rows.cellCount < plan.header.length;
-      if (fault && !shortOnly)
-        throw inputError(`${place}: cannot be read (${fault}). Mend or remove the row.`);
-      rows.push({
-        place,
-        values: Object.fromEntries(roles.map((role) => [role, reader.rows.string(reader.cell(role))])),
-      });
+    const batch = reader.rows;
+    while (batch.next()) {
+      for (let row = 0; row < batch.count; row++) {
+        const fault = faultOf(batch.flags[row]);
+        const place = `${name}, row ${plan.preambleLines + batch.lines[row] + 1}`;
+        if (fault === 'repeated_header') continue;
+        // People leave the last cells off when they type such a file.
+        const shortOnly = fault === 'bad_field_count' && batch.cellCounts[row] < plan.header.length;
+        if (fault && !shortOnly)
+          throw inputError(`${place}: cannot be read (${fault}). Mend or remove the row.`);
+        rows.push({
+          place,
+          values: Object.fromEntries(roles.map((role) => [role, batch.string(reader.cells(role), row)])),
+        });
+      }
     }
   }
   return rows;

@@ -72,9 +72,7 @@ export function streamSink(stream: NodeJS.WritableStream, rawText = false, signa
       stream.on('error', ignore);
       for await (const chunk of withHeader(format, rows)) {
         const written = new Promise<void>((resolve, reject) => {
-          stream.write(chunk, (error) =>
-            error ? reject(fileError('The output', error) as Error) : resolve(),
-          );
+          stream.write(chunk, (error) => (error ? reject(fileError('The output', error)) : resolve()));
         });
         await raceAbort(written, signal);
       }

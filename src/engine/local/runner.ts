@@ -34,9 +34,6 @@ export interface TaskReply {
   readonly segments: [output: string, segment: Segment][];
 }
 
-/** Room after a piece, so that a scanner can read whole words without copying it. */
-const PIECE_PADDING = 8;
-
 /** Runs one stage's tasks in the thread that made it. */
 export class Runner {
   private runTask?: RunTask;
@@ -83,8 +80,8 @@ export class Runner {
   private bytesOf(content: FileRange | Uint8Array): Uint8Array {
     if (content instanceof Uint8Array) return content;
     const { path, start, end } = content;
-    if (this.pieceBuffer.length < end - start + PIECE_PADDING) {
-      this.pieceBuffer = new Uint8Array(Math.ceil((end - start) * 1.05) + PIECE_PADDING);
+    if (this.pieceBuffer.length < end - start) {
+      this.pieceBuffer = new Uint8Array(Math.ceil((end - start) * 1.05));
     }
     const bytes = this.pieceBuffer.subarray(0, end - start);
     try {

@@ -1,6 +1,7 @@
 import { closeSync, openSync, readSync, writevSync } from 'node:fs';
 import { join } from 'node:path';
 import { aligned } from '../../columns/block.js';
+import { copyInto } from '../../columns/bytes.js';
 import { sum } from '../../columns/sort.js';
 import { fileError } from '../../errors.js';
 import { allocate, type SharedArena } from './arena.js';
@@ -52,11 +53,8 @@ export function writeSegment(store: Store, blocks: Emitted[]): Segment {
   };
   const offset = allocate(store.arena, size);
   if (offset < 0) return { ...contents, place: spill(store, parts), offset: 0 };
-  let at = offset;
-  for (const part of parts) {
-    new Uint8Array(store.arena.memory, at, part.length).set(part);
-    at += part.length;
-  }
+  const target = new Uint8Array(store.arena.memory, offset, size);
+  parts.reduce((at, part) => copyInto(target, at, part), 0);
   return { ...contents, place: IN_ARENA, offset };
 }
 

@@ -1,4 +1,4 @@
-import { combine, mix } from '../../columns/bytes.js';
+import { mix } from '../../columns/bytes.js';
 import { clamp, powerOfTwoAtLeast } from '../../columns/sort.js';
 import { MINUTE } from '../../table/units.js';
 import type { Rides } from './rides.js';
@@ -6,17 +6,35 @@ import type { Rides } from './rides.js';
 // How busy a ride is: the rides on its route in its quarter of an hour, on any date. The counts
 // share a hashed table. They only choose which rides to index, so a collision costs time, never a pair.
 
-const QUARTER = 15 * MINUTE;
+const PER_QUARTER = 1 / (15 * MINUTE);
 
-export const counterCount = (rides: number): number => powerOfTwoAtLeast(clamp(rides / 2, 2 ** 10, 2 ** 21));
+/** The table fits the cache, and a sample of the cards is enough to fill it. */
+const MAX_COUNTERS = 2 ** 18;
+const RIDES_TO_COUNT = 4e6;
+
+export interface Counting {
+  readonly size: number;
+  /** One card in so many is counted. */
+  readonly every: number;
+}
+
+export const planCounting = (rides: number): Counting => ({
+  size: powerOfTwoAtLeast(clamp(rides, 2 ** 10, MAX_COUNTERS)),
+  every: Math.ceil(rides / RIDES_TO_COUNT),
+});
 
 export function counterOf({ routes, entries, exits }: Rides, ride: number, counters: Int32Array): number {
   const time = Number.isNaN(entries[ride]) ? exits[ride] : entries[ride];
-  return mix(combine(mix(routes[ride]), (Math.floor(time / QUARTER) | 0) % 96)) & (counters.length - 1);
+  return mix(Math.imul(routes[ride], 97) + (((time * PER_QUARTER) | 0) % 96)) & (counters.length - 1);
 }
 
-export function countRides(rides: Rides, counters: Int32Array): void {
-  for (let ride = 0; ride < rides.routes.length; ride++) counters[counterOf(rides, ride, counters)]++;
+export function countRides(rides: Rides, every: number, counters: Int32Array): void {
+  const { cards, starts } = rides;
+  for (let card = 0; card < cards.count; card++) {
+    if (cards.hash(card) % every !== 0) continue;
+    for (let ride = starts[card]; ride < starts[card + 1]; ride++)
+      counters[counterOf(rides, ride, counters)]++;
+  }
 }
 
 /** Busyness and place in one number, so that plain sorting puts the rarest rides first. */
@@ -40,6 +58,7 @@ export function pickRarest(
   if (wanted > 24) return void keys.subarray(0, size).sort();
   for (let i = 1; i < size; i++) {
     const key = keys[i];
+    if (i >= wanted && key > keys[wanted - 1]) continue;
     let at = Math.min(i, wanted);
     for (; at > 0 && keys[at - 1] > key; at--) keys[at] = keys[at - 1];
     keys[at] = key;

@@ -60,12 +60,13 @@ export function copiesFrom({ routes, entries, exits, inferred }: Rides, ride: nu
 const orLast = (time: number): number => (Number.isNaN(time) ? Number.MAX_VALUE : time);
 
 export class RideList {
-  /** For the card last added, each ride's trip, times two, plus one for an exit tap under `points`. */
+  /** For the card last added, each ride's trip; under `points`, twice that, plus one for an exit. */
   sources = new Int32Array(0);
   private readonly cards = new TextList();
   private readonly starts = IntList.of(0);
   private columns = allocate(0);
-  private unsorted = allocate(0);
+  private spare = allocate(0);
+  private order = new Int32Array(0);
   private count = 0;
 
   constructor(
@@ -80,27 +81,24 @@ export class RideList {
   }
 
   add(cards: Texts, card: number, trips: Legs): void {
-    if (2 * trips.count > this.sources.length) {
-      [this.sources, this.unsorted] = [new Int32Array(4 * trips.count), allocate(4 * trips.count)];
+    const start = this.count;
+    const most = 2 * trips.count;
+    if (most > this.sources.length) {
+      [this.sources, this.order, this.spare] = [
+        new Int32Array(2 * most),
+        new Int32Array(2 * most),
+        allocate(2 * most),
+      ];
     }
-    const { unsorted, sources } = this;
-    const count = this.rule.match === 'points' ? this.describeTaps(trips) : this.describeTrips(trips);
-    let rising = true;
-    for (let i = 1; i < count && rising; i++)
-      rising = unsorted.entries[sources[i - 1]] < unsorted.entries[sources[i]];
-    if (!rising) sortRange(sources, 0, count, this.compare);
-
-    if (this.count + count > this.columns.routes.length)
-      this.columns = allocate(2 * (this.count + count), this.columns);
-    const { routes, entries, exits, inferred } = this.columns;
-    for (let i = 0, to = this.count; i < count; i++, to++) {
-      routes[to] = unsorted.routes[sources[i]];
-      entries[to] = unsorted.entries[sources[i]];
-      exits[to] = unsorted.exits[sources[i]];
-      inferred[to] = unsorted.inferred[sources[i]];
-    }
+    if (start + most > this.columns.routes.length) this.columns = allocate(2 * (start + most), this.columns);
+    if (this.rule.match === 'points') this.addTaps(trips);
+    else this.addTrips(trips);
+    const { entries } = this.columns;
+    let inOrder = start + 1;
+    while (inOrder < this.count && entries[inOrder - 1] < entries[inOrder]) inOrder++;
+    if (inOrder < this.count) this.sortFrom(start);
     this.cards.addFrom(cards, card);
-    this.starts.push((this.count += count));
+    this.starts.push(this.count);
   }
 
   rides(): Rides {
@@ -115,8 +113,20 @@ export class RideList {
     };
   }
 
+  private sortFrom(start: number): void {
+    const { columns, spare, order, sources } = this;
+    const count = this.count - start;
+    for (let i = 0; i < count; i++) copyRide(columns, start + i, spare, (order[i] = i));
+    sortRange(order, 0, count, this.compare);
+    for (let i = 0; i < count; i++) {
+      copyRide(spare, order[i], columns, start + i);
+      order[i] = sources[order[i]];
+    }
+    [this.sources, this.order] = [order, sources];
+  }
+
   private readonly compare = (a: number, b: number): number => {
-    const { routes, entries, exits, inferred } = this.unsorted;
+    const { routes, entries, exits, inferred } = this.spare;
     return (
       orLast(entries[a]) - orLast(entries[b]) ||
       routes[a] - routes[b] ||
@@ -126,40 +136,49 @@ export class RideList {
     );
   };
 
-  private describeTrips(trips: Legs): number {
-    const { routes, entries, exits, inferred } = this.unsorted;
-    // A routine's exit matters only against a trip that has no entry.
-    const needsExits = this.rule.match !== 'routine' || this.rule.lacksEntries;
-    for (let trip = 0; trip < trips.count; trip++) {
-      const source = (this.sources[trip] = 2 * trip);
-      routes[source] = (trips.origins[trip] << 16) | trips.destinations[trip];
-      entries[source] = this.timeToMatch(trips.entered[trip]);
-      exits[source] = needsExits ? this.timeToMatch(trips.exited[trip]) : 0;
-      inferred[source] = trips.inferred[trip];
+  private addTrips(trips: Legs): void {
+    const { routes, entries, exits, inferred } = this.columns;
+    const { sources, rule } = this;
+    const { origins, destinations, entered, exited, count } = trips;
+    const start = this.count;
+    for (let trip = 0; trip < count; trip++) {
+      sources[trip] = trip;
+      routes[start + trip] = (origins[trip] << 16) | destinations[trip];
+      entries[start + trip] = entered[trip];
+      exits[start + trip] = exited[trip];
+      inferred[start + trip] = trips.inferred[trip];
     }
-    return trips.count;
+    this.count += count;
+    if (rule.match === 'together') return;
+    // A routine's exit matters only against a trip that has no entry.
+    const needsExits = rule.match !== 'routine' || rule.lacksEntries;
+    for (let ride = start; ride < start + count; ride++) {
+      entries[ride] = this.slotOf(entries[ride]);
+      exits[ride] = needsExits ? this.slotOf(exits[ride]) : 0;
+    }
   }
 
-  private describeTaps(trips: Legs): number {
-    const { routes, entries, exits, inferred } = this.unsorted;
-    let count = 0;
+  private addTaps(trips: Legs): void {
+    const { routes, entries, exits, inferred } = this.columns;
+    const start = this.count;
     for (let source = 0; source < 2 * trips.count; source++) {
       const trip = source >> 1;
       const isExit = (source & 1) === 1;
       const time = isExit ? trips.exited[trip] : trips.entered[trip];
       if (Number.isNaN(time)) continue;
-      this.sources[count++] = source;
-      routes[source] = isExit ? (trips.destinations[trip] << 16) | EXIT : (trips.origins[trip] << 16) | ENTRY;
-      entries[source] = this.timeToMatch(time);
-      exits[source] = 0;
-      inferred[source] = trips.inferred[trip] & (isExit ? DESTINATION_INFERRED : ORIGIN_INFERRED);
+      const ride = this.count++;
+      this.sources[ride - start] = source;
+      routes[ride] = isExit ? (trips.destinations[trip] << 16) | EXIT : (trips.origins[trip] << 16) | ENTRY;
+      entries[ride] = this.slotOf(time);
+      exits[ride] = 0;
+      inferred[ride] = trips.inferred[trip] & (isExit ? DESTINATION_INFERRED : ORIGIN_INFERRED);
     }
-    return count;
   }
 
-  private timeToMatch(time: number): number {
+  /** When the slot begins, on the local clock. */
+  private slotOf(time: number): number {
     const { match, slot } = this.rule;
-    if (match === 'together' || Number.isNaN(time)) return time;
+    if (Number.isNaN(time)) return time;
     const wall = this.clock.local(time);
     const midnight = Math.floor(wall / DAY) * DAY;
     return (match === 'routine' ? 0 : midnight) + Math.floor((wall - midnight) / slot) * slot;
@@ -178,4 +197,11 @@ function allocate(size: number, old?: RideColumns): RideColumns {
   if (old)
     for (const name of ['routes', 'entries', 'exits', 'inferred'] as const) columns[name].set(old[name]);
   return columns;
+}
+
+function copyRide(from: RideColumns, ride: number, to: RideColumns, place: number): void {
+  to.routes[place] = from.routes[ride];
+  to.entries[place] = from.entries[ride];
+  to.exits[place] = from.exits[ride];
+  to.inferred[place] = from.inferred[ride];
 }

@@ -6,8 +6,9 @@ import { CardTrips, type TripParams, type TripsResult } from '../taps/card-trips
 import { Matcher } from './matching.js';
 import { PairWriter } from './pairs.js';
 import { choosePrefixes, type Prefixes } from './prefixes.js';
-import { countRides } from './rarity.js';
-import { buildRideIndex, type RideIndex, RideProbe } from './ride-index.js';
+import { type Counting, countRides } from './rarity.js';
+import { RideProbe } from './probe.js';
+import { buildRideIndex, type RideIndex } from './ride-index.js';
 import { type MatchRule, RideList, type Rides } from './rides.js';
 
 export interface JoinParams {
@@ -45,13 +46,13 @@ export const makeRides = kernel<TripParams & { rule: MatchRule; minTrips: number
   },
 );
 
-export const countBusyness = kernel<{ size: number }>(
+export const countBusyness = kernel<Counting>(
   import.meta.url,
   'countBusyness',
-  ({ size }) =>
+  ({ size, every }) =>
     (task) => {
       const counters = new Int32Array(size);
-      for (const rides of unpackEach<Rides>(task.blocks('rides'))) countRides(rides, counters);
+      for (const rides of unpackEach<Rides>(task.blocks('rides'))) countRides(rides, every, counters);
       task.emit('counters', 0, pack({ counters }));
     },
 );
@@ -74,7 +75,7 @@ export const pickPrefixes = kernel<JoinParams & { size: number }>(
 );
 
 export const indexPrefixes = kernel<null>(import.meta.url, 'indexPrefixes', () => (task) => {
-  const index = buildRideIndex(() => unpackEach<Prefixes>(task.blocks('prefixes')), task.size('prefixes'));
+  const index = buildRideIndex([...unpackEach<Prefixes>(task.blocks('prefixes'))]);
   task.emit('index', 0, pack<RideIndex>(index));
 });
 

@@ -1,12 +1,13 @@
 import type { Texts } from '../../columns/texts.js';
 import type { Task } from '../../engine/engine.js';
-import { Grouper } from '../../table/keyed.js';
+import { groupRecords, type RecordShape } from '../../table/keyed.js';
 import { RejectLog, type Tally } from '../../table/rejects.js';
 import { Clock } from '../../table/time/clock.js';
 import { faultOf, Legs, NO_RECORD } from './legs.js';
-import { type LegReader, tapPairer, tripSorter } from './pairing.js';
+import { type LegReader, TapPairer } from './pairing.js';
 import { RECORDS, TAP, TRIP } from './read.js';
 import type { TripRules } from './rules.js';
+import { TripSorter } from './trip-rows.js';
 
 /** What a kernel needs in order to turn its partition's records into trips. */
 export interface TripParams {
@@ -29,15 +30,15 @@ export type OnCard = (cards: Texts, card: number, trips: Legs) => void;
 /** The first half of every `metro` kernel that follows reading: each card's trips, by the rules. */
 export class CardTrips {
   readonly clock: Clock;
-  private readonly grouper: Grouper;
-  private readonly readLegs: LegReader;
+  private readonly shape: RecordShape;
+  private readonly reader: LegReader;
   private readonly legs = new Legs();
 
   constructor(private readonly params: TripParams) {
     const { shape, zone, stationsOfPiece, listRejects } = params;
     this.clock = new Clock(zone);
-    this.grouper = new Grouper({ payloadBytes: (shape === 'taps' ? TAP : TRIP).bytes, listRejects });
-    this.readLegs = (shape === 'taps' ? tapPairer : tripSorter)(stationsOfPiece);
+    this.shape = { payloadBytes: (shape === 'taps' ? TAP : TRIP).bytes, listRejects };
+    this.reader = new (shape === 'taps' ? TapPairer : TripSorter)(stationsOfPiece);
   }
 
   /** Calls `onCard` for each card of the task's partition that has a trip. */
@@ -45,11 +46,12 @@ export class CardTrips {
     const { legs } = this;
     const log = new RejectLog(task, this.params.listRejects);
     const counts = { cards: 0, trips: 0 };
-    for (const groups of this.grouper.groups(task, RECORDS)) {
+    for (const groups of groupRecords(task, RECORDS, this.shape)) {
       const reject = (record: number, reason: string): void => groups.reject(log, record, reason);
       const onRepeat = (record: number): void => reject(record, 'duplicate');
+      this.reader.load(groups);
       for (let card = 0; card < groups.keys.count; card++) {
-        this.readLegs(groups, card, legs, onRepeat);
+        this.reader.read(groups.starts[card], groups.starts[card + 1], legs, onRepeat);
         this.keepTrips(reject);
         if (legs.count === 0) continue;
         counts.cards++;

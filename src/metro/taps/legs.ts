@@ -25,21 +25,32 @@ export class Legs {
   reset(capacity: number): void {
     this.count = 0;
     if (capacity <= this.origins.length) return;
-    const size = 2 * capacity;
+    const size = Math.ceil(1.25 * capacity);
     [this.origins, this.destinations] = [new Uint16Array(size), new Uint16Array(size)];
     [this.entered, this.exited] = [new Float64Array(size), new Float64Array(size)];
     [this.entryRecords, this.exitRecords] = [new Int32Array(size), new Int32Array(size)];
     this.inferred = new Uint8Array(size);
   }
 
-  /** Adds a leg that has only its entry so far. */
-  open(origin: number, entered: number, record: number): void {
+  add(
+    origin: number,
+    entered: number,
+    entryRecord: number,
+    destination: number,
+    exited: number,
+    exitRecord: number,
+  ): void {
     const leg = this.count++;
     this.origins[leg] = origin;
     this.entered[leg] = entered;
-    this.entryRecords[leg] = record;
+    this.entryRecords[leg] = entryRecord;
     this.inferred[leg] = 0;
-    this.close(UNKNOWN_STATION, NaN, NO_RECORD);
+    this.close(destination, exited, exitRecord);
+  }
+
+  /** Adds a leg that has only its entry so far. */
+  open(origin: number, entered: number, record: number): void {
+    this.add(origin, entered, record, UNKNOWN_STATION, NaN, NO_RECORD);
   }
 
   /** Gives the latest leg its exit. */

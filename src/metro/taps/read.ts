@@ -1,8 +1,16 @@
-import { Dictionary } from '../../columns/texts.js';
-import { kernel, type Task } from '../../engine/engine.js';
-import { KeyedWriter } from '../../table/keyed.js';
-import { PieceReader, type ReadParams, type ReadResult, type TablePiece } from '../../table/reader.js';
-import { INFERRED_WORDS } from './legs.js';
+import { kernel } from '../../engine/engine.js';
+import { KeyedWriter, type PayloadField } from '../../table/keyed.js';
+import {
+  type Coded,
+  PieceReader,
+  type ReadParams,
+  type ReadResult,
+  type TablePiece,
+} from '../../table/reader.js';
+import { type Cells, isEmpty } from '../../table/rows.js';
+import type { TimeColumn } from '../../table/time/column.js';
+import { newBytes } from '../../table/workspace.js';
+import { INFERRED_WORDS, ORIGIN_INFERRED } from './legs.js';
 import { foldType, NOT_METRO } from './rules.js';
 import { MAX_STATIONS, tooManyStations } from './stations.js';
 
@@ -27,137 +35,122 @@ export interface ReadTapsResult extends ReadResult {
 
 const TYPES_TO_NAME = 20;
 
-/** What reading taps and reading trips have in common. */
-class MetroReader extends PieceReader {
-  readonly card = this.cell('card');
-  private readonly stations = new Dictionary();
-
-  station(cell: number): number {
-    const { view, starts, ends } = this.rows;
-    const station = this.stations.intern(view, starts[cell], ends[cell]);
-    if (station >= MAX_STATIONS) throw tooManyStations(this.piece.plan.name);
-    return station;
-  }
-
-  finishWith(writer: KeyedWriter, task: Task, found: Partial<ReadTapsResult>): ReadTapsResult {
-    writer.emit(task, RECORDS);
-    return {
-      ...this.finish(),
-      stations: this.stations.texts().strings(),
-      otherTypes: [],
-      lacksEntries: false,
-      ...found,
-    };
-  }
+function readStations(column: Coded, { plan }: TablePiece): void {
+  column.read();
+  if (column.dictionary.count > MAX_STATIONS) throw tooManyStations(plan.name);
 }
 
 export const readTaps = kernel<ReadTapsParams, ReadTapsResult, TablePiece>(
   import.meta.url,
   'readTaps',
-  (params) => {
-    const writer = new KeyedWriter(params.partitions, {
-      payloadBytes: TAP.bytes,
-      listRejects: params.listRejects,
-    });
-    return (task, piece) => {
-      const reader = new MetroReader(task, piece, params);
-      const [types, kinds, otherTypes] = [new Dictionary(), [] as number[], [] as string[]];
-      const kindOf = (word: string): number => {
-        const kind = params.types.get(foldType(word)) ?? NOT_METRO;
-        if (kind === NOT_METRO && otherTypes.length < TYPES_TO_NAME) otherTypes.push(word);
-        return kind;
-      };
-      writer.begin(task.partition);
-      addTaps(reader, writer, types, kinds, kindOf);
-      return reader.finishWith(writer, task, { otherTypes });
+  (params) => (task, piece) => {
+    const reader = new PieceReader(task, piece, params);
+    const [cards, times, stations, types] = [
+      reader.cells('card'),
+      reader.times('time'),
+      reader.coded('station'),
+      reader.coded('type'),
+    ];
+    const kinds = newBytes(reader.rows.capacity);
+    const writer = new KeyedWriter(
+      task,
+      reader,
+      cards,
+      [
+        [times.values, 8],
+        [stations.codes, 2],
+        [kinds, 1],
+      ],
+      params.partitions,
+    );
+    const kindOfType: number[] = [];
+    const otherTypes: string[] = [];
+    const kindOf = (word: string): number => {
+      const kind = params.types.get(foldType(word)) ?? NOT_METRO;
+      if (kind === NOT_METRO && otherTypes.length < TYPES_TO_NAME) otherTypes.push(word);
+      return kind;
+    };
+    while (reader.next()) {
+      types.read();
+      types.dictionary.explain(kindOfType, kindOf);
+      times.read();
+      checkTaps(reader, cards, times, types.codes, kindOfType, kinds);
+      readStations(stations, piece);
+      writer.addBatch();
+    }
+    writer.emit(RECORDS);
+    return {
+      ...reader.finish(),
+      stations: stations.dictionary.newTexts().strings(),
+      otherTypes,
+      lacksEntries: false,
     };
   },
 );
 
-function addTaps(
-  reader: MetroReader,
-  writer: KeyedWriter,
-  types: Dictionary,
-  kinds: number[],
-  kindOf: (word: string) => number,
+function checkTaps(
+  reader: PieceReader,
+  cards: Cells,
+  times: TimeColumn,
+  types: Int32Array,
+  kindOfType: number[],
+  kinds: Uint8Array,
 ): void {
-  const { rows, card } = reader;
-  const [timeCell, dateCell, stationCell, typeCell] = ['time', 'date', 'station', 'type'].map((role) =>
-    reader.cell(role),
-  );
-  while (reader.next()) {
-    const type = types.intern(rows.view, rows.starts[typeCell], rows.ends[typeCell]);
-    if (type === kinds.length) kinds.push(kindOf(rows.string(typeCell)));
-    if (kinds[type] === NOT_METRO) {
-      reader.rejectOtherKind('not_metro');
-      continue;
-    }
-    const time = reader.time(timeCell, dateCell);
-    if (rows.isEmpty(card)) reader.rejectUnparsed('missing_card');
-    else if (Number.isNaN(time)) reader.rejectUnparsed('bad_time');
-    else if (!reader.inPeriod(time)) reader.reject('filtered');
-    else {
-      const station = reader.station(stationCell);
-      const at = writer.add(reader, card);
-      writer.view.setFloat64(at + TAP.time, time, true);
-      writer.view.setUint16(at + TAP.station, station, true);
-      writer.view.setUint8(at + TAP.kind, kinds[type]);
-    }
+  const { starts, ends } = cards;
+  const { values, outside } = times;
+  for (let row = 0, count = reader.rows.count; row < count; row++) {
+    if ((kinds[row] = kindOfType[types[row]]) === NOT_METRO) reader.rejectOtherKind(row, 'not_metro');
+    else if (starts[row] === ends[row]) reader.rejectUnparsed(row, 'missing_card');
+    else if (Number.isNaN(values[row])) reader.rejectUnparsed(row, 'bad_time');
+    else if (outside[row] === 1) reader.reject(row, 'filtered');
   }
 }
 
 export const readTrips = kernel<ReadTapsParams, ReadTapsResult, TablePiece>(
   import.meta.url,
   'readTrips',
-  (params) => {
-    const writer = new KeyedWriter(params.partitions, {
-      payloadBytes: TRIP.bytes,
-      listRejects: params.listRejects,
-    });
-    return (task, piece) => {
-      const reader = new MetroReader(task, piece, params);
-      writer.begin(task.partition);
-      return reader.finishWith(writer, task, { lacksEntries: addTrips(reader, writer) });
+  (params) => (task, piece) => {
+    const reader = new PieceReader(task, piece, params);
+    const [cards, entered, exited] = [reader.cells('card'), reader.times('entered'), reader.times('exited')];
+    const [origins, marks] = [reader.coded('origin'), reader.coded('inferred')];
+    const destinations = reader.coded('destination', origins.dictionary);
+    const inferred = newBytes(reader.rows.capacity);
+    const payload: PayloadField[] = [
+      [entered.values, 8],
+      [exited.values, 8],
+      [origins.codes, 2],
+      [destinations.codes, 2],
+      [inferred, 1],
+    ];
+    const writer = new KeyedWriter(task, reader, cards, payload, params.partitions);
+    const endOfMark: number[] = [];
+    let lacksEntries = false;
+    while (reader.next()) {
+      for (const column of [entered, exited, marks]) column.read();
+      marks.dictionary.explain(endOfMark, (word) => Math.max(0, INFERRED_WORDS.indexOf(word.toLowerCase())));
+      for (let row = 0; row < reader.rows.count; row++) {
+        inferred[row] = endOfMark[marks.codes[row]];
+        const noEntry = Number.isNaN(entered.values[row]);
+        const noExit = Number.isNaN(exited.values[row]);
+        if (isEmpty(cards, row)) reader.rejectUnparsed(row, 'missing_card');
+        else if (
+          (noEntry && (noExit || !isEmpty(entered.cells, row))) ||
+          (noExit && !isEmpty(exited.cells, row))
+        ) {
+          reader.rejectUnparsed(row, 'bad_time');
+        } else if (entered.outside[row] === 1 || exited.outside[row] === 1) reader.reject(row, 'filtered');
+        else lacksEntries ||= noEntry && inferred[row] === ORIGIN_INFERRED;
+      }
+      readStations(origins, piece);
+      readStations(destinations, piece);
+      writer.addBatch();
+    }
+    writer.emit(RECORDS);
+    return {
+      ...reader.finish(),
+      stations: origins.dictionary.newTexts().strings(),
+      otherTypes: [],
+      lacksEntries,
     };
   },
 );
-
-/** True if some trip has no time of entry. */
-function addTrips(reader: MetroReader, writer: KeyedWriter): boolean {
-  const { rows, card } = reader;
-  const roles = ['entered', 'exited', 'origin', 'destination', 'inferred', 'date'];
-  const [enteredCell, exitedCell, originCell, destinationCell, inferredCell, dateCell] = roles.map((role) =>
-    reader.cell(role),
-  );
-  let lacksEntries = false;
-  while (reader.next()) {
-    const inferred = rows.isEmpty(inferredCell)
-      ? 0
-      : Math.max(0, INFERRED_WORDS.indexOf(rows.string(inferredCell).toLowerCase()));
-    const noEntry = rows.isEmpty(enteredCell);
-    const noExit = rows.isEmpty(exitedCell);
-    const entered = reader.time(enteredCell, dateCell);
-    const entryInPeriod = noEntry || reader.inPeriod(entered);
-    const exited = reader.time(exitedCell, dateCell);
-    if (rows.isEmpty(card)) reader.rejectUnparsed('missing_card');
-    else if (
-      (Number.isNaN(entered) && !noEntry) ||
-      (Number.isNaN(exited) && !noExit) ||
-      (noEntry && noExit)
-    ) {
-      reader.rejectUnparsed('bad_time');
-    } else if (!entryInPeriod || !(noExit || reader.inPeriod(exited))) reader.reject('filtered');
-    else {
-      const origin = reader.station(originCell);
-      const destination = reader.station(destinationCell);
-      const at = writer.add(reader, card);
-      writer.view.setFloat64(at + TRIP.entered, entered, true);
-      writer.view.setFloat64(at + TRIP.exited, exited, true);
-      writer.view.setUint16(at + TRIP.origin, origin, true);
-      writer.view.setUint16(at + TRIP.destination, destination, true);
-      writer.view.setUint8(at + TRIP.inferred, inferred);
-      lacksEntries ||= noEntry;
-    }
-  }
-  return lacksEntries;
-}

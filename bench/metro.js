@@ -1,0 +1,80 @@
+import { existsSync } from 'node:fs';
+import {
+  cached,
+  citytrace,
+  peer,
+  printRatio,
+  race,
+  readSummary,
+  requireSameRows,
+  run,
+  THREADS,
+} from './harness.js';
+
+const CARDS = { small: 50_000, full: 500_000 };
+const MEMORY_MB = 3000;
+
+export function tapsFile(cards, days = 61) {
+  const path = cached(`taps-${cards}x${days}.csv`);
+  if (!existsSync(path)) run(citytrace('generate', 'metro', '--cards', cards, '--days', days, '-o', path));
+  return path;
+}
+
+export function benchmark({ size, rounds }) {
+  const input = tapsFile(CARDS[size]);
+  const similar = (match) => ({
+    label: `metro similar --match ${match}`,
+    command: citytrace(
+      ...['metro', 'similar', input, '--match', match, '--memory', `${MEMORY_MB}MB`],
+      ...['-o', cached(`${match}.csv`), '--summary', cached(`${match}.json`)],
+    ),
+  });
+  const duckdb = (route, label) => ({
+    label,
+    command: peer('metro.py', route, input, cached(`${route}.csv`), THREADS),
+  });
+
+  console.log(`metro: ${CARDS[size]} cards over 61 days, CSV in to pairs out`);
+  const { slots, together, points, floor, sql, sets } = race(
+    {
+      slots: similar('slots'),
+      together: similar('together'),
+      points: similar('points'),
+      floor: duckdb('floor', 'the floor: DuckDB only parsing'),
+      sql: duckdb('sql', 'all in DuckDB SQL'),
+      sets: { ...duckdb('sets', 'DuckDB SQL, then SetSimilaritySearch'), once: true },
+    },
+    { rounds, input },
+  );
+  requireSameRows(
+    ['slots', 'sql', 'sets'].map((name) => cached(`${name}.csv`)),
+    ['a', 'b', 'shared', 'a_trips', 'b_trips'],
+  );
+
+  const [slotsRun, pointsRun] = ['slots', 'points'].map((match) => readSummary(cached(`${match}.json`)));
+  const target = (goal) => (size === 'full' ? goal : {});
+  console.log(
+    `  ${slotsRun.rows} rows; candidates: ${slotsRun.counts.candidates} slots, ${pointsRun.counts.candidates} points`,
+  );
+  printRatio(
+    'slots: times as fast as DuckDB with SetSimilaritySearch',
+    sets.seconds / slots.seconds,
+    target({ atLeast: 5 }),
+  );
+  printRatio('slots: times as fast as all-SQL DuckDB', sql.seconds / slots.seconds, target({ atLeast: 1.5 }));
+  printRatio('together: times the time of slots', together.seconds / slots.seconds, target({ atMost: 1.3 }));
+  printRatio('together: times the time of the floor', together.seconds / floor.seconds);
+  printRatio(
+    'peak memory as a share of --memory',
+    Math.max(slots.megabytes, together.megabytes, points.megabytes) / MEMORY_MB,
+    { atMost: 1 },
+  );
+  printRatio(
+    'slots against points: % of time saved (the paper: 62.5)',
+    100 * (1 - slots.seconds / points.seconds),
+  );
+  printRatio(
+    'slots against points: % of candidates saved (the paper: 74)',
+    100 * (1 - slotsRun.counts.candidates / pointsRun.counts.candidates),
+  );
+}

@@ -1,0 +1,96 @@
+import type { Coded } from '../reader.js';
+import type { Cells, Rows } from '../rows.js';
+import { CellDictionary, newBytes, newDoubles, newInts, wasm } from '../workspace.js';
+import type { TimeParser } from './parser.js';
+import type { Period } from './settle.js';
+
+/** What the text around a clock means: the wall time of its midnight, and its offset or NaN. */
+interface Surroundings {
+  readonly midnight: number;
+  readonly offset: number;
+}
+
+const NOT_PLAIN: Surroundings = { midnight: NaN, offset: NaN };
+/** A clock with nothing around it. */
+const NO_DATE: Surroundings = { midnight: NaN, offset: NaN };
+
+/** Databases write a date as its midnight. */
+const withoutClock = (date: string): string => date.replace(/[ T]\d\d?:.*$/, '');
+
+/** A column of times. Plain clocks are read in `assembly/times.ts`, and all else by the parser's patterns. */
+export class TimeColumn {
+  /** For each row of the batch: its time or NaN, and 1 if that lies outside `--from` and `--to`. */
+  readonly values: Float64Array;
+  readonly outside: Uint8Array;
+  private readonly codes: Int32Array;
+  private readonly dictionary = new CellDictionary();
+  private readonly surroundings: Surroundings[] = [];
+  private readonly dateSurroundings: Surroundings[] = [];
+  private last = { text: '', midnight: NaN, offset: NaN };
+
+  constructor(
+    private readonly rows: Rows,
+    readonly cells: Cells,
+    private readonly dates: Coded | undefined,
+    private readonly parser: TimeParser,
+    private readonly period: Period,
+  ) {
+    this.values = newDoubles(rows.capacity);
+    this.outside = newBytes(rows.capacity);
+    this.codes = newInts(rows.capacity);
+  }
+
+  read(): void {
+    const { rows, cells, codes, values, outside, dates, parser, surroundings, dateSurroundings } = this;
+    const { from, to } = this.period;
+    if (parser.allowsSplitting) {
+      const { address } = this.dictionary;
+      wasm.splitTimes(
+        address,
+        cells.starts.byteOffset,
+        cells.ends.byteOffset,
+        rows.count,
+        codes.byteOffset,
+        values.byteOffset,
+      );
+      this.dictionary.explain(surroundings, (text) => (text === '' ? NO_DATE : this.around(text)));
+      if (dates && surroundings.includes(NO_DATE)) {
+        dates.read();
+        dates.dictionary.explain(dateSurroundings, (date) => this.around(`${withoutClock(date)} `));
+      }
+    } else codes.fill(-1);
+
+    const isBounded = from.time > -Infinity || to.time < Infinity;
+    outside.fill(0);
+    for (let row = 0, count = rows.count; row < count; row++) {
+      let around = codes[row] < 0 ? NOT_PLAIN : surroundings[codes[row]];
+      if (around === NO_DATE && dates) around = dateSurroundings[dates.codes[row]];
+      let wall = around.midnight + values[row];
+      if (Number.isNaN(wall)) wall = (around = this.byPattern(row)).midnight;
+      const time = (values[row] = parser.stored(wall, around.offset));
+      if (isBounded && ((from.onWall ? wall : time) < from.time || (to.onWall ? wall : time) >= to.time))
+        outside[row] = 1;
+    }
+  }
+
+  private around(text: string): Surroundings {
+    const [, before, after = ''] = /^([^:]*[ T])(?::(Z|[+-][\d:]+))?$/.exec(text) ?? [];
+    // Words for morning and afternoon change what the clock means.
+    if (before === undefined || /[午晨上]|[ap]\.?m/i.test(before)) return NOT_PLAIN;
+    return { midnight: this.parser.wall(`${before}00:00:00${after}`), offset: this.parser.offset };
+  }
+
+  /** The whole wall time stands in place of the midnight. Logs often repeat a time, so the last is kept. */
+  private byPattern(row: number): Surroundings {
+    let text = this.rows.string(this.cells, row);
+    const date = this.dates && text !== '' ? this.rows.string(this.dates.cells, row) : '';
+    if (date !== '' && /^(\d{1,6}$|\d\d?[:：时点]|[上下凌早中晚])/.test(text)) {
+      // HHMMSS, from which a numeric column drops the leading zeros.
+      if (/^\d+$/.test(text)) text = text.padStart(6, '0').replace(/(..)(..)(..)/, '$1:$2:$3');
+      text = `${withoutClock(date)} ${text}`;
+    }
+    if (text !== this.last.text)
+      this.last = { text, midnight: this.parser.wall(text), offset: this.parser.offset };
+    return this.last;
+  }
+}

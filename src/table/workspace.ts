@@ -1,0 +1,97 @@
+import { readFileSync } from 'node:fs';
+import { copyInto } from '../columns/bytes.js';
+import { Texts } from '../columns/texts.js';
+
+// The WebAssembly half of `table/`, whose source is in `assembly/`, and its memory. Each thread has one
+// workspace. Whoever calls `reset` owns it until returning to the event loop.
+
+type Routine = (...values: (number | boolean)[]) => number;
+type RoutineName =
+  | 'allocate'
+  | 'reset'
+  | 'shrinkLast'
+  | 'newDictionary'
+  | 'dictionarySize'
+  | 'textBytes'
+  | 'internCells'
+  | 'copyTexts'
+  | 'startScan'
+  | 'scanRows'
+  | 'linesScanned'
+  | 'unfinishedAt'
+  | 'splitTimes'
+  | 'newPartitions'
+  | 'appendRecords'
+  | 'keepPass'
+  | 'readRecords'
+  | 'placeRecords';
+
+/** Node's types leave WebAssembly out. */
+declare const WebAssembly: {
+  Memory: new (limits: object) => { buffer: ArrayBuffer };
+  Module: new (bytes: Uint8Array) => object;
+  Instance: new (module: object, imports: object) => { exports: Record<RoutineName, Routine> };
+};
+
+// Declared shared because such memory stays where it is when it grows, so views of it stay good.
+const memory = new WebAssembly.Memory({ initial: 16, maximum: 32_767, shared: true });
+const module = new WebAssembly.Module(readFileSync(new URL('../../dist/workspace.wasm', import.meta.url)));
+
+export const wasm = new WebAssembly.Instance(module, { env: { memory } }).exports;
+
+/** An array's `byteOffset` is its address. */
+export const bytesAt = (address: number, length: number): Uint8Array =>
+  new Uint8Array(memory.buffer, address, length);
+export const intsAt = (address: number, length: number): Int32Array =>
+  new Int32Array(memory.buffer, address, length);
+
+export const newBytes = (length: number): Uint8Array => bytesAt(wasm.allocate(length), length);
+export const newInts = (length: number): Int32Array => intsAt(wasm.allocate(4 * length), length);
+
+export function newDoubles(length: number): Float64Array {
+  const address = wasm.allocate(8 * length);
+  return new Float64Array(memory.buffer, address, length);
+}
+
+/** Everything allocated so far, so that an address is an index. */
+export const allBytes = (): Uint8Array => new Uint8Array(memory.buffer);
+
+/** The parts, end to end, in the workspace. */
+export function copyIn(...parts: Uint8Array[]): Uint8Array {
+  const copy = newBytes(parts.reduce((length, part) => length + part.length, 0));
+  parts.reduce((at, part) => copyInto(copy, at, part), 0);
+  return copy;
+}
+
+export function intsIn(values: readonly number[]): Int32Array {
+  const copy = newInts(values.length);
+  copy.set(values);
+  return copy;
+}
+
+/** Numbers the distinct texts of cells from 0, in order of first appearance. */
+export class CellDictionary {
+  readonly address = wasm.newDictionary();
+  private reported = { count: 0, bytes: 0 };
+
+  get count(): number {
+    return wasm.dictionarySize(this.address);
+  }
+
+  /** The texts that have appeared since the last call. */
+  newTexts(): Texts {
+    const before = this.reported;
+    this.reported = { count: this.count, bytes: wasm.textBytes(this.address) };
+    const [bytes, starts] = [
+      newBytes(this.reported.bytes - before.bytes),
+      newInts(this.count - before.count + 1),
+    ];
+    wasm.copyTexts(this.address, before.count, bytes.byteOffset, starts.byteOffset);
+    return new Texts(bytes, starts);
+  }
+
+  /** Extends `values` to have one for each text. */
+  explain<Value>(values: Value[], valueOf: (text: string) => Value): void {
+    if (values.length < this.count) for (const text of this.newTexts().strings()) values.push(valueOf(text));
+  }
+}

@@ -1,0 +1,28 @@
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { parse } from 'csv-parse/sync';
+import { afterAll } from 'vitest';
+
+const root = mkdtempSync(join(tmpdir(), 'citytrace-test-'));
+afterAll(() => rmSync(root, { recursive: true, force: true }));
+
+export const newFolder = () => mkdtempSync(join(root, 'case-'));
+
+export const newPath = (name) => join(newFolder(), name);
+
+export function fileWith(content, name = 'input.csv', folder = newFolder()) {
+  const path = join(folder, name);
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, content);
+  return path;
+}
+
+export const readText = (path) => readFileSync(path, 'utf8');
+
+export const readCsv = (path) => parse(readText(path), { columns: true });
+
+/** The folder of real files, if the tests have been given one. */
+export const DATA = process.env.CITYTRACE_DATA;
+
+export const realFile = (name) => join(DATA, name);

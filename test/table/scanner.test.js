@@ -1,0 +1,97 @@
+import { parse } from 'csv-parse/sync';
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { faultOf } from '../../src/table/rows.js';
+import { loadText, Scanner } from '../../src/table/scanner.js';
+
+/** Scans text in pieces that end at the given lines, carrying over what each leaves unfinished. */
+function scan(text, { delimiter = ',', width = 3, cuts = [] } = {}) {
+  const used = Array.from({ length: width }, (_, cell) => cell);
+  const dialect = { delimiter: delimiter.charCodeAt(0), newline: 10, width, used };
+  const lines = text.split(/(?<=\n)/);
+  const ends = [...new Set([...cuts.filter((cut) => cut < lines.length), lines.length])].sort(
+    (a, b) => a - b,
+  );
+  const rows = [];
+  let [carry, linesBefore] = [new Uint8Array(0), 0];
+  ends.forEach((end, i) => {
+    const piece = loadText([carry, Buffer.from(lines.slice(ends[i - 1] ?? 0, end).join(''))], 10);
+    const scanner = new Scanner(piece, dialect, end === lines.length);
+    while (scanner.next()) {
+      for (let row = 0; row < scanner.count; row++) {
+        const cells = used.map((cell) => scanner.string(scanner.cells(cell), row));
+        rows.push([linesBefore + scanner.lines[row] + 1, faultOf(scanner.flags[row]) ?? cells]);
+      }
+    }
+    [carry, linesBefore] = [scanner.unfinished ?? new Uint8Array(0), linesBefore + scanner.lineCount];
+  });
+  return rows;
+}
+
+const anyCuts = fc.array(fc.integer({ min: 1, max: 30 }));
+
+it('reads random files as a CSV library does, wherever they are cut', () => {
+  const anyCell = fc.tuple(
+    fc.string({ unit: fc.constantFrom(...'ab1 ,;\t|"\n站é😀'), maxLength: 40, size: 'max' }),
+    fc.boolean(),
+  );
+  const anyRows = fc.array(fc.array(anyCell, { minLength: 3, maxLength: 3 }), { maxLength: 20 });
+  fc.assert(
+    fc.property(
+      anyRows,
+      fc.constantFrom(...',;\t|'),
+      fc.constantFrom('\n', '\r\n'),
+      fc.boolean(),
+      anyCuts,
+      (rows, delimiter, newline, ended, cuts) => {
+        const write = ([text, quote]) =>
+          quote || /["\n]/.test(text) || text.includes(delimiter) ? `"${text.replaceAll('"', '""')}"` : text;
+        const text = rows.map((row) => row.map(write).join(delimiter)).join(newline) + (ended ? newline : '');
+        const expected = parse(text, { delimiter, record_delimiter: newline, skip_empty_lines: true })
+          .map((row) => row.map((cell) => cell.trim()))
+          .filter((row) => row.join('') !== '');
+        expect(scan(text, { delimiter, cuts }).map(([, cells]) => cells)).toEqual(expected);
+      },
+    ),
+    { numRuns: 2000 },
+  );
+});
+
+it('reads any bytes the same wherever they are cut', () => {
+  fc.assert(
+    fc.property(
+      fc.string({ unit: fc.constantFrom(...'a,,""\n\n \r'), maxLength: 80, size: 'max' }),
+      anyCuts,
+      (text, cuts) => {
+        expect(scan(text, { cuts })).toEqual(scan(text));
+      },
+    ),
+    { numRuns: 3000 },
+  );
+});
+
+it('numbers a row by its first line', () => {
+  expect(scan('a,"b\nb",c\n\n,,\nd,e,f').map(([line]) => line)).toEqual([1, 5]);
+});
+
+it('rejects only the line of a stray quote', () => {
+  expect(scan('a,"b,c\nd,e,f\ng,"h",i\n')).toEqual([
+    [1, 'bad_quoting'],
+    [2, ['d', 'e', 'f']],
+    [3, ['g', 'h', 'i']],
+  ]);
+});
+
+it('rejects a row with cells missing or to spare, but not a trailing delimiter', () => {
+  expect(scan('a,b\na,b,c,d\na,b,c,\n').map(([, row]) => row)).toEqual([
+    'bad_field_count',
+    'bad_field_count',
+    ['a', 'b', 'c'],
+  ]);
+});
+
+it('takes text that only begins with a quoted word as it stands', () => {
+  expect(scan('"The Pit" Bar\t5" nail\t "x" ', { delimiter: '\t' })).toEqual([
+    [1, ['"The Pit" Bar', '5" nail', 'x']],
+  ]);
+});

@@ -38,9 +38,9 @@ const FILE_FAULTS: Record<string, string> = {
 };
 
 /** Puts a system error about a file into the user's words. Other errors pass unchanged. */
-export function fileError(path: string, error: unknown): unknown {
+export function fileError(path: string, error: unknown): Error {
   const fault = FILE_FAULTS[errorCode(error) ?? ''];
-  return fault ? inputError(`${path}: ${fault}`, error) : error;
+  return fault ? inputError(`${path}: ${fault}`, error) : (error as Error);
 }
 
 /** An error in a form that can leave a thread or a process. */

@@ -26,7 +26,7 @@ export async function demo({ output: folder = 'citytrace-demo', ...common }: Dem
   DemoStep[]
 > {
   await mkdir(folder, { recursive: true }).catch((error) =>
-    Promise.reject(fileError(folder, error) as Error),
+    Promise.reject(fileError(folder, error)),
   );
   const [taps, truth, trips, pairs] = ['taps', 'truth', 'trips', 'pairs'].map((name) =>
     join(folder, `${name}.csv`),

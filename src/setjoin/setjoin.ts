@@ -40,11 +40,12 @@ interface Collection {
   readonly firstRowOfPiece: number[];
 }
 
+const DEFAULTS: { measure: Measure; suffixFilter: boolean } = { measure: 'jaccard', suffixFilter: false };
 const WITH = { ...SETS, prefix: 'with' };
 
 /** Every pair of sets that is at least so similar. A set is a line, an array, or the rows of one `id`. */
 export async function setjoin(input: Input, given: SetjoinOptions): Promise<Result<SetPair>> {
-  const options = withDefaults(given, { measure: 'jaccard', suffixFilter: false });
+  const options = withDefaults(given, DEFAULTS);
   const measure = oneOf('--measure', options.measure, MEASURES);
   if (options.threshold === undefined) throw usageError('--threshold is required, as in --threshold 0.8.');
   const criterion = { measure, threshold: parseThreshold(measure, options.threshold), minShared: 1 };

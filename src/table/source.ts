@@ -120,7 +120,7 @@ export async function openText(
     if (size !== undefined) return { parquet: name };
     const path = context.temp.newFile('.parquet');
     await pipeline(open(), createWriteStream(path)).catch((error) =>
-      Promise.reject(fileError(path, error) as Error),
+      Promise.reject(fileError(path, error)),
     );
     return { parquet: path };
   }

@@ -11,7 +11,7 @@ import {
   THREADS,
 } from './harness.js';
 
-const CARDS = { small: 50_000, full: 500_000 };
+export const CARDS = { small: 50_000, full: 500_000 };
 const MEMORY_MB = 3000;
 
 export function tapsFile(cards, days = 61) {

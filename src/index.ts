@@ -1,5 +1,8 @@
 export { demo, type DemoOptions, type DemoStep } from './demo/demo.js';
 export { CitytraceError } from './errors.js';
+export { type Commute, metroCommutes, type MetroCommutesOptions } from './metro/commutes.js';
+export { type EvidenceRow, metroExplain, type MetroExplainOptions } from './metro/explain.js';
+export { type Flow, metroFlows, type MetroFlowsOptions } from './metro/flows.js';
 export { generateMetro, type GenerateMetroOptions, type Tap } from './metro/generate/generate.js';
 export { metroSimilar, type MetroSimilarOptions, type SimilarPair } from './metro/similar.js';
 export type { MetroOptions } from './metro/taps/rules.js';

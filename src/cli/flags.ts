@@ -5,6 +5,8 @@ export function number(text: string): number {
   throw new InvalidArgumentError('Give a plain number, such as 4 or 0.85.');
 }
 
+export const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, text];
+
 /** Repeatable, and split at commas. */
 export const words = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.split(/[,，]/)];
 

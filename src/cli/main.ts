@@ -4,6 +4,9 @@ import { version } from '../run/version.js';
 import { addDemo } from './demo.js';
 import { example } from './flags.js';
 import { addGenerateMetro } from './generate-metro.js';
+import { addMetroCommutes } from './metro-commutes.js';
+import { addMetroExplain } from './metro-explain.js';
+import { addMetroFlows } from './metro-flows.js';
 import { addMetroSimilar } from './metro-similar.js';
 import { addMetroTrips } from './metro-trips.js';
 import { addSetjoin } from './setjoin.js';
@@ -17,9 +20,14 @@ const program = new Command('citytrace')
   .showHelpAfterError('Add --help to see the flags.')
   .exitOverride((error) => process.exit(error.exitCode === 0 ? 0 : 2));
 
-const metro = program.command('metro').description('metro taps: trips, and passengers who travel together');
+const metro = program
+  .command('metro')
+  .description('metro taps: trips, passengers who travel together, flows and commutes');
 addMetroTrips(metro);
 addMetroSimilar(metro);
+addMetroExplain(metro);
+addMetroFlows(metro);
+addMetroCommutes(metro);
 addSetjoin(program);
 const generate = program.command('generate').description('made-up data with known answers');
 addGenerateMetro(generate);

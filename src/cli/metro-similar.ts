@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import type { MetroSimilarOptions } from '../metro/similar.js';
 import { executeJob, type Flags } from './execute.js';
-import { example, number } from './flags.js';
-import { matchFlags, metroFlags, TAPS_ARGUMENT } from './metro-flags.js';
+import { example, number, repeated } from './flags.js';
+import { metroFlags, pairFlags, TAPS_ARGUMENT } from './metro-flags.js';
 
 const HELP = `Find every pair of cards that make the same trips. Similarity is
 shared / (a_trips + b_trips - shared). It is a lead, not proof.
@@ -16,13 +16,14 @@ export function addMetroSimilar(metro: Command): void {
     .command('similar')
     .summary('find passengers who travel together')
     .description(HELP)
-    .argument(...TAPS_ARGUMENT)
-    .optionsGroup('Pairs:')
-    .option('--threshold <t>', 'the least similarity (default: 0.85; none with --min-shared)', number)
-    .option('--min-shared <n>', 'the fewest shared trips', number)
-    .option('--min-trips <n>', 'compare only cards with this many trips (default: 4)', number);
+    .argument(...TAPS_ARGUMENT);
+  pairFlags(command)
+    .option('--card <id>', 'only pairs with this card; repeat it, or give @FILE with one id a line', repeated)
+    .option('--top <k>', "each card's k most similar cards", number)
+    .option('--groups <file>', 'write the connected components of the pairs: group,card,size');
   example(
-    metroFlags(matchFlags(command)),
+    metroFlags(command),
+    'citytrace metro similar trips.parquet --card 602141128 --top 5',
     'citytrace metro similar taps.csv -o pairs.csv',
     'citytrace metro similar "2018-09-*.csv.gz" --min-shared 10 --tolerance 30s',
   );

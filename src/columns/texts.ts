@@ -1,4 +1,4 @@
-import { ByteBuffer, compareBytes, copyBytes, hashBytes, sameBytes, textOf, utf8, viewOf } from './bytes.js';
+import { ByteBuffer, compareBytes, copyBytes, hashBytes, sameBytes, textOf, viewOf } from './bytes.js';
 import { IntList } from './int-list.js';
 
 /** A column of UTF-8 texts: text `i` is `bytes[starts[i] .. starts[i + 1]]`. */
@@ -108,17 +108,24 @@ export class Dictionary {
     return this.list.count;
   }
 
+  static of(strings: Iterable<string>): Dictionary {
+    const [dictionary, texts] = [new Dictionary(), Texts.from(strings)];
+    for (let index = 0; index < texts.count; index++) dictionary.internFrom(texts, index);
+    return dictionary;
+  }
+
+  has(texts: Texts, index: number): boolean {
+    return (
+      this.slots[
+        this.slotOf(texts.view, texts.starts[index], texts.starts[index + 1], texts.hash(index)) + 1
+      ] !== 0
+    );
+  }
+
   intern(view: DataView, start: number, end: number, hash = hashBytes(view, start, end)): number {
     const { slots, list } = this;
-    const mask = slots.length - 1;
-    let slot = (hash << 1) & mask;
-    for (; slots[slot + 1] !== 0; slot = (slot + 2) & mask) {
-      if (slots[slot] !== hash) continue;
-      const id = slots[slot + 1] - 1;
-      const at = list.starts.values[id];
-      const length = list.starts.values[id + 1] - at;
-      if (length === end - start && sameBytes(view, start, list.buffer.view, at, length)) return id;
-    }
+    const slot = this.slotOf(view, start, end, hash);
+    if (slots[slot + 1] !== 0) return slots[slot + 1] - 1;
     list.add(view, start, end);
     slots[slot] = hash;
     slots[slot + 1] = list.count;
@@ -130,13 +137,22 @@ export class Dictionary {
     return this.intern(view, starts[index], starts[index + 1]);
   }
 
-  internString(text: string): number {
-    const bytes = utf8(text);
-    return this.intern(viewOf(bytes), 0, bytes.length);
-  }
-
   texts(): Texts {
     return this.list.texts();
+  }
+
+  /** The slot that holds the text, or else the free one where it would go. */
+  private slotOf(view: DataView, start: number, end: number, hash: number): number {
+    const { slots, list } = this;
+    const mask = slots.length - 1;
+    let slot = (hash << 1) & mask;
+    for (; slots[slot + 1] !== 0; slot = (slot + 2) & mask) {
+      if (slots[slot] !== hash) continue;
+      const at = list.starts.values[slots[slot + 1] - 1];
+      const length = list.starts.values[slots[slot + 1]] - at;
+      if (length === end - start && sameBytes(view, start, list.buffer.view, at, length)) break;
+    }
+    return slot;
   }
 
   private grow(): void {

@@ -1,6 +1,8 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileError } from '../errors.js';
+import { metroCommutes } from '../metro/commutes.js';
+import { metroFlows } from '../metro/flows.js';
 import { generateMetro } from '../metro/generate/generate.js';
 import { metroSimilar } from '../metro/similar.js';
 import { metroTrips } from '../metro/trips.js';
@@ -25,16 +27,22 @@ const CITY = { cards: 20_000, days: 14 };
 export async function demo({ output: folder = 'citytrace-demo', ...common }: DemoOptions = {}): Promise<
   DemoStep[]
 > {
-  await mkdir(folder, { recursive: true }).catch((error) =>
-    Promise.reject(fileError(folder, error)),
-  );
-  const [taps, truth, trips, pairs] = ['taps', 'truth', 'trips', 'pairs'].map((name) =>
-    join(folder, `${name}.csv`),
-  );
+  await mkdir(folder, { recursive: true }).catch((error) => Promise.reject(fileError(folder, error)));
+  const [taps, truth, trips, pairs, groups, flows, commutes] = [
+    'taps',
+    'truth',
+    'trips',
+    'pairs',
+    'groups',
+    'flows',
+    'commutes',
+  ].map((name) => join(folder, `${name}.csv`));
 
   const made = (await generateMetro({ ...common, ...CITY, output: taps, truth })).summary.counts;
   const paired = (await metroTrips(taps, { ...common, output: trips })).summary;
-  const similar = (await metroSimilar(taps, { ...common, output: pairs })).summary.counts;
+  const similar = (await metroSimilar(taps, { ...common, output: pairs, groups })).summary.counts;
+  const matrix = (await metroFlows(taps, { ...common, output: flows })).summary.counts;
+  const habits = (await metroCommutes(taps, { ...common, output: commutes })).summary.counts;
   return [
     {
       command: `generate metro --cards ${CITY.cards} --days ${CITY.days}`,
@@ -48,8 +56,18 @@ export async function demo({ output: folder = 'citytrace-demo', ...common }: Dem
     },
     {
       command: `metro similar ${taps}`,
-      found: `Found ${formatCount(similar.pairs)} pairs of cards that make nearly all their trips together.`,
-      files: [pairs],
+      found: `Found ${formatCount(similar.pairs)} pairs of cards that make nearly all their trips together, in ${similar.groups} groups.`,
+      files: [pairs, groups],
+    },
+    {
+      command: `metro flows ${taps}`,
+      found: `Counted the trips on ${formatCount(matrix.cells)} routes.`,
+      files: [flows],
+    },
+    {
+      command: `metro commutes ${taps}`,
+      found: `Placed the home and work of ${formatCount(habits.commuters)} commuters.`,
+      files: [commutes],
     },
   ];
 }

@@ -99,7 +99,8 @@ export interface Stage<Result> {
 }
 
 export interface GroupOptions {
-  readonly inputs: Record<string, Dataset>;
+  /** Several datasets under one name are read one after another. */
+  readonly inputs: Record<string, Dataset | readonly Dataset[]>;
   readonly broadcast?: Record<string, Dataset>;
   /** Folds the partitions into this many tasks. By default each that is not empty is a task. */
   readonly tasks?: number;

@@ -1,25 +1,27 @@
 import { sum } from '../columns/sort.js';
 import type { Result } from '../run/options.js';
 import { type Run, runJob, withDefaults } from '../run/run.js';
-import { blockLabel, indexBlocks } from '../setjoin/blocks.js';
-import { type Criterion, parseThreshold } from '../setjoin/measure.js';
 import type { Input } from '../table/spec.js';
-import { plural, wholeNumber } from '../table/units.js';
-import { matchDefaults, type MatchOptions, parseMatch } from './join/options.js';
-import { PAIR_COLUMNS } from './join/pairs.js';
+import { listSome, plural, wholeNumber } from '../table/units.js';
+import { GROUP_COLUMNS, PAIR_COLUMNS, writeGroups, writePairs } from './join/answer.js';
+import { joinRides } from './join/join.js';
+import { type PairOptions, pairDefaults, parseCriterion, parseMatch, ruleFor } from './join/options.js';
+import { PAIRS } from './join/pairs.js';
 import { planCounting } from './join/rarity.js';
-import { indexBytes } from './join/ride-index.js';
-import { countBusyness, findPairs, indexPrefixes, makeRides, pickPrefixes } from './join/stages.js';
+import { isPlainJoin } from './join/search.js';
+import { makeRides } from './join/stages.js';
+import { findCards, type NamedCard, readCardIds, unknownCards } from './named-cards.js';
+import { neighbourhoodOf } from './neighbourhood.js';
 import { groupTrips, loadTaps, whyNoTrips } from './taps/load.js';
 import { type MetroOptions, TRIP_DEFAULTS } from './taps/rules.js';
 
-export interface MetroSimilarOptions extends MetroOptions, MatchOptions {
-  /** The least similarity. The default is 0.85, or none with `minShared`. */
-  threshold?: number;
-  /** Compares only cards with at least this many trips. The default is 4. */
-  minTrips?: number;
-  /** Asks for at least this many shared trips. */
-  minShared?: number;
+export interface MetroSimilarOptions extends MetroOptions, PairOptions {
+  /** Only pairs with these cards. `@FILE` stands for the ids in a file. */
+  card?: string | readonly string[];
+  /** Each card's so many most similar cards, with no threshold unless one is given. */
+  top?: number;
+  /** A file for the connected components of the pairs: `group,card,size`. */
+  groups?: string;
 }
 
 export interface SimilarPair {
@@ -31,84 +33,90 @@ export interface SimilarPair {
   b_trips: number;
 }
 
-/** Each counting task holds a whole table of counters, and so does each that adds them up. */
-const MAX_COUNTING_TASKS = 4;
-
-function criterionOf({ threshold, minShared = 1 }: MetroSimilarOptions): Criterion {
-  wholeNumber('--min-shared', minShared);
-  if (threshold === undefined)
-    return { measure: 'overlap', threshold: { numerator: 1, denominator: 1 }, minShared };
-  const advice = 'For every pair that shares a trip, use --min-shared 1';
-  return { measure: 'jaccard', threshold: parseThreshold('jaccard', threshold, advice), minShared };
-}
-
 /** Every pair of cards whose trips are at least so similar, most similar first. */
 export async function metroSimilar(
   input: Input,
   given: MetroSimilarOptions = {},
 ): Promise<Result<SimilarPair>> {
-  const threshold = given.minShared === undefined ? 0.85 : undefined;
-  const options = withDefaults(given, { ...TRIP_DEFAULTS, ...matchDefaults(given), threshold, minTrips: 4 });
+  const options = withDefaults(given, { ...TRIP_DEFAULTS, ...pairDefaults(given, given.top !== undefined) });
   const match = parseMatch(options);
-  const criterion = criterionOf(options);
-  const minTrips = wholeNumber('--min-trips', options.minTrips);
+  const criterion = parseCriterion(options);
+  const top = options.top === undefined ? undefined : wholeNumber('--top', options.top);
+  const { minTrips } = options;
 
-  return runJob(options, async (run) => {
-    const { engine } = run;
-    const loaded = await loadTaps(run, input, options);
-    const rule = { ...match, lacksEntries: loaded.lacksEntries && match.match !== 'points' };
-    const made = await groupTrips(run, loaded, makeRides, { rule, minTrips });
-    const rides = made.output('rides');
-    const counting = planCounting(sum(made.results.map((result) => result.rides)));
-    const tasks = Math.min(run.limits.threads, MAX_COUNTING_TASKS);
-    const counted = await engine.group('count', countBusyness, counting, { inputs: { rides }, tasks });
-    const broadcast = { counters: counted.output('counters') };
-    const picked = await engine.group(
-      'index',
-      pickPrefixes,
-      { rule, criterion, size: counting.size },
-      { inputs: { rides }, broadcast },
-    );
-    counted.release();
+  // The summary must not give away the ids that pseudonyms hide.
+  return runJob(options.pseudonymize ? { ...options, card: undefined } : options, async (run) => {
+    const { engine, ledger } = run;
+    const groupsSink = options.groups === undefined ? undefined : run.sideSink('--groups', options.groups);
+    const ids = options.card === undefined ? undefined : await readCardIds(run, options.card, options);
+    const loaded = await loadTaps(run, input, options, {
+      named: ids,
+      narrow: ids && neighbourhoodOf(ids, match, options),
+    });
+    const rule = ruleFor(match, loaded);
+    const counting = planCounting(ledger.kept);
+    const made = await groupTrips(run, loaded, makeRides, { rule, minTrips, counting });
+    ledger.counts.cards_compared ??= 0;
+    const chosen = ids && checkChosen(run, ids, findCards(ids, loaded.params.key, made.results), minTrips);
 
-    const prefixes = picked.output('prefixes');
-    const blocks = indexBlocks(
-      prefixes.sizes.map((bytes, at) => indexBytes(bytes) + rides.broadcastSizes[at]),
-      run.limits,
-    );
+    const question = { rule, criterion, chosen, top };
+    const inputs = { [PAIRS]: await joinRides(run, made, counting, question) };
     const format = run.format(PAIR_COLUMNS);
-    const probes = [];
-    for (const [number, block] of blocks.entries()) {
-      const built = await engine.group('index', indexPrefixes, null, {
-        inputs: { prefixes: prefixes.only(block) },
-        tasks: 1,
-      });
-      const broadcast = { index: built.output('index'), rides: rides.only(block) };
-      const label = blockLabel('join', number, blocks.length);
-      probes.push(
-        await engine.group(label, findPairs, { rule, criterion, format }, { inputs: { rides }, broadcast }),
-      );
-      built.release();
+    const written = await engine.group(
+      'pairs',
+      writePairs,
+      { format, mayRepeat: !isPlainJoin(question) },
+      { inputs },
+    );
+    ledger.counts.pairs = sum(written.results);
+    if (groupsSink) {
+      const format = groupsSink.format(GROUP_COLUMNS);
+      const grouped = await engine.group('groups', writeGroups, { format }, { inputs, tasks: 1 });
+      ledger.counts.groups = sum(grouped.results);
+      await groupsSink.write(format, run.sorted([grouped]));
     }
-
-    const { counts } = run.ledger;
-    const results = probes.flatMap((stage) => stage.results);
-    counts.cards_compared ??= 0;
-    counts.candidates = sum(results.map((result) => result.candidates));
-    counts.pairs = sum(results.map((result) => result.pairs));
     const mostTrips = Math.max(0, ...made.results.map((result) => result.mostTrips));
-    if (counts.pairs === 0) run.notes.push(`No pairs: ${whyNoPairs(run, options, mostTrips)}`);
-    return { format, rows: run.sorted(probes) };
+    if (ledger.counts.pairs === 0) run.notes.push(`No pairs: ${whyNoPairs(run, options, mostTrips, chosen)}`);
+    return { format, rows: run.sorted([written]) };
   });
+}
+
+/** The named cards that can be compared. It says which cannot, and stops if none is known. */
+function checkChosen(
+  run: Run,
+  ids: readonly string[],
+  cards: readonly NamedCard[],
+  minTrips: number,
+): string[] {
+  const unknown = cards.filter(({ trips }) => !trips).map(({ id }) => id);
+  if (unknown.length === cards.length) throw unknownCards(ids);
+  if (unknown.length > 0) {
+    run.ledger.lists.unknown_cards = unknown;
+    run.notes.push(unknownCards(unknown).message);
+  }
+  const few = cards.filter(({ trips }) => trips && trips.count < minTrips);
+  if (few.length > 0) {
+    const listed = listSome(few.map(({ id, trips }) => `${id} (${plural(trips!.count, 'trip')})`));
+    run.notes.push(`Not compared, for having fewer than --min-trips ${minTrips}: ${listed}.`);
+  }
+  return cards.filter(({ trips }) => trips && trips.count >= minTrips).map(({ id }) => id);
 }
 
 function whyNoPairs(
   run: Run,
-  { threshold, minShared, minTrips }: MetroSimilarOptions,
+  { threshold, minShared, minTrips }: PairOptions,
   mostTrips: number,
+  chosen?: string[],
 ): string {
   const { trips, cards, cards_compared: compared } = run.ledger.counts;
   if (trips === 0) return whyNoTrips(run);
+  if (chosen?.length === 0) return 'no card that was named has enough trips. Lower --min-trips.';
+  const asked = [threshold && `--threshold ${threshold}`, minShared && `--min-shared ${minShared}`].filter(
+    Boolean,
+  );
+  const goal = asked.length > 0 ? `reach ${asked.join(' and ')}` : 'share a trip';
+  if (chosen)
+    return `no other cards ${goal} with ${listSome(chosen)}. Try ${asked.length > 0 ? '--top 5, or ' : ''}another --match.`;
   if (cards === 1) return 'only one card has a trip.';
   if (compared < 2) {
     return (
@@ -116,9 +124,5 @@ function whyNoPairs(
       `(the most that any has is ${mostTrips}). Lower --min-trips, or give more days of taps.`
     );
   }
-  const asked = [
-    threshold === undefined ? [] : `--threshold ${threshold}`,
-    minShared === undefined ? [] : `--min-shared ${minShared}`,
-  ].flat();
-  return `no two of the ${plural(compared, 'card')} compared reach ${asked.join(' and ')}. Ask for less, or try another --match.`;
+  return `no two of the ${plural(compared, 'card')} compared ${goal}. Ask for less, or try another --match.`;
 }

@@ -22,7 +22,7 @@ export interface Trip {
   inferred: 'origin' | 'destination' | null;
 }
 
-const COLUMNS: OutputColumn[] = [
+export const TRIP_COLUMNS: OutputColumn[] = [
   { name: 'card', type: 'text' },
   { name: 'day', type: 'date' },
   { name: 'origin', type: 'text' },
@@ -47,7 +47,7 @@ export const writeTrips = kernel<TripParams & { format: RowFormat }, TripsResult
           row.text(cards, card).date(serviceDay(cardTrips.clock.local(trips.knownTime(trip)), params.rules));
           row.text(stations, trips.origins[trip]).text(stations, trips.destinations[trip]);
           row.time(trips.entered[trip]).time(trips.exited[trip]);
-          (trips.inferred[trip] ? row.text(inferredWords, trips.inferred[trip]) : row.empty()).end();
+          row.text(inferredWords, trips.inferred[trip] || undefined).end();
         }
         writer.add();
       });
@@ -62,7 +62,7 @@ export async function metroTrips(input: Input, given: MetroOptions = {}): Promis
   const options = withDefaults(given, TRIP_DEFAULTS);
   return runJob(options, async (run) => {
     const loaded = await loadTaps(run, input, options);
-    const format = run.format(COLUMNS, loaded.params.zone);
+    const format = run.format(TRIP_COLUMNS, loaded.params.zone);
     const stage = await groupTrips(run, loaded, writeTrips, { format });
     if (run.ledger.counts.trips === 0) run.notes.push(`The table is empty: ${whyNoTrips(run)}`);
     return { format, rows: run.sorted([stage]) };

@@ -9,7 +9,7 @@ export class Ledger {
   readonly rejected: Tally = {};
   readonly counts: Tally = {};
   readonly notes: string[] = [];
-  readonly lists: Pick<Summary, 'unknown_stations'> = {};
+  readonly lists: Pick<Summary, 'unknown_stations' | 'unknown_cards'> = {};
   private readonly started = performance.now();
   private readonly seconds: Tally = {};
   private stage = { name: 'open', started: this.started };

@@ -36,6 +36,8 @@ export interface Summary {
   counts: Record<string, number>;
   /** Station names that the stations file does not have. */
   unknown_stations?: string[];
+  /** Cards that were asked for, and that no tap has. */
+  unknown_cards?: string[];
   /** What the reader of the answer should know, such as why it is empty. */
   notes: string[];
   /** By stage, and `total`. */

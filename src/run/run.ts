@@ -79,6 +79,10 @@ export class Run implements OpenContext {
   ): Promise<Scan<Read>> {
     const scan = await scanTable(this.engine, kernel, params, sources);
     for (const { rows } of scan.results) this.ledger.rows += rows;
+    for (const { unread = 0 } of sources.filter((source) => source.unread)) {
+      this.ledger.rows += unread;
+      addTally(this.ledger.rejected, { filtered: unread });
+    }
     this.rejects.push({ pieces: { ...scan.pieces, input: this.rejects.length }, datasets: [] });
     this.account(scan);
     return scan;
@@ -143,9 +147,8 @@ export class Run implements OpenContext {
     const format = sink.format(REJECT_COLUMNS);
     const stages: Stage<void>[] = [];
     for (const { pieces, datasets } of this.rejects) {
-      const inputs = Object.fromEntries(datasets.entries());
-      const params = { format, pieces, inputs: Object.keys(inputs) };
-      stages.push(await this.engine.group('rejects', writeRejects, params, { inputs }));
+      const inputs = { [REJECTS]: datasets };
+      stages.push(await this.engine.group('rejects', writeRejects, { format, pieces }, { inputs }));
     }
     await sink.write(format, this.sorted(stages));
   }

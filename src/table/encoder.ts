@@ -26,7 +26,7 @@ export function headerLine({ syntax, columns }: RowFormat): string {
   return syntax === 'jsonl' ? '' : `${columns.map((column) => column.name).join(DELIMITERS[syntax])}\n`;
 }
 
-/** Writes rows as bytes, a cell at a time in the order of the columns. */
+/** Writes rows as bytes, a cell at a time in the order of the columns. NaN, or no index, is an empty cell. */
 export class RowEncoder {
   /** How many cells have been given a `'`. */
   guarded = 0;
@@ -49,7 +49,8 @@ export class RowEncoder {
     this.clock = new Clock(format.zone);
   }
 
-  text(texts: Texts, index: number): this {
+  text(texts: Texts, index: number | undefined): this {
+    if (index === undefined) return this.empty();
     const { out, json, delimiter } = this.begin();
     const { bytes, view } = texts;
     const start = texts.starts[index];
@@ -83,12 +84,14 @@ export class RowEncoder {
   }
 
   integer(value: number): this {
+    if (Number.isNaN(value)) return this.empty();
     this.begin().whole(value);
     return this;
   }
 
   /** Rounded to so many places, with no zeros at the end. */
   decimal(value: number, places: number): this {
+    if (Number.isNaN(value)) return this.empty();
     const scale = 10 ** places;
     const scaled = Math.round(Math.abs(value) * scale);
     this.begin().whole(Math.floor(scaled / scale), value < 0 && scaled > 0);
@@ -102,7 +105,6 @@ export class RowEncoder {
     return this.quoteJson();
   }
 
-  /** NaN is an empty cell. */
   time(time: number): this {
     if (Number.isNaN(time)) return this.empty();
     const { out } = this.begin().quoteJson();

@@ -105,11 +105,13 @@ export class Groups {
     return this.starts[this.keys.count];
   }
 
-  reject(log: RejectLog, record: number, reason: string): void {
+  /** `shownAs` is listed in place of the row's text. */
+  reject(log: RejectLog, record: number, reason: string, shownAs?: string): void {
     if (!log.listing) return void log.count(reason);
     const { batches, payloads } = (this.origins ??= this.findOrigins());
     const { piece, view } = this.batches[batches[record]];
     const at = payloads[record] + this.payloadBytes;
+    if (shownAs !== undefined) return log.addAs(reason, piece, view.getInt32(at, true), shownAs);
     log.add(reason, piece, view.getInt32(at, true), view, at + 8, at + 8 + view.getInt32(at + 4, true));
   }
 

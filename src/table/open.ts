@@ -3,17 +3,11 @@ import type { TextSource } from '../engine/engine.js';
 import { inputError, usageError } from '../errors.js';
 import { findFiles, type InputFile } from './files.js';
 import { findHeading, findJsonHeading, type Heading, requireRoles, type Wanted } from './header.js';
-import {
-  copyToCsv,
-  describeParquet,
-  type ParquetContext,
-  sqlName,
-  sqlParquet,
-  withDuckDb,
-} from './parquet.js';
-import { bestMatch, mapFor } from './roles.js';
+import type { ParquetContext } from './parquet.js';
+import { type Narrowing, parquetAsText } from './parquet-text.js';
+import { mapFor } from './roles.js';
 import type { Dialect } from './scanner.js';
-import { convertedText, decodeLines, encodingNamed, openText, type Text, textOfRows } from './source.js';
+import { decodeLines, encodingNamed, openText, type Text, textOfRows } from './source.js';
 import type { Input, ReadOptions, TableSpec } from './spec.js';
 import type { TimePlan } from './time/parser.js';
 import { planTimes, type TimeOptions } from './time/settle.js';
@@ -39,11 +33,13 @@ export interface TablePlan {
 export interface Source extends TextSource<TablePlan> {
   readonly readableAgain: boolean;
   readonly zone?: string;
+  readonly unread?: number;
 }
 
 export interface OpenOptions extends ReadOptions, TimeOptions {
   layout?: string;
   rejects?: string;
+  narrow?: Narrowing;
 }
 
 export interface OpenContext extends ParquetContext {
@@ -82,11 +78,18 @@ export async function openTable(
   context.claimInputs(files);
   const sources: Source[] = [];
   const empty: string[] = [];
+  // A key's rows may be spread over files, so only a lone file can be narrowed.
+  const parquetOptions = {
+    allColumns: options.rejects !== undefined,
+    narrow: files.length === 1 ? options.narrow : undefined,
+  };
   for (const file of files) {
     context.signal?.throwIfAborted();
     const opened = await openText(file, encoding, context, spec.jsonPaths);
     const text =
-      'parquet' in opened ? await parquetAsText(context, file.name, opened.parquet, wanted, options) : opened;
+      'parquet' in opened
+        ? await parquetAsText(context, file.name, opened.parquet, wanted, parquetOptions)
+        : opened;
     const source = planText(text, wanted, options);
     if (source) sources.push(source);
     else empty.push(file.name);
@@ -96,26 +99,6 @@ export async function openTable(
   }
   if (empty.length > 0) context.notes.push(`Passed over ${empty.length} empty file(s), such as ${empty[0]}.`);
   return sources;
-}
-
-function parquetAsText(
-  context: OpenContext,
-  name: string,
-  path: string,
-  { spec, map, layout }: Wanted,
-  options: OpenOptions,
-): Promise<Text> {
-  return withDuckDb(name, context, async (database) => {
-    const { columns, zone } = await describeParquet(database, path);
-    const { cells, missing } = bestMatch(columns, spec.shapes, map);
-    const needsAll = options.rejects !== undefined || layout !== undefined || missing.length > 0;
-    const selected = columns.map((column, cell) =>
-      needsAll || Object.values(cells).includes(cell) ? sqlName(column) : `NULL AS ${sqlName(column)}`,
-    );
-    const csv = context.temp.newFile('.csv');
-    await copyToCsv(database, `SELECT ${selected.join(', ')} FROM ${sqlParquet(path)}`, csv);
-    return { ...(await convertedText(name, csv)), zone };
-  });
 }
 
 /** Undefined for a file with nothing in it. */
@@ -160,8 +143,8 @@ function planText(text: Text, wanted: Wanted, options: OpenOptions): Source | un
     preambleLines: byRecord ? 0 : skipLines,
     times: planTimes(timeSamples, options),
   };
-  const { content, estimatedSize, readableAgain, zone } = text;
-  return { name, content, estimatedSize, newline, readableAgain, zone, preamble, plan };
+  const { content, estimatedSize, readableAgain, zone, unread } = text;
+  return { name, content, estimatedSize, newline, readableAgain, zone, unread, preamble, plan };
 }
 
 const PLAIN_LINES: Pick<Heading, 'cells' | 'header' | 'skipLines' | 'sample' | 'shape'> = {

@@ -12,7 +12,8 @@ export interface ParquetContext {
   readonly signal?: AbortSignal;
 }
 
-/** Parquet keeps instants but not their zone, so our files note it under this key. */
+/** Our files are marked under this key, and note their zone, since Parquet keeps only instants. */
+const FORMAT_KEY = 'citytrace.format';
 const ZONE_KEY = 'citytrace.timezone';
 
 export const sqlText = (text: string): string => `'${text.replaceAll("'", "''")}'`;
@@ -60,17 +61,16 @@ export async function withDuckDb<T>(
 export async function describeParquet(
   database: DuckDBConnection,
   path: string,
-): Promise<{ columns: string[]; zone?: string }> {
+): Promise<{ columns: string[]; isOurs: boolean; zone?: string }> {
   const columns = (await database.runAndReadAll(`FROM ${sqlParquet(path)} LIMIT 0`)).columnNames();
-  const noted = await database.runAndReadAll(
-    `SELECT decode(value) FROM parquet_kv_metadata(${sqlPath(path)}) WHERE key = encode('${ZONE_KEY}')`,
-  );
-  return { columns, zone: noted.getRowsJS().at(0)?.[0] as string | undefined };
+  const query = `SELECT key::VARCHAR, value::VARCHAR FROM parquet_kv_metadata(${sqlPath(path)}) WHERE key::VARCHAR LIKE 'citytrace.%'`;
+  const noted = new Map((await database.runAndReadAll(query)).getRowsJS() as [string, string][]);
+  return { columns, isOurs: noted.get(FORMAT_KEY) === '1', zone: noted.get(ZONE_KEY) };
 }
 
-/** Writes a query's rows as CSV with a header, for the scanner. */
-export async function copyToCsv(database: DuckDBConnection, query: string, path: string): Promise<void> {
-  await database.run(`COPY (${query}) TO ${sqlText(path)} (FORMAT csv, HEADER true)`);
+/** Writes a query's rows as CSV with a header, for the scanner. Returns how many there were. */
+export async function copyToCsv(database: DuckDBConnection, query: string, path: string): Promise<number> {
+  return (await database.run(`COPY (${query}) TO ${sqlText(path)} (FORMAT csv, HEADER true)`)).rowsChanged;
 }
 
 /** Turns our own CSV into Parquet with typed columns. */
@@ -84,7 +84,8 @@ export function csvToParquet(
   const types = { text: 'VARCHAR', integer: 'BIGINT', decimal: 'DOUBLE', date: 'DATE', time };
   const schema = columns.map(({ name, type }) => `${sqlText(name)}: '${types[type]}'`).join(', ');
   const dialect = `header = true, auto_detect = false, delim = ',', quote = '"', escape = '"', new_line = '\\n'`;
-  const metadata = zone === undefined ? '' : `, KV_METADATA {${sqlText(ZONE_KEY)}: ${sqlText(zone)}}`;
+  const zoneNote = zone === undefined ? '' : `, ${sqlText(ZONE_KEY)}: ${sqlText(zone)}`;
+  const metadata = `, KV_METADATA {${sqlText(FORMAT_KEY)}: '1'${zoneNote}}`;
   return withDuckDb(files.name, context, async (database) => {
     await database.run(
       `COPY (FROM read_csv(${sqlPath(files.csv)}, ${dialect}, columns = {${schema}})) ` +

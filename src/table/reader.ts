@@ -2,8 +2,9 @@ import { textOf } from '../columns/bytes.js';
 import type { Piece, PieceResult, Task } from '../engine/engine.js';
 import { JsonRows, LineRows } from './line-rows.js';
 import type { TablePlan } from './open.js';
+import { pseudonym } from './pseudonym.js';
 import { RejectLog, type Tally } from './rejects.js';
-import type { Cells, Rows } from './rows.js';
+import { type Cells, faultOf, type Rows } from './rows.js';
 import { loadText, Scanner } from './scanner.js';
 import { decodeLines } from './source.js';
 import { TimeColumn } from './time/column.js';
@@ -18,6 +19,8 @@ export interface ReadParams {
   readonly period: Period;
   /** Whether rejected rows are to be listed as well as counted. */
   readonly listRejects: boolean;
+  /** Any cell of a bad row might hold an id, so a row is then shown only as the pseudonym of this role. */
+  readonly conceal?: { role: string; key: string };
 }
 
 /** What every kernel that reads a table returns. */
@@ -105,6 +108,9 @@ export class PieceReader {
   reject(row: number, reason: string): void {
     const { view, lines, rowStarts, rowEnds } = this.rows;
     this.kept[row] = 0;
+    if (this.params.conceal && this.params.listRejects) {
+      return this.rejects.addAs(reason, this.task.partition, lines[row], this.concealed(row));
+    }
     this.rejects.add(
       reason,
       this.task.partition,
@@ -126,7 +132,9 @@ export class PieceReader {
     const { bytes, lines, rowStarts, rowEnds } = this.rows;
     this.unparsed++;
     if (lines[row] < (this.firstUnparsed?.line ?? Infinity)) {
-      const text = textOf(bytes, rowStarts[row], Math.min(rowEnds[row], rowStarts[row] + 1000));
+      const text = this.params.conceal
+        ? '(withheld under --pseudonymize)'
+        : textOf(bytes, rowStarts[row], Math.min(rowEnds[row], rowStarts[row] + 1000));
       this.firstUnparsed = { line: lines[row], reason, text };
     }
     this.reject(row, reason);
@@ -144,5 +152,11 @@ export class PieceReader {
       firstUnparsed: this.firstUnparsed,
       times: this.parser.evidence,
     };
+  }
+
+  private concealed(row: number): string {
+    const { role, key } = this.params.conceal!;
+    const id = faultOf(this.rows.flags[row]) ? '' : this.rows.string(this.cells(role), row);
+    return id && pseudonym(key, id);
   }
 }

@@ -1,4 +1,5 @@
 import { pack, unpackEach } from '../columns/block.js';
+import { utf8, viewOf } from '../columns/bytes.js';
 import { IntList } from '../columns/int-list.js';
 import { TextList, Texts } from '../columns/texts.js';
 import { kernel, type Task } from '../engine/engine.js';
@@ -58,6 +59,12 @@ export class RejectLog {
     this.texts.add(text, start, end);
   }
 
+  /** Lists a row with other text than its own. */
+  addAs(reason: string, piece: number, line: number, text: string): void {
+    const bytes = utf8(text);
+    this.add(reason, piece, line, viewOf(bytes), 0, bytes.length);
+  }
+
   finish(): Tally {
     if (this.texts.count > 0) {
       const block = {
@@ -80,25 +87,24 @@ export interface PieceIndex {
   readonly firstRowOfPiece: number[];
 }
 
-export const writeRejects = kernel<{ format: RowFormat; pieces: PieceIndex; inputs: string[] }>(
+export const writeRejects = kernel<{ format: RowFormat; pieces: PieceIndex }>(
   import.meta.url,
   'writeRejects',
-  ({ format, pieces, inputs }) =>
-    (task) => {
+  ({ format, pieces }) => {
+    const files = Texts.from(pieces.files);
+    return (task) => {
       const writer = new SortedWriter(task, format);
       const { key, row } = writer;
-      const files = Texts.from(pieces.files);
-      for (const input of inputs) {
-        for (const { reasonNames, places, texts } of unpackEach<RejectBlock>(task.blocks(input))) {
-          for (let i = 0; i < texts.count; i++) {
-            const [reason, piece, line] = places.subarray(3 * i, 3 * i + 3);
-            key.integer(pieces.input).integer(piece).integer(line);
-            row.text(files, pieces.fileOfPiece[piece]).integer(pieces.firstRowOfPiece[piece] + line);
-            row.text(reasonNames, reason).text(texts, i).end();
-            writer.add();
-          }
+      for (const { reasonNames, places, texts } of unpackEach<RejectBlock>(task.blocks(REJECTS))) {
+        for (let i = 0; i < texts.count; i++) {
+          const [reason, piece, line] = [places[3 * i], places[3 * i + 1], places[3 * i + 2]];
+          key.integer(pieces.input).integer(piece).integer(line);
+          row.text(files, pieces.fileOfPiece[piece]).integer(pieces.firstRowOfPiece[piece] + line);
+          row.text(reasonNames, reason).text(texts, i).end();
+          writer.add();
         }
       }
       writer.flush();
-    },
+    };
+  },
 );

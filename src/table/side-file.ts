@@ -12,7 +12,7 @@ const MAX_SIDE_FILE_BYTES = 256e6;
 export interface SideRow {
   /** For messages: the file and the row. */
   readonly place: string;
-  /** Each role's text; empty where the file has no such column. */
+  /** Each role's text, empty where the file has no such column; or a plain line, under `line`. */
   readonly values: Record<string, string>;
 }
 
@@ -40,7 +40,7 @@ export async function readSideFile(
       { plan, bytes, source: 0, first: true, final: true },
       { period: parsePeriod({}), listRejects: false },
     );
-    const roles = Object.keys(spec.shapes.find((shape) => shape.name === plan.shape)!.roles);
+    const roles = Object.keys(spec.shapes.find((shape) => shape.name === plan.shape)?.roles ?? {});
     const batch = reader.rows;
     while (batch.next()) {
       for (let row = 0; row < batch.count; row++) {
@@ -51,10 +51,12 @@ export async function readSideFile(
         const shortOnly = fault === 'bad_field_count' && batch.cellCounts[row] < plan.header.length;
         if (fault && !shortOnly)
           throw inputError(`${place}: cannot be read (${fault}). Mend or remove the row.`);
-        rows.push({
-          place,
-          values: Object.fromEntries(roles.map((role) => [role, batch.string(reader.cells(role), row)])),
-        });
+        const line = batch
+          .string({ starts: batch.rowStarts, ends: batch.rowEnds }, row)
+          .trim()
+          .replace(/^"(.*)"$/, '$1');
+        const cells = roles.map((role) => [role, batch.string(reader.cells(role), row)] as const);
+        rows.push({ place, values: plan.shape === 'lines' ? { line } : Object.fromEntries(cells) });
       }
     }
   }

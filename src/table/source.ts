@@ -23,6 +23,8 @@ export interface Text extends Pick<TextSource<unknown>, 'name' | 'content' | 'es
   readonly byRecord?: boolean;
   /** The zone that the file says its times belong to. */
   readonly zone?: string;
+  /** Rows of the file that have been left out, as they cannot matter. */
+  readonly unread?: number;
 }
 
 const HEAD_BYTES = 2 ** 18;
@@ -119,9 +121,7 @@ export async function openText(
   if (start.toString('latin1', 0, 5) === 'PAR1\x15' || /\.parquet$/i.test(name)) {
     if (size !== undefined) return { parquet: name };
     const path = context.temp.newFile('.parquet');
-    await pipeline(open(), createWriteStream(path)).catch((error) =>
-      Promise.reject(fileError(path, error)),
-    );
+    await pipeline(open(), createWriteStream(path)).catch((error) => Promise.reject(fileError(path, error)));
     return { parquet: path };
   }
   let plain = size !== undefined;

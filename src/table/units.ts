@@ -47,7 +47,8 @@ export function oneOf<Choice extends string>(
   throw usageError(`${flag} ${given}: choose one of ${choices.join(', ')}.`);
 }
 
-export const formatCount = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+export const formatCount = (count: number): string =>
+  Number.isInteger(count) ? String(count).replace(/\B(?=(\d{3})+$)/g, ',') : String(count);
 
 export const plural = (count: number, noun: string): string =>
   `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;

@@ -56,17 +56,23 @@ it('ends quietly when the pipe closes', () => {
   });
 });
 
-it.each([['metro', 'trips'], ['metro', 'similar'], ['setjoin'], ['generate', 'metro'], ['demo']])(
-  'ends the help of %s %s with an example',
-  (...command) => {
-    expect(
-      citytrace([...command, '--help'])
-        .stdout.trim()
-        .split('\n')
-        .at(-1),
-    ).toContain(`citytrace ${command.join(' ')}`);
-  },
-);
+it.each([
+  ['metro', 'trips'],
+  ['metro', 'similar'],
+  ['metro', 'explain'],
+  ['metro', 'flows'],
+  ['metro', 'commutes'],
+  ['setjoin'],
+  ['generate', 'metro'],
+  ['demo'],
+])('ends the help of %s %s with an example', (...command) => {
+  expect(
+    citytrace([...command, '--help'])
+      .stdout.trim()
+      .split('\n')
+      .at(-1),
+  ).toContain(`citytrace ${command.join(' ')}`);
+});
 
 it('runs the demo', () => {
   const folder = newPath('demo');

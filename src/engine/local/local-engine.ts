@@ -138,11 +138,13 @@ export class LocalEngine implements Engine {
   ): Promise<Stage<Result>> {
     this.options.onProgress({ stage: label, fraction: 0 });
     const inputsByTask: Record<string, Addresses[]>[] = [];
-    for (const [name, dataset] of Object.entries(inputs as Record<string, LocalDataset>)) {
-      dataset.addresses.forEach((addresses, partition) => {
-        if (addresses.length === 0) return;
-        ((inputsByTask[partition % (tasks ?? Infinity)] ??= {})[name] ??= []).push(addresses);
-      });
+    for (const [name, datasets] of Object.entries(inputs)) {
+      for (const dataset of [datasets].flat() as LocalDataset[]) {
+        dataset.addresses.forEach((addresses, partition) => {
+          if (addresses.length === 0) return;
+          ((inputsByTask[partition % (tasks ?? Infinity)] ??= {})[name] ??= []).push(addresses);
+        });
+      }
     }
     this.considerThreads(0);
     const setup = this.setup(kernel, params, broadcast as Record<string, LocalDataset>);

@@ -1,38 +1,86 @@
-import type { Texts } from '../../columns/texts.js';
+import { pack } from '../../columns/block.js';
+import { IntList } from '../../columns/int-list.js';
+import { groupsOf } from '../../columns/sort.js';
+import { TextList, type Texts } from '../../columns/texts.js';
 import type { Task } from '../../engine/engine.js';
 import { similarity } from '../../setjoin/measure.js';
-import type { OutputColumn, RowFormat } from '../../table/encoder.js';
-import { SortedWriter } from '../../table/sorted.js';
 
-export const PAIR_COLUMNS: OutputColumn[] = [
-  { name: 'a', type: 'text' },
-  { name: 'b', type: 'text' },
-  { name: 'similarity', type: 'decimal' },
-  { name: 'shared', type: 'integer' },
-  { name: 'a_trips', type: 'integer' },
-  { name: 'b_trips', type: 'integer' },
-];
+export const PAIRS = 'pairs';
 
-/** Writes pairs with `a` before `b`, most similar first. */
-export class PairWriter {
-  count = 0;
-  private readonly writer: SortedWriter;
+/** Pairs on their way between stages. Under `--top`, `a` is the card in whose ranking `b` stands. */
+export interface Pairs {
+  a: Texts;
+  b: Texts;
+  shared: Int32Array;
+  sizesA: Int32Array;
+  sizesB: Int32Array;
+}
 
-  constructor(task: Task, format: RowFormat) {
-    this.writer = new SortedWriter(task, format);
+export const similarityOf = ({ shared, sizesA, sizesB }: Pairs, pair: number): number =>
+  similarity('jaccard', shared[pair], sizesA[pair], sizesB[pair]);
+
+export class PairList {
+  private readonly texts = [new TextList(), new TextList()];
+  private readonly numbers = [new IntList(), new IntList(), new IntList()];
+
+  get count(): number {
+    return this.texts[0].count;
   }
 
   add(a: Texts, cardA: number, sizeA: number, b: Texts, cardB: number, sizeB: number, shared: number): void {
-    if (a.compare(cardA, b, cardB) > 0) return this.add(b, cardB, sizeB, a, cardA, sizeA, shared);
-    const { key, row } = this.writer;
-    const value = similarity('jaccard', shared, sizeA, sizeB);
-    key.number(-value).text(a, cardA).text(b, cardB);
-    row.text(a, cardA).text(b, cardB).decimal(value, 6).integer(shared).integer(sizeA).integer(sizeB).end();
-    this.writer.add();
-    this.count++;
+    this.texts[0].addFrom(a, cardA);
+    this.texts[1].addFrom(b, cardB);
+    this.numbers[0].push(shared);
+    this.numbers[1].push(sizeA);
+    this.numbers[2].push(sizeB);
+  }
+
+  pairs(): Pairs {
+    const [a, b] = this.texts.map((list) => list.texts());
+    const [shared, sizesA, sizesB] = this.numbers.map((list) => list.contents());
+    return { a, b, shared, sizesA, sizesB };
+  }
+}
+
+export interface PairRouting {
+  readonly partitions: number;
+  /** Sends a pair to the partition of `a`. Otherwise it is put in order, and goes to that of both cards. */
+  readonly toRanking: boolean;
+}
+
+/** Sends pairs to their partitions, a bounded number at a time. */
+export class PairSender {
+  private list = new PairList();
+
+  constructor(
+    private readonly task: Task,
+    private readonly routing: PairRouting,
+  ) {}
+
+  add(a: Texts, cardA: number, sizeA: number, b: Texts, cardB: number, sizeB: number, shared: number): void {
+    if (this.routing.toRanking || a.compare(cardA, b, cardB) < 0)
+      this.list.add(a, cardA, sizeA, b, cardB, sizeB, shared);
+    else this.list.add(b, cardB, sizeB, a, cardA, sizeA, shared);
+    if (this.list.count > Math.min(2 ** 18, Math.max(2 ** 12, this.task.memory / 512))) this.flush();
   }
 
   flush(): void {
-    this.writer.flush();
+    const { a, b, shared, sizesA, sizesB } = this.list.pairs();
+    const { partitions, toRanking } = this.routing;
+    const partitionOf = shared.map(
+      (_, pair) => ((a.hash(pair) ^ (toRanking ? 0 : b.hash(pair))) >>> 12) % partitions,
+    );
+    for (const [partition, chosen] of groupsOf(partitionOf, partitions)) {
+      const pick = (column: Int32Array): Int32Array => chosen.map((pair) => column[pair]);
+      const block = {
+        a: a.pick(chosen),
+        b: b.pick(chosen),
+        shared: pick(shared),
+        sizesA: pick(sizesA),
+        sizesB: pick(sizesB),
+      };
+      this.task.emit(PAIRS, partition, pack<Pairs>(block));
+    }
+    this.list = new PairList();
   }
 }

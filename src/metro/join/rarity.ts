@@ -1,4 +1,5 @@
 import { mix } from '../../columns/bytes.js';
+import { IntList } from '../../columns/int-list.js';
 import { clamp, powerOfTwoAtLeast } from '../../columns/sort.js';
 import { MINUTE } from '../../table/units.js';
 import type { Rides } from './rides.js';
@@ -10,7 +11,7 @@ const PER_QUARTER = 1 / (15 * MINUTE);
 
 /** The table fits the cache, and a sample of the cards is enough to fill it. */
 const MAX_COUNTERS = 2 ** 18;
-const RIDES_TO_COUNT = 4e6;
+const ROWS_TO_COUNT = 6e6;
 
 export interface Counting {
   readonly size: number;
@@ -18,23 +19,25 @@ export interface Counting {
   readonly every: number;
 }
 
-export const planCounting = (rides: number): Counting => ({
-  size: powerOfTwoAtLeast(clamp(rides, 2 ** 10, MAX_COUNTERS)),
-  every: Math.ceil(rides / RIDES_TO_COUNT),
+export const planCounting = (rows: number): Counting => ({
+  size: powerOfTwoAtLeast(clamp(rows, 2 ** 10, MAX_COUNTERS)),
+  every: Math.ceil(rows / ROWS_TO_COUNT),
 });
 
-export function counterOf({ routes, entries, exits }: Rides, ride: number, counters: Int32Array): number {
+function counterOf({ routes, entries, exits }: Rides, ride: number, size: number): number {
   const time = Number.isNaN(entries[ride]) ? exits[ride] : entries[ride];
-  return mix(Math.imul(routes[ride], 97) + (((time * PER_QUARTER) | 0) % 96)) & (counters.length - 1);
+  return mix(Math.imul(routes[ride], 97) + (((time * PER_QUARTER) | 0) % 96)) & (size - 1);
 }
 
-export function countRides(rides: Rides, every: number, counters: Int32Array): void {
+/** The counter of each ride of the sampled cards. */
+export function sampleRides(rides: Rides, { size, every }: Counting): Int32Array {
   const { cards, starts } = rides;
+  const sample = new IntList();
   for (let card = 0; card < cards.count; card++) {
     if (cards.hash(card) % every !== 0) continue;
-    for (let ride = starts[card]; ride < starts[card + 1]; ride++)
-      counters[counterOf(rides, ride, counters)]++;
+    for (let ride = starts[card]; ride < starts[card + 1]; ride++) sample.push(counterOf(rides, ride, size));
   }
+  return sample.contents();
 }
 
 /** Busyness and place in one number, so that plain sorting puts the rarest rides first. */
@@ -53,7 +56,7 @@ export function pickRarest(
   const start = rides.starts[card];
   const size = rides.starts[card + 1] - start;
   for (let i = 0; i < size; i++) {
-    keys[i] = Math.min(counters[counterOf(rides, start + i, counters)], 2 ** 25) * PLACES + i;
+    keys[i] = Math.min(counters[counterOf(rides, start + i, counters.length)], 2 ** 25) * PLACES + i;
   }
   if (wanted > 24) return void keys.subarray(0, size).sort();
   for (let i = 1; i < size; i++) {

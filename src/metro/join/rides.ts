@@ -3,7 +3,7 @@ import { sortRange } from '../../columns/sort.js';
 import { TextList, type Texts } from '../../columns/texts.js';
 import type { Clock } from '../../table/time/clock.js';
 import { DAY } from '../../table/units.js';
-import { DESTINATION_INFERRED, type Legs, ORIGIN_INFERRED } from '../taps/legs.js';
+import { DESTINATION_INFERRED, ORIGIN_INFERRED, type TripColumns } from '../taps/legs.js';
 import { ENTRY, EXIT } from '../taps/rules.js';
 
 export const MATCHES = ['together', 'slots', 'routine', 'points'] as const;
@@ -80,7 +80,7 @@ export class RideList {
     this.count = 0;
   }
 
-  add(cards: Texts, card: number, trips: Legs): void {
+  add(cards: Texts, card: number, trips: TripColumns): void {
     const start = this.count;
     const most = 2 * trips.count;
     if (most > this.sources.length) {
@@ -136,7 +136,7 @@ export class RideList {
     );
   };
 
-  private addTrips(trips: Legs): void {
+  private addTrips(trips: TripColumns): void {
     const { routes, entries, exits, inferred } = this.columns;
     const { sources, rule } = this;
     const { origins, destinations, entered, exited, count } = trips;
@@ -158,7 +158,7 @@ export class RideList {
     }
   }
 
-  private addTaps(trips: Legs): void {
+  private addTaps(trips: TripColumns): void {
     const { routes, entries, exits, inferred } = this.columns;
     const start = this.count;
     for (let source = 0; source < 2 * trips.count; source++) {

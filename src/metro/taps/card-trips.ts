@@ -1,9 +1,11 @@
-import type { Texts } from '../../columns/texts.js';
+import { Dictionary, type Texts } from '../../columns/texts.js';
 import type { Task } from '../../engine/engine.js';
 import { groupRecords, type RecordShape } from '../../table/keyed.js';
+import { pseudonyms } from '../../table/pseudonym.js';
 import { RejectLog, type Tally } from '../../table/rejects.js';
 import { Clock } from '../../table/time/clock.js';
-import { faultOf, Legs, NO_RECORD } from './legs.js';
+import { Imputer } from './impute.js';
+import { faultOf, Legs, NO_RECORD, type TripColumns } from './legs.js';
 import { type LegReader, TapPairer } from './pairing.js';
 import { RECORDS, TAP, TRIP } from './read.js';
 import type { TripRules } from './rules.js';
@@ -17,11 +19,18 @@ export interface TripParams {
   readonly stations: string[];
   readonly stationsOfPiece: Uint16Array[];
   readonly listRejects: boolean;
+  /** Replaces ids by pseudonyms under this key. */
+  readonly key?: string;
+  /** Fills missing ends, and tests itself on one known end in so many. */
+  readonly imputeTestEvery?: number;
+  /** The cards whose trips are to be returned. */
+  readonly watched: readonly string[];
 }
 
 export interface TripsResult {
   readonly rejected: Tally;
   readonly counts: Tally;
+  readonly watched: [id: string, trips: TripColumns][];
 }
 
 /** `trips` holds the trips of `cards[card]` in time order, until the next call. */
@@ -32,34 +41,52 @@ export class CardTrips {
   readonly clock: Clock;
   private readonly shape: RecordShape;
   private readonly reader: LegReader;
+  private readonly watched: Dictionary;
   private readonly legs = new Legs();
 
   constructor(private readonly params: TripParams) {
-    const { shape, zone, stationsOfPiece, listRejects } = params;
+    const { shape, zone, stationsOfPiece, listRejects, watched } = params;
     this.clock = new Clock(zone);
     this.shape = { payloadBytes: (shape === 'taps' ? TAP : TRIP).bytes, listRejects };
     this.reader = new (shape === 'taps' ? TapPairer : TripSorter)(stationsOfPiece);
+    this.watched = Dictionary.of(watched);
   }
 
   /** Calls `onCard` for each card of the task's partition that has a trip. */
   forEach(task: Task, onCard: OnCard): TripsResult {
     const { legs } = this;
-    const log = new RejectLog(task, this.params.listRejects);
+    const { key, listRejects, imputeTestEvery, rules } = this.params;
+    const log = new RejectLog(task, listRejects);
+    const imputer =
+      imputeTestEvery === undefined ? undefined : new Imputer(rules, this.clock, imputeTestEvery);
     const counts = { cards: 0, trips: 0 };
+    const watched: TripsResult['watched'] = [];
+    let inferred = 0;
     for (const groups of groupRecords(task, RECORDS, this.shape)) {
-      const reject = (record: number, reason: string): void => groups.reject(log, record, reason);
+      const cards = key === undefined ? groups.keys : pseudonyms(key, groups.keys);
+      let card = 0;
+      const reject = (record: number, reason: string): void =>
+        groups.reject(log, record, reason, key !== undefined && listRejects ? cards.string(card) : undefined);
       const onRepeat = (record: number): void => reject(record, 'duplicate');
       this.reader.load(groups);
-      for (let card = 0; card < groups.keys.count; card++) {
+      for (; card < cards.count; card++) {
         this.reader.read(groups.starts[card], groups.starts[card + 1], legs, onRepeat);
+        imputer?.fill(legs);
         this.keepTrips(reject);
+        if (this.watched.count > 0 && this.watched.has(cards, card))
+          watched.push([cards.string(card), legs.copy()]);
         if (legs.count === 0) continue;
         counts.cards++;
         counts.trips += legs.count;
-        onCard(groups.keys, card, legs);
+        if (imputer) for (let trip = 0; trip < legs.count; trip++) inferred += Math.sign(legs.inferred[trip]);
+        onCard(cards, card, legs);
       }
     }
-    return { rejected: log.finish(), counts };
+    return {
+      rejected: log.finish(),
+      counts: imputer ? { ...counts, inferred, ...imputer.counts } : counts,
+      watched,
+    };
   }
 
   private keepTrips(reject: (record: number, reason: string) => void): void {

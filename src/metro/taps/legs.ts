@@ -9,6 +9,11 @@ export const INFERRED_WORDS = ['', 'origin', 'destination'];
 /** Stands for the record of a tap that is missing. */
 export const NO_RECORD = -1;
 
+export type TripColumns = Pick<
+  Legs,
+  'count' | 'origins' | 'destinations' | 'entered' | 'exited' | 'inferred'
+>;
+
 /** One card's would-be trips, in time order. A missing tap has the time NaN and an unknown station. */
 export class Legs {
   count = 0;
@@ -69,6 +74,18 @@ export class Legs {
     this.entered[to] = this.entered[from];
     this.exited[to] = this.exited[from];
     this.inferred[to] = this.inferred[from];
+  }
+
+  copy(): TripColumns {
+    const { count } = this;
+    return {
+      count,
+      origins: this.origins.slice(0, count),
+      destinations: this.destinations.slice(0, count),
+      entered: this.entered.slice(0, count),
+      exited: this.exited.slice(0, count),
+      inferred: this.inferred.slice(0, count),
+    };
   }
 
   /** The time of entry or, where that tap is missing, of exit. */

@@ -5,6 +5,8 @@ import { inputError } from '../../errors.js';
 import type { Run } from '../../run/run.js';
 import { partitionCount } from '../../table/keyed.js';
 import { openTable, type Source } from '../../table/open.js';
+import type { Narrowing } from '../../table/parquet-text.js';
+import { pseudonymKey, spellingsOf } from '../../table/pseudonym.js';
 import { checkMap } from '../../table/roles.js';
 import { readSideFile } from '../../table/side-file.js';
 import type { Input } from '../../table/spec.js';
@@ -14,7 +16,7 @@ import type { TripParams, TripsResult } from './card-trips.js';
 import { readTaps, type ReadTapsResult, readTrips, RECORDS } from './read.js';
 import { type MetroOptions, parseTripRules, type TRIP_DEFAULTS, typeWords } from './rules.js';
 import { knownStations, resolveStations } from './stations.js';
-import { OTHER_WORDS, STATIONS, TAPS } from './tables.js';
+import { CARD_LIST, OTHER_WORDS, STATIONS, TAPS } from './tables.js';
 
 /** The input, read and partitioned by card. */
 export interface Loaded {
@@ -24,6 +26,17 @@ export interface Loaded {
   readonly lacksEntries: boolean;
 }
 
+/** What one command needs that others do not. */
+export interface Needs {
+  /** Cards whose trips `groupTrips` is to return. */
+  readonly named?: readonly string[];
+  readonly narrow?: Narrowing;
+  readonly keepsSingleJourneys?: boolean;
+}
+
+/** Enough to know the accuracy of `--impute` to a few tenths of a per cent. */
+const ROWS_PER_TEST_SAMPLE = 40_000;
+
 const sourcesIn = (sources: Source[], zone: string): Source[] =>
   sources.map((source) => ({ ...source, plan: { ...source.plan, times: { ...source.plan.times, zone } } }));
 
@@ -31,15 +44,17 @@ export async function loadTaps(
   run: Run,
   input: Input,
   options: MetroOptions & typeof TRIP_DEFAULTS,
+  { named = [], narrow, keepsSingleJourneys = false }: Needs = {},
 ): Promise<Loaded> {
+  const key = options.pseudonymize ? pseudonymKey() : undefined;
   const rules = parseTripRules(options);
   const types = typeWords(options);
   parsePeriod(options);
-  checkMap([TAPS, STATIONS], options.map);
+  checkMap([TAPS, STATIONS, CARD_LIST], options.map);
   const known = knownStations(
     options.stations === undefined ? [] : await readSideFile(run, options.stations, STATIONS, options),
   );
-  let sources = await openTable(run, input, TAPS, options);
+  let sources = await openTable(run, input, TAPS, { ...options, narrow });
   const shape = shapeOf(sources);
   let { timezone } = options;
   if (timezone === undefined && sources[0]?.zone && sources.every(({ zone }) => zone === sources[0].zone)) {
@@ -51,10 +66,17 @@ export async function loadTaps(
   const partitions = partitionCount(sum(sources.map((source) => source.estimatedSize)), run.limits);
   const scan = await run.scan(
     shape === 'taps' ? readTaps : readTrips,
-    { period, listRejects, partitions, types },
+    {
+      period,
+      listRejects,
+      partitions,
+      types,
+      keepsSingleJourneys,
+      conceal: key === undefined ? undefined : { role: 'card', key },
+    },
     sources,
   );
-  checkTypes(run, sources, scan.results);
+  checkTypes(run, sources, scan.results, key !== undefined);
   if (!scan.times.timeOfDay && (scan.times.withoutOffset || scan.times.offsets.length > 0)) {
     throw inputError(
       `${sources[0].name}: the times are dates with no time of day. Name both columns with --map date=COLUMN,time=COLUMN`,
@@ -74,8 +96,18 @@ export async function loadTaps(
   }
   return {
     records: scan.output(RECORDS),
-    params: { shape, rules, zone, stations: stations.names, stationsOfPiece: stations.ofPiece, listRejects },
-    lacksEntries: scan.results.some((result) => result.lacksEntries),
+    params: {
+      shape,
+      rules,
+      zone,
+      stations: stations.names,
+      stationsOfPiece: stations.ofPiece,
+      listRejects,
+      key,
+      watched: named.flatMap((id) => spellingsOf(id, key)),
+      imputeTestEvery: options.impute ? Math.ceil(run.ledger.kept / ROWS_PER_TEST_SAMPLE) : undefined,
+    },
+    lacksEntries: options.impute || scan.results.some((result) => result.lacksEntries),
   };
 }
 
@@ -95,7 +127,25 @@ export async function groupTrips<Params, Result extends TripsResult>(
   records.release();
   Object.assign(run.ledger.counts, { cards: 0, trips: 0 });
   run.account(stage);
+  if (params.imputeTestEvery !== undefined) reportImputing(run);
   return stage;
+}
+
+function reportImputing({ ledger: { counts }, notes }: Run): void {
+  const {
+    inferred = 0,
+    impute_tested: tested = 0,
+    impute_filled: filled = 0,
+    impute_right: right = 0,
+  } = counts;
+  if (filled > 0) counts.impute_accuracy = Number((right / filled).toFixed(4));
+  const accuracy =
+    filled > 0
+      ? `${formatCount(filled)} were filled again, ${(100 * counts.impute_accuracy).toFixed(1)}% of them rightly`
+      : 'none had enough history to be filled again';
+  notes.push(
+    `Inferred an end of ${plural(inferred, 'trip')}. Of ${plural(tested, 'known end')} hidden as a test, ${accuracy}.`,
+  );
 }
 
 /** Why there is no trip at all. */
@@ -119,18 +169,25 @@ function shapeOf(sources: readonly Source[]): TripParams['shape'] {
   return trips ? 'trips' : 'taps';
 }
 
-function checkTypes(run: Run, sources: readonly Source[], results: readonly ReadTapsResult[]): void {
+function checkTypes(
+  run: Run,
+  sources: readonly Source[],
+  results: readonly ReadTapsResult[],
+  conceals: boolean,
+): void {
   const strange = [...new Set(results.flatMap((result) => result.otherTypes))]
     .filter((word) => word !== '' && !OTHER_WORDS.test(word))
     .sort(compareText);
   if (strange.length === 0) return;
+  // A shifted row can have an id where its type should be.
+  const shown = listSome(conceals ? strange.map(() => '(withheld)') : strange);
   const remedy = 'Name the words for entries and exits with --entry and --exit';
   if (
     results.every(({ rows, setAside, unparsed }) => rows === setAside + (setAside > unparsed ? unparsed : 0))
   ) {
     throw inputError(
-      `${sources[0].name}: no row is an entry or an exit. The types are: ${listSome(strange)}.\n${remedy}, or another column with --map type=COLUMN`,
+      `${sources[0].name}: no row is an entry or an exit. The types are: ${shown}.\n${remedy}, or another column with --map type=COLUMN`,
     );
   }
-  run.notes.push(`These types were not taken as metro taps: ${listSome(strange)}. ${remedy} if they are.`);
+  run.notes.push(`These types were not taken as metro taps: ${shown}. ${remedy} if they are.`);
 }

@@ -10,8 +10,9 @@ import {
 import { type Cells, isEmpty } from '../../table/rows.js';
 import type { TimeColumn } from '../../table/time/column.js';
 import { newBytes } from '../../table/workspace.js';
+import { LAYOUTS, type MetroLayout } from './layouts.js';
 import { INFERRED_WORDS, ORIGIN_INFERRED } from './legs.js';
-import { foldType, NOT_METRO } from './rules.js';
+import { ENTRY, EXIT, foldType, NOT_METRO, PRICED } from './rules.js';
 import { MAX_STATIONS, tooManyStations } from './stations.js';
 
 /** The payloads of the records that travel to each card's partition: where each field is, and the size. */
@@ -23,6 +24,8 @@ export const RECORDS = 'records';
 export interface ReadTapsParams extends ReadParams {
   readonly partitions: number;
   readonly types: Map<string, number>;
+  /** Keeps tickets whose id names a journey and not a person. */
+  readonly keepsSingleJourneys: boolean;
 }
 
 export interface ReadTapsResult extends ReadResult {
@@ -63,10 +66,17 @@ export const readTaps = kernel<ReadTapsParams, ReadTapsResult, TablePiece>(
       ],
       params.partitions,
     );
+    const layout: Partial<MetroLayout> = LAYOUTS[piece.plan.layout ?? ''] ?? {};
+    const layoutKinds = new Map([
+      [layout.entry, ENTRY],
+      [layout.exit, EXIT],
+      [layout.pricedType, PRICED],
+    ]);
+    const checkLayout = layoutCheck(reader, layout, params, kinds);
     const kindOfType: number[] = [];
     const otherTypes: string[] = [];
     const kindOf = (word: string): number => {
-      const kind = params.types.get(foldType(word)) ?? NOT_METRO;
+      const kind = params.types.get(foldType(word)) ?? layoutKinds.get(word) ?? NOT_METRO;
       if (kind === NOT_METRO && otherTypes.length < TYPES_TO_NAME) otherTypes.push(word);
       return kind;
     };
@@ -75,18 +85,50 @@ export const readTaps = kernel<ReadTapsParams, ReadTapsResult, TablePiece>(
       types.dictionary.explain(kindOfType, kindOf);
       times.read();
       checkTaps(reader, cards, times, types.codes, kindOfType, kinds);
+      checkLayout();
       readStations(stations, piece);
       writer.addBatch();
     }
     writer.emit(RECORDS);
     return {
       ...reader.finish(),
-      stations: stations.dictionary.newTexts().strings(),
+      stations: stations.dictionary
+        .newTexts()
+        .strings()
+        .map((name) => name.replace(layout.stationPrefix ?? '', '')),
       otherTypes,
       lacksEntries: false,
     };
   },
 );
+
+/** What a layout adds to the checks of each batch. */
+function layoutCheck(
+  reader: PieceReader,
+  layout: Partial<MetroLayout>,
+  params: ReadTapsParams,
+  kinds: Uint8Array,
+): () => void {
+  const { pricedType, singleJourney } = layout;
+  if (pricedType === undefined && (singleJourney === undefined || params.keepsSingleJourneys))
+    return () => {};
+  const column = reader.coded(pricedType === undefined ? 'pay_type' : 'price');
+  const numbers: number[] = [];
+  return () => {
+    column.read();
+    column.dictionary.explain(numbers, (text) => (text === '' ? NaN : Number(text.replace(',', '.'))));
+    for (let row = 0; row < reader.rows.count; row++) {
+      if (reader.kept[row] === 0) continue;
+      const number = numbers[column.codes[row]];
+      if (pricedType === undefined) {
+        if (number === singleJourney) reader.reject(row, 'single_journey');
+      } else if (kinds[row] === PRICED) {
+        if (Number.isNaN(number)) reader.rejectUnparsed(row, 'bad_price');
+        kinds[row] = number === 0 ? ENTRY : EXIT;
+      }
+    }
+  };
+}
 
 function checkTaps(
   reader: PieceReader,

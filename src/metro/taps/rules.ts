@@ -9,6 +9,8 @@ import { ENTRY_WORDS, EXIT_WORDS } from './tables.js';
 
 /** How taps become trips, in every `metro` command. */
 export interface MetroOptions extends RunOptions, ReadOptions, TimeOptions {
+  /** A known public layout. */
+  layout?: 'shenzhen' | 'hangzhou' | 'shanghai';
   /** Further words for an entry in the `type` column. */
   entry?: string | readonly string[];
   /** Further words for an exit. */
@@ -19,6 +21,10 @@ export interface MetroOptions extends RunOptions, ReadOptions, TimeOptions {
   maxTrip?: string;
   /** When a service day starts, or `none`. The default is `04:00`. */
   dayStart?: string;
+  /** Fills a trip's missing end from the card's own habits, where the evidence is strong. */
+  impute?: boolean;
+  /** Replaces card ids in all outputs by a keyed hash. The key is the environment's `CITYTRACE_KEY`. */
+  pseudonymize?: boolean;
 }
 
 export const TRIP_DEFAULTS = { maxTrip: '18h', dayStart: '04:00' };
@@ -26,6 +32,8 @@ export const TRIP_DEFAULTS = { maxTrip: '18h', dayStart: '04:00' };
 export const ENTRY = 0;
 export const EXIT = 1;
 export const NOT_METRO = 2;
+/** A metro tap whose price tells which kind it is. */
+export const PRICED = 3;
 
 export interface TripRules {
   readonly maxTrip: number;

@@ -1,4 +1,5 @@
 import type { Role, TableSpec } from '../../table/spec.js';
+import { LAYOUTS } from './layouts.js';
 
 const card: Role = {
   names: [
@@ -9,7 +10,14 @@ const card: Role = {
 
 const DATES = ['deal_date', 'tap_date', 'trade_date', '交易日期', '刷卡日期', 'date', '日期'];
 
+export const CARD_LIST: TableSpec = {
+  prefix: 'card',
+  orLines: true,
+  shapes: [{ name: 'cards', roles: { card } }],
+};
+
 export const TAPS: TableSpec = {
+  layouts: LAYOUTS,
   shapes: [
     {
       name: 'trips',
@@ -42,6 +50,7 @@ export const TAPS: TableSpec = {
         entered: { names: ['entered', 'entry_time', 'in_time', '进站时间', '入站时间'], time: true },
         exited: { names: ['exited', 'exit_time', 'out_time', '出站时间'], time: true },
         inferred: { names: [], optional: true },
+        date: { names: DATES, optional: true },
       },
     },
     {
@@ -86,6 +95,9 @@ export const TAPS: TableSpec = {
           ],
         },
         date: { names: DATES, optional: true },
+        // Only layouts give these two a meaning.
+        price: { names: [], optional: true },
+        pay_type: { names: [], optional: true },
       },
     },
   ],

@@ -1,0 +1,45 @@
+import type { Wanted } from './header.js';
+import {
+  copyToCsv,
+  describeParquet,
+  type ParquetContext,
+  sqlName,
+  sqlParquet,
+  withDuckDb,
+} from './parquet.js';
+import { bestMatch } from './roles.js';
+import { convertedText, type Text } from './source.js';
+
+/** Spares a job the rows that cannot matter to it, in Parquet that we wrote with these columns. */
+export interface Narrowing {
+  readonly columns: readonly string[];
+  readonly key: string;
+  /** A query for the values of the key whose rows are to be read. */
+  readonly keys: (table: string) => string;
+}
+
+/** Parquet as CSV in the temporary folder, with empty cells in the columns that no role needs. */
+export function parquetAsText(
+  context: ParquetContext,
+  name: string,
+  path: string,
+  { spec, map, layout }: Wanted,
+  { allColumns, narrow }: { allColumns: boolean; narrow?: Narrowing },
+): Promise<Text> {
+  return withDuckDb(name, context, async (database) => {
+    const { columns, zone, isOurs } = await describeParquet(database, path);
+    const { cells, missing } = bestMatch(columns, spec.shapes, map);
+    const needsAll = allColumns || layout !== undefined || missing.length > 0;
+    const selected = columns.map((column, cell) =>
+      needsAll || Object.values(cells).includes(cell) ? sqlName(column) : `NULL AS ${sqlName(column)}`,
+    );
+    const [table, csv] = [sqlParquet(path), context.temp.newFile('.csv')];
+    const narrows = narrow && isOurs && narrow.columns.join() === columns.join();
+    const filter = narrows ? `WHERE ${sqlName(narrow.key)} IN (${narrow.keys(table)})` : '';
+    const read = await copyToCsv(database, `SELECT ${selected.join(', ')} FROM ${table} ${filter}`, csv);
+    const all = narrows
+      ? Number((await database.runAndReadAll(`SELECT count(*) FROM ${table}`)).getRows()[0][0])
+      : read;
+    return { ...(await convertedText(name, csv)), zone, unread: all - read };
+  });
+}

@@ -1,0 +1,25 @@
+import { createHmac } from 'node:crypto';
+import { Texts } from '../columns/texts.js';
+import { usageError } from '../errors.js';
+
+/** 128 bits, so that two ids never meet by chance. */
+const HEX_DIGITS = 32;
+
+export function pseudonymKey(): string {
+  const key = process.env.CITYTRACE_KEY;
+  if (key) return key;
+  throw usageError(
+    '--pseudonymize needs a secret key in the environment variable CITYTRACE_KEY. ' +
+      'Make one with `openssl rand -hex 32`, and keep it: the same key gives the same pseudonyms.',
+  );
+}
+
+export const pseudonym = (key: string, id: string): string =>
+  createHmac('sha256', key).update(id).digest('hex').slice(0, HEX_DIGITS);
+
+export const pseudonyms = (key: string, ids: Texts): Texts =>
+  Texts.from(ids.strings().map((id) => pseudonym(key, id)));
+
+/** Under a key, an id that the user gives may be a real one or a pseudonym. */
+export const spellingsOf = (id: string, key?: string): string[] =>
+  key === undefined ? [id] : [pseudonym(key, id), id];

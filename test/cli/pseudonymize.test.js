@@ -1,0 +1,71 @@
+import { createHmac } from 'node:crypto';
+import { readdirSync } from 'node:fs';
+import { expect, it } from 'vitest';
+import { citytrace } from '../support/cli.js';
+import { fileWith, newFolder, readText } from '../support/files.js';
+
+const rides = (card) =>
+  [1, 2, 3].flatMap((day) =>
+    ['08:00,H,in', '08:30,W,out', '18:00,W,in', '18:30,H,out'].map(
+      (tap) => `${card},2018-09-0${day} ${tap},${card}`,
+    ),
+  );
+const DIRT = [
+  'secret1,never,H,in,',
+  'secret1,2018-09-01 08:00,H,in,',
+  '1,2,3,secret3,5',
+  'x,secret3,H,in,',
+  '"secret4,',
+  'secret5,2018-09-01 08:00,H,in,,more',
+];
+const taps = fileWith(
+  ['card,time,station,type,copy', ...rides('secret1'), ...rides('secret2'), ...DIRT].join('\n'),
+);
+const hidden = (id, key = 'k') => createHmac('sha256', key).update(id).digest('hex').slice(0, 32);
+
+function run(args, key = 'k') {
+  const cwd = newFolder();
+  const flags = ['--pseudonymize', '--rejects', 'rejects.csv', '--summary', 'summary.json'];
+  const result = citytrace(['metro', ...args, taps, ...flags], {
+    cwd,
+    env: { ...process.env, CITYTRACE_KEY: key },
+  });
+  return {
+    ...result,
+    everything: [
+      result.stdout,
+      result.stderr,
+      ...readdirSync(cwd).map((name) => readText(`${cwd}/${name}`)),
+    ].join('\n'),
+  };
+}
+
+it.each([
+  [['trips']],
+  [['commutes']],
+  [['flows']],
+  [['similar', '--groups', 'groups.csv', '--card', 'secret1', '--card', 'secret9']],
+  [['explain', 'secret1', hidden('secret2')]],
+])('leaves no id in any output of %j', (args) => {
+  const { status, everything } = run(args);
+  expect(status).toBe(0);
+  expect(everything).not.toContain('secret');
+  expect(everything).toContain(`26,bad_time,${hidden('secret1')}\n`);
+  expect(everything).toContain(`27,duplicate,${hidden('secret1')}\n`);
+});
+
+it('gives pseudonyms that depend on the key, and orders by them', () => {
+  for (const key of ['k', 'other']) {
+    expect(run(['similar'], key).stdout.split('\n')[1]).toBe(
+      `${['secret1', 'secret2'].map((id) => hidden(id, key)).sort()},1,6,6,6`,
+    );
+  }
+});
+
+it('refuses without a key', () => {
+  expect(run(['trips'], '')).toMatchObject({
+    status: 2,
+    stdout: '',
+    stderr: expect.stringContaining('CITYTRACE_KEY'),
+  });
+});

@@ -58,5 +58,6 @@ export async function executeJob<Options extends OutputOptions>(
   await execute({ quiet, debug, output: flags.output }, async (control) => {
     ({ summary } = await job({ ...options, ...control, output } as unknown as Options));
   });
-  if (summary && !quiet) process.stderr.write([...describe(summary), ...summary.notes, ''].join('\n'));
+  if (summary?.submission) process.stdout.write(summary.submission);
+  else if (summary && !quiet) process.stderr.write([...describe(summary), ...summary.notes, ''].join('\n'));
 }

@@ -20,6 +20,12 @@ function roleMap(text: string, earlier: Record<string, string> = {}): Record<str
   return { ...earlier, ...Object.fromEntries(entries) };
 }
 
+function setting(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, key, value] = /^([^=\s]+)=(.*)$/s.exec(text) ?? [];
+  if (!key) throw new InvalidArgumentError('Write KEY=VALUE, as in --spark-conf spark.executor.memory=4g');
+  return { ...earlier, [key]: value };
+}
+
 export const inputFlags = (command: Command): Command =>
   command
     .optionsGroup('Input:')
@@ -54,7 +60,11 @@ export const runFlags = (command: Command): Command =>
     .optionsGroup('Resources:')
     .option('--threads <n>', '(default: all cores)', number)
     .option('--memory <size>', "spill to disk to stay under this, such as 4GB (default: half the machine's)")
-    .option('--temp <folder>', "where to spill (default: the system's temporary folder)");
+    .option('--temp <folder>', "where to spill (default: the system's temporary folder)")
+    .option('--engine <name>', 'local or spark (default: local)')
+    .option('--master <url>', "Spark's master (default: local[*])")
+    .option('--spark-conf <key=value>', 'a setting for Spark; repeatable', setting)
+    .option('--dry-run', 'print what would be submitted to Spark, and run nothing');
 
 export const example = (command: Command, ...lines: string[]): Command =>
   command.addHelpText(

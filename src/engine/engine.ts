@@ -62,6 +62,8 @@ export interface TextSource<Plan> {
   readonly name: string;
   /** A plain file that can be read at any offset, or else a stream. */
   readonly content: { path: string; size: number } | (() => AsyncIterable<Uint8Array>);
+  /** The `.gz` file, if the stream is nothing but its expansion. */
+  readonly gzipFile?: { path: string; size: number };
   readonly estimatedSize: number;
   readonly newline: number;
   /** The first piece holds at least this many bytes. */
@@ -120,8 +122,25 @@ export interface Progress {
   readonly fraction?: number;
 }
 
+/** A URI of another file system than this machine's. */
+export const isRemote = (path: string): boolean => /^(?!file:)[a-z][a-z\d+.-]+:\/\//i.test(path);
+
+/** The files of a cluster. */
+export interface RemoteFiles {
+  /** The files that a URI, a folder or a glob names. */
+  list(pattern: string): Promise<{ uri: string; size: number }[]>;
+  read(uri: string, size: number): AsyncIterable<Uint8Array>;
+  /** The URI as `list` would give it. */
+  qualify(uri: string): Promise<string>;
+  /** An empty hidden file beside `uri`, which goes at the end of the run unless it is renamed. */
+  newDraft(uri: string): Promise<string>;
+  upload(source: string, uri: string): Promise<void>;
+  rename(uri: string, to: string): Promise<void>;
+}
+
 export interface Engine {
   readonly limits: Limits;
+  readonly remote?: RemoteFiles;
   /** Runs a kernel on each piece of the sources. `check` sees each result in order, and may throw. */
   map<Params, Result extends PieceResult, Plan>(
     label: string,

@@ -24,6 +24,13 @@ export interface RunOptions extends OutputOptions {
   threads?: number;
   /** What the whole process may use, such as `4GB`. The default is half the machine's. */
   memory?: string;
+  /** The default is `local`. On Spark, `memory` is that of each Node process, by default `2GB`. */
+  engine?: 'local' | 'spark';
+  /** Spark's master. The default is `local[*]`. */
+  master?: string;
+  sparkConf?: Record<string, string>;
+  /** Runs nothing, and puts what would be submitted to Spark in the summary's `submission`. */
+  dryRun?: boolean;
 }
 
 export interface Summary {
@@ -38,6 +45,8 @@ export interface Summary {
   unknown_stations?: string[];
   /** Cards that were asked for, and that no tap has. */
   unknown_cards?: string[];
+  /** Under `dryRun`, what would be submitted to Spark. */
+  submission?: string;
   /** What the reader of the answer should know, such as why it is empty. */
   notes: string[];
   /** By stage, and `total`. */

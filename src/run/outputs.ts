@@ -1,28 +1,34 @@
+import type { RemoteFiles } from '../engine/engine.js';
 import { usageError } from '../errors.js';
 import type { InputFile } from '../table/files.js';
-import { OutputFile } from '../table/output-file.js';
+import type { OutputFile } from '../table/output-file.js';
 
 /** The files that a run writes. They appear together at its end, or not at all. */
 export class Outputs {
   private readonly files: OutputFile[] = [];
 
   /** Opens the draft at once, so that a bad path fails before the work and not after it. */
-  add(flag: string, path: string): OutputFile {
-    const file = new OutputFile(flag, path);
+  add(file: OutputFile): OutputFile {
     const twin = this.files.find((other) => other.target === file.target && !file.isDevice);
     this.files.push(file);
-    if (twin) throw usageError(`${twin.flag} and ${flag} both name ${path}. Give each its own file.`);
+    if (twin)
+      throw usageError(`${twin.flag} and ${file.flag} both name ${file.name}. Give each its own file.`);
     return file;
   }
 
-  protect(inputs: readonly InputFile[]): void {
+  async protect(inputs: readonly InputFile[], remote?: RemoteFiles): Promise<void> {
     const identities = new Set(inputs.map((input) => input.identity));
-    const clash = this.files.find((file) => file.replaces !== undefined && identities.has(file.replaces));
-    if (clash) throw usageError(`${clash.flag} ${clash.name}: this is also an input. Write to another file.`);
+    for (const file of this.files) {
+      const replaces = file.isRemote ? await file.reserve(remote!) : file.replaces;
+      if (replaces !== undefined && identities.has(replaces)) {
+        throw usageError(`${file.flag} ${file.name}: this is also an input. Write to another file.`);
+      }
+    }
   }
 
-  commit(): void {
-    for (const file of this.files) file.commit();
+  async commit(remote?: RemoteFiles): Promise<void> {
+    for (const file of this.files) if (file.isRemote) await file.upload(remote!);
+    for (const file of this.files) await file.commit(remote);
   }
 
   discard(): void {

@@ -2,8 +2,10 @@ import { availableParallelism, totalmem } from 'node:os';
 import { leastMemory, threadsThatFit } from '../engine/local/budget.js';
 import { LocalEngine } from '../engine/local/local-engine.js';
 import type { Engine, Progress } from '../engine/engine.js';
+import type { SparkSettings } from '../engine/spark/submit.js';
 import type { TempFolder } from '../engine/temp.js';
-import { parseSize, plural, positive, wholeNumber } from '../table/units.js';
+import { usageError } from '../errors.js';
+import { oneOf, parseSize, plural, positive, wholeNumber } from '../table/units.js';
 import type { RunOptions } from './options.js';
 
 const MAX_THREADS = 256;
@@ -11,12 +13,33 @@ const MAX_THREADS = 256;
 /** A container's limit counts as the machine's memory. */
 const machineMemory = (): number => Math.min(totalmem(), process.constrainedMemory() || Infinity);
 
-export function startEngine(
+export function usesSpark({ engine = 'local', master, sparkConf, dryRun }: RunOptions): boolean {
+  if (oneOf('--engine', engine, ['local', 'spark']) === 'spark') return true;
+  const stray = Object.entries({ '--master': master, '--spark-conf': sparkConf, '--dry-run': dryRun }).find(
+    ([, value]) => value,
+  );
+  if (stray) throw usageError(`${stray[0]} applies only to Spark. Add --engine spark.`);
+  return false;
+}
+
+export function sparkSettings({ master, threads, sparkConf = {} }: RunOptions): SparkSettings {
+  if (threads === undefined) return { master: master ?? 'local[*]', conf: sparkConf };
+  if (master !== undefined)
+    throw usageError('--threads does not apply with --master. Use --spark-conf spark.cores.max=N.');
+  return { master: `local[${wholeNumber('--threads', threads, 1, MAX_THREADS)}]`, conf: sparkConf };
+}
+
+export async function startEngine(
   options: RunOptions,
   temp: TempFolder,
   notes: string[],
   onProgress: (progress: Progress) => void,
-): Engine {
+): Promise<Engine> {
+  if (usesSpark(options)) {
+    const { SparkEngine } = await import('../engine/spark/spark-engine.js');
+    const memory = positive('--memory', parseSize('--memory', options.memory ?? '2GB'));
+    return new SparkEngine({ ...sparkSettings(options), memory, temp, signal: options.signal, onProgress });
+  }
   const memory =
     options.memory === undefined
       ? machineMemory() / 2

@@ -1,10 +1,13 @@
 import { tmpdir } from 'node:os';
-import { textOf, utf8 } from '../columns/bytes.js';
-import type { Dataset, Engine, Kernel, Limits, Progress, Stage } from '../engine/engine.js';
+import { utf8 } from '../columns/bytes.js';
+import { type Dataset, type Engine, isRemote, type Kernel, type Limits } from '../engine/engine.js';
+import type { Progress, RemoteFiles, Stage } from '../engine/engine.js';
+import { withoutSecrets } from '../engine/spark/submit.js';
 import { TempFolder } from '../engine/temp.js';
 import type { RowFormat } from '../table/encoder.js';
 import type { InputFile } from '../table/files.js';
 import type { OpenContext, Source } from '../table/open.js';
+import { OutputFile } from '../table/output-file.js';
 import type { ReadParams, ReadResult, TablePiece } from '../table/reader.js';
 import {
   addTally,
@@ -19,9 +22,10 @@ import { fileSink, type RowChunks, type Sink, streamSink } from '../table/sink.j
 import { mergeSorted, ROWS } from '../table/sorted.js';
 import { plural } from '../table/units.js';
 import { Ledger } from './ledger.js';
-import type { Result, RunOptions } from './options.js';
+import type { Result, RunOptions, Summary } from './options.js';
 import { Outputs } from './outputs.js';
-import { startEngine } from './resources.js';
+import { sparkSettings, startEngine, usesSpark } from './resources.js';
+import { parseRows, spooled } from './rows.js';
 
 /** Rows that are ready to be written. */
 export interface Answer {
@@ -54,7 +58,12 @@ export class Run implements OpenContext {
     return this.engine.limits;
   }
 
-  readonly claimInputs = (files: readonly InputFile[]): void => this.outputs.protect(files);
+  get remote(): RemoteFiles | undefined {
+    return this.engine.remote;
+  }
+
+  readonly claimInputs = (files: readonly InputFile[]): Promise<void> =>
+    this.outputs.protect(files, this.remote);
 
   readonly progress = (progress: Progress): void => {
     this.ledger.enter(progress.stage);
@@ -63,7 +72,7 @@ export class Run implements OpenContext {
 
   /** A further table that the run writes. Ask for it before opening any input. */
   sideSink(flag: string, path: string): Sink {
-    return fileSink(this, this.outputs.add(flag, path), this.options.rawText);
+    return fileSink(this, this.outputFile(flag, path), this.options.rawText);
   }
 
   /** How the rows of the answer must be written. */
@@ -109,11 +118,18 @@ export class Run implements OpenContext {
     let unread: RowChunks | undefined;
     try {
       this.signal?.throwIfAborted();
+      if (usesSpark(this.options) && this.options.dryRun) {
+        const { describeSubmission } = await import('../engine/spark/dry-run.js');
+        return {
+          summary: { ...this.summary(), submission: describeSubmission(sparkSettings(this.options)) },
+          rows: this.parsed([]),
+        };
+      }
+      this.engine = await startEngine(this.options, this.temp, this.notes, this.progress);
       if (typeof output === 'string') this.sink = this.sideSink('-o', output);
       else if (output) this.sink = streamSink(output, rawText, this.signal);
       const rejectsSink = rejects === undefined ? undefined : this.sideSink('--rejects', rejects);
-      const summaryFile = summaryPath === undefined ? undefined : this.outputs.add('--summary', summaryPath);
-      this.engine = startEngine(this.options, this.temp, this.notes, this.progress);
+      const summaryFile = summaryPath === undefined ? undefined : this.outputFile('--summary', summaryPath);
 
       const { format, rows } = await job(this);
       if (rejectsSink) await this.writeRejects(rejectsSink);
@@ -127,11 +143,13 @@ export class Run implements OpenContext {
             '--raw-text turns this off.',
         );
       }
-      const summary = this.ledger.summary(this.options);
+      const summary = this.summary();
       await summaryFile?.write([utf8(`${JSON.stringify(summary, null, 2)}\n`)]);
       this.signal?.throwIfAborted();
-      this.outputs.commit();
-      if (!this.sink) unread = rows;
+      // The rows of a cluster are fetched before its application ends.
+      const toRead = this.sink ? undefined : this.remote ? await spooled(rows, this.temp) : rows;
+      await this.outputs.commit(this.remote);
+      unread = toRead;
       return { summary, rows: this.parsed<Row>(unread ?? []) };
     } catch (error) {
       this.signal?.throwIfAborted();
@@ -153,15 +171,19 @@ export class Run implements OpenContext {
     await sink.write(format, this.sorted(stages));
   }
 
-  private async *parsed<Row>(chunks: RowChunks): AsyncGenerator<Row> {
-    try {
-      for await (const chunk of chunks) {
-        this.signal?.throwIfAborted();
-        for (const line of textOf(chunk).split('\n')) if (line !== '') yield JSON.parse(line) as Row;
-      }
-    } finally {
-      this.temp.remove();
-    }
+  private outputFile(flag: string, path: string): OutputFile {
+    return this.outputs.add(
+      new OutputFile(flag, path, this.remote && isRemote(path) ? this.temp.newFile('.out') : undefined),
+    );
+  }
+
+  private summary(): Summary {
+    const { sparkConf } = this.options;
+    return this.ledger.summary({ ...this.options, sparkConf: sparkConf && withoutSecrets(sparkConf) });
+  }
+
+  private parsed<Row>(chunks: RowChunks): AsyncIterable<Row> {
+    return parseRows<Row>(chunks, () => this.temp.remove(), this.signal);
   }
 }
 

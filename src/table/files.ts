@@ -1,9 +1,11 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { isAbsolute, join, sep } from 'node:path';
+import { unescape } from 'node:querystring';
 import { addAbortSignal } from 'node:stream';
 import { compareText } from '../columns/bytes.js';
-import { errorCode, fileError, inputError } from '../errors.js';
+import { isRemote, type RemoteFiles } from '../engine/engine.js';
+import { errorCode, fileError, inputError, usageError } from '../errors.js';
 
 export interface InputFile {
   readonly name: string;
@@ -40,6 +42,26 @@ async function describeAll(paths: string[], signal?: AbortSignal): Promise<Input
   return (await Promise.all(paths.sort(compareText).map((path) => describe(path, signal)))).flat();
 }
 
+/** The path of a `file://` URI. Any other needs an engine that can reach it. */
+export function localPath(name: string): string {
+  if (isRemote(name))
+    throw usageError(`${name}: only Spark can reach such a URI. Add --engine spark, or use a local file.`);
+  return /^file:\/\//i.test(name)
+    ? unescape(name.replace(/^file:\/\/(localhost)?(\/(?=[a-z]:))?/i, ''))
+    : name;
+}
+
+async function expandRemote(pattern: string, remote: RemoteFiles): Promise<InputFile[]> {
+  const found = (await remote.list(pattern)).sort((a, b) => compareText(a.uri, b.uri));
+  if (found.length === 0) throw inputError(`${pattern}: no file matches. Check the path.`);
+  return found.map(({ uri, size }) => ({
+    name: uri,
+    size,
+    identity: uri,
+    read: () => remote.read(uri, size),
+  }));
+}
+
 async function expand(path: string, signal?: AbortSignal): Promise<InputFile[]> {
   if (path === '-') {
     return [
@@ -65,10 +87,16 @@ async function expand(path: string, signal?: AbortSignal): Promise<InputFile[]> 
 }
 
 /** The files that paths, folders and globs name, each once. */
-export async function findFiles(paths: readonly string[], signal?: AbortSignal): Promise<InputFile[]> {
+export async function findFiles(
+  paths: readonly string[],
+  signal?: AbortSignal,
+  remote?: RemoteFiles,
+): Promise<InputFile[]> {
   const files = new Map<string, InputFile>();
   for (const path of paths) {
-    for (const file of await expand(path, signal)) {
+    for (const file of await (remote && isRemote(path)
+      ? expandRemote(path, remote)
+      : expand(localPath(path), signal))) {
       if (!files.has(file.identity ?? file.name)) files.set(file.identity ?? file.name, file);
     }
   }

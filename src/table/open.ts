@@ -1,5 +1,5 @@
 import { bufferOf, textOf } from '../columns/bytes.js';
-import type { TextSource } from '../engine/engine.js';
+import type { RemoteFiles, TextSource } from '../engine/engine.js';
 import { inputError, usageError } from '../errors.js';
 import { findFiles, type InputFile } from './files.js';
 import { findHeading, findJsonHeading, type Heading, requireRoles, type Wanted } from './header.js';
@@ -7,7 +7,7 @@ import type { ParquetContext } from './parquet.js';
 import { type Narrowing, parquetAsText } from './parquet-text.js';
 import { mapFor } from './roles.js';
 import type { Dialect } from './scanner.js';
-import { decodeLines, encodingNamed, openText, type Text, textOfRows } from './source.js';
+import { decodeLines, encodingNamed, markLength, openText, type Text, textOfRows } from './source.js';
 import type { Input, ReadOptions, TableSpec } from './spec.js';
 import type { TimePlan } from './time/parser.js';
 import { planTimes, type TimeOptions } from './time/settle.js';
@@ -24,7 +24,7 @@ export interface TablePlan {
   readonly header: readonly string[];
   /** Each role's cell. */
   readonly cells: Readonly<Record<string, number>>;
-  /** The bytes and lines before the first row. */
+  /** The bytes and lines before the first row, apart from a byte-order mark, which Spark takes off. */
   readonly preamble: number;
   readonly preambleLines: number;
   readonly times: TimePlan;
@@ -45,10 +45,9 @@ export interface OpenOptions extends ReadOptions, TimeOptions {
 export interface OpenContext extends ParquetContext {
   readonly notes: string[];
   /** Sees the files before any is read. */
-  readonly claimInputs: (files: readonly InputFile[]) => void;
+  readonly claimInputs: (files: readonly InputFile[]) => Promise<void>;
+  readonly remote?: RemoteFiles;
 }
-
-const BYTE_ORDER_MARK = 'efbbbf';
 
 function pathsOf(input: Input): readonly string[] | undefined {
   if (typeof input === 'string') return [input];
@@ -74,8 +73,8 @@ export async function openTable(
     return source ? [source] : [];
   }
 
-  const files = await findFiles(paths, context.signal);
-  context.claimInputs(files);
+  const files = await findFiles(paths, context.signal, context.remote);
+  await context.claimInputs(files);
   const sources: Source[] = [];
   const empty: string[] = [];
   // A key's rows may be spread over files, so only a lone file can be narrowed.
@@ -104,7 +103,7 @@ export async function openTable(
 /** Undefined for a file with nothing in it. */
 function planText(text: Text, wanted: Wanted, options: OpenOptions): Source | undefined {
   const { name, newline, encoding, byRecord } = text;
-  const mark = bufferOf(text.head).toString('hex', 0, 3) === BYTE_ORDER_MARK ? 3 : 0;
+  const mark = markLength(text.head);
   const head = decodeLines(name, text.head.subarray(mark), encoding);
   if (textOf(head).trim() === '') return undefined;
   const heading = (text.syntax === 'json' ? findJsonHeading : findHeading)(head, newline, wanted);
@@ -116,9 +115,9 @@ function planText(text: Text, wanted: Wanted, options: OpenOptions): Source | un
   }
 
   const { cells, header, skipLines, sample, shape } = plainSyntax ? PLAIN_LINES : heading!;
-  let preamble = mark;
+  let end = mark;
   for (let line = 0; line < skipLines; line++) {
-    preamble = bufferOf(text.head).indexOf(newline, preamble) + 1 || text.head.length;
+    end = bufferOf(text.head).indexOf(newline, end) + 1 || text.head.length;
   }
   const timeCells = Object.keys(cells).flatMap((role) => (shape.roles[role].time ? [cells[role]] : []));
   const timeSamples = sample.flatMap((row) => timeCells.flatMap((cell) => row[cell] || []));
@@ -139,12 +138,23 @@ function planText(text: Text, wanted: Wanted, options: OpenOptions): Source | un
     },
     header,
     cells,
-    preamble,
+    preamble: end - mark,
     preambleLines: byRecord ? 0 : skipLines,
     times: planTimes(timeSamples, options),
   };
-  const { content, estimatedSize, readableAgain, zone, unread } = text;
-  return { name, content, estimatedSize, newline, readableAgain, zone, unread, preamble, plan };
+  const { content, gzipFile, estimatedSize, readableAgain, zone, unread } = text;
+  return {
+    name,
+    content,
+    gzipFile,
+    estimatedSize,
+    newline,
+    readableAgain,
+    zone,
+    unread,
+    preamble: end,
+    plan,
+  };
 }
 
 const PLAIN_LINES: Pick<Heading, 'cells' | 'header' | 'skipLines' | 'sample' | 'shape'> = {

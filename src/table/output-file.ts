@@ -11,9 +11,10 @@ import {
 import { basename, dirname, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
+import type { RemoteFiles } from '../engine/engine.js';
 import { markTemporary, removeTemporary } from '../engine/temp.js';
 import { fileError, usageError } from '../errors.js';
-import { identityOf } from './files.js';
+import { identityOf, localPath } from './files.js';
 
 /** A file that appears whole or not at all: it is written under another name beside its place. */
 export class OutputFile {
@@ -23,10 +24,19 @@ export class OutputFile {
   /** Where to write until `commit`. Devices and pipes cannot be replaced, so they are written directly. */
   readonly draft: string;
 
+  private remoteDraft?: string;
+
+  /** With `stagedAt`, the name is a URI: the file is written there first, and then sent. */
   constructor(
     readonly flag: string,
     readonly name: string,
+    private readonly stagedAt?: string,
   ) {
+    if (stagedAt !== undefined) {
+      [this.target, this.draft] = [name, stagedAt];
+      return;
+    }
+    name = localPath(name);
     try {
       const stats = statSync(name, { bigint: true, throwIfNoEntry: false });
       if (name === '' || stats?.isDirectory())
@@ -45,6 +55,10 @@ export class OutputFile {
     }
   }
 
+  get isRemote(): boolean {
+    return this.stagedAt !== undefined;
+  }
+
   get isDevice(): boolean {
     return this.draft === this.target;
   }
@@ -60,7 +74,19 @@ export class OutputFile {
     }
   }
 
-  commit(): void {
+  /** Checks that a remote file can be written, and gives its identity. */
+  async reserve(remote: RemoteFiles): Promise<string> {
+    this.remoteDraft ??= await remote.newDraft(this.name);
+    return remote.qualify(this.name);
+  }
+
+  async upload(remote: RemoteFiles): Promise<void> {
+    await this.reserve(remote);
+    await remote.upload(this.draft, this.remoteDraft!);
+  }
+
+  async commit(remote?: RemoteFiles): Promise<void> {
+    if (this.isRemote) return remote!.rename(this.remoteDraft!, this.name);
     try {
       if (!this.isDevice) renameSync(this.draft, this.target);
     } catch (error) {

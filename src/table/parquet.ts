@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
 import type { DuckDBConnection } from '@duckdb/node-api';
 import type { Limits } from '../engine/engine.js';
@@ -31,8 +32,8 @@ export async function withDuckDb<T>(
   const { DuckDBInstance } = await import('@duckdb/node-api');
   const instance = await DuckDBInstance.create(':memory:', {
     autoinstall_known_extensions: 'false',
-    threads: String(limits.threads),
-    memory_limit: `${Math.max(256e6, limits.taskMemory * limits.threads + limits.broadcastMemory)}B`,
+    threads: String(Math.min(limits.threads, availableParallelism())),
+    memory_limit: `${Math.max(256e6, limits.taskMemory + limits.broadcastMemory)}B`,
     temp_directory: temp.newFile('.duckdb'),
   });
   const database = await instance.connect();

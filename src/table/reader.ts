@@ -6,7 +6,7 @@ import { pseudonym } from './pseudonym.js';
 import { RejectLog, type Tally } from './rejects.js';
 import { type Cells, faultOf, type Rows } from './rows.js';
 import { loadText, Scanner } from './scanner.js';
-import { decodeLines } from './source.js';
+import { decodeLines, markLength } from './source.js';
 import { TimeColumn } from './time/column.js';
 import { type TimeEvidence, TimeParser } from './time/parser.js';
 import type { Period } from './time/settle.js';
@@ -71,7 +71,11 @@ export class PieceReader {
     private readonly params: ReadParams,
   ) {
     const { plan, bytes, first, carry, final } = piece;
-    const decoded = decodeLines(plan.name, bytes.subarray(first ? plan.preamble : 0), plan.encoding);
+    const decoded = decodeLines(
+      plan.name,
+      bytes.subarray(first ? markLength(bytes) + plan.preamble : 0),
+      plan.encoding,
+    );
     const text = loadText(carry ? [carry, decoded] : [decoded], plan.dialect.newline);
     this.rawShift = params.listRejects ? copyIn(text).byteOffset - text.byteOffset : 0;
     this.rows = rowsOf(text, plan, final);

@@ -1,6 +1,6 @@
-import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { inputError } from '../errors.js';
+import { findFiles } from './files.js';
 import { type OpenContext, type OpenOptions, openTable } from './open.js';
 import { PieceReader } from './reader.js';
 import { faultOf } from './rows.js';
@@ -34,7 +34,11 @@ export async function readSideFile(
         `${name}: too large for --${spec.prefix} (over 256 MB). Check that it is the right file.`,
       );
     }
-    const bytes = await (typeof content === 'function' ? buffer(content()) : readFile(content.path));
+    const [file] =
+      typeof content === 'function'
+        ? [{ read: content }]
+        : await findFiles([content.path], context.signal, context.remote);
+    const bytes = await buffer(file.read());
     const reader = new PieceReader(
       { partition: 0, emit: () => {} },
       { plan, bytes, source: 0, first: true, final: true },

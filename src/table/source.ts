@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { createReadStream, createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { textOf, utf8 } from '../columns/bytes.js';
-import { lineTooLong, MAX_LINE_BYTES, type TextSource } from '../engine/engine.js';
+import { isRemote, lineTooLong, MAX_LINE_BYTES, type TextSource } from '../engine/engine.js';
 import { fileError, inputError, usageError } from '../errors.js';
 import { findFiles, type InputFile } from './files.js';
 import { documentAsLines, rowsAsLines } from './json.js';
@@ -12,7 +12,10 @@ import { type Chunks, compressionOf, decompressed, namingErrors, peek } from './
 import { toUtf8, wrongEncoding } from './streams.js';
 
 /** A file brought to the one form that engines read: lines of text. */
-export interface Text extends Pick<TextSource<unknown>, 'name' | 'content' | 'estimatedSize' | 'newline'> {
+export interface Text extends Pick<
+  TextSource<unknown>,
+  'name' | 'content' | 'gzipFile' | 'estimatedSize' | 'newline'
+> {
   readonly syntax: 'delimited' | 'json';
   /** The first lines, as they are in `content`. */
   readonly head: Uint8Array;
@@ -46,6 +49,10 @@ export function encodingNamed(label = 'utf-8'): string {
     throw usageError(`--encoding ${label}: give one such as utf-8, gbk, gb18030, big5 or utf-16le.`);
   }
 }
+
+/** The length of the byte-order mark that the bytes begin with. */
+export const markLength = (bytes: Uint8Array): number =>
+  bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0;
 
 /** Whole lines as UTF-8. */
 export function decodeLines(name: string, bytes: Uint8Array, encoding: string): Uint8Array {
@@ -112,22 +119,24 @@ export async function openText(
     else await start.close();
     return start.head;
   };
+  let steps = 0;
   const through = (step: (chunks: Chunks) => Chunks): void => {
     const before = open;
     open = () => step(before());
+    steps++;
   };
 
   let start = await look();
   if (start.toString('latin1', 0, 5) === 'PAR1\x15' || /\.parquet$/i.test(name)) {
-    if (size !== undefined) return { parquet: name };
+    if (size !== undefined && !isRemote(name)) return { parquet: name };
     const path = context.temp.newFile('.parquet');
     await pipeline(open(), createWriteStream(path)).catch((error) => Promise.reject(fileError(path, error)));
     return { parquet: path };
   }
-  let plain = size !== undefined;
+  const isGzip = compressionOf(start)?.format === 'gzip' && name.endsWith('.gz');
   if (compressionOf(start)) {
     through((chunks) => decompressed(name, chunks));
-    [start, plain] = [await look(), false];
+    start = await look();
   }
   const unreadable = UNREADABLE.find(([magic]) => start.toString('hex', 0, 4) === magic);
   if (unreadable) throw inputError(`${name}: this is ${unreadable[1]}, not text. ${unreadable[2]}`);
@@ -137,12 +146,11 @@ export async function openText(
   if (/^(utf-16|iso-2022)/.test(encoding) || (encoding !== 'utf-8' && /^\s*[[{]/.test(textOf(start)))) {
     const from = encoding;
     through((chunks) => toUtf8(name, chunks, from));
-    [start, plain, encoding] = [await look(), false, 'utf-8'];
+    [start, encoding] = [await look(), 'utf-8'];
   }
   const json = jsonKind(name, textOf(start, 0, 2 ** 16));
   if (json === 'array' || json === 'pages') {
     through((chunks) => documentAsLines(name, toUtf8(name, chunks, 'utf-8'), json === 'array', jsonPaths));
-    plain = false;
   }
   const text = {
     name,
@@ -150,7 +158,9 @@ export async function openText(
     syntax: json ? 'json' : 'delimited',
     ...(await withHead(file, open)),
   } as const;
-  return plain ? { ...text, content: { path: name, size: size! }, estimatedSize: size! } : text;
+  if (size === undefined) return text;
+  if (steps === 0) return { ...text, content: { path: name, size }, estimatedSize: size };
+  return isGzip && steps === 1 ? { ...text, gzipFile: { path: name, size } } : text;
 }
 
 /** A CSV file of our own making, which stands for the file `name`. */

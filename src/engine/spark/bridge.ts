@@ -1,0 +1,145 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { type AddressInfo, createServer, type Socket } from 'node:net';
+import { setTimeout } from 'node:timers/promises';
+import { type CitytraceError, inputError } from '../../errors.js';
+import { raceAbort } from '../abort.js';
+import { diagnose } from './submit.js';
+
+const LOG_TAIL = 2 ** 16;
+const STOP_MILLISECONDS = 15_000;
+
+async function* linesOf(socket: Socket): AsyncGenerator<string, void> {
+  let held = '';
+  try {
+    for await (const chunk of socket.setEncoding('utf8') as AsyncIterable<string>) {
+      const parts = chunk.split('\n');
+      parts[0] = held + parts[0];
+      held = parts.pop()!;
+      yield* parts;
+    }
+  } catch {
+    // A broken connection ends the lines, and the caller reports what Spark last logged.
+  }
+}
+
+function sparkError(report: string): CitytraceError {
+  const error = inputError(diagnose(report));
+  error.stack = `${error.message}\n${report}`;
+  return error;
+}
+
+/** `spark-submit` running `spark/bridge.py`, and the requests to it. They are answered one at a time. */
+export class Bridge {
+  onProgress: (fraction: number) => void = () => {};
+  private readonly server = createServer();
+  private readonly connected: Promise<{ socket: Socket; lines: AsyncGenerator<string, void> }>;
+  private child?: ChildProcess;
+  private exited: Promise<unknown> = Promise.resolve();
+  private log = '';
+  private turn: Promise<void> = Promise.resolve();
+  private readonly sockets: Socket[] = [];
+
+  constructor(
+    private readonly command: string[],
+    private readonly signal?: AbortSignal,
+  ) {
+    this.connected = this.connect();
+    this.connected.catch(() => {});
+  }
+
+  async call<Reply = void>(action: string, values: object = {}): Promise<Reply> {
+    return (await this.request(action, values).next()).value as Reply;
+  }
+
+  /** Yields the rows of the reply, and returns its value. */
+  async *request(action: string, values: object): AsyncGenerator<string, unknown> {
+    const before = this.turn;
+    let finish = (): void => {};
+    this.turn = new Promise((resolve) => (finish = resolve));
+    try {
+      const { socket, lines } = await raceAbort(
+        before.then(() => this.connected),
+        this.signal,
+      );
+      socket.write(`${JSON.stringify({ do: action, ...values })}\n`);
+      for (;;) {
+        const { value: line } = await raceAbort(lines.next(), this.signal);
+        if (line === undefined) throw await this.lastWords();
+        if (line[0] === 'D') return JSON.parse(line.slice(1));
+        if (line[0] === 'E') throw this.explain(JSON.parse(line.slice(1)) as string);
+        if (line[0] === 'P') this.onProgress(Number(line.slice(1)));
+        else yield line.slice(1);
+      }
+    } finally {
+      finish();
+    }
+  }
+
+  /** Closing the socket ends the driver, whatever it is doing, and with it the application. */
+  async close(): Promise<void> {
+    this.server.close();
+    const { child } = this;
+    if (this.sockets.length === 0) this.signalGroup('SIGTERM');
+    for (const socket of this.sockets) socket.destroy();
+    const late = await Promise.race([
+      this.exited.then(() => false),
+      setTimeout(STOP_MILLISECONDS, true, { ref: false }),
+    ]);
+    if (late && child) this.signalGroup('SIGKILL');
+  }
+
+  private signalGroup(signal: NodeJS.Signals): void {
+    if (this.child?.pid && this.child.exitCode === null && this.child.signalCode === null)
+      process.kill(-this.child.pid, signal);
+  }
+
+  private async connect(): Promise<{ socket: Socket; lines: AsyncGenerator<string, void> }> {
+    await once(this.server.listen(0, '127.0.0.1'), 'listening');
+    const secret = randomBytes(16).toString('hex');
+    const port = String((this.server.address() as AddressInfo).port);
+    const env = {
+      ...process.env,
+      CITYTRACE_BRIDGE_PORT: port,
+      CITYTRACE_BRIDGE_SECRET: secret,
+      CITYTRACE_KEY: undefined,
+    };
+    // In a group of its own, so that Ctrl-C reaches it only through `close`.
+    const child = (this.child = spawn(this.command[0], this.command.slice(1), {
+      env,
+      detached: true,
+      stdio: ['ignore', 'pipe', 'pipe'],
+    }));
+    for (const stream of [child.stdout, child.stderr]) {
+      stream
+        .setEncoding('utf8')
+        .on('data', (text: string) => (this.log = (this.log + text).slice(-LOG_TAIL)));
+    }
+    this.exited = once(child, 'exit').catch((error) => (this.log += `\n${String(error)}`));
+
+    return new Promise((resolve, reject) => {
+      void this.exited.then(async () => reject(await this.lastWords()));
+      this.server.on('connection', (socket) => {
+        this.sockets.push(socket);
+        const lines = linesOf(socket);
+        void lines
+          .next()
+          .then(({ value }) => (value === secret ? resolve({ socket, lines }) : socket.destroy()));
+      });
+    });
+  }
+
+  /** When Spark's context has stopped, only the log says why. */
+  private explain(report: string): CitytraceError {
+    return sparkError(
+      /stopped SparkContext|SparkContext was shut down/.test(report) ? `${this.log}\n${report}` : report,
+    );
+  }
+
+  private async lastWords(): Promise<CitytraceError> {
+    await Promise.race([this.exited, setTimeout(STOP_MILLISECONDS, undefined, { ref: false })]);
+    await setTimeout(50);
+    return sparkError(this.log);
+  }
+}

@@ -1,0 +1,130 @@
+import { accessSync, constants } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { inputError } from '../../errors.js';
+
+export interface SparkSettings {
+  readonly master: string;
+  readonly conf: Readonly<Record<string, string>>;
+}
+
+export const PACKAGE_ROOT = new URL('../../../', import.meta.url);
+
+/** What the engine relies on. These win over the user's settings. */
+const REQUIRED = {
+  'spark.sql.catalogImplementation': 'in-memory',
+  // The command of a TRANSFORM has a shell variable in it, and must find shipped files in its folder.
+  'spark.sql.variable.substitute': 'false',
+  'spark.sql.artifact.isolation.enabled': 'false',
+  // Splits must fall where the engine expects them, and a file that cannot be read must fail the job.
+  'spark.sql.files.minPartitionNum': '1',
+  'spark.sql.files.ignoreCorruptFiles': 'false',
+  'spark.sql.files.ignoreMissingFiles': 'false',
+  'spark.sql.adaptive.enabled': 'false',
+};
+
+const DEFAULTS = {
+  // A row is up to a megabyte of a block, so batches of the usual 10,000 would not fit.
+  'spark.sql.inMemoryColumnarStorage.batchSize': '16',
+  'spark.sql.inMemoryColumnarStorage.compressed': 'false',
+  'spark.ui.showConsoleProgress': 'false',
+};
+
+const LOOPBACK = {
+  'spark.driver.host': '127.0.0.1',
+  'spark.driver.bindAddress': '127.0.0.1',
+  'spark.ui.enabled': 'false',
+};
+
+export function submitArguments({ master, conf }: SparkSettings, temp: string): string[] {
+  const local = master.startsWith('local') ? { ...LOOPBACK, 'spark.local.dir': temp } : {};
+  const all = {
+    ...DEFAULTS,
+    ...local,
+    'spark.sql.warehouse.dir': join(temp, 'warehouse'),
+    ...conf,
+    ...REQUIRED,
+  };
+  return [
+    ...['--master', master, '--deploy-mode', 'client', '--name', conf['spark.app.name'] ?? 'citytrace'],
+    ...Object.entries(all).flatMap(([key, value]) => ['--conf', `${key}=${value}`]),
+    fileURLToPath(new URL('spark/bridge.py', PACKAGE_ROOT)),
+  ];
+}
+
+/** The settings with the values of secrets hidden, for printing. */
+export const withoutSecrets = (conf: SparkSettings['conf']): Record<string, string> =>
+  Object.fromEntries(
+    Object.entries(conf).map(([key, value]) => [
+      key,
+      /secret|passw|token|key|credential|sas\b/i.test(key) ? '***' : value,
+    ]),
+  );
+
+function findProgram(name: string, home: string | undefined): string | undefined {
+  const folders = home ? [join(home, 'bin')] : (process.env.PATH ?? '').split(delimiter);
+  return folders
+    .map((folder) => join(folder, name))
+    .find((path) => {
+      try {
+        accessSync(path, constants.X_OK);
+        return true;
+      } catch {
+        return false;
+      }
+    });
+}
+
+export function findSparkSubmit(): string {
+  const { SPARK_HOME: sparkHome, JAVA_HOME: javaHome } = process.env;
+  const submit = findProgram('spark-submit', sparkHome);
+  if (!submit) {
+    throw inputError(
+      `Spark was not found ${sparkHome ? `in SPARK_HOME (${sparkHome})` : 'on the PATH'}: install it with \`pip install "pyspark>=4"\`, or set SPARK_HOME to Spark 4.`,
+    );
+  }
+  if (!findProgram('java', javaHome)) {
+    throw inputError(
+      `Java was not found ${javaHome ? `in JAVA_HOME (${javaHome})` : 'on the PATH'}: install Java 17 or later, as with \`apt install openjdk-17-jre-headless\`, or set JAVA_HOME.`,
+    );
+  }
+  return submit;
+}
+
+const DIAGNOSES: [RegExp, string][] = [
+  [
+    /UnsupportedClassVersionError/,
+    'This Java is too old for Spark: install Java 17 or later, or set JAVA_HOME.',
+  ],
+  [/Cannot run program "python/, "Spark's driver needs Python 3: install it, or name it in PYSPARK_PYTHON."],
+  [
+    /status 127|node[^\n]*: (command )?not found/,
+    'Node was not found on an executor: install Node 20.19 or later there, or give its path with --spark-conf spark.executorEnv.CITYTRACE_NODE=PATH',
+  ],
+  [/masters are unresponsive/, "Spark's master does not answer. Check --master."],
+  [
+    /Unexpected end of input stream|not a gzip file|stream CRC failure|ZipException/,
+    'The gzip data is truncated or damaged. Copy or download the file again.',
+  ],
+  [
+    /No space left on device/,
+    "A disk of Spark's is full. Free some space, or choose another with --temp or spark.local.dir.",
+  ],
+  [
+    /java\.lang\.OutOfMemoryError/,
+    'Spark ran out of memory. Raise spark.executor.memory and spark.driver.memory with --spark-conf, or lower --memory.',
+  ],
+];
+
+/** The cause of a failure in one line, out of the pages that Java prints. */
+export function diagnose(report: string): string {
+  const file = /while reading file (\S+?)\.?\s/.exec(report)?.[1];
+  const known = DIAGNOSES.find(([pattern]) => pattern.test(report))?.[1];
+  const lines = report.split('\n').filter((line) => line.trim() !== '' && !/^\s+(at |\.\.\. \d)/.test(line));
+  const cause =
+    lines.findLast((line) => line.startsWith('Caused by: ')) ??
+    lines.find((line) => /Exception|Error\b/.test(line)) ??
+    lines.at(-1);
+  const unknown = `Spark failed: ${(cause ?? 'it gave no reason').replace(/^(Caused by)?: /, '').slice(0, 400)} (--debug shows its whole report)`;
+  return (file ? `${file}: ` : '') + (known ?? unknown);
+}

@@ -1,0 +1,172 @@
+// The program that Spark's TRANSFORM runs on each executor: lines in, the stage's kernel, rows out.
+import { readFileSync, readSync, writeSync } from 'node:fs';
+import { deserialize } from 'node:v8';
+import { aligned } from '../../columns/block.js';
+import { ByteBuffer, sameBytes, viewOf } from '../../columns/bytes.js';
+import { sum } from '../../columns/sort.js';
+import { inputError, toFailure } from '../../errors.js';
+import { lineTooLong, MAX_LINE_BYTES, type Piece, type Task } from '../engine.js';
+import { loadKernel } from '../kernels.js';
+import {
+  BlockJoiner,
+  encodeReport,
+  type MapSetup,
+  REPORTS,
+  ROW_BYTES,
+  type Split,
+  type StageFile,
+} from './protocol.js';
+import { PACKAGE_ROOT } from './submit.js';
+
+const LF = 0x0a;
+const SPACE = 0x20;
+
+const stage = deserialize(readFileSync(process.argv[2])) as StageFile;
+
+function broadcastBlocks(name: string): Uint8Array[] {
+  const { file, lengths } = stage.broadcast[name];
+  if (lengths.length === 0) return [];
+  const bytes = readFileSync(file);
+  const own = bytes.byteOffset % 8 === 0 ? bytes : Uint8Array.from(bytes);
+  let at = 0;
+  return lengths.map(
+    (length) =>
+      new Uint8Array(own.buffer, own.byteOffset + (at += aligned(length)) - aligned(length), length),
+  );
+}
+
+const prepared = { ...stage.kernel, module: new URL(stage.kernel.module, PACKAGE_ROOT).href };
+const runKernel = await loadKernel(prepared, stage.params, broadcastBlocks);
+
+let unwritten = '';
+
+function write(text: string, flush = false): void {
+  unwritten += text;
+  if (unwritten.length < 2 ** 18 && !flush) return;
+  const bytes = Buffer.from(unwritten, 'latin1');
+  for (let at = 0; at < bytes.length;) at += writeSync(1, bytes, at);
+  unwritten = '';
+}
+
+/** A kernel's own error is reported rather than thrown, so that Spark neither retries nor buries it. */
+function runTask(number: number, inputs: Map<string, Uint8Array[]>, input: () => unknown): void {
+  const sizes = new Map<string, Map<number, number>>();
+  let rows = 0;
+  const emit = (output: string, partition: number, key: string, parts: Uint8Array[]): void => {
+    const block = Buffer.concat(parts);
+    const byPartition = sizes.get(output) ?? new Map<number, number>();
+    sizes.set(output, byPartition.set(partition, (byPartition.get(partition) ?? 0) + block.length));
+    for (let at = 0; at < block.length; at += ROW_BYTES) {
+      const data = (at + ROW_BYTES < block.length ? '+' : '.') + block.toString('base64', at, at + ROW_BYTES);
+      write(`${output}\t${partition}\t${number}\t${rows++}\tk${key}\t${data}\n`);
+    }
+  };
+  const task: Task = {
+    partition: number,
+    memory: stage.taskMemory,
+    blocks: (name) => inputs.get(name) ?? [],
+    size: (name) => sum((inputs.get(name) ?? []).map((block) => block.length)),
+    emit: (output, partition, parts) => emit(output, partition, '', parts),
+    emitOrdered: (output, key, parts) => emit(output, 0, Buffer.from(key).toString('hex'), parts),
+  };
+  let outcome;
+  try {
+    outcome = { result: runKernel(task, input()) };
+  } catch (error) {
+    outcome = { failure: toFailure(error) };
+  }
+  write(`${REPORTS}\t0\t${number}\t0\tk\t${encodeReport({ task: number, sizes, ...outcome })}\n`);
+}
+
+/** Calls `onLine` with each line of standard input, without its end. */
+function readLines(onLine: (bytes: Buffer, view: DataView, start: number, end: number) => void): void {
+  let bytes = Buffer.allocUnsafeSlow(2 ** 21);
+  for (let held = 0, count = 1; count > 0;) {
+    if (held === bytes.length) bytes = Buffer.concat([bytes], 2 * held);
+    count = readSync(0, bytes, held, bytes.length - held, null);
+    const [filled, view] = [bytes.subarray(0, held + count), viewOf(bytes)];
+    let start = 0;
+    for (let end = filled.indexOf(LF, held); end >= 0; end = filled.indexOf(LF, start)) {
+      onLine(bytes, view, start, end);
+      start = end + 1;
+    }
+    if (start > 0) bytes.copyWithin(0, start, filled.length);
+    held = filled.length - start;
+  }
+}
+
+function runGroups(): void {
+  const joiner = new BlockJoiner();
+  let inputs = new Map<string, Uint8Array[]>();
+  let current = -1;
+  const finish = (): void => {
+    if (current >= 0) runTask(current, inputs, () => undefined);
+    inputs = new Map();
+  };
+  readLines((bytes, _, start, end) => {
+    const [task, name] = bytes.toString('latin1', start, Math.min(end, start + 80)).split(' ', 2);
+    if (Number(task) !== current) finish();
+    current = Number(task);
+    const block = joiner.add(bytes.toString('latin1', start + task.length + name.length + 2, end));
+    if (!inputs.has(name)) inputs.set(name, []);
+    if (block) inputs.get(name)!.push(block);
+  });
+  finish();
+}
+
+function runPieces({ splits, sources, pieceBytes, carries, finals }: MapSetup): void {
+  const [text, prefix] = [new ByteBuffer(pieceBytes + 2 ** 16), new ByteBuffer()];
+  let split: Split | undefined;
+  let done = 0;
+  let tooLong = false;
+  const finish = (): void => {
+    if (!split || (text.length === 0 && !tooLong) || done === split.pieces) return void (text.length = 0);
+    const { source, firstPiece, pieces, startsFile } = split;
+    const { name, plan } = sources[source];
+    const number = firstPiece + done;
+    runTask(number, new Map(), (): Piece<unknown> => {
+      if (tooLong) throw lineTooLong(name);
+      // No split fills its last piece, unless it is a compressed file that expands beyond all measure.
+      if (done + 1 === pieces)
+        throw inputError(`${name}: it expands too much for Spark to read it. Unpack it first.`);
+      return {
+        plan,
+        source,
+        bytes: text.contents(),
+        first: startsFile && done === 0,
+        carry: carries.get(number),
+        final: finals.has(number),
+      };
+    });
+    [text.length, tooLong, done] = [0, false, done + 1];
+  };
+  readLines((bytes, view, start, end) => {
+    let at = start + prefix.length;
+    if (
+      !split ||
+      at >= end ||
+      bytes[at] !== SPACE ||
+      !sameBytes(view, start, prefix.view, 0, prefix.length)
+    ) {
+      const [digits] = /^\d+/.exec(bytes.toString('latin1', start, start + 24))!;
+      const next = splits.get(Number(digits));
+      if (!next)
+        throw new Error(
+          'Spark read a file or a split that citytrace did not plan. Check that no input is still growing.',
+        );
+      if (next !== split) finish();
+      [done, split, prefix.length, at] = [next === split ? done : 0, next, 0, start + digits.length];
+      prefix.append(view, start, at);
+    }
+    if (bytes[at] === SPACE) text.append(view, at + 1, end);
+    else text.appendAll(Buffer.from(bytes.toString('latin1', at + 1, end), 'hex'));
+    text.push(sources[split.source].newline);
+    tooLong ||= end - at > MAX_LINE_BYTES;
+    if (text.length >= pieceBytes) finish();
+  });
+  finish();
+}
+
+if (stage.map) runPieces(stage.map);
+else runGroups();
+write('', true);

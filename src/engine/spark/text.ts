@@ -1,0 +1,132 @@
+import { createReadStream, createWriteStream, statSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { clamp, sum } from '../../columns/sort.js';
+import { fileError, inputError } from '../../errors.js';
+import { isRemote, type Limits, type PieceResult, type TextSource } from '../engine.js';
+import type { TempFolder } from '../temp.js';
+import type { MapSetup, Split, TaskReport } from './protocol.js';
+import type { Session } from './session.js';
+import { linesOfText } from './sql.js';
+
+// How text reaches `map`. Spark splits each file at fixed offsets, and each task cuts its splits into
+// pieces. Every split is given a range of piece numbers in advance, so tasks need not hear of each other.
+
+const MB = 2 ** 20;
+/** Spark cannot split gzip, so such a file is given piece numbers for this many times its size. */
+const GZIP_EXPANSION = 200;
+/** Names that Spark would pass over, take for compressed, or fail to parse. */
+const AWKWARD_NAME = /^[._]|\._COPYING_$|\.(gz|gzip|bz2|deflate|lz4|snappy|zst|zstd|lzo)$|:/i;
+
+export interface TextPlan {
+  readonly lines: string;
+  readonly setup: MapSetup;
+  /** The source of each piece number. */
+  readonly sourceOfPiece: number[];
+}
+
+interface Readable {
+  readonly uri: string;
+  readonly size: number;
+  readonly isGzip: boolean;
+}
+
+/** What Spark cannot read where it lies is first written out as plain text, by this process. */
+async function makeReadable(
+  session: Session,
+  { content, gzipFile }: TextSource<unknown>,
+  temp: TempFolder,
+): Promise<Readable> {
+  const file = typeof content === 'function' ? gzipFile : content;
+  if (file && !AWKWARD_NAME.test(basename(file.path).replace(file === gzipFile ? /\.gz$/ : '', ''))) {
+    const uri = isRemote(file.path) ? file.path : await session.share(resolve(file.path));
+    return { uri, size: file.size, isGzip: file === gzipFile };
+  }
+  const path = resolve(temp.newFile('.txt'));
+  const chunks =
+    typeof content === 'function'
+      ? content()
+      : isRemote(content.path)
+        ? session.read(content.path, content.size)
+        : createReadStream(content.path);
+  await pipeline(chunks, createWriteStream(path)).catch((error) => Promise.reject(fileError(path, error)));
+  return { uri: await session.share(path), size: statSync(path).size, isGzip: false };
+}
+
+export async function planText(
+  session: Session,
+  view: string,
+  sources: readonly TextSource<unknown>[],
+  limits: Limits,
+  temp: TempFolder,
+): Promise<TextPlan> {
+  const files: Readable[] = [];
+  for (const source of sources) files.push(await makeReadable(session, source, temp));
+  const least = sources.reduce((bytes, source) => Math.max(bytes, source.preamble + 8), 2 ** 14);
+  const total = sum(files.map((file) => file.size));
+  const splitBytes = Math.ceil(
+    clamp(total / (2 * Math.max(2, await session.call<number>('cores'))), least, 128 * MB),
+  );
+  const pieceBytes = Math.ceil(
+    clamp(limits.taskMemory / 4, Math.max(least, Math.min(total / 64, MB)), 32 * MB),
+  );
+  await session.set('spark.sql.files.maxPartitionBytes', splitBytes);
+  await session.set('spark.sql.files.openCostInBytes', Math.min(splitBytes, 2 ** 18));
+
+  const numbers: number[] = [];
+  const selects: string[] = [];
+  for (const newline of new Set(sources.map((source) => source.newline))) {
+    const chosen = [...sources.keys()].filter((source) => sources[source].newline === newline);
+    const values = {
+      view: `${view}_${newline}`,
+      paths: chosen.map((source) => files[source].uri),
+      newline: String.fromCharCode(newline),
+    };
+    (await session.call<number[]>('text', values)).forEach((number, i) => (numbers[chosen[i]] = number));
+    selects.push(linesOfText(values.view, splitBytes, newline));
+  }
+
+  const [splits, sourceOfPiece] = [new Map<number, Split>(), [] as number[]];
+  files.forEach(({ size, isGzip }, source) => {
+    for (let split = 0; split < (isGzip ? 1 : size / splitBytes); split++) {
+      const pieces =
+        3 + Math.ceil((isGzip ? GZIP_EXPANSION * size : Math.min(size, splitBytes)) / pieceBytes);
+      if (splits.has(numbers[source] + split))
+        throw inputError(`${sources[source].name}: Spark cannot tell it from another input. Rename it.`);
+      splits.set(numbers[source] + split, {
+        source,
+        firstPiece: sourceOfPiece.length,
+        pieces,
+        startsFile: split === 0,
+      });
+      for (let piece = 0; piece < pieces; piece++) sourceOfPiece.push(source);
+    }
+  });
+  const described = sources.map(({ name, newline, plan }) => ({ name, newline, plan }));
+  const setup = { splits, sources: described, pieceBytes, carries: new Map(), finals: new Set<number>() };
+  return { lines: selects.join(' UNION ALL '), setup, sourceOfPiece };
+}
+
+/**
+ * Checks that each piece began where the one before it ended, and notes in the setup what the next
+ * round must do differently. Returns the reports up to the first piece that has to be run again.
+ */
+export function settleCarries(
+  { setup, sourceOfPiece }: TextPlan,
+  reports: readonly TaskReport[],
+): TaskReport[] {
+  let sound = reports.length;
+  let carry: Uint8Array | undefined;
+  reports.forEach(({ task, result }, at) => {
+    const used = setup.carries.get(task);
+    const isLast = sourceOfPiece[reports[at + 1]?.task] !== sourceOfPiece[task];
+    const unfinished = (result as PieceResult | undefined)?.unfinished;
+    if (Buffer.compare(used ?? Buffer.of(), carry ?? Buffer.of()) !== 0 || (isLast && unfinished))
+      sound = Math.min(sound, at);
+    if (carry) setup.carries.set(task, carry);
+    else setup.carries.delete(task);
+    if (isLast) setup.finals.add(task);
+    carry = isLast ? undefined : unfinished;
+  });
+  return reports.slice(0, sound);
+}

@@ -1,0 +1,241 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { gzipSync } from 'node:zlib';
+import {
+  generateMetro,
+  metroCommutes,
+  metroExplain,
+  metroFlows,
+  metroSimilar,
+  metroTrips,
+  setjoin,
+} from 'citytrace';
+import { beforeAll, describe, expect, inject, it, vi } from 'vitest';
+import { MAIN } from '../support/cli.js';
+import { DATA, fileWith, newFolder, newPath, readCsv, readText, realFile } from '../support/files.js';
+import { collect } from '../support/jobs.js';
+
+const { env, master, status, workers } = inject('spark');
+Object.assign(process.env, env);
+
+// These runs are over before Java's optimising compiler would pay.
+const QUICK = '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC';
+const sparkConf = {
+  'spark.ui.enabled': 'false',
+  'spark.driver.extraJavaOptions': QUICK,
+  'spark.executor.extraJavaOptions': QUICK,
+};
+const onCluster = { engine: 'spark', master, sparkConf };
+const clusterState = async () => (await fetch(status)).json();
+
+const taps = newPath('taps.csv');
+beforeAll(() => generateMetro({ cards: 3000, days: 14, missing: 0.02, output: taps }));
+
+/** Runs a job on both engines, and expects the same bytes in every file, and the same account. */
+async function expectSame(job, { sideFiles = [], onProgress, ...sparkOptions } = {}) {
+  const stages = new Set();
+  const watch = (progress) => {
+    stages.add(progress.stage);
+    onProgress?.(progress);
+  };
+  const runs = [];
+  for (const options of [{}, { ...onCluster, ...sparkOptions, onProgress: watch }]) {
+    const folder = newFolder();
+    const names = ['output', 'rejects', ...sideFiles];
+    const paths = Object.fromEntries(names.map((name) => [name, join(folder, `${name}.csv`)]));
+    const {
+      rows,
+      kept,
+      rejected,
+      counts,
+      notes,
+      unknown_stations: unknown,
+    } = (await job({ ...paths, ...options, temp: folder })).summary;
+    expect(readdirSync(folder)).toHaveLength(names.length);
+    runs.push({
+      account: { rows, kept, rejected, counts, notes, unknown },
+      files: Object.values(paths).map(readText),
+    });
+  }
+  const [local, spark] = runs;
+  expect(spark.account).toEqual(local.account);
+  expect(spark.files.map((text, i) => text === local.files[i])).toEqual(local.files.map(() => true));
+  expect(local.files[0].split('\n').length).toBeGreaterThan(2);
+  return { ...spark, stages: [...stages] };
+}
+
+describe('gives the bytes and the account of the local engine', () => {
+  it.skipIf(!DATA)('on the Shenzhen file', async () => {
+    const options = { minTrips: 1, stations: realFile('metro/stations.json') };
+    const { account } = await expectSame((run) =>
+      metroSimilar(realFile('metro/shenzhen.csv'), { ...options, ...run }),
+    );
+    expect(account.counts).toMatchObject({ trips: 388, pairs: 144 });
+    expect((await clusterState()).completedapps.length).toBeGreaterThan(0);
+  });
+
+  it.skipIf(!DATA)('on retail.dat', async () => {
+    const { account } = await expectSame((run) =>
+      setjoin(realFile('sets/retail.dat'), { threshold: 0.8, ...run }),
+    );
+    expect(account.counts.pairs).toBe(568_171);
+  });
+
+  it.each([
+    ['together', { impute: true }],
+    ['slots', { threshold: 0.3 }],
+    ['routine', { minShared: 8 }],
+  ])('on dirty taps with --match %s %j', async (match, options) => {
+    await expectSame((run) => metroSimilar(taps, { match, ...options, ...run }), { sideFiles: ['groups'] });
+  });
+
+  it('with --match points, when an executor is killed before the join', async () => {
+    const killed = [];
+    const onProgress = ({ stage }) => {
+      if (stage !== 'join' || killed.length > 0) return;
+      // Its cached rides and shuffle files go with it, so Spark has to run earlier tasks again.
+      killed.push(
+        ...execFileSync('pgrep', ['-P', String(workers[0])], { encoding: 'utf8' })
+          .trim()
+          .split('\n'),
+      );
+      for (const pid of killed) process.kill(Number(pid), 'SIGKILL');
+    };
+    await expectSame((run) => metroSimilar(taps, { match: 'points', threshold: 0.5, ...run }), {
+      onProgress,
+    });
+    expect(killed).toHaveLength(1);
+  });
+
+  it('with an index too large to broadcast', async () => {
+    const { stages } = await expectSame((run) => metroSimilar(taps, { minShared: 2, ...run }), {
+      memory: '10MB',
+    });
+    expect(stages).toContainEqual(expect.stringMatching(/^join 2\//));
+  });
+
+  it('with a set index too large to broadcast, and two tables', async () => {
+    const table = (seed) =>
+      Array.from({ length: 6000 }, (_, i) => `"s\t${(i * seed) % 900}","\\N\n${(i * i) % 211}"\n`).join('');
+    const [left, right] = [7, 11].map((seed) => fileWith(`id,token\n${table(seed)}`));
+    const { stages } = await expectSame((run) => setjoin(left, { with: right, threshold: 0.4, ...run }), {
+      memory: '200KB',
+    });
+    expect(stages).toContainEqual(expect.stringMatching(/^join 2\//));
+  });
+
+  it('with tabs, line breaks, quotes and \\N in ids and stations, in files of every kind', async () => {
+    const odd = ['a\tb', 'a\nb\n\n\n\nc', 'a"b', '\\N', "a'b\x01", '罗\r\n湖'];
+    const rows = (file, count) =>
+      Array.from({ length: 2 * count }, (_, i) => [
+        `${odd[(i >> 1) % 6]}${i < 12 ? '' : file + (i >> 1)}`,
+        `2018-09-0${file} 08:${i % 2}0:00`,
+        odd[(i + (i >> 1)) % 6],
+        i % 2 ? 'out' : 'in',
+      ]);
+    const csv = (all, newline = '\n') =>
+      [["card's `no`", 'time', 'station', 'type'], ...all]
+        .map((row) => row.map((cell) => `"${cell.replaceAll('"', '""')}"`) + newline)
+        .join('');
+    const records = rows(5, 10).map(([card, time, station, type]) => ({
+      "card's `no`": card,
+      time,
+      station,
+      type,
+    }));
+    const inputs = [
+      pathToFileURL(
+        fileWith(
+          `\ufeffA title\r\n${csv(rows(1, 9000), '\r\n')}"stray,2018-09-01 08:00,X,in\r\nlast,never,X,in`,
+          "it's [1], {a} 100% 文件*.csv",
+        ),
+      ).href,
+      fileWith(gzipSync(csv(rows(2, 3000))), 'taps.csv.gz'),
+      fileWith(
+        csv(
+          rows(3, 20).map((row) => row.map((cell) => cell.replaceAll('\n', ''))),
+          '\r',
+        ),
+        'mac.csv',
+      ),
+      fileWith(csv(rows(4, 10)), '_hidden.csv'),
+      fileWith(JSON.stringify({ data: records }), 'page.json'),
+    ];
+    const { account } = await expectSame(
+      (run) => metroTrips(inputs, { map: { card: "card's `no`" }, ...run }),
+      { memory: '2MB' },
+    );
+    expect(account).toMatchObject({ counts: { trips: 12_040 }, rejected: { bad_quoting: 1, bad_time: 1 } });
+  });
+
+  it('for flows of a GBK file', async () => {
+    const gbk = fileWith(
+      Buffer.from(
+        'id,time,station,type\nA,2018-09-01 08:00,\xc2\xde\xba\xfe,in\nA,2018-09-01 08:30,\xc0\xcf\xbd\xd6,out\n',
+        'latin1',
+      ),
+    );
+    const { files } = await expectSame((run) => metroFlows(gbk, { by: 'hour', encoding: 'gbk', ...run }));
+    expect(files[0]).toContain('8,罗湖,老街,1,30');
+  });
+
+  it('for pseudonymous commutes', async () => {
+    vi.stubEnv('CITYTRACE_KEY', 'k');
+    await expectSame((run) => metroCommutes(taps, { pseudonymize: true, ...run }));
+  });
+
+  it('for explain, as rows, on the default master', async () => {
+    const output = newPath('pairs.csv');
+    await metroSimilar(taps, { output });
+    const [{ a, b }] = readCsv(output);
+    const { rows } = await collect(metroExplain(a, b, taps, { engine: 'spark', sparkConf }));
+    expect(rows).toEqual((await collect(metroExplain(a, b, taps))).rows);
+  });
+});
+
+describe('fails in one line', () => {
+  it("with a kernel's own message", async () => {
+    const input = fileWith(
+      Buffer.concat([Buffer.from(readText(taps)), Buffer.from('A,2018-09-01 08:00,\xc2\xde,in\n', 'latin1')]),
+    );
+    const { message } = await metroTrips(input).catch((error) => error);
+    expect(message).toMatch(/--encoding gbk/);
+    await expect(metroTrips(input, onCluster)).rejects.toMatchObject({ kind: 'input', message });
+  });
+
+  it('when the executors have no Node', async () => {
+    const options = {
+      ...onCluster,
+      sparkConf: { ...sparkConf, 'spark.executorEnv.CITYTRACE_NODE': newPath('node') },
+    };
+    await expect(metroTrips(taps, options)).rejects.toThrow(/^Node was not found on an executor[^\n]*$/);
+  });
+});
+
+it('stops the application on Ctrl-C, and leaves no file', async () => {
+  const folder = newFolder();
+  const flags = ['--engine', 'spark', '--master', master, '--temp', folder, '-o', join(folder, 'pairs.csv')];
+  const child = spawn(process.execPath, [
+    MAIN,
+    'metro',
+    'similar',
+    taps,
+    ...flags,
+    ...Object.entries(sparkConf).flatMap((entry) => ['--spark-conf', entry.join('=')]),
+  ]);
+  await vi.waitFor(
+    () => expect(readdirSync(folder, { recursive: true })).toContainEqual(expect.stringMatching(/stage_0$/)),
+    { timeout: 120_000, interval: 500 },
+  );
+  expect((await clusterState()).activeapps).toHaveLength(1);
+  child.kill('SIGINT');
+  expect(await once(child, 'exit')).toEqual([130, null]);
+  await vi.waitFor(async () => expect((await clusterState()).activeapps).toEqual([]), {
+    timeout: 20_000,
+    interval: 500,
+  });
+  expect(readdirSync(folder)).toEqual([]);
+});

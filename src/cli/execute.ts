@@ -1,6 +1,6 @@
 import { CitytraceError, errorCode, errorMessage } from '../errors.js';
 import type { OutputOptions, Summary } from '../run/options.js';
-import { formatCount } from '../table/units.js';
+import { formatCount, plural } from '../table/units.js';
 import { ProgressBar } from './progress.js';
 
 export type Flags<Options> = Options & { output?: string; quiet?: boolean; debug?: boolean };
@@ -12,7 +12,7 @@ function describe({ rows, kept, rejected, counts, seconds, peak_memory_mb: memor
   const list = (tally: Record<string, number>): string[] =>
     Object.entries(tally).map(([name, count]) => `${name} ${formatCount(count)}`);
   const reasons = kept < rows ? ` (${list(rejected).join(', ')})` : '';
-  const account = `${formatCount(rows)} rows: ${formatCount(kept)} kept, ${formatCount(rows - kept)} rejected${reasons}`;
+  const account = `${plural(rows, 'row')}: ${formatCount(kept)} kept, ${formatCount(rows - kept)} rejected${reasons}`;
   return [
     ...(rows > 0 ? [account] : []),
     `${list(counts).join(', ')}; ${seconds.total.toFixed(1)} s, ${formatCount(memory)} MB`,

@@ -1,5 +1,5 @@
 import { median } from '../columns/median.js';
-import { sortNumbers } from '../columns/sort.js';
+import { clamp, sortNumbers } from '../columns/sort.js';
 import type { Clock } from '../table/time/clock.js';
 import { DAY, HOUR } from '../table/units.js';
 import type { Legs } from './taps/legs.js';
@@ -21,12 +21,18 @@ const LONGEST_SHIFT = 20 * HOUR;
 const TIME_OFF = 24 * HOUR;
 /** Where most people are at home. */
 const DEAD_OF_NIGHT = 3 * HOUR;
-/** With no other sign, the daytime place is home only if stays there are this much longer. */
-const NIGHT_SHIFT_MARGIN = 3 * HOUR;
+
+/** The signs of home are weighed in hours by which a usual stay there is the longer. */
+const MOST_FOR_LONGER_STAYS = 4;
+const FOR_THE_NIGHTS = 1;
+/** Little, since data that begins and ends at noon shows the same of a day worker's office. */
+const FOR_FIRST_AND_LAST = 1.25;
+/** A day off could be two trips made by taxi; two days off seldom are. */
+const FOR_A_DAY_OFF = 3.5;
 
 /** What a card's stays at one station add up to. */
 interface Stays {
-  timeOff: number;
+  daysOff: number;
   nights: number;
   count: number;
   total: number;
@@ -115,11 +121,11 @@ export class PatternFinder {
   }
 
   private staysAt(trips: Legs, station: number): Stays {
-    const stays = { timeOff: 0, nights: 0, count: 0, total: 0 };
+    const stays = { daysOff: 0, nights: 0, count: 0, total: 0 };
     for (let n = 0; n + 1 < this.shuttleCount; n++) {
       if (trips.destinations[this.shuttles[n]] !== station) continue;
       const length = this.stayAfter(trips, n);
-      if (length >= TIME_OFF) stays.timeOff++;
+      if (length >= TIME_OFF) stays.daysOff += length >= 2 * TIME_OFF ? 2 : 1;
       if (!(length < TIME_OFF)) continue;
       const sinceNight = this.clock.local(this.arrival(trips, this.shuttles[n])) - DEAD_OF_NIGHT;
       if (Math.floor((sinceNight + length) / DAY) > Math.floor(sinceNight / DAY)) stays.nights++;
@@ -129,21 +135,18 @@ export class PatternFinder {
     return stays;
   }
 
-  /**
-   * Home is where the days off are spent. Failing those it is where the nights are, unless the card's
-   * travel both begins and ends at the other station, or its stays there are much the longer.
-   */
+  /** Weighs where the stays are longer, where days off and nights are spent, and where the travel begins and ends. */
   private isHome(trips: Legs, station: number, other: number): boolean {
     const [here, there] = [this.staysAt(trips, station), this.staysAt(trips, other)];
-    if (here.timeOff !== there.timeOff) return here.timeOff > there.timeOff;
-    const start = trips.origins[this.shuttles[0]];
-    if (here.nights === there.nights) return start === station;
-    const [byNight, byDay, dayStation] =
-      here.nights > there.nights ? [here, there, other] : [there, here, station];
-    const worksNights =
-      (start === dayStation && trips.destinations[this.shuttles[this.shuttleCount - 1]] === dayStation) ||
-      byDay.total / byDay.count - byNight.total / byNight.count >= NIGHT_SHIFT_MARGIN;
-    return worksNights === (dayStation === station);
+    const first = trips.origins[this.shuttles[0]];
+    const last = trips.destinations[this.shuttles[this.shuttleCount - 1]];
+    const longer = (here.total / here.count - there.total / there.count) / HOUR || 0;
+    const weight =
+      clamp(longer, -MOST_FOR_LONGER_STAYS, MOST_FOR_LONGER_STAYS) +
+      FOR_A_DAY_OFF * (here.daysOff - there.daysOff) +
+      FOR_THE_NIGHTS * Math.sign(here.nights - there.nights) +
+      (first !== last ? 0 : first === station ? FOR_FIRST_AND_LAST : -FOR_FIRST_AND_LAST);
+    return weight === 0 ? first === station : weight > 0;
   }
 
   /** The service days on which the card went to work, and came back after a shift. */

@@ -1,6 +1,6 @@
 import { inputError, usageError } from '../errors.js';
 import type { Run } from '../run/run.js';
-import type { OpenOptions } from '../table/open.js';
+import type { OpenOptions } from '../table/plan.js';
 import { spellingsOf } from '../table/pseudonym.js';
 import { readSideFile } from '../table/side-file.js';
 import { listSome } from '../table/units.js';
@@ -28,7 +28,7 @@ export async function readCardIds(
     if (!item.startsWith('@')) ids.add(item.trim());
     else
       for (const { values } of await readSideFile(run, item.slice(1), CARD_LIST, options))
-        ids.add(values.card ?? values.line);
+        ids.add(values.card);
   }
   ids.delete('');
   if (ids.size === 0) throw usageError('--card names no card. Give an id, or @FILE with one id a line.');
@@ -50,7 +50,7 @@ export function findCards(
 
 export function unknownCards(ids: readonly string[]): Error {
   return inputError(
-    `Unknown card${ids.length > 1 ? 's' : ''}: ${listSome(ids)}. No metro tap that was read has such an id. ` +
-      'Ids are text, so letter case and leading zeros count.',
+    `Unknown card${ids.length > 1 ? 's' : ''}: ${listSome(ids)}. No tap that counts has such an id: bus rows, filtered rows and single tickets do not. ` +
+      'Ids are text, so letter case and leading zeros matter.',
   );
 }

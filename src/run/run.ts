@@ -6,7 +6,8 @@ import { withoutSecrets } from '../engine/spark/submit.js';
 import { TempFolder } from '../engine/temp.js';
 import type { RowFormat } from '../table/encoder.js';
 import type { InputFile } from '../table/files.js';
-import type { OpenContext, Source } from '../table/open.js';
+import type { OpenContext } from '../table/open.js';
+import type { Source } from '../table/plan.js';
 import { OutputFile } from '../table/output-file.js';
 import type { ReadParams, ReadResult, TablePiece } from '../table/reader.js';
 import {

@@ -11,7 +11,7 @@ import type { TableSpec } from '../table/spec.js';
 import { SetCollector } from './collector.js';
 
 export const SETS: TableSpec = {
-  orLines: true,
+  orLines: 'sets',
   shapes: [
     {
       name: 'tokens',
@@ -49,19 +49,21 @@ function addWords({ bytes, view, rowStarts, rowEnds }: Rows, row: number, sets: 
   if (end > start) sets.addToken(view, start, end);
 }
 
+/** Undefined if the text is not a JSON array. */
+function itemsOf(json: string): string[] | undefined {
+  try {
+    const items: unknown = JSON.parse(json);
+    return Array.isArray(items) ? items.map(cellText).filter((item) => item !== '') : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 /** False if the line is not a JSON array. */
 function addItems(rows: Rows, row: number, sets: SetCollector): boolean {
-  let items: unknown;
-  try {
-    items = JSON.parse(textOf(rows.bytes, rows.rowStarts[row], rows.rowEnds[row]) || '[]');
-  } catch {
-    return false;
-  }
-  if (!Array.isArray(items)) return false;
-  for (const token of items.map((item) => utf8(cellText(item)))) {
-    if (token.length > 0) sets.addToken(viewOf(token), 0, token.length);
-  }
-  return true;
+  const items = itemsOf(textOf(rows.bytes, rows.rowStarts[row], rows.rowEnds[row]) || '[]');
+  for (const token of items?.map(utf8) ?? []) sets.addToken(viewOf(token), 0, token.length);
+  return items !== undefined;
 }
 
 /** One set a line. */
@@ -107,8 +109,14 @@ export const readTokenRows = kernel<ReadSetsParams, ReadResult & { sets: number 
         if (isEmpty(id, row)) reader.rejectUnparsed(row, 'missing_id');
         else if (isEmpty(token, row)) reader.rejectOtherKind(row, 'missing_token');
         else {
-          idList.add(rows.view, id.starts[row], id.ends[row]);
-          tokenList.add(rows.view, token.starts[row], token.ends[row]);
+          // In JSON, a record may list all its tokens.
+          const items =
+            piece.plan.syntax === 'json' && rows.bytes[token.starts[row]] === 0x5b
+              ? itemsOf(rows.string(token, row))
+              : undefined;
+          if (items) for (const item of items) tokenList.addString(item);
+          else tokenList.add(rows.view, token.starts[row], token.ends[row]);
+          while (idList.count < tokenList.count) idList.add(rows.view, id.starts[row], id.ends[row]);
         }
       }
     }

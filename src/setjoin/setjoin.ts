@@ -4,7 +4,8 @@ import { inputError, usageError } from '../errors.js';
 import type { Result, RunOptions } from '../run/options.js';
 import { type Run, runJob, withDefaults } from '../run/run.js';
 import { partitionCount } from '../table/keyed.js';
-import { openTable, type Source } from '../table/open.js';
+import { openTable } from '../table/open.js';
+import type { Source } from '../table/plan.js';
 import { checkMap } from '../table/roles.js';
 import type { Input, ReadOptions } from '../table/spec.js';
 import { parsePeriod } from '../table/time/settle.js';
@@ -99,7 +100,7 @@ export async function setjoin(input: Input, given: SetjoinOptions): Promise<Resu
     if (counts.pairs === 0) {
       run.notes.push(
         blocks.length === 0
-          ? `No pairs: too few tokens recur among the ${plural(counts.sets, 'set')}. Tokens on a line are separated by white space.`
+          ? `No pairs: too few tokens recur in the ${plural(counts.sets, 'set')}.${numbered.left ? ' Tokens on a line are separated by white space.' : ''}`
           : `No pairs: none among the ${plural(counts.sets, 'set')} reaches ${options.threshold}. Try a lower --threshold.`,
       );
     }

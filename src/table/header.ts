@@ -94,17 +94,20 @@ function headingWith(head: Uint8Array, delimiter: number, newline: number, wante
   const named = matches.findIndex((match) => match.missing.length === 0 && match.named > 0);
   if (named >= 0) return [heading(named, true)];
 
-  // Columns given by number. A header shows itself by having no digit where a time should be.
+  // Columns given by number.
   const numbered = matches.findIndex(({ missing, cells }, at) => {
     const filled = Object.values(cells).filter((cell) => rows[at].cells[cell] !== '').length;
     return missing.length === 0 && rows[at].cells.length >= width && filled >= Math.min(2, width);
   });
   if (numbered >= 0) {
-    const { shape, cells } = matches[numbered];
-    const times = Object.keys(cells).filter((role) => shape.roles[role].time);
-    const isHeader =
-      times.length > 0 && times.every((role) => /^\D+$/.test(rows[numbered].cells[cells[role]]));
-    return [heading(numbered, isHeader)];
+    // A header shows itself by having no digit in a column whose other cells nearly all have one.
+    const below = rows.slice(numbered + 1);
+    const isNumeric = (cell: number): boolean =>
+      below.filter((row) => /\d/.test(row.cells[cell])).length > 0.9 * below.length;
+    const isHeader = Object.values(matches[numbered].cells).some(
+      (cell) => /^\D+$/.test(rows[numbered].cells[cell]) && isNumeric(cell),
+    );
+    return [heading(numbered, isHeader && matches[numbered].layout === undefined)];
   }
   return matches.flatMap((match, at) =>
     match.named > 0 || rows[at].cells.length === width ? [heading(at, true)] : [],
@@ -144,9 +147,16 @@ export function findJsonHeading(head: Uint8Array, newline: number, wanted: Wante
   return { ...match, named: Math.max(1, match.named), header, delimiter: 0, skipLines: 0, sample };
 }
 
-export function requireRoles(name: string, heading: Heading, { spec, map }: Wanted): void {
+export function requireRoles(name: string, heading: Heading, { spec, map }: Wanted, conceals = false): void {
   if (heading.header.length > MAX_COLUMNS) {
     throw inputError(`${name}: more than ${MAX_COLUMNS} columns. Check that its rows end in line breaks.`);
   }
-  if (heading.missing.length > 0) throw missingColumn(name, heading.header, heading, spec, map);
+  if (heading.missing.length > 0)
+    throw missingColumn(
+      name,
+      conceals && heading.named === 0 ? ['(withheld under --pseudonymize)'] : heading.header,
+      heading,
+      spec,
+      map,
+    );
 }

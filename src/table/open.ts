@@ -1,46 +1,13 @@
-import { bufferOf, textOf } from '../columns/bytes.js';
-import type { RemoteFiles, TextSource } from '../engine/engine.js';
+import type { RemoteFiles } from '../engine/engine.js';
 import { inputError, usageError } from '../errors.js';
 import { findFiles, type InputFile } from './files.js';
-import { findHeading, findJsonHeading, type Heading, requireRoles, type Wanted } from './header.js';
 import type { ParquetContext } from './parquet.js';
-import { type Narrowing, parquetAsText } from './parquet-text.js';
+import { parquetAsText } from './parquet-text.js';
+import { type OpenOptions, planText, type Source } from './plan.js';
 import { mapFor } from './roles.js';
-import type { Dialect } from './scanner.js';
-import { decodeLines, encodingNamed, markLength, openText, type Text, textOfRows } from './source.js';
-import type { Input, ReadOptions, TableSpec } from './spec.js';
-import type { TimePlan } from './time/parser.js';
-import { planTimes, type TimeOptions } from './time/settle.js';
+import { encodingNamed, openText, textOfRows } from './source.js';
+import type { Input, TableSpec } from './spec.js';
 import { oneOf } from './units.js';
-
-/** All that a task needs in order to read a piece of one file. */
-export interface TablePlan {
-  readonly name: string;
-  readonly syntax: 'delimited' | 'json' | 'lines' | 'arrays';
-  readonly shape: string;
-  readonly layout?: string;
-  readonly encoding: string;
-  readonly dialect: Dialect;
-  readonly header: readonly string[];
-  /** Each role's cell. */
-  readonly cells: Readonly<Record<string, number>>;
-  /** The bytes and lines before the first row, apart from a byte-order mark, which Spark takes off. */
-  readonly preamble: number;
-  readonly preambleLines: number;
-  readonly times: TimePlan;
-}
-
-export interface Source extends TextSource<TablePlan> {
-  readonly readableAgain: boolean;
-  readonly zone?: string;
-  readonly unread?: number;
-}
-
-export interface OpenOptions extends ReadOptions, TimeOptions {
-  layout?: string;
-  rejects?: string;
-  narrow?: Narrowing;
-}
 
 export interface OpenContext extends ParquetContext {
   readonly notes: string[];
@@ -69,7 +36,7 @@ export async function openTable(
   const encoding = encodingNamed(options.encoding);
   const paths = pathsOf(input);
   if (!paths) {
-    const source = planText(await textOfRows(input as Iterable<object>), wanted, options);
+    const source = planText(await textOfRows(input as Iterable<object>), wanted, options, context.notes);
     return source ? [source] : [];
   }
 
@@ -89,7 +56,7 @@ export async function openTable(
       'parquet' in opened
         ? await parquetAsText(context, file.name, opened.parquet, wanted, parquetOptions)
         : opened;
-    const source = planText(text, wanted, options);
+    const source = planText(text, wanted, options, context.notes);
     if (source) sources.push(source);
     else empty.push(file.name);
   }
@@ -98,81 +65,4 @@ export async function openTable(
   }
   if (empty.length > 0) context.notes.push(`Passed over ${empty.length} empty file(s), such as ${empty[0]}.`);
   return sources;
-}
-
-/** Undefined for a file with nothing in it. */
-function planText(text: Text, wanted: Wanted, options: OpenOptions): Source | undefined {
-  const { name, newline, encoding, byRecord } = text;
-  const mark = markLength(text.head);
-  const head = decodeLines(name, text.head.subarray(mark), encoding);
-  if (textOf(head).trim() === '') return undefined;
-  const heading = (text.syntax === 'json' ? findJsonHeading : findHeading)(head, newline, wanted);
-  const plainSyntax =
-    wanted.spec.orLines && !(heading?.missing.length === 0) && plainSyntaxOf(text, heading, wanted);
-  if (!plainSyntax) {
-    if (!heading) throw inputError(`${name}: found no rows. It should be delimited text, or JSON objects.`);
-    requireRoles(name, heading, wanted);
-  }
-
-  const { cells, header, skipLines, sample, shape } = plainSyntax ? PLAIN_LINES : heading!;
-  let end = mark;
-  for (let line = 0; line < skipLines; line++) {
-    end = bufferOf(text.head).indexOf(newline, end) + 1 || text.head.length;
-  }
-  const timeCells = Object.keys(cells).flatMap((role) => (shape.roles[role].time ? [cells[role]] : []));
-  const timeSamples = sample.flatMap((row) => timeCells.flatMap((cell) => row[cell] || []));
-  const plan: TablePlan = {
-    name,
-    syntax: plainSyntax || text.syntax,
-    shape: shape.name,
-    layout: heading?.layout,
-    encoding,
-    dialect: {
-      delimiter: heading?.delimiter ?? 0,
-      newline,
-      width: header.length,
-      used: Object.values(cells),
-      header: heading?.headerLine,
-      rawText: options.rawText || byRecord,
-      byRecord,
-    },
-    header,
-    cells,
-    preamble: end - mark,
-    preambleLines: byRecord ? 0 : skipLines,
-    times: planTimes(timeSamples, options),
-  };
-  const { content, gzipFile, estimatedSize, readableAgain, zone, unread } = text;
-  return {
-    name,
-    content,
-    gzipFile,
-    estimatedSize,
-    newline,
-    readableAgain,
-    zone,
-    unread,
-    preamble: end,
-    plan,
-  };
-}
-
-const PLAIN_LINES: Pick<Heading, 'cells' | 'header' | 'skipLines' | 'sample' | 'shape'> = {
-  cells: {},
-  header: [],
-  skipLines: 0,
-  sample: [],
-  shape: { name: 'lines', roles: {} },
-};
-
-/** How to read a file without the header, unless something shows that it was meant as a table. */
-function plainSyntaxOf(
-  text: Text,
-  heading: Heading | undefined,
-  { map }: Wanted,
-): 'lines' | 'arrays' | undefined {
-  if (text.syntax === 'json') return heading ? undefined : 'arrays';
-  const looksLikeTable = heading && heading.delimiter !== 0x20 && heading.header.length > 1;
-  const saysTable = /\.[ct]sv(\.\w+)?$/i.test(text.name) || Object.keys(map).length > 0 || heading?.named;
-  return text.byRecord || (looksLikeTable && saysTable) ? undefined : 'lines';
 }

@@ -18,6 +18,14 @@ export interface Narrowing {
   readonly keys: (table: string) => string;
 }
 
+/** Older Hive and Impala write text as plain bytes, and pandas turns ids into doubles once one is missing. */
+function asText(column: string, type: string): string {
+  if (type === 'BLOB') return `coalesce(try(decode(${column})), ${column}::VARCHAR)`;
+  if (type === 'DOUBLE')
+    return `CASE WHEN ${column} = trunc(${column}) AND abs(${column}) < 1e18 THEN ${column}::BIGINT::VARCHAR ELSE ${column}::VARCHAR END`;
+  return column;
+}
+
 /** Parquet as CSV in the temporary folder, with empty cells in the columns that no role needs. */
 export function parquetAsText(
   context: ParquetContext,
@@ -27,11 +35,13 @@ export function parquetAsText(
   { allColumns, narrow }: { allColumns: boolean; narrow?: Narrowing },
 ): Promise<Text> {
   return withDuckDb(name, context, async (database) => {
-    const { columns, zone, isOurs } = await describeParquet(database, path);
+    const { columns, types, zone, isOurs } = await describeParquet(database, path);
     const { cells, missing } = bestMatch(columns, spec.shapes, map);
     const needsAll = allColumns || layout !== undefined || missing.length > 0;
     const selected = columns.map((column, cell) =>
-      needsAll || Object.values(cells).includes(cell) ? sqlName(column) : `NULL AS ${sqlName(column)}`,
+      needsAll || Object.values(cells).includes(cell)
+        ? `${asText(sqlName(column), types[cell])} AS ${sqlName(column)}`
+        : `NULL AS ${sqlName(column)}`,
     );
     const [table, csv] = [sqlParquet(path), context.temp.newFile('.csv')];
     const narrows = narrow && isOurs && narrow.columns.join() === columns.join();

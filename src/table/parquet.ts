@@ -62,11 +62,16 @@ export async function withDuckDb<T>(
 export async function describeParquet(
   database: DuckDBConnection,
   path: string,
-): Promise<{ columns: string[]; isOurs: boolean; zone?: string }> {
-  const columns = (await database.runAndReadAll(`FROM ${sqlParquet(path)} LIMIT 0`)).columnNames();
+): Promise<{ columns: string[]; types: string[]; isOurs: boolean; zone?: string }> {
+  const empty = await database.runAndReadAll(`FROM ${sqlParquet(path)} LIMIT 0`);
   const query = `SELECT key::VARCHAR, value::VARCHAR FROM parquet_kv_metadata(${sqlPath(path)}) WHERE key::VARCHAR LIKE 'citytrace.%'`;
   const noted = new Map((await database.runAndReadAll(query)).getRowsJS() as [string, string][]);
-  return { columns, isOurs: noted.get(FORMAT_KEY) === '1', zone: noted.get(ZONE_KEY) };
+  return {
+    columns: empty.columnNames(),
+    types: empty.columnTypes().map(String),
+    isOurs: noted.get(FORMAT_KEY) === '1',
+    zone: noted.get(ZONE_KEY),
+  };
 }
 
 /** Writes a query's rows as CSV with a header, for the scanner. Returns how many there were. */

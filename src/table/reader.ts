@@ -1,7 +1,7 @@
 import { textOf } from '../columns/bytes.js';
 import type { Piece, PieceResult, Task } from '../engine/engine.js';
 import { JsonRows, LineRows } from './line-rows.js';
-import type { TablePlan } from './open.js';
+import type { TablePlan } from './plan.js';
 import { pseudonym } from './pseudonym.js';
 import { RejectLog, type Tally } from './rejects.js';
 import { type Cells, faultOf, type Rows } from './rows.js';

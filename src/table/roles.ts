@@ -84,7 +84,7 @@ export function bestMatch(header: readonly string[], shapes: readonly Shape[], m
 export function missingColumn(
   name: string,
   header: readonly string[],
-  { missing, cells, named }: RoleMatch,
+  { shape, missing, cells, named }: RoleMatch,
   spec: TableSpec,
   map: RoleMap,
 ): CitytraceError {
@@ -98,8 +98,11 @@ export function missingColumn(
     );
   }
   const free = header.filter((_, cell) => !Object.values(cells).includes(cell));
-  const guess =
-    missing.length === 1 && free.length === 1 && /^[\p{L}\d_]+$/u.test(free[0]) ? free[0] : 'COLUMN';
+  // The column left over is a fair guess only in a header of just the needed roles.
+  const needed = Object.values(shape.roles).filter((role) => !role.optional).length;
+  const isPlain =
+    named > 0 && Object.keys(map).length === 0 && header.length === needed && missing.length === 1;
+  const guess = isPlain && /^[\p{L}\d_]+$/u.test(free[0] ?? '') ? free[0] : 'COLUMN';
   return inputError(
     `${name}: no column for ${missing.map((role) => `"${role}"`).join(', ')}. ${has}\n` +
       `Name ${missing.length === 1 ? 'it' : 'them'} with --map ` +

@@ -1,7 +1,7 @@
 import { sum } from '../columns/sort.js';
 import type { Engine, Kernel, Stage } from '../engine/engine.js';
 import { type CitytraceError, inputError } from '../errors.js';
-import type { Source } from './open.js';
+import type { Source } from './plan.js';
 import type { ReadParams, ReadResult, TablePiece } from './reader.js';
 import type { PieceIndex } from './rejects.js';
 import type { TimeEvidence } from './time/parser.js';
@@ -37,7 +37,7 @@ export async function scanTable<Params extends ReadParams, Result extends ReadRe
     if (result.unparsed === 0 || result.times.monthFirst) return;
     const { unparsed, parsed } = countParsed(file);
     if (unparsed > ROWS_TO_GIVE_UP && unparsed > 100 * parsed)
-      throw wrongLayout(sources[result.source], file);
+      throw wrongLayout(sources[result.source], file, params);
   });
 
   const evidence = byFile.map((results) => mergeEvidence(results.map((result) => result.times)));
@@ -53,7 +53,7 @@ export async function scanTable<Params extends ReadParams, Result extends ReadRe
   byFile.forEach((results, number) => {
     const { unparsed, parsed } = countParsed(results);
     const matters = whole.unparsed > whole.parsed || unparsed + parsed >= ROWS_TO_JUDGE_A_FILE;
-    if (unparsed > parsed && matters) throw wrongLayout(sources[number], results);
+    if (unparsed > parsed && matters) throw wrongLayout(sources[number], results, params);
   });
   return {
     results: stage.results,
@@ -89,11 +89,15 @@ function firstRows(source: Source, results: readonly ReadResult[]): number[] {
   return results.map(({ lines }) => (next += lines) - lines);
 }
 
-function wrongLayout(source: Source, results: readonly ReadResult[]): CitytraceError {
+function wrongLayout(
+  source: Source,
+  results: readonly ReadResult[],
+  { conceal: conceals }: ReadParams,
+): CitytraceError {
   const piece = results.findIndex((result) => result.firstUnparsed);
   const { line, reason, text } = results[piece].firstUnparsed!;
   const { cells, header, dialect, syntax } = source.plan;
-  const named = dialect.header !== undefined || syntax === 'json';
+  const named = (dialect.header !== undefined && !conceals) || syntax === 'json';
   const roles = Object.entries(cells).map(([role, cell]) => `${role}=${named ? header[cell] : cell + 1}`);
   const { unparsed, parsed } = countParsed(results);
   return inputError(

@@ -1,7 +1,8 @@
 import { buffer } from 'node:stream/consumers';
 import { inputError } from '../errors.js';
 import { findFiles } from './files.js';
-import { type OpenContext, type OpenOptions, openTable } from './open.js';
+import { type OpenContext, openTable } from './open.js';
+import type { OpenOptions } from './plan.js';
 import { PieceReader } from './reader.js';
 import { faultOf } from './rows.js';
 import type { Input, TableSpec } from './spec.js';
@@ -12,7 +13,7 @@ const MAX_SIDE_FILE_BYTES = 256e6;
 export interface SideRow {
   /** For messages: the file and the row. */
   readonly place: string;
-  /** Each role's text, empty where the file has no such column; or a plain line, under `line`. */
+  /** Each role's text, empty where the file has no such column. A plain line is the first role's. */
   readonly values: Record<string, string>;
 }
 
@@ -44,7 +45,9 @@ export async function readSideFile(
       { plan, bytes, source: 0, first: true, final: true },
       { period: parsePeriod({}), listRejects: false },
     );
-    const roles = Object.keys(spec.shapes.find((shape) => shape.name === plan.shape)?.roles ?? {});
+    const roles = Object.keys(
+      (spec.shapes.find((shape) => shape.name === plan.shape) ?? spec.shapes[0]).roles,
+    );
     const batch = reader.rows;
     while (batch.next()) {
       for (let row = 0; row < batch.count; row++) {
@@ -60,7 +63,10 @@ export async function readSideFile(
           .trim()
           .replace(/^"(.*)"$/, '$1');
         const cells = roles.map((role) => [role, batch.string(reader.cells(role), row)] as const);
-        rows.push({ place, values: plan.shape === 'lines' ? { line } : Object.fromEntries(cells) });
+        rows.push({
+          place,
+          values: { ...Object.fromEntries(cells), ...(plan.shape === 'lines' && { [roles[0]]: line }) },
+        });
       }
     }
   }

@@ -94,7 +94,8 @@ async function withHead(
 /** Whether text that starts like this is a JSON array, pages of rows, JSON Lines, or not JSON. */
 function jsonKind(name: string, start: string): 'array' | 'pages' | 'lines' | undefined {
   const text = start.trimStart();
-  if (/^\[\s*(\{|\]\s*$)/.test(text)) return 'array';
+  if (/^\[\s*([{[]|\]\s*$)/.test(text)) return 'array';
+  if (/^\[\s*("[^\n]*"|[\d\s,.-]+)\s*\][^\S\n]*(\n|$)/.test(text)) return 'lines';
   const named = /\.(jsonl|ndjson)(\.\w+)?$/i.test(name);
   if (!/^\{\s*"/.test(text) || /^\{\s*"[^"]*"\s*[^\s:]/.test(text)) return named ? 'lines' : undefined;
   if (/"(data|rows|records)"\s*:\s*\[\s*[{\]]/.test(text)) return 'pages';

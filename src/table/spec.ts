@@ -31,8 +31,8 @@ export interface TableSpec {
   readonly prefix?: string;
   /** Where else a JSON document may keep its rows, such as `$.l.*.st.*`. */
   readonly jsonPaths?: readonly string[];
-  /** Text with no such header is read as plain lines, with the shape `lines`. */
-  readonly orLines?: boolean;
+  /** Text that is not a table is read as lines of one value, or of several, with the shape `lines`. */
+  readonly orLines?: 'values' | 'sets';
 }
 
 /** Paths, folders, globs or `-`; or else the rows themselves. */

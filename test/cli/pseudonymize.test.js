@@ -69,3 +69,15 @@ it('refuses without a key', () => {
     stderr: expect.stringContaining('CITYTRACE_KEY'),
   });
 });
+
+it.each([[[]], [['--map', 'card=1,time=3,station=2,type=4']]])(
+  'shows no id when a file with no header is misread: %j',
+  (flags) => {
+    const env = { ...process.env, CITYTRACE_KEY: 'k' };
+    const { status, stderr } = citytrace(
+      ['metro', 'trips', fileWith(rides('secret').join('\n')), '--pseudonymize', ...flags],
+      { env },
+    );
+    expect([status, stderr]).toEqual([1, expect.not.stringContaining('secret')]);
+  },
+);

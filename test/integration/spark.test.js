@@ -98,7 +98,7 @@ describe('gives the bytes and the account of the local engine', () => {
       if (stage !== 'join' || killed.length > 0) return;
       // Its cached rides and shuffle files go with it, so Spark has to run earlier tasks again.
       killed.push(
-        ...execFileSync('pgrep', ['-P', String(workers[0])], { encoding: 'utf8' })
+        ...execFileSync('pgrep', ['-P', String(workers[0]), '-f', 'ExecutorBackend'], { encoding: 'utf8' })
           .trim()
           .split('\n'),
       );

@@ -23,6 +23,8 @@ it.each([
   ['a night shift', shifts([0, 1, 2, 3], 21, 31)],
   ['a night shift that the data cuts at both ends', shifts([0, 1, 2, 3, 4], 22, 30).slice(1, -1)],
   ['a long night shift with a weekend, cut at both ends', shifts([0, 1, 2, 5, 6, 7], 18, 32).slice(1, -1)],
+  ['a day shift that the data cuts at noon', shifts([0, 1, 2, 3, 4], 8, 18).slice(1, -1)],
+  ['a day shift with two trips missing in a row', shifts([0, 1, 2, 3, 4], 8, 18).toSpliced(3, 2)],
   ['a long day shift', shifts([0, 1, 2, 3], 7, 20)],
   ['an evening shift that ends after midnight', shifts([0, 1, 2], 15, 24.5)],
 ])('does not reverse %s', async (_, trips) => {
@@ -49,16 +51,22 @@ it.each([
   expect(summary).toMatchObject({ counts: { no_pattern: 1 }, notes: [expect.stringMatching(/--min-days/)] });
 });
 
-it('places at least 95% of generated commuters of each kind, and hardly anyone else', async () => {
-  const [taps, truth] = [newPath('taps.csv'), newPath('truth.csv')];
-  await generateMetro({ cards: 5000, days: 14, output: taps, truth });
-  const found = new Map((await commutes(taps)).map((row) => [row.card, row]));
-  const share = (kind, test) => {
-    const riders = readCsv(truth).filter((rider) => rider.kind === kind);
-    return riders.filter(test).length / riders.length;
-  };
-  const isRight = ({ card, home, work }) => found.get(card)?.home === home && found.get(card).work === work;
-  expect(share('commuter', isRight)).toBeGreaterThanOrEqual(0.95);
-  expect(share('night_shift', isRight)).toBeGreaterThanOrEqual(0.95);
-  expect(share('occasional', ({ card }) => found.has(card))).toBeLessThan(0.01);
-});
+it.each([7, 14])(
+  'places 95% of generated commuters of each kind in %i days, and hardly anyone else',
+  async (days) => {
+    const [taps, truth] = [newPath('taps.csv'), newPath('truth.csv')];
+    await generateMetro({ cards: 5000, days, output: taps, truth });
+    const found = new Map((await commutes(taps)).map((row) => [row.card, row]));
+    const share = (kind, test) => {
+      const riders = readCsv(truth).filter((rider) => rider.kind === kind);
+      return riders.filter(test).length / riders.length;
+    };
+    const isRight = ({ card, home, work }) => found.get(card)?.home === home && found.get(card).work === work;
+    expect(share('commuter', isRight)).toBeGreaterThanOrEqual(0.95);
+    // A week has only four whole nights, so some night workers have too few days to be placed at all.
+    const placed = days === 7 ? share('night_shift', ({ card }) => found.has(card)) : 1;
+    expect(placed).toBeGreaterThan(0.9);
+    expect(share('night_shift', isRight) / placed).toBeGreaterThanOrEqual(0.95);
+    expect(share('occasional', ({ card }) => found.has(card))).toBeLessThan(0.01);
+  },
+);

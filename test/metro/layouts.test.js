@@ -58,3 +58,10 @@ A,2018/9/1 12:00,老街,2018/9/1 12:10,老街站
     summary: { kept: 1, rejected: { duplicate: 1, unpaired: 1, exit_before_entry: 1, same_station: 1 } },
   });
 });
+
+it('puts an exit after midnight on the day after its date', async () => {
+  const { rows } = await collect(
+    metroTrips(fileWith('card,date,origin,destination,entered,exited\nA,2018-09-01,X,Y,23:50,00:20\n')),
+  );
+  expect(rows).toMatchObject([{ day: '2018-09-01', exited: '2018-09-02T00:20:00' }]);
+});

@@ -122,3 +122,20 @@ it.skipIf(!DATA).each([
   const { summary } = await setjoin(realFile('sets/retail.dat'), { threshold, output: newPath('pairs.csv') });
   expect(summary).toMatchObject({ rows: 88_162, counts: { pairs } });
 });
+
+it.each([
+  ['words that could be a header', 'a b\na b\nset the item down\nc d\n', 'sets.txt'],
+  ['a token called item between tabs', 'a\tb\titem\na\tb\titem\nc\td\n', 'sets.txt'],
+  ['a JSON array of arrays', '[\n ["a", "b"],\n ["a", "b"],\n ["c"]\n]', 'sets.json'],
+  ['a JSON array a line', '["a", "b"]\n["b", "a"]\n["c"]\n', 'sets.txt'],
+  [
+    'JSON records that list their tokens',
+    '{"id":1,"token":["x","y"]}\n{"id":2,"token":["y","x"]}\n',
+    'sets.jsonl',
+  ],
+  ['a table with spaces', 'id token\n1 x\n2 x\n3 y\n', 'sets.txt'],
+  ['an unknown header, by number', 'user,product\n1,product\n2,product\n', 'sets.csv', { id: 1, token: 2 }],
+])('reads %s', async (_, content, name, map) => {
+  const { rows } = await collect(setjoin(fileWith(content, name), { threshold: 0.5, map }));
+  expect(rows.map((pair) => Object.values(pair).join())).toEqual(['1,2,1']);
+});

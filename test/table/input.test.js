@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
+import { DuckDBInstance } from '@duckdb/node-api';
 import { metroTrips } from 'citytrace';
 import { describe, expect, it } from 'vitest';
 import { fileWith, newFolder, newPath, readCsv } from '../support/files.js';
@@ -207,4 +208,21 @@ it.each([
     kind: 'input',
     message: expect.stringMatching(message),
   });
+});
+
+it('takes a plain list of stations in another encoding than the taps', async () => {
+  const options = { encoding: 'gbk', stations: fileWith('罗湖站\n老街\n', 'stations.txt') };
+  await expect(trips(fileWith(GBK), options)).rejects.toThrow(/--stations-encoding utf-8/);
+  expect((await trips(fileWith(GBK), { ...options, stationsEncoding: 'utf-8' })).rows).toMatchObject([
+    { origin: '罗湖站' },
+  ]);
+});
+
+it('reads Parquet that has text as bytes, and ids as doubles', async () => {
+  const path = newPath('taps.parquet');
+  const database = await (await DuckDBInstance.create()).connect();
+  await database.run(
+    `COPY (SELECT 9000000153::DOUBLE AS id, time, encode(station) AS station, type FROM '${fileWith(CLEAN)}') TO '${path}'`,
+  );
+  expect((await trips(path)).rows).toMatchObject([{ ...TRIP, card: '9000000153' }]);
 });

@@ -67,7 +67,7 @@ export class Bridge {
       for (;;) {
         const { value: line } = await raceAbort(lines.next(), this.signal);
         if (line === undefined) throw await this.lastWords();
-        if (line[0] === 'D') return JSON.parse(line.slice(1));
+        if (line[0] === 'D') return JSON.parse(line.slice(1)) as unknown;
         if (line[0] === 'E') throw this.explain(JSON.parse(line.slice(1)) as string);
         if (line[0] === 'P') this.onProgress(Number(line.slice(1)));
         else yield line.slice(1);

@@ -5,6 +5,9 @@ import { ARCHIVE, REPORTS } from './protocol.js';
 
 const FORMAT = "ROW FORMAT DELIMITED FIELDS TERMINATED BY '\\t'";
 
+/** If a task dies before its input is written, Spark would report the closed pipe and not the cause. */
+const DRAIN = '{ status=$?; cat >/dev/null; exit $status; }';
+
 /** The blocks of one output of a stage, perhaps of some partitions only. */
 export interface Selection {
   readonly table: string;
@@ -19,7 +22,7 @@ const blocksOf = ({ table, output, partitions }: Selection): string =>
 export const runStage = (table: string, lines: string): string =>
   `CACHE LAZY TABLE ${table} OPTIONS ('storageLevel' 'DISK_ONLY') AS
 SELECT TRANSFORM (line) ${FORMAT}
-  USING '"\${CITYTRACE_NODE:-node}" ${ARCHIVE}/dist/engine/spark/task.js ${table}'
+  USING '"\${CITYTRACE_NODE:-node}" ${ARCHIVE}/dist/engine/spark/task.js ${table} || ${DRAIN}'
   AS (output STRING, part INT, task INT, seq INT, key STRING, data STRING) ${FORMAT}
 FROM (${lines})`;
 

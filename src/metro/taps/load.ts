@@ -1,14 +1,15 @@
 import { compareText } from '../../columns/bytes.js';
 import { sum } from '../../columns/sort.js';
 import type { Dataset, Kernel, Stage } from '../../engine/engine.js';
-import { inputError } from '../../errors.js';
+import { CitytraceError, inputError } from '../../errors.js';
 import type { Run } from '../../run/run.js';
 import { partitionCount } from '../../table/keyed.js';
-import { openTable, type Source } from '../../table/open.js';
+import { openTable } from '../../table/open.js';
+import type { Source } from '../../table/plan.js';
 import type { Narrowing } from '../../table/parquet-text.js';
 import { pseudonymKey, spellingsOf } from '../../table/pseudonym.js';
 import { checkMap } from '../../table/roles.js';
-import { readSideFile } from '../../table/side-file.js';
+import { readSideFile, type SideRow } from '../../table/side-file.js';
 import type { Input } from '../../table/spec.js';
 import { parsePeriod, settleLocalZone } from '../../table/time/settle.js';
 import { formatCount, listSome, plural } from '../../table/units.js';
@@ -52,7 +53,7 @@ export async function loadTaps(
   parsePeriod(options);
   checkMap([TAPS, STATIONS, CARD_LIST], options.map);
   const known = knownStations(
-    options.stations === undefined ? [] : await readSideFile(run, options.stations, STATIONS, options),
+    options.stations === undefined ? [] : await readStations(run, options.stations, options),
   );
   let sources = await openTable(run, input, TAPS, { ...options, narrow });
   const shape = shapeOf(sources);
@@ -88,6 +89,12 @@ export async function loadTaps(
     scan.results.map((result) => result.stations),
     known,
   );
+  const placeholders = stations.names.filter((name) => /^(null|none|nan|n\/a|\\n|未知)$/i.test(name));
+  if (placeholders.length > 0) {
+    run.notes.push(
+      `Taken as stations: ${listSome(placeholders)}. If that means no station, empty those cells.`,
+    );
+  }
   if (options.stations !== undefined) run.ledger.lists.unknown_stations = stations.unlisted;
   if (options.stations !== undefined && stations.unlisted.length > 0) {
     run.notes.push(
@@ -148,13 +155,32 @@ function reportImputing({ ledger: { counts }, notes }: Run): void {
   );
 }
 
+const HINTS: Record<string, string> = {
+  filtered: 'Check --from and --to.',
+  unpaired: 'If a row number was taken for the card, name the right column with --map card=COLUMN',
+  single_journey: 'Such tickets count in metro flows only.',
+};
+
 /** Why there is no trip at all. */
 export function whyNoTrips({ ledger }: Run): string {
   const [reason, count] =
     Object.entries(ledger.rejected).sort((a, b) => b[1] - a[1] || compareText(a[0], b[0]))[0] ?? [];
   if (reason === undefined) return 'the input has no rows.';
-  const hint = reason === 'filtered' ? 'Check --from and --to.' : '--rejects FILE lists them.';
+  const hint = HINTS[reason] ?? '--rejects FILE lists them.';
   return `no trip was found. Of ${plural(ledger.rows, 'row')}, ${formatCount(count)} went as ${reason}. ${hint}`;
+}
+
+async function readStations(run: Run, file: Input, options: MetroOptions): Promise<SideRow[]> {
+  try {
+    return await readSideFile(run, file, STATIONS, {
+      ...options,
+      encoding: options.stationsEncoding ?? options.encoding,
+    });
+  } catch (error) {
+    if (error instanceof CitytraceError)
+      error.message = error.message.replaceAll('--encoding', '--stations-encoding');
+    throw error;
+  }
 }
 
 function shapeOf(sources: readonly Source[]): TripParams['shape'] {

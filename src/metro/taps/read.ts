@@ -9,6 +9,7 @@ import {
 } from '../../table/reader.js';
 import { type Cells, isEmpty } from '../../table/rows.js';
 import type { TimeColumn } from '../../table/time/column.js';
+import { DAY } from '../../table/units.js';
 import { newBytes } from '../../table/workspace.js';
 import { LAYOUTS, type MetroLayout } from './layouts.js';
 import { INFERRED_WORDS, ORIGIN_INFERRED } from './legs.js';
@@ -174,6 +175,8 @@ export const readTrips = kernel<ReadTapsParams, ReadTapsResult, TablePiece>(
         inferred[row] = endOfMark[marks.codes[row]];
         const noEntry = Number.isNaN(entered.values[row]);
         const noExit = Number.isNaN(exited.values[row]);
+        // Two clocks beside one date: an exit that seems earlier is after midnight.
+        if (exited.values[row] < entered.values[row] && exited.borrowsDate(row)) exited.values[row] += DAY;
         if (isEmpty(cards, row)) reader.rejectUnparsed(row, 'missing_card');
         else if (
           (noEntry && (noExit || !isEmpty(entered.cells, row))) ||

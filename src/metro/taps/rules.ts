@@ -17,6 +17,8 @@ export interface MetroOptions extends RunOptions, ReadOptions, TimeOptions {
   exit?: string | readonly string[];
   /** A table of `station`, with optional `alias`, that corrects misspelt names. */
   stations?: Input;
+  /** The encoding of `stations`, if it is not that of the taps. */
+  stationsEncoding?: string;
   /** The default is `18h`. */
   maxTrip?: string;
   /** When a service day starts, or `none`. The default is `04:00`. */

@@ -12,7 +12,7 @@ const DATES = ['deal_date', 'tap_date', 'trade_date', '交易日期', '刷卡日
 
 export const CARD_LIST: TableSpec = {
   prefix: 'card',
-  orLines: true,
+  orLines: 'values',
   shapes: [{ name: 'cards', roles: { card } }],
 };
 
@@ -88,6 +88,8 @@ export const TAPS: TableSpec = {
             '刷卡类型',
             '检票类型',
             '进出站类型',
+            '进出站标志',
+            '进出站标识',
             '进出站',
             'type',
             '类型',
@@ -105,6 +107,7 @@ export const TAPS: TableSpec = {
 
 export const STATIONS: TableSpec = {
   prefix: 'stations',
+  orLines: 'values',
   jsonPaths: ['$.l.*.st.*', '$.stations.*'],
   shapes: [
     {

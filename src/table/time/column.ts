@@ -14,6 +14,8 @@ const NOT_PLAIN: Surroundings = { midnight: NaN, offset: NaN };
 /** A clock with nothing around it. */
 const NO_DATE: Surroundings = { midnight: NaN, offset: NaN };
 
+const TIME_OF_DAY = /^(\d{1,6}$|\d\d?[:：时点]|[上下凌早中晚])/;
+
 /** Databases write a date as its midnight. */
 const withoutClock = (date: string): string => date.replace(/[ T]\d\d?:.*$/, '');
 
@@ -73,6 +75,11 @@ export class TimeColumn {
     }
   }
 
+  /** Whether the row's cell is a time of day, which takes its date from another column. */
+  borrowsDate(row: number): boolean {
+    return this.dates !== undefined && TIME_OF_DAY.test(this.rows.string(this.cells, row));
+  }
+
   private around(text: string): Surroundings {
     const [, before, after = ''] = /^([^:]*[ T])(?::(Z|[+-][\d:]+))?$/.exec(text) ?? [];
     // Words for morning and afternoon change what the clock means.
@@ -84,7 +91,7 @@ export class TimeColumn {
   private byPattern(row: number): Surroundings {
     let text = this.rows.string(this.cells, row);
     const date = this.dates && text !== '' ? this.rows.string(this.dates.cells, row) : '';
-    if (date !== '' && /^(\d{1,6}$|\d\d?[:：时点]|[上下凌早中晚])/.test(text)) {
+    if (date !== '' && TIME_OF_DAY.test(text)) {
       // HHMMSS, from which a numeric column drops the leading zeros.
       if (/^\d+$/.test(text)) text = text.padStart(6, '0').replace(/(..)(..)(..)/, '$1:$2:$3');
       text = `${withoutClock(date)} ${text}`;

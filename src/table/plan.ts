@@ -1,0 +1,137 @@
+import { bufferOf, textOf } from '../columns/bytes.js';
+import type { TextSource } from '../engine/engine.js';
+import { inputError } from '../errors.js';
+import { findHeading, findJsonHeading, type Heading, requireRoles, type Wanted } from './header.js';
+import type { Narrowing } from './parquet-text.js';
+import type { Dialect } from './scanner.js';
+import { decodeLines, markLength, type Text } from './source.js';
+import type { ReadOptions } from './spec.js';
+import type { TimePlan } from './time/parser.js';
+import { planTimes, type TimeOptions } from './time/settle.js';
+
+/** All that a task needs in order to read a piece of one file. */
+export interface TablePlan {
+  readonly name: string;
+  readonly syntax: 'delimited' | 'json' | 'lines' | 'arrays';
+  readonly shape: string;
+  readonly layout?: string;
+  readonly encoding: string;
+  readonly dialect: Dialect;
+  readonly header: readonly string[];
+  /** Each role's cell. */
+  readonly cells: Readonly<Record<string, number>>;
+  /** The bytes and lines before the first row, apart from a byte-order mark, which Spark takes off. */
+  readonly preamble: number;
+  readonly preambleLines: number;
+  readonly times: TimePlan;
+}
+
+export interface Source extends TextSource<TablePlan> {
+  readonly readableAgain: boolean;
+  readonly zone?: string;
+  readonly unread?: number;
+}
+
+export interface OpenOptions extends ReadOptions, TimeOptions {
+  layout?: string;
+  rejects?: string;
+  pseudonymize?: boolean;
+  narrow?: Narrowing;
+}
+
+/** Undefined for a file with nothing in it. */
+export function planText(
+  text: Text,
+  wanted: Wanted,
+  options: OpenOptions,
+  notes: string[],
+): Source | undefined {
+  const { name, newline, encoding, byRecord } = text;
+  const mark = markLength(text.head);
+  const head = decodeLines(name, text.head.subarray(mark), encoding);
+  if (textOf(head).trim() === '') return undefined;
+  const heading = (text.syntax === 'json' ? findJsonHeading : findHeading)(head, newline, wanted);
+  const plainSyntax = wanted.spec.orLines && plainSyntaxOf(text, heading, wanted);
+  if (!plainSyntax) {
+    if (!heading) throw inputError(`${name}: found no rows. It should be delimited text, or JSON objects.`);
+    requireRoles(name, heading, wanted, options.pseudonymize);
+  } else if (heading && isEven(heading) && heading.header.length === 2 && heading.delimiter !== SPACE) {
+    notes.push(`${name} was read as one set a line. If it is a table of two columns, add --map id=1,token=2`);
+  }
+
+  const { cells, header, skipLines, sample, shape } = plainSyntax ? PLAIN_LINES : heading!;
+  let end = mark;
+  for (let line = 0; line < skipLines; line++) {
+    end = bufferOf(text.head).indexOf(newline, end) + 1 || text.head.length;
+  }
+  const timeCells = Object.keys(cells).flatMap((role) => (shape.roles[role].time ? [cells[role]] : []));
+  const timeSamples = sample.flatMap((row) => timeCells.flatMap((cell) => row[cell] || []));
+  const plan: TablePlan = {
+    name,
+    syntax: plainSyntax || text.syntax,
+    shape: shape.name,
+    layout: heading?.layout,
+    encoding,
+    dialect: {
+      delimiter: heading?.delimiter ?? 0,
+      newline,
+      width: header.length,
+      used: Object.values(cells),
+      header: heading?.headerLine,
+      rawText: options.rawText || byRecord,
+      byRecord,
+    },
+    header,
+    cells,
+    preamble: end - mark,
+    preambleLines: byRecord ? 0 : skipLines,
+    times: planTimes(timeSamples, options),
+  };
+  const { content, gzipFile, estimatedSize, readableAgain, zone, unread } = text;
+  return {
+    name,
+    content,
+    gzipFile,
+    estimatedSize,
+    newline,
+    readableAgain,
+    zone,
+    unread,
+    preamble: end,
+    plan,
+  };
+}
+
+const PLAIN_LINES: Pick<Heading, 'cells' | 'header' | 'skipLines' | 'sample' | 'shape'> = {
+  cells: {},
+  header: [],
+  skipLines: 0,
+  sample: [],
+  shape: { name: 'lines', roles: {} },
+};
+
+const SPACE = 0x20;
+
+const isEven = ({ header, sample }: Heading): boolean =>
+  sample.filter((row) => row.length === header.length).length >= 0.9 * sample.length;
+
+/** How to read a file that need not be a table, unless something shows that it is one. */
+function plainSyntaxOf(
+  text: Text,
+  heading: Heading | undefined,
+  { spec, map }: Wanted,
+): 'lines' | 'arrays' | undefined {
+  if (text.syntax === 'json') return heading ? undefined : 'arrays';
+  if (!heading) return 'lines';
+  const hasRoles = heading.missing.length === 0;
+  const hasColumns = heading.delimiter !== SPACE && heading.header.length > 1;
+  if (text.byRecord || Object.keys(map).length > 0) return undefined;
+  if (spec.orLines === 'values' || /\.[ct]sv(\.\w+)?$/i.test(text.name))
+    return hasRoles || hasColumns ? undefined : 'lines';
+  // Any line of words may hold "set" and "item", so a header must have rows of its own shape below it.
+  const isTable =
+    heading.delimiter === SPACE
+      ? heading.skipLines === 1 && heading.header.length === 2
+      : heading.header.length > 1;
+  return hasRoles && isTable && isEven(heading) ? undefined : 'lines';
+}

@@ -5,7 +5,7 @@ import { startSpark } from '../test/integration/servers/spark.js';
 import { cached, citytrace, peer, printRatio, race, readSummary, requireSameRows } from './harness.js';
 import { tapsFile } from './metro.js';
 
-const CARDS = { small: [5000, 20_000], full: [50_000, 500_000] };
+const CARDS = { small: [5000, 20_000], full: [50_000, 200_000] };
 
 /** The bytes that the latest application in a folder of event logs wrote to shuffles. */
 function bytesShuffled(folder) {
@@ -33,6 +33,7 @@ export async function benchmark({ size, rounds }) {
       };
       const all = {
         'spark.executor.memory': '5g',
+        'spark.executor.extraJavaOptions': '-XX:+UseParallelGC',
         'spark.ui.enabled': false,
         ...Object.fromEntries(Object.entries(log).map(([key, value]) => [`spark.eventLog.${key}`, value])),
         ...more,

@@ -83,14 +83,12 @@ class Driver:
     def ship(self, path):
         self.context.addFile(self.java.java.io.File(path).toURI().toString())
 
-    def text(self, view, paths, newline):
-        """Makes a view of the files' lines. Returns the number by which its rows name each file."""
+    def text(self, view, paths, newline, number):
+        """Makes a view of the files' lines. Returns what the expression `number` gives for each `path`."""
         literal = [re.sub(r"([\\\[\]{}*?])", r"\\\1", path) for path in paths]
-        lines = self.spark.read.option("lineSep", newline).text(literal)
-        number = "shiftrightunsigned(xxhash64(%s), 16)"
-        lines.selectExpr(f"{number % '_metadata.file_path'} AS file", "_metadata.file_block_start AS start", "value").createOrReplaceTempView(view)
-        spelt = [self._path(path).toUri().toString() for path in paths]
-        return list(self.spark.sql(f"SELECT transform(:paths, path -> {number % 'path'})", {"paths": spelt}).first()[0])
+        self.spark.read.option("lineSep", newline).text(literal).createOrReplaceTempView(view)
+        spelt = [self._path(self.qualify(path)).toUri().toString() for path in paths]
+        return list(self.spark.sql(f"SELECT transform(:paths, path -> {number})", {"paths": spelt}).first()[0])
 
     def _path(self, name):
         return self.java.org.apache.hadoop.fs.Path(name)

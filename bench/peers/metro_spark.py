@@ -16,7 +16,9 @@ CACHE TABLE trips AS
 WITH taps AS (
   SELECT id AS card,
          shiftleft(unix_seconds(try_cast(time AS TIMESTAMP)), 25) + IF(type = '地铁出站', 16777216, 0)
-         + IF(station IS NULL OR station = '-', 0, hash(btrim(station, '站 ')) & 16777215) AS tap
+         + CASE WHEN station IS NULL OR station = '-' THEN 0
+                WHEN endswith(station, '站') OR endswith(station, ' ') THEN hash(btrim(station, '站 ')) & 16777215
+                ELSE hash(station) & 16777215 END AS tap
   FROM raw WHERE type IN ('地铁入站', '地铁出站') AND id IS NOT NULL),
 paired AS (SELECT card, tap, lead(tap) OVER (PARTITION BY card ORDER BY tap) AS next FROM taps),
 ends AS (

@@ -182,9 +182,14 @@ describe('gives the bytes and the account of the local engine', () => {
     expect(files[0]).toContain('8,罗湖,老街,1,30');
   });
 
-  it('for pseudonymous commutes', async () => {
+  it('for pseudonymous commutes from many small files', async () => {
     vi.stubEnv('CITYTRACE_KEY', 'k');
-    await expectSame((run) => metroCommutes(taps, { pseudonymize: true, ...run }));
+    const [header, ...lines] = readText(taps).trim().split('\n');
+    const folder = newFolder();
+    for (let part = 0; part < 40; part++) {
+      fileWith([header, ...lines.filter((_, i) => i % 40 === part)].join('\n'), `part-${part}.csv`, folder);
+    }
+    await expectSame((run) => metroCommutes(folder, { pseudonymize: true, ...run }));
   });
 
   it('for explain, as rows, on the default master', async () => {

@@ -11,7 +11,7 @@ export function describeSubmission(settings: SparkSettings): string {
   return [
     `spark-submit ${words.join(' ').replaceAll(' --conf', ' \\\n  --conf')}`,
     `-- The driver ships this package to the executors as ${ARCHIVE}, and a file for each stage.\n-- First the lines of the input go to the reader:`,
-    `${runStage('stage_0', linesOfText('text_0_10', 2 ** 27, 0x0a))};`,
+    `${runStage('stage_0', linesOfText('text_0_10', 2 ** 27, 0x0a, false))};`,
     '-- Each later stage brings the blocks of a partition together, like this:',
     `${runStage('stage_1', linesOfBlocks([['records', { table: 'stage_0', output: 'records' }]]))};`,
     '-- The rows of the last come back in order:',

@@ -26,10 +26,26 @@ SELECT TRANSFORM (line) ${FORMAT}
   AS (output STRING, part INT, task INT, seq INT, key STRING, data STRING) ${FORMAT}
 FROM (${lines})`;
 
-/** Each line after the number of its split. One that TRANSFORM would alter goes as hex. */
-export function linesOfText(view: string, splitBytes: number, newline: number): string {
+/** The number by which lines name their file. Spark spells a local URI in two ways. */
+export const fileNumber = (uri: string): string =>
+  `shiftrightunsigned(xxhash64(regexp_replace(${uri}, '^file:/+', '')), 16)`;
+
+/**
+ * Each line after a space, or as hex after an `x` if TRANSFORM would alter it. The number of its split
+ * goes before the first line of a task or, where tasks have several splits, before every line.
+ */
+export function linesOfText(
+  view: string,
+  splitBytes: number,
+  newline: number,
+  severalSplits: boolean,
+): string {
   const isSafe = `is_valid_utf8(value)${newline === 0x0a ? '' : " AND NOT contains(value, '\\n')"}`;
-  return `SELECT concat(file + start DIV ${splitBytes}, IF(${isSafe}, ' ', 'x'), IF(${isSafe}, value, hex(value))) AS line FROM ${view}`;
+  const split = `string(${fileNumber('input_file_name()')} + input_file_block_start() DIV ${splitBytes})`;
+  const prefix = severalSplits
+    ? split
+    : `IF(monotonically_increasing_id() & ${2 ** 33 - 1} = 0, ${split}, '')`;
+  return `SELECT concat(${prefix}, IF(${isSafe}, concat(' ', value), concat('x', hex(value)))) AS line FROM ${view}`;
 }
 
 /** Each task's blocks together, in order. */

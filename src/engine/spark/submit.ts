@@ -27,6 +27,9 @@ const DEFAULTS = {
   // A row is up to a megabyte of a block, so batches of the usual 10,000 would not fit.
   'spark.sql.inMemoryColumnarStorage.batchSize': '16',
   'spark.sql.inMemoryColumnarStorage.compressed': 'false',
+  // Base64 hardly shrinks.
+  'spark.shuffle.compress': 'false',
+  'spark.shuffle.spill.compress': 'false',
   'spark.ui.showConsoleProgress': 'false',
 };
 

@@ -2,7 +2,7 @@
 import { readFileSync, readSync, writeSync } from 'node:fs';
 import { deserialize } from 'node:v8';
 import { aligned } from '../../columns/block.js';
-import { ByteBuffer, sameBytes, viewOf } from '../../columns/bytes.js';
+import { ByteBuffer, utf8, viewOf } from '../../columns/bytes.js';
 import { sum } from '../../columns/sort.js';
 import { inputError, toFailure } from '../../errors.js';
 import { lineTooLong, MAX_LINE_BYTES, type Piece, type Task } from '../engine.js';
@@ -18,8 +18,7 @@ import {
 } from './protocol.js';
 import { PACKAGE_ROOT } from './submit.js';
 
-const LF = 0x0a;
-const SPACE = 0x20;
+const [LF, SPACE, HEX, ZERO] = utf8('\n x0');
 
 const stage = deserialize(readFileSync(process.argv[2])) as StageFile;
 
@@ -115,7 +114,7 @@ function runGroups(): void {
 }
 
 function runPieces({ splits, sources, pieceBytes, carries, finals }: MapSetup): void {
-  const [text, prefix] = [new ByteBuffer(pieceBytes + 2 ** 16), new ByteBuffer()];
+  const text = new ByteBuffer(pieceBytes + 2 ** 16);
   let split: Split | undefined;
   let done = 0;
   let tooLong = false;
@@ -141,23 +140,17 @@ function runPieces({ splits, sources, pieceBytes, carries, finals }: MapSetup): 
     [text.length, tooLong, done] = [0, false, done + 1];
   };
   readLines((bytes, view, start, end) => {
-    let at = start + prefix.length;
-    if (
-      !split ||
-      at >= end ||
-      bytes[at] !== SPACE ||
-      !sameBytes(view, start, prefix.view, 0, prefix.length)
-    ) {
-      const [digits] = /^\d+/.exec(bytes.toString('latin1', start, start + 24))!;
-      const next = splits.get(Number(digits));
-      if (!next)
-        throw new Error(
-          'Spark read a file or a split that citytrace did not plan. Check that no input is still growing.',
-        );
-      if (next !== split) finish();
-      [done, split, prefix.length, at] = [next === split ? done : 0, next, 0, start + digits.length];
-      prefix.append(view, start, at);
+    let at = start;
+    let number = 0;
+    for (; bytes[at] !== SPACE && bytes[at] !== HEX; at++) number = 10 * number + (bytes[at] - ZERO);
+    if (at > start && splits.get(number) !== split) {
+      finish();
+      [split, done] = [splits.get(number), 0];
     }
+    if (!split)
+      throw new Error(
+        'Spark read a split that citytrace did not plan. Check that no input is still growing.',
+      );
     if (bytes[at] === SPACE) text.append(view, at + 1, end);
     else text.appendAll(Buffer.from(bytes.toString('latin1', at + 1, end), 'hex'));
     text.push(sources[split.source].newline);

@@ -7,12 +7,14 @@ import { isRemote, type Limits, type PieceResult, type TextSource } from '../eng
 import type { TempFolder } from '../temp.js';
 import type { MapSetup, Split, TaskReport } from './protocol.js';
 import type { Session } from './session.js';
-import { linesOfText } from './sql.js';
+import { fileNumber, linesOfText } from './sql.js';
 
 // How text reaches `map`. Spark splits each file at fixed offsets, and each task cuts its splits into
 // pieces. Every split is given a range of piece numbers in advance, so tasks need not hear of each other.
 
 const MB = 2 ** 20;
+const FEW_FILES = 16;
+const SMALL_FILE_BYTES = 8 * MB;
 /** Spark cannot split gzip, so such a file is given piece numbers for this many times its size. */
 const GZIP_EXPANSION = 200;
 /** Names that Spark would pass over, take for compressed, or fail to parse. */
@@ -71,7 +73,12 @@ export async function planText(
     clamp(limits.taskMemory / 4, Math.max(least, Math.min(total / 64, MB)), 32 * MB),
   );
   await session.set('spark.sql.files.maxPartitionBytes', splitBytes);
-  await session.set('spark.sql.files.openCostInBytes', Math.min(splitBytes, 2 ** 18));
+  // Naming its split on every line doubles the cost of the pipe, so only many small files share tasks.
+  const severalSplits = files.length > FEW_FILES && total / files.length < SMALL_FILE_BYTES;
+  await session.set(
+    'spark.sql.files.openCostInBytes',
+    severalSplits ? Math.ceil(splitBytes / 256) : splitBytes,
+  );
 
   const numbers: number[] = [];
   const selects: string[] = [];
@@ -81,9 +88,10 @@ export async function planText(
       view: `${view}_${newline}`,
       paths: chosen.map((source) => files[source].uri),
       newline: String.fromCharCode(newline),
+      number: fileNumber('path'),
     };
     (await session.call<number[]>('text', values)).forEach((number, i) => (numbers[chosen[i]] = number));
-    selects.push(linesOfText(values.view, splitBytes, newline));
+    selects.push(linesOfText(values.view, splitBytes, newline, severalSplits));
   }
 
   const [splits, sourceOfPiece] = [new Map<number, Split>(), [] as number[]];

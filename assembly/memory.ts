@@ -1,5 +1,8 @@
 // Memory is handed out in order, and taken back all at once when the next piece of work begins.
 
+/** Throws, in `src/table/workspace.ts`. */
+declare function outOfMemory(): void;
+
 const BASE: i32 = 4096;
 /** Loops load and store many bytes at a time, and so may run this far past the end of anything. */
 const SLACK: i32 = 80;
@@ -15,7 +18,7 @@ export function allocate(size: i32): i32 {
   const start = top;
   const end = (<u64>start + size + SLACK + 15) & ~(<u64>15);
   const missing = <i32>((end + 0xffff) >> 16) - memory.size();
-  if (missing > 0 && memory.grow(max(missing, 64)) < 0) unreachable();
+  if (missing > 0 && memory.grow(max(missing, 64)) < 0) outOfMemory();
   top = <i32>end;
   return start;
 }

@@ -9,7 +9,8 @@ import { twoDigits } from '../table/time/calendar.js';
 import { MINUTE, plural, wholeNumber } from '../table/units.js';
 import { PatternFinder } from './commute-pattern.js';
 import { CardTrips, type TripParams, type TripsResult } from './taps/card-trips.js';
-import { groupTrips, loadTaps, whyNoTrips } from './taps/load.js';
+import { whyNoTrips } from './taps/findings.js';
+import { groupTrips, loadTaps } from './taps/load.js';
 import { type MetroOptions, TRIP_DEFAULTS } from './taps/rules.js';
 
 export interface MetroCommutesOptions extends MetroOptions {

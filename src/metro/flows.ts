@@ -12,7 +12,8 @@ import { SortedWriter } from '../table/sorted.js';
 import type { Input } from '../table/spec.js';
 import { DAY, HOUR, MINUTE, oneOf, plural, wholeNumber } from '../table/units.js';
 import { CardTrips, type TripParams, type TripsResult } from './taps/card-trips.js';
-import { groupTrips, loadTaps, whyNoTrips } from './taps/load.js';
+import { whyNoTrips } from './taps/findings.js';
+import { groupTrips, loadTaps } from './taps/load.js';
 import { type MetroOptions, serviceDay, TRIP_DEFAULTS, type TripRules } from './taps/rules.js';
 
 export interface MetroFlowsOptions extends MetroOptions {

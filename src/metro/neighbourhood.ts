@@ -18,8 +18,9 @@ export function neighbourhoodOf(
   { match, tolerance, slot }: Omit<MatchRule, 'lacksEntries'>,
   options: MetroOptions,
 ): Narrowing | undefined {
-  const { stations, impute, pseudonymize, rejects, map, layout } = options;
-  if (stations || impute || pseudonymize || rejects || map || layout) return undefined;
+  const { stations, impute, pseudonymize, rejects, map, layout, timezone, timeFormat } = options;
+  if (stations || impute || pseudonymize || rejects || map || layout || timezone || timeFormat)
+    return undefined;
   if (match === 'points' || ids.length > MAX_CARDS || ids.some((id) => id.includes('\0'))) return undefined;
   // When clocks go back, one slot holds times that are hours apart.
   const reach = match === 'together' ? tolerance : slot + 2 * HOUR;

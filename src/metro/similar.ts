@@ -12,7 +12,8 @@ import { isPlainJoin } from './join/search.js';
 import { makeRides } from './join/stages.js';
 import { findCards, type NamedCard, readCardIds, unknownCards } from './named-cards.js';
 import { neighbourhoodOf } from './neighbourhood.js';
-import { groupTrips, loadTaps, whyNoTrips } from './taps/load.js';
+import { whyNoTrips } from './taps/findings.js';
+import { groupTrips, loadTaps } from './taps/load.js';
 import { type MetroOptions, TRIP_DEFAULTS } from './taps/rules.js';
 
 export interface MetroSimilarOptions extends MetroOptions, PairOptions {

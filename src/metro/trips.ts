@@ -7,7 +7,8 @@ import { SortedWriter } from '../table/sorted.js';
 import type { Input } from '../table/spec.js';
 import { CardTrips, type TripParams, type TripsResult } from './taps/card-trips.js';
 import { INFERRED_WORDS } from './taps/legs.js';
-import { groupTrips, loadTaps, whyNoTrips } from './taps/load.js';
+import { whyNoTrips } from './taps/findings.js';
+import { groupTrips, loadTaps } from './taps/load.js';
 import { type MetroOptions, serviceDay, TRIP_DEFAULTS } from './taps/rules.js';
 
 export interface Trip {

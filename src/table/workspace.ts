@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { copyInto } from '../columns/bytes.js';
 import { Texts } from '../columns/texts.js';
+import { inputError } from '../errors.js';
 
 // The WebAssembly half of `table/`, whose source is in `assembly/`, and its memory. Each thread has one
 // workspace. Whoever calls `reset` owns it until returning to the event loop.
@@ -37,7 +38,13 @@ declare const WebAssembly: {
 const memory = new WebAssembly.Memory({ initial: 16, maximum: 32_767, shared: true });
 const module = new WebAssembly.Module(readFileSync(new URL('../../dist/workspace.wasm', import.meta.url)));
 
-export const wasm = new WebAssembly.Instance(module, { env: { memory } }).exports;
+function outOfMemory(): never {
+  throw inputError(
+    'The rows of a single id take more than 2 GB. Check with --map that the right column is taken for the id.',
+  );
+}
+
+export const wasm = new WebAssembly.Instance(module, { env: { memory }, memory: { outOfMemory } }).exports;
 
 /** An array's `byteOffset` is its address. */
 export const bytesAt = (address: number, length: number): Uint8Array =>

@@ -176,3 +176,17 @@ describe('--groups', () => {
     expect(members(readCsv(groups))).toEqual(expect.arrayContaining(planted));
   });
 });
+
+it('does not narrow Parquet by its wall times when --timezone moves them', async () => {
+  const output = newPath('trips.parquet');
+  const ride = (card, entered) => ({
+    card,
+    origin: 'X',
+    destination: 'Y',
+    entered: `2018-03-25 ${entered}`,
+    exited: '2018-03-25 03:30',
+  });
+  await metroTrips([ride('A', '01:59:30'), ride('B', '03:00:30')], { output });
+  const { rows } = await collect(metroSimilar(output, { card: 'A', minTrips: 1, timezone: 'Europe/Berlin' }));
+  expect(rows).toMatchObject([{ a: 'A', b: 'B' }]);
+});

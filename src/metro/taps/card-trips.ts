@@ -7,7 +7,7 @@ import { Clock } from '../../table/time/clock.js';
 import { Imputer } from './impute.js';
 import { faultOf, Legs, NO_RECORD, type TripColumns } from './legs.js';
 import { type LegReader, TapPairer } from './pairing.js';
-import { RECORDS, TAP, TRIP } from './read.js';
+import { RECORDS, TAP, TRIP } from './records.js';
 import type { TripRules } from './rules.js';
 import { TripSorter } from './trip-rows.js';
 

@@ -1,4 +1,3 @@
-import { compareText } from '../../columns/bytes.js';
 import { sum } from '../../columns/sort.js';
 import type { Dataset, Kernel, Stage } from '../../engine/engine.js';
 import { CitytraceError, inputError } from '../../errors.js';
@@ -12,12 +11,14 @@ import { checkMap } from '../../table/roles.js';
 import { readSideFile, type SideRow } from '../../table/side-file.js';
 import type { Input } from '../../table/spec.js';
 import { parsePeriod, settleLocalZone } from '../../table/time/settle.js';
-import { formatCount, listSome, plural } from '../../table/units.js';
 import type { TripParams, TripsResult } from './card-trips.js';
-import { readTaps, type ReadTapsResult, readTrips, RECORDS } from './read.js';
+import { checkTypes, reportImputing, reportStations } from './findings.js';
+import { readTaps } from './read-taps.js';
+import { readTrips } from './read-trips.js';
+import { RECORDS } from './records.js';
 import { type MetroOptions, parseTripRules, type TRIP_DEFAULTS, typeWords } from './rules.js';
 import { knownStations, resolveStations } from './stations.js';
-import { CARD_LIST, OTHER_WORDS, STATIONS, TAPS } from './tables.js';
+import { CARD_LIST, STATIONS, TAPS } from './tables.js';
 
 /** The input, read and partitioned by card. */
 export interface Loaded {
@@ -53,7 +54,7 @@ export async function loadTaps(
   parsePeriod(options);
   checkMap([TAPS, STATIONS, CARD_LIST], options.map);
   const known = knownStations(
-    options.stations === undefined ? [] : await readStations(run, options.stations, options),
+    options.stations === undefined ? [] : await readStationsFile(run, options.stations, options),
   );
   let sources = await openTable(run, input, TAPS, { ...options, narrow });
   const shape = shapeOf(sources);
@@ -89,18 +90,7 @@ export async function loadTaps(
     scan.results.map((result) => result.stations),
     known,
   );
-  const placeholders = stations.names.filter((name) => /^(null|none|nan|n\/a|\\n|未知)$/i.test(name));
-  if (placeholders.length > 0) {
-    run.notes.push(
-      `Taken as stations: ${listSome(placeholders)}. If that means no station, empty those cells.`,
-    );
-  }
-  if (options.stations !== undefined) run.ledger.lists.unknown_stations = stations.unlisted;
-  if (options.stations !== undefined && stations.unlisted.length > 0) {
-    run.notes.push(
-      `Not in the stations file, and kept as written: ${listSome(stations.unlisted)}. Add them, or list them as aliases.`,
-    );
-  }
+  reportStations(run, stations, options.stations !== undefined);
   return {
     records: scan.output(RECORDS),
     params: {
@@ -138,39 +128,7 @@ export async function groupTrips<Params, Result extends TripsResult>(
   return stage;
 }
 
-function reportImputing({ ledger: { counts }, notes }: Run): void {
-  const {
-    inferred = 0,
-    impute_tested: tested = 0,
-    impute_filled: filled = 0,
-    impute_right: right = 0,
-  } = counts;
-  if (filled > 0) counts.impute_accuracy = Number((right / filled).toFixed(4));
-  const accuracy =
-    filled > 0
-      ? `${formatCount(filled)} were filled again, ${(100 * counts.impute_accuracy).toFixed(1)}% of them rightly`
-      : 'none had enough history to be filled again';
-  notes.push(
-    `Inferred an end of ${plural(inferred, 'trip')}. Of ${plural(tested, 'known end')} hidden as a test, ${accuracy}.`,
-  );
-}
-
-const HINTS: Record<string, string> = {
-  filtered: 'Check --from and --to.',
-  unpaired: 'If a row number was taken for the card, name the right column with --map card=COLUMN',
-  single_journey: 'Such tickets count in metro flows only.',
-};
-
-/** Why there is no trip at all. */
-export function whyNoTrips({ ledger }: Run): string {
-  const [reason, count] =
-    Object.entries(ledger.rejected).sort((a, b) => b[1] - a[1] || compareText(a[0], b[0]))[0] ?? [];
-  if (reason === undefined) return 'the input has no rows.';
-  const hint = HINTS[reason] ?? '--rejects FILE lists them.';
-  return `no trip was found. Of ${plural(ledger.rows, 'row')}, ${formatCount(count)} went as ${reason}. ${hint}`;
-}
-
-async function readStations(run: Run, file: Input, options: MetroOptions): Promise<SideRow[]> {
+async function readStationsFile(run: Run, file: Input, options: MetroOptions): Promise<SideRow[]> {
   try {
     return await readSideFile(run, file, STATIONS, {
       ...options,
@@ -193,27 +151,4 @@ function shapeOf(sources: readonly Source[]): TripParams['shape'] {
     );
   }
   return trips ? 'trips' : 'taps';
-}
-
-function checkTypes(
-  run: Run,
-  sources: readonly Source[],
-  results: readonly ReadTapsResult[],
-  conceals: boolean,
-): void {
-  const strange = [...new Set(results.flatMap((result) => result.otherTypes))]
-    .filter((word) => word !== '' && !OTHER_WORDS.test(word))
-    .sort(compareText);
-  if (strange.length === 0) return;
-  // A shifted row can have an id where its type should be.
-  const shown = listSome(conceals ? strange.map(() => '(withheld)') : strange);
-  const remedy = 'Name the words for entries and exits with --entry and --exit';
-  if (
-    results.every(({ rows, setAside, unparsed }) => rows === setAside + (setAside > unparsed ? unparsed : 0))
-  ) {
-    throw inputError(
-      `${sources[0].name}: no row is an entry or an exit. The types are: ${shown}.\n${remedy}, or another column with --map type=COLUMN`,
-    );
-  }
-  run.notes.push(`These types were not taken as metro taps: ${shown}. ${remedy} if they are.`);
 }

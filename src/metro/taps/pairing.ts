@@ -1,7 +1,7 @@
 import { sortRange } from '../../columns/sort.js';
 import type { Batch, Groups } from '../../table/keyed.js';
 import { type Legs, NO_RECORD } from './legs.js';
-import { TAP } from './read.js';
+import { TAP } from './records.js';
 import { ENTRY } from './rules.js';
 import { UNKNOWN_STATION } from './stations.js';
 

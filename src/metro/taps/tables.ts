@@ -8,6 +8,7 @@ const card: Role = {
   ],
 };
 
+const STATION_NAMES = ['station', 'station_name', '站点', '站名', '站点名称', '车站', '车站名称'];
 const DATES = ['deal_date', 'tap_date', 'trade_date', '交易日期', '刷卡日期', 'date', '日期'];
 
 export const CARD_LIST: TableSpec = {
@@ -65,19 +66,7 @@ export const TAPS: TableSpec = {
           time: true,
         },
         station: {
-          names: [
-            'station',
-            'station_name',
-            '站点',
-            '站名',
-            '站点名称',
-            '车站',
-            '车站名称',
-            '检票站点',
-            '线路站点',
-            'station_id',
-            'stop',
-          ],
+          names: [...STATION_NAMES, '检票站点', '线路站点', 'station_id', 'stop'],
         },
         type: {
           names: [
@@ -114,18 +103,7 @@ export const STATIONS: TableSpec = {
       name: 'stations',
       roles: {
         station: {
-          names: [
-            'station',
-            'station_name',
-            '站点',
-            '站名',
-            '站点名称',
-            '车站',
-            '车站名称',
-            'name',
-            '名称',
-            'n',
-          ],
+          names: [...STATION_NAMES, 'name', '名称', 'n'],
         },
         alias: { names: ['alias', 'aliases', '别名'], optional: true },
         line: { names: ['line', 'line_name', '线路'], optional: true },

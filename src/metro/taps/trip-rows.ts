@@ -2,7 +2,7 @@ import { sortRange } from '../../columns/sort.js';
 import type { Batch, Groups } from '../../table/keyed.js';
 import { Legs, NO_RECORD } from './legs.js';
 import type { LegReader } from './pairing.js';
-import { TRIP } from './read.js';
+import { TRIP } from './records.js';
 
 /** For input that already has a row a trip: it only sorts them, and drops repeats. */
 export class TripSorter implements LegReader {

@@ -3,15 +3,17 @@ import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
 // Imports point one way. Each folder of src/ lists the folders that it may import.
-const plumbing = ['run', 'table', 'engine', 'columns'];
-const jobs = ['metro', 'setjoin'];
+const plumbing = ['run', 'table', 'geo', 'engine', 'columns'];
+const jobs = ['metro', 'setjoin', 'traces'];
 const mayImport = {
   cli: ['demo', ...jobs, ...plumbing],
   demo: [...jobs, ...plumbing],
   metro: ['setjoin', ...plumbing],
   setjoin: plumbing,
+  traces: plumbing,
   run: ['table', 'engine', 'columns'],
-  table: ['engine', 'columns'],
+  table: ['geo', 'engine', 'columns'],
+  geo: ['columns'],
   engine: ['columns'],
   columns: [],
 };

@@ -45,3 +45,10 @@ export function item(array: i32, index: i32): i32 {
 export function setItem(array: i32, index: i32, value: i32): void {
   store<i32>(array + (index << 2), value);
 }
+
+/** Returns where the copy ends. It writes up to 16 bytes past that. */
+export function copyText(to: i32, from: i32, length: i32): i32 {
+  v128.store(to, v128.load(from));
+  for (let at: i32 = 16; at < length; at += 16) v128.store(to + at, v128.load(from + at));
+  return to + length;
+}

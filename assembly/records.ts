@@ -1,8 +1,8 @@
 import { hashText, intern } from './dictionary';
-import { allocate, allocateZeroed, byteAt, item, setItem } from './memory';
+import { allocate, allocateZeroed, byteAt, copyText, item, setItem } from './memory';
 
-// A record is a key's length and bytes, a payload of fixed size and, when rejects are listed, the
-// row's line, length and text. A block is the number of its piece, then records.
+// A record is a key's length and bytes, a payload of fixed size, and some texts, each after its length.
+// A block is the number of its piece, then records.
 
 /** Keys this long have their length in the four bytes that follow. */
 const LONG_KEY: i32 = 255;
@@ -34,16 +34,10 @@ function grow(buffer: i32, more: i32): void {
   store<i32>(buffer, start + 2 * length + more, LIMIT);
 }
 
-function copyText(to: i32, from: i32, length: i32): i32 {
-  v128.store(to, v128.load(from));
-  for (let at: i32 = 16; at < length; at += 16) v128.store(to + at, v128.load(from + at));
-  return to + length;
-}
-
 /**
  * Adds the kept rows to the buffers of their keys' partitions. `fields` has three numbers for each
  * column of the payload: where it is, the size of its items, and how many bytes of each to keep.
- * `lines` is 0 unless rejects are listed; the untouched text of a row lies `rawShift` past its start.
+ * `texts` has three for each text: its starts, its ends, and how far past them it lies.
  */
 export function appendRecords(
   buffers: i32,
@@ -54,19 +48,18 @@ export function appendRecords(
   count: i32,
   fields: i32,
   fieldCount: i32,
-  lines: i32,
-  rowStarts: i32,
-  rowEnds: i32,
-  rawShift: i32,
+  texts: i32,
+  textCount: i32,
 ): void {
   for (let row: i32 = 0; row < count; row++) {
     if (byteAt(kept + row) == 0) continue;
     const key = item(keyStarts, row);
     const length = item(keyEnds, row) - key;
-    const rowLength = lines == 0 ? 0 : item(rowEnds, row) - item(rowStarts, row);
     // High bits choose the partition, as the low ones are to find the key within it.
     const buffer = buffers + BUFFER * ((inline.always(hashText(key, length)) >> 20) & (partitions - 1));
-    const most = 13 + length + 8 * fieldCount + rowLength;
+    let most = 5 + length + 8 * fieldCount;
+    for (let text = texts; text < texts + 12 * textCount; text += 12)
+      most += 4 + item(item(text, 1), row) - item(item(text, 0), row);
     if (load<i32>(buffer, END) + most > load<i32>(buffer, LIMIT)) grow(buffer, most);
 
     let at = load<i32>(buffer, END);
@@ -80,10 +73,10 @@ export function appendRecords(
       store<u64>(at, load<u64>(item(field, 0) + row * item(field, 1)));
       at += item(field, 2);
     }
-    if (lines != 0) {
-      setItem(at, 0, item(lines, row));
-      setItem(at, 1, rowLength);
-      at = copyText(at + 8, item(rowStarts, row) + rawShift, rowLength);
+    for (let text = texts; text < texts + 12 * textCount; text += 12) {
+      const start = item(item(text, 0), row);
+      store<i32>(at, item(item(text, 1), row) - start);
+      at = inline.always(copyText(at + 4, start + item(text, 2), load<i32>(at)));
     }
     store<i32>(buffer, at, END);
   }
@@ -97,8 +90,9 @@ function keyOf(record: i32): i32 {
   return record + (byteAt(record) == LONG_KEY ? 5 : 1);
 }
 
-function recordEnd(payload: i32, payloadBytes: i32, withRows: bool): i32 {
-  return payload + payloadBytes + (withRows ? 8 + item(payload + payloadBytes, 1) : 0);
+function afterTexts(at: i32, count: i32): i32 {
+  for (; count > 0; count--) at += 4 + load<i32>(at);
+  return at;
 }
 
 /** Keeps only the records whose keys belong to one of several passes. Returns the block's new length. */
@@ -106,13 +100,13 @@ export function keepPass(
   block: i32,
   length: i32,
   payloadBytes: i32,
-  withRows: bool,
+  textCount: i32,
   pass: i32,
   passes: i32,
 ): i32 {
   let to = block + 4;
   for (let record = to; record < block + length;) {
-    const size = recordEnd(keyOf(record) + keyLength(record), payloadBytes, withRows) - record;
+    const size = afterTexts(keyOf(record) + keyLength(record) + payloadBytes, textCount) - record;
     if (((hashText(keyOf(record), keyLength(record)) * 0x7feb352d) >>> 12) % passes == pass) {
       memory.copy(to, record, size);
       to += size;
@@ -127,7 +121,7 @@ export function readRecords(
   block: i32,
   length: i32,
   payloadBytes: i32,
-  withRows: bool,
+  textCount: i32,
   dictionary: i32,
   keys: i32,
   payloads: i32,
@@ -137,7 +131,7 @@ export function readRecords(
     const payload = keyOf(record) + keyLength(record);
     setItem(keys, count, inline.always(intern(dictionary, keyOf(record), keyLength(record))));
     setItem(payloads, count, payload - block);
-    record = recordEnd(payload, payloadBytes, withRows);
+    record = afterTexts(payload + payloadBytes, textCount);
   }
   return count;
 }
@@ -156,4 +150,27 @@ export function placeRecords(keys: i32, count: i32, keyCount: i32): i32 {
     setItem(keys, i, place);
   }
   return starts;
+}
+
+/** Copies the double at `base` plus each payload's offset to its record's place in a column. */
+export function gatherDoubles(base: i32, payloads: i32, places: i32, count: i32, column: i32): void {
+  for (let i: i32 = 0; i < count; i++)
+    store<f64>(column + 8 * item(places, i), load<f64>(base + item(payloads, i)));
+}
+
+/** Notes at each record's place where one of its texts lies. `base` plus a payload's offset is its end. */
+export function gatherTexts(
+  base: i32,
+  payloads: i32,
+  places: i32,
+  count: i32,
+  text: i32,
+  starts: i32,
+  ends: i32,
+): void {
+  for (let i: i32 = 0; i < count; i++) {
+    const at = afterTexts(base + item(payloads, i), text);
+    setItem(starts, item(places, i), at + 4);
+    setItem(ends, item(places, i), at + 4 + load<i32>(at));
+  }
 }

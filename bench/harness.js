@@ -107,4 +107,8 @@ export function requireSameRows(paths, columns) {
   console.log(`  The ${paths.length} answers agree: ${digests[0]}`);
 }
 
+/** The same for files too large to hold, or whose numbers are spelled differently: `name:TYPE,...`. */
+export const requireSameValues = (paths, columns) =>
+  process.stdout.write(run(peer('same_rows.py', columns, ...paths)));
+
 export const readSummary = (path) => JSON.parse(readFileSync(path, 'utf8'));

@@ -10,3 +10,7 @@ export { metroTrips, type Trip } from './metro/trips.js';
 export type { Progress, Result, Summary } from './run/options.js';
 export { setjoin, type SetjoinOptions, type SetPair } from './setjoin/setjoin.js';
 export type { Input } from './table/spec.js';
+export { type Fix, tracesConvert, type TracesConvertOptions } from './traces/convert.js';
+export { generateTraces, type GenerateTracesOptions } from './traces/generate/generate.js';
+export { type Stop, tracesStops, type TracesStopsOptions } from './traces/stops.js';
+export { tracesTrips, type TracesTripsOptions, type TripFix, type VehicleTrip } from './traces/trips.js';

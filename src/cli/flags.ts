@@ -32,20 +32,26 @@ export const inputFlags = (command: Command): Command =>
     .option('--map <role=column,...>', 'which column plays which role, by name or by number from 1', roleMap)
     .option('--encoding <name>', 'the encoding of text files, such as gbk (default: utf-8)');
 
+export const decimalFlag = (command: Command): Command =>
+  command.option('--decimal <mark>', 'point or comma, where a file does not settle what 1,234 means');
+
 export const timeFlags = (command: Command): Command =>
   command
     .option(
       '--time-format <format>',
-      'for ambiguous or rare times: "%d/%m/%Y %H:%M", dmy, mdy, unix, unix-ms, excel',
+      'for ambiguous or rare times: "%d/%m/%Y %H:%M", dmy, mdy, unix, unix-ms, excel, seconds',
     )
     .option('--timezone <zone>', 'the local zone, such as Asia/Shanghai or +08:00')
     .option('--from <time>', 'keep rows from this time')
     .option('--to <time>', 'keep rows before this time');
 
-export const outputFlags = (command: Command): Command =>
+export const outputFlags = (command: Command, { geographic = false } = {}): Command =>
   command
     .optionsGroup('Output:')
-    .option('-o, --output <file>', '.csv, .tsv, .jsonl or .parquet (default: CSV on standard output)')
+    .option(
+      '-o, --output <file>',
+      `.csv, .tsv, .jsonl${geographic ? ', .geojson, .gpkg, .fgb' : ''} or .parquet (default: CSV on standard output)`,
+    )
     .option('--summary <file>', 'write the counts, times and options as JSON')
     .option('--raw-text', "put no ' before text that a spreadsheet would run, and take none off");
 
@@ -55,8 +61,10 @@ export const messageFlags = (command: Command): Command =>
     .option('--debug', 'show the stack trace of an error');
 
 /** For commands that read and write tables. */
-export const runFlags = (command: Command): Command =>
-  messageFlags(outputFlags(command).option('--rejects <file>', 'list each rejected row with its reason'))
+export const runFlags = (command: Command, { geographic = false } = {}): Command =>
+  messageFlags(
+    outputFlags(command, { geographic }).option('--rejects <file>', 'list each rejected row with its reason'),
+  )
     .optionsGroup('Resources:')
     .option('--threads <n>', '(default: all cores)', number)
     .option('--memory <size>', "spill to disk to stay under this, such as 4GB (default: half the machine's)")

@@ -4,12 +4,16 @@ import { version } from '../run/version.js';
 import { addDemo } from './demo.js';
 import { example } from './flags.js';
 import { addGenerateMetro } from './generate-metro.js';
+import { addGenerateTraces } from './generate-traces.js';
 import { addMetroCommutes } from './metro-commutes.js';
 import { addMetroExplain } from './metro-explain.js';
 import { addMetroFlows } from './metro-flows.js';
 import { addMetroSimilar } from './metro-similar.js';
 import { addMetroTrips } from './metro-trips.js';
 import { addSetjoin } from './setjoin.js';
+import { addTracesConvert } from './traces-convert.js';
+import { addTracesStops } from './traces-stops.js';
+import { addTracesTrips } from './traces-trips.js';
 
 // A closed pipe is reported to whoever writes rows. For help and messages it is no fault.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
@@ -29,12 +33,18 @@ addMetroExplain(metro);
 addMetroFlows(metro);
 addMetroCommutes(metro);
 addSetjoin(program);
+const traces = program.command('traces').description('vehicle traces: a clean table, trips and stops');
+addTracesConvert(traces);
+addTracesTrips(traces);
+addTracesStops(traces);
 const generate = program.command('generate').description('made-up data with known answers');
 addGenerateMetro(generate);
+addGenerateTraces(generate);
 addDemo(program);
 
 example(program, 'citytrace metro similar taps.csv -o pairs.csv');
 example(metro, 'citytrace metro trips taps.csv -o trips.csv');
+example(traces, 'citytrace traces trips fixes.csv --per-trip -o trips.geojson');
 example(generate, 'citytrace generate metro --cards 50000 -o taps.csv');
 
 await program.parseAsync();

@@ -17,6 +17,12 @@ export function copyInto(target: Uint8Array, at: number, source: Uint8Array): nu
   return at + source.length;
 }
 
+export function copyOf(bytes: Uint8Array): Uint8Array {
+  const copy = Buffer.allocUnsafeSlow(bytes.length);
+  copyInto(copy, 0, bytes);
+  return copy;
+}
+
 /** Spreads the bits of a 32-bit number. The result is signed, which keeps it a small integer. */
 export function mix(value: number): number {
   value = Math.imul(value ^ (value >>> 16), 0x7feb352d);
@@ -66,6 +72,11 @@ export function sameBytes(a: DataView, atA: number, b: DataView, atB: number, le
 }
 
 export function copyBytes(from: DataView, start: number, length: number, to: DataView, at: number): void {
+  if (length > 400) {
+    const target = new Uint8Array(to.buffer, to.byteOffset + at, length);
+    copyInto(target, 0, new Uint8Array(from.buffer, from.byteOffset + start, length));
+    return;
+  }
   if (length < 4) {
     for (let i = 0; i < length; i++) to.setUint8(at + i, from.getUint8(start + i));
     return;
@@ -130,7 +141,7 @@ export class ByteBuffer {
 
   appendAll(bytes: Uint8Array): void {
     const at = this.extend(bytes.length);
-    this.bytes.set(bytes, at);
+    copyInto(this.bytes, at, bytes);
   }
 
   appendText(text: string): void {

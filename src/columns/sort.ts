@@ -26,6 +26,26 @@ export function sortRange(
   }
 }
 
+/** Like `sortRange`, in linear time where few values are out of place. */
+export function sortNearlySorted(
+  values: Int32Array,
+  start: number,
+  end: number,
+  compare: (a: number, b: number) => number,
+): void {
+  for (let i = start + 1, moves = 0; i < end; i++) {
+    const value = values[i];
+    let at = i;
+    for (; at > start && compare(values[at - 1], value) > 0; at--) values[at] = values[at - 1];
+    values[at] = value;
+    if ((moves += i - at) > 4 * (i - start) + 256) {
+      // A plain array's sort merges the runs that it finds, and calls `compare` faster.
+      values.set(Array.from(values.subarray(start, end)).sort(compare), start);
+      return;
+    }
+  }
+}
+
 /** Sorts the numbers `values[start .. end]` in place, least first. */
 export function sortNumbers(values: Int32Array | Float64Array, start: number, end: number): void {
   if (end - start > 24) {

@@ -108,6 +108,16 @@ export interface GroupOptions {
   readonly tasks?: number;
 }
 
+export interface MapOptions<Result> {
+  /** Sees each result in order, and may throw. */
+  readonly check?: (result: Result) => void;
+  /**
+   * Takes the blocks of one output in the order of the pieces, as early as the engine can. Each piece
+   * must emit them to its own partition. A block is good until `take` has finished.
+   */
+  readonly drain?: { readonly output: string; take(block: Uint8Array): Promise<void> };
+}
+
 export interface Limits {
   readonly threads: number;
   /** The bytes that one task may allocate. */
@@ -141,13 +151,13 @@ export interface RemoteFiles {
 export interface Engine {
   readonly limits: Limits;
   readonly remote?: RemoteFiles;
-  /** Runs a kernel on each piece of the sources. `check` sees each result in order, and may throw. */
+  /** Runs a kernel on each piece of the sources. */
   map<Params, Result extends PieceResult, Plan>(
     label: string,
     kernel: Kernel<Params, Result, Piece<Plan>>,
     params: Params,
     sources: readonly TextSource<Plan>[],
-    check?: (result: Result) => void,
+    options?: MapOptions<Result>,
   ): Promise<Stage<Result>>;
   /** Runs a kernel on each partition of the inputs. */
   group<Params, Result>(

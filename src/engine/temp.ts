@@ -24,6 +24,7 @@ export function removeTemporary(path: string): void {
 export class TempFolder {
   private made?: string;
   private files = 0;
+  private readonly cleanUps: (() => void)[] = [];
 
   constructor(private readonly parent: string) {}
 
@@ -44,7 +45,13 @@ export class TempFolder {
     return join(this.path, `file-${this.files++}${extension}`);
   }
 
+  /** For what has to last as long as the files do. */
+  onRemove(cleanUp: () => void): void {
+    this.cleanUps.push(cleanUp);
+  }
+
   remove(): void {
+    for (const cleanUp of this.cleanUps.splice(0)) cleanUp();
     if (this.made !== undefined) removeTemporary(this.made);
   }
 }

@@ -1,8 +1,11 @@
 import { createReadStream, createWriteStream } from 'node:fs';
+import { PassThrough } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
+import { copyOf } from '../columns/bytes.js';
 import type { TempFolder } from '../engine/temp.js';
 import { fileError } from '../errors.js';
 import type { RowChunks } from '../table/sink.js';
+import { linesOf } from '../table/streams.js';
 
 /** JSON Lines as objects. `onEnd` is called however the reading ends. */
 export async function* parseRows<Row>(
@@ -10,13 +13,9 @@ export async function* parseRows<Row>(
   onEnd: () => void,
   signal?: AbortSignal,
 ): AsyncGenerator<Row> {
-  const decoder = new TextDecoder();
-  let held = '';
   try {
-    for await (const chunk of chunks) {
+    for await (const lines of linesOf(chunks)) {
       signal?.throwIfAborted();
-      const lines = (held + decoder.decode(chunk, { stream: true })).split('\n');
-      held = lines.pop()!;
       for (const line of lines) yield JSON.parse(line) as Row;
     }
   } finally {
@@ -29,4 +28,20 @@ export async function spooled(chunks: RowChunks, temp: TempFolder): Promise<RowC
   const path = temp.newFile('.jsonl');
   await pipeline(chunks, createWriteStream(path)).catch((error) => Promise.reject(fileError(path, error)));
   return { [Symbol.asyncIterator]: () => createReadStream(path)[Symbol.asyncIterator]() };
+}
+
+/** Copies of the chunks that `produce` gives, which waits for each to be taken. */
+export async function* pulled(
+  produce: (give: (chunk: Uint8Array) => Promise<void>) => Promise<void>,
+): AsyncGenerator<Uint8Array> {
+  const pipe = new PassThrough({ objectMode: true, highWaterMark: 1 });
+  const give = (chunk: Uint8Array): Promise<void> =>
+    new Promise((resolve, reject) =>
+      pipe.write(copyOf(chunk), (error) => (error ? reject(error) : resolve())),
+    );
+  produce(give).then(
+    () => pipe.end(),
+    (error: Error) => pipe.destroy(error),
+  );
+  yield* pipe;
 }

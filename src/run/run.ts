@@ -1,7 +1,7 @@
 import { tmpdir } from 'node:os';
 import { utf8 } from '../columns/bytes.js';
 import { type Dataset, type Engine, isRemote, type Kernel, type Limits } from '../engine/engine.js';
-import type { Progress, RemoteFiles, Stage } from '../engine/engine.js';
+import type { MapOptions, Progress, RemoteFiles, Stage } from '../engine/engine.js';
 import { withoutSecrets } from '../engine/spark/submit.js';
 import { TempFolder } from '../engine/temp.js';
 import type { RowFormat } from '../table/encoder.js';
@@ -32,6 +32,13 @@ import { parseRows, spooled } from './rows.js';
 export interface Answer {
   readonly format: RowFormat;
   readonly rows: RowChunks;
+  /** The work is done as the rows are read, so the account is not complete before their end. */
+  readonly isLive?: boolean;
+}
+
+export interface JobTraits {
+  /** The answer has positions, so it may go to a geographic file. */
+  readonly geographic?: boolean;
 }
 
 /** One run of a job: its engine, its files and its account. */
@@ -45,11 +52,15 @@ export class Run implements OpenContext {
   engine!: Engine;
   /** Where the answer goes. Without one, the caller reads it. */
   private sink?: Sink;
-  private guarded = 0;
+  /** How many cells have been given a `'`. */
+  guarded = 0;
   /** For each input, the stages that rejected rows of it. */
   private readonly rejects: { pieces: PieceIndex; datasets: Dataset[] }[] = [];
 
-  constructor(private readonly options: RunOptions) {
+  constructor(
+    private readonly options: RunOptions,
+    private readonly traits: JobTraits,
+  ) {
     this.temp = new TempFolder(options.temp ?? tmpdir());
     this.signal = options.signal;
     this.listRejects = options.rejects !== undefined;
@@ -86,8 +97,9 @@ export class Run implements OpenContext {
     kernel: Kernel<Params, Read, TablePiece>,
     params: Params,
     sources: readonly Source[],
+    drain?: MapOptions<Read>['drain'],
   ): Promise<Scan<Read>> {
-    const scan = await scanTable(this.engine, kernel, params, sources);
+    const scan = await scanTable(this.engine, kernel, params, sources, drain);
     for (const { rows } of scan.results) this.ledger.rows += rows;
     for (const { unread = 0 } of sources.filter((source) => source.unread)) {
       this.ledger.rows += unread;
@@ -127,17 +139,19 @@ export class Run implements OpenContext {
         };
       }
       this.engine = await startEngine(this.options, this.temp, this.notes, this.progress);
-      if (typeof output === 'string') this.sink = this.sideSink('-o', output);
+      if (typeof output === 'string')
+        this.sink = fileSink(this, this.outputFile('-o', output), rawText, this.traits.geographic);
       else if (output) this.sink = streamSink(output, rawText, this.signal);
       const rejectsSink = rejects === undefined ? undefined : this.sideSink('--rejects', rejects);
       const summaryFile = summaryPath === undefined ? undefined : this.outputFile('--summary', summaryPath);
 
-      const { format, rows } = await job(this);
+      const answer = await job(this);
+      if (!answer.isLive) this.progress({ stage: 'write' });
+      await this.sink?.write(answer.format, answer.rows);
+      // The rows of a cluster are fetched before its application ends.
+      const mustSpool = !this.sink && (answer.isLive || this.remote);
+      const toRead = mustSpool ? await spooled(answer.rows, this.temp) : this.sink ? undefined : answer.rows;
       if (rejectsSink) await this.writeRejects(rejectsSink);
-      if (this.sink) {
-        this.progress({ stage: 'write' });
-        await this.sink.write(format, rows);
-      }
       if (this.guarded > 0) {
         this.notes.push(
           `Put a ' before ${plural(this.guarded, 'cell')} that a spreadsheet would run as a formula. ` +
@@ -147,8 +161,6 @@ export class Run implements OpenContext {
       const summary = this.summary();
       await summaryFile?.write([utf8(`${JSON.stringify(summary, null, 2)}\n`)]);
       this.signal?.throwIfAborted();
-      // The rows of a cluster are fetched before its application ends.
-      const toRead = this.sink ? undefined : this.remote ? await spooled(rows, this.temp) : rows;
       await this.outputs.commit(this.remote);
       unread = toRead;
       return { summary, rows: this.parsed<Row>(unread ?? []) };
@@ -189,8 +201,11 @@ export class Run implements OpenContext {
 }
 
 /** `options` are recorded in the summary, so they should have their defaults filled in. */
-export const runJob = <Row>(options: RunOptions, job: (run: Run) => Promise<Answer>): Promise<Result<Row>> =>
-  new Run(options).perform<Row>(job);
+export const runJob = <Row>(
+  options: RunOptions,
+  job: (run: Run) => Promise<Answer>,
+  traits: JobTraits = {},
+): Promise<Result<Row>> => new Run(options, traits).perform<Row>(job);
 
 /** Fills in the options that are missing or undefined. */
 export function withDefaults<Options extends object, Defaults extends Partial<Options>>(

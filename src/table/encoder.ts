@@ -1,5 +1,5 @@
-import { type ByteBuffer, utf8, viewOf } from '../columns/bytes.js';
-import type { Texts } from '../columns/texts.js';
+import { ByteBuffer, textOf, utf8, viewOf } from '../columns/bytes.js';
+import { Texts } from '../columns/texts.js';
 import { APOSTROPHE, needsGuard } from './formula.js';
 import { isoDate, isoOffset } from './time/calendar.js';
 import { Clock } from './time/clock.js';
@@ -7,23 +7,39 @@ import { DAY, SECOND } from './units.js';
 
 export interface OutputColumn {
   readonly name: string;
-  readonly type: 'text' | 'integer' | 'decimal' | 'date' | 'time';
+  /** `seconds` is a time that is written as a number, and a `line` is a JSON array of positions. */
+  readonly type: 'text' | 'integer' | 'decimal' | 'date' | 'time' | 'seconds' | 'line';
+  /** Whether a line is in metres. */
+  readonly planar?: boolean;
 }
 
 export interface RowFormat {
-  readonly syntax: 'csv' | 'tsv' | 'jsonl';
+  readonly syntax: 'csv' | 'tsv' | 'jsonl' | 'spaces';
   readonly columns: readonly OutputColumn[];
   /** Puts a `'` before text that a spreadsheet would run. */
   readonly guard: boolean;
   /** The zone that times are written in. Without one they have no offset. */
   readonly zone?: string;
+  /** The rows become features: of their `line` column, or else of their position. */
+  readonly geographic?: boolean;
 }
 
 const [QUOTE, BACKSLASH, LF, CR, ZERO, POINT, COLON, LETTER_T] = utf8('"\\\n\r0.:T');
-const DELIMITERS = { csv: ',', tsv: '\t', jsonl: ',' };
+const DELIMITERS = { csv: ',', tsv: '\t', jsonl: ',', spaces: ' ' };
 
-export function headerLine({ syntax, columns }: RowFormat): string {
-  return syntax === 'jsonl' ? '' : `${columns.map((column) => column.name).join(DELIMITERS[syntax])}\n`;
+export function headerLine(format: RowFormat): string {
+  if (format.syntax === 'jsonl' || format.syntax === 'spaces') return '';
+  const [out, names] = [new ByteBuffer(), Texts.from(format.columns.map((column) => column.name))];
+  const row = new RowEncoder(out, format);
+  for (let column = 0; column < names.count; column++) row.text(names, column);
+  row.end();
+  return textOf(out.contents());
+}
+
+/** What goes before each cell of a row, and then what ends it. */
+export function leadsOf({ syntax, columns }: RowFormat): string[] {
+  if (syntax !== 'jsonl') return [...columns.map((_, i) => (i ? DELIMITERS[syntax] : '')), '\n'];
+  return [...columns.map(({ name }, i) => `${i ? ',' : '{'}${JSON.stringify(name)}:`), '}\n'];
 }
 
 /** Writes rows as bytes, a cell at a time in the order of the columns. NaN, or no index, is an empty cell. */
@@ -32,7 +48,7 @@ export class RowEncoder {
   guarded = 0;
   private column = 0;
   private readonly json: boolean;
-  private readonly delimiter: number;
+  readonly delimiter: number;
   private readonly jsonKeys: DataView[];
   private readonly clock: Clock;
   private readonly dates = new Map<number, DataView>();
@@ -43,15 +59,17 @@ export class RowEncoder {
   ) {
     this.json = format.syntax === 'jsonl';
     this.delimiter = DELIMITERS[format.syntax].charCodeAt(0);
-    this.jsonKeys = format.columns.map(({ name }, i) =>
-      viewOf(utf8(`${i ? ',' : '{'}${JSON.stringify(name)}:`)),
-    );
+    this.jsonKeys = leadsOf(format).map((lead) => viewOf(utf8(lead)));
     this.clock = new Clock(format.zone);
   }
 
   text(texts: Texts, index: number | undefined): this {
-    if (index === undefined) return this.empty();
-    const { out, json, delimiter } = this.begin();
+    return index === undefined ? this.empty() : this.begin().bareText(texts, index);
+  }
+
+  /** A text with nothing before it. */
+  bareText(texts: Texts, index: number): this {
+    const { out, json, delimiter } = this;
     const { bytes, view } = texts;
     const start = texts.starts[index];
     const end = texts.starts[index + 1];
@@ -99,6 +117,12 @@ export class RowEncoder {
     return this;
   }
 
+  /** JSON that is already written. */
+  verbatim(text: string): this {
+    this.begin().out.appendText(text);
+    return this;
+  }
+
   /** A day counted from 1970. */
   date(day: number): this {
     this.begin().quoteJson().day(day);
@@ -107,6 +131,7 @@ export class RowEncoder {
 
   time(time: number): this {
     if (Number.isNaN(time)) return this.empty();
+    if (this.format.columns[this.column].type === 'seconds') return this.decimal(time / SECOND, 6);
     const { out } = this.begin().quoteJson();
     const offset = this.clock.offsetAt(time);
     const day = Math.floor((time + offset) / DAY);

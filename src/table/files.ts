@@ -13,13 +13,23 @@ export interface InputFile {
   readonly size?: number;
   /** Tells whether two paths are one file. */
   readonly identity?: string;
+  /** Found in a folder, and not named. */
+  readonly inFolder?: boolean;
   read(): AsyncIterable<Uint8Array>;
 }
 
 export const identityOf = ({ dev, ino }: { dev: bigint; ino: bigint }): string => `${dev}:${ino}`;
 
 /** Files that other programs leave beside data: hidden ones, Hadoop's markers and Office's locks. */
-const NOT_DATA = ['**/_*', '**/_*/**', '**/~$*', '**/Thumbs.db', '**/desktop.ini'];
+const NOT_DATA = [
+  '**/_*',
+  '**/_*/**',
+  '**/~$*',
+  '**/Thumbs.db',
+  '**/desktop.ini',
+  '**/README',
+  '**/README.*',
+];
 
 async function describe(path: string, signal?: AbortSignal): Promise<InputFile[]> {
   const stats = await stat(path, { bigint: true });
@@ -30,12 +40,13 @@ async function describe(path: string, signal?: AbortSignal): Promise<InputFile[]
     return [{ name: path, size, identity: identityOf(stats), read }];
   }
   const { glob } = await import('tinyglobby');
-  const names = await glob('**', { cwd: path, ignore: NOT_DATA });
+  const names = await glob('**', { cwd: path, ignore: NOT_DATA, caseSensitiveMatch: false });
   if (names.length === 0) throw inputError(`${path}: this folder has no files. Check the path.`);
-  return describeAll(
+  const files = await describeAll(
     names.map((name) => join(path, name)),
     signal,
   );
+  return files.map((file) => ({ ...file, inFolder: true }));
 }
 
 async function describeAll(paths: string[], signal?: AbortSignal): Promise<InputFile[]> {

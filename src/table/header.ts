@@ -68,8 +68,9 @@ function matchRow(cells: string[], { spec, map, layout }: Wanted): RoleMatch & {
   const layouts = spec.layouts ?? {};
   const name = layout ?? Object.keys(layouts).find((key) => layouts[key].firstRow?.test(cells.join(',')));
   if (name === undefined) return bestMatch(cells, spec.shapes, map);
-  const shape = spec.shapes.find((candidate) => candidate.name === layouts[name].shape)!;
-  return { ...matchRoles(cells, shape, { ...layouts[name].map, ...map }), layout: name };
+  const own = spec.shapes.filter((candidate) => candidate.name === layouts[name].shape);
+  const shape = [...own, ...spec.shapes].find(({ roles }) => Object.keys(map).every((role) => role in roles));
+  return { ...matchRoles(cells, shape ?? spec.shapes[0], { ...layouts[name].map, ...map }), layout: name };
 }
 
 /** The most usual number of cells in a row, which a title or a note does not have. */
@@ -95,7 +96,8 @@ function headingWith(head: Uint8Array, delimiter: number, newline: number, wante
   if (named >= 0) return [heading(named, true)];
 
   // Columns given by number.
-  const numbered = matches.findIndex(({ missing, cells }, at) => {
+  const numbered = matches.findIndex(({ missing, cells, layout }, at) => {
+    if (wanted.spec.layouts?.[layout ?? '']?.title?.test(rows[at].text)) return false;
     const filled = Object.values(cells).filter((cell) => rows[at].cells[cell] !== '').length;
     return missing.length === 0 && rows[at].cells.length >= width && filled >= Math.min(2, width);
   });
@@ -107,7 +109,11 @@ function headingWith(head: Uint8Array, delimiter: number, newline: number, wante
     const isHeader = Object.values(matches[numbered].cells).some(
       (cell) => /^\D+$/.test(rows[numbered].cells[cell]) && isNumeric(cell),
     );
-    return [heading(numbered, isHeader && matches[numbered].layout === undefined)];
+    if (matches[numbered].layout === undefined) return [heading(numbered, isHeader)];
+    // Faulty rows above the one that showed the layout are rows all the same.
+    let first = numbered;
+    while (first > 0 && rows[first - 1].cells.length === width && /\d\d/.test(rows[first - 1].text)) first--;
+    return [{ ...heading(first, false), ...matches[numbered] }];
   }
   return matches.flatMap((match, at) =>
     match.named > 0 || rows[at].cells.length === width ? [heading(at, true)] : [],

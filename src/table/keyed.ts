@@ -5,7 +5,7 @@ import type { Limits, Task } from '../engine/engine.js';
 import type { PieceReader } from './reader.js';
 import type { RejectLog } from './rejects.js';
 import type { Cells } from './rows.js';
-import { bytesAt, CellDictionary, copyIn, intsAt, intsIn, newInts, wasm } from './workspace.js';
+import { bytesAt, CellDictionary, copyIn, intsAt, intsIn, newDoubles, newInts, wasm } from './workspace.js';
 
 // Brings the rows of one key together. A reader sends each row to the partition of its key's hash, as
 // a record (see `assembly/records.ts`). Keys become integers only within a partition, where their
@@ -13,8 +13,14 @@ import { bytesAt, CellDictionary, copyIn, intsAt, intsIn, newInts, wasm } from '
 
 export interface RecordShape {
   readonly payloadBytes: number;
+  /** How many texts follow the payload. */
+  readonly texts?: number;
   readonly listRejects: boolean;
 }
+
+/** The bytes and the texts that follow a key, with those that listing rejects adds. */
+const storedShape = ({ payloadBytes, texts = 0, listRejects }: RecordShape): [number, number] =>
+  listRejects ? [payloadBytes + 4, texts + 1] : [payloadBytes, texts];
 
 /** Grouping takes about this many times the bytes of the records. */
 const WORKING_FACTOR = 5;
@@ -34,6 +40,7 @@ export type PayloadField = [column: Uint8Array | Int32Array | Float64Array, byte
 export class KeyedWriter {
   private readonly buffers: number;
   private readonly fields: Int32Array;
+  private readonly texts: Int32Array;
 
   constructor(
     private readonly task: Task,
@@ -41,30 +48,40 @@ export class KeyedWriter {
     private readonly key: Cells,
     payload: readonly PayloadField[],
     private readonly partitions: number,
+    texts: readonly Cells[] = [],
   ) {
-    const share = (reader.rawShift > 0 ? 2 : 0.6) * (reader.rows.text.length / partitions);
+    const { rows, rawShift } = reader;
+    const share = (rawShift > 0 ? 2 : 0.8) * (rows.text.length / partitions);
     this.buffers = wasm.newPartitions(partitions, Math.ceil(share), task.partition);
+    // To be listed as a reject, a row takes along its line and its untouched text.
+    const line: PayloadField[] = rawShift > 0 ? [[rows.lines, 4]] : [];
+    const raw = rawShift > 0 ? [rows.rowStarts.byteOffset, rows.rowEnds.byteOffset, rawShift] : [];
     this.fields = intsIn(
-      payload.flatMap(([column, bytes]) => [column.byteOffset, column.BYTES_PER_ELEMENT, bytes]),
+      [...payload, ...line].flatMap(([column, bytes]) => [
+        column.byteOffset,
+        column.BYTES_PER_ELEMENT,
+        bytes,
+      ]),
     );
+    this.texts = intsIn([
+      ...raw,
+      ...texts.flatMap(({ starts, ends }) => [starts.byteOffset, ends.byteOffset, 0]),
+    ]);
   }
 
   addBatch(): void {
-    const { rows, kept, rawShift } = this.reader;
-    const keys = [this.key.starts.byteOffset, this.key.ends.byteOffset, kept.byteOffset, rows.count];
-    const texts = [
-      rawShift > 0 ? rows.lines.byteOffset : 0,
-      rows.rowStarts.byteOffset,
-      rows.rowEnds.byteOffset,
-      rawShift,
-    ];
+    const { key, fields, texts, reader } = this;
     wasm.appendRecords(
       this.buffers,
       this.partitions,
-      ...keys,
-      this.fields.byteOffset,
-      this.fields.length / 3,
-      ...texts,
+      key.starts.byteOffset,
+      key.ends.byteOffset,
+      reader.kept.byteOffset,
+      reader.rows.count,
+      fields.byteOffset,
+      fields.length / 3,
+      texts.byteOffset,
+      texts.length / 3,
     );
   }
 
@@ -98,11 +115,38 @@ export class Groups {
     readonly keys: Texts,
     readonly starts: Int32Array,
     readonly batches: readonly Batch[],
-    private readonly payloadBytes: number,
+    private readonly shape: RecordShape,
   ) {}
 
   get count(): number {
     return this.starts[this.keys.count];
+  }
+
+  /** The double at this offset of each record's payload, in the workspace. */
+  doubles(offset: number): Float64Array {
+    const column = newDoubles(this.count);
+    for (const { view, payloads, places } of this.batches) {
+      const lists = [payloads.byteOffset, places.byteOffset, places.length];
+      wasm.gatherDoubles(view.byteOffset + offset, ...lists, column.byteOffset);
+    }
+    return column;
+  }
+
+  /** A column of NaN. */
+  blanks(): Float64Array {
+    return newDoubles(this.count).fill(NaN);
+  }
+
+  /** One of each record's texts, where it lies in the workspace. */
+  cells(text: number): Cells {
+    const [starts, ends] = [newInts(this.count), newInts(this.count)];
+    const [fixedBytes] = storedShape(this.shape);
+    const number = text + Number(this.shape.listRejects);
+    for (const { view, payloads, places } of this.batches) {
+      const lists = [payloads.byteOffset, places.byteOffset, places.length];
+      wasm.gatherTexts(view.byteOffset + fixedBytes, ...lists, number, starts.byteOffset, ends.byteOffset);
+    }
+    return { starts, ends };
   }
 
   /** `shownAs` is listed in place of the row's text. */
@@ -110,7 +154,7 @@ export class Groups {
     if (!log.listing) return void log.count(reason);
     const { batches, payloads } = (this.origins ??= this.findOrigins());
     const { piece, view } = this.batches[batches[record]];
-    const at = payloads[record] + this.payloadBytes;
+    const at = payloads[record] + this.shape.payloadBytes;
     if (shownAs !== undefined) return log.addAs(reason, piece, view.getInt32(at, true), shownAs);
     log.add(reason, piece, view.getInt32(at, true), view, at + 8, at + 8 + view.getInt32(at + 4, true));
   }
@@ -131,35 +175,25 @@ export class Groups {
  * Groups a partition's records, in several passes over its keys if it is too large for one. Each
  * pass lies in the workspace, until the next.
  */
-export function* groupRecords(
-  task: Task,
-  input: string,
-  { payloadBytes, listRejects }: RecordShape,
-): Generator<Groups> {
+export function* groupRecords(task: Task, input: string, shape: RecordShape): Generator<Groups> {
+  const [fixedBytes, texts] = storedShape(shape);
   const passes = Math.ceil(task.size(input) / clamp(task.memory / WORKING_FACTOR, 2 ** 14, 2 ** 27));
   for (let pass = 0; pass < passes; pass++) {
     wasm.reset();
     const blocks = Array.from(task.blocks(input), (stored) => {
       const block = copyIn(stored);
       if (passes === 1) return block;
-      const length = wasm.keepPass(block.byteOffset, block.length, payloadBytes, listRejects, pass, passes);
+      const length = wasm.keepPass(block.byteOffset, block.length, fixedBytes, texts, pass, passes);
       wasm.shrinkLast(block.byteOffset, length);
       return block.subarray(0, length);
     });
-    const most = Math.ceil(blocks.reduce((bytes, block) => bytes + block.length, 0) / (payloadBytes + 2));
+    const most = Math.ceil(blocks.reduce((bytes, block) => bytes + block.length, 0) / (fixedBytes + 2));
     const [places, payloads, keys] = [newInts(most), newInts(most), new CellDictionary()];
     let count = 0;
     const batches = blocks.map((block) => {
       const [view, from] = [viewOf(block), count];
       const lists = [places.byteOffset + 4 * from, payloads.byteOffset + 4 * from];
-      count += wasm.readRecords(
-        block.byteOffset,
-        block.length,
-        payloadBytes,
-        listRejects,
-        keys.address,
-        ...lists,
-      );
+      count += wasm.readRecords(block.byteOffset, block.length, fixedBytes, texts, keys.address, ...lists);
       return {
         piece: view.getInt32(0, true),
         view,
@@ -168,6 +202,6 @@ export function* groupRecords(
       };
     });
     const starts = intsAt(wasm.placeRecords(places.byteOffset, count, keys.count), keys.count + 1);
-    yield new Groups(keys.newTexts(), starts, batches, payloadBytes);
+    yield new Groups(keys.newTexts(), starts, batches, shape);
   }
 }

@@ -7,6 +7,7 @@ import { type OpenOptions, planText, type Source } from './plan.js';
 import { mapFor } from './roles.js';
 import { encodingNamed, openText, textOfRows } from './source.js';
 import type { Input, TableSpec } from './spec.js';
+import { Twins } from './twins.js';
 import { oneOf } from './units.js';
 
 export interface OpenContext extends ParquetContext {
@@ -15,6 +16,8 @@ export interface OpenContext extends ParquetContext {
   readonly claimInputs: (files: readonly InputFile[]) => Promise<void>;
   readonly remote?: RemoteFiles;
 }
+
+const FEW_FILES = 16;
 
 function pathsOf(input: Input): readonly string[] | undefined {
   if (typeof input === 'string') return [input];
@@ -40,18 +43,26 @@ export async function openTable(
     return source ? [source] : [];
   }
 
-  const files = await findFiles(paths, context.signal, context.remote);
-  await context.claimInputs(files);
+  const found = await findFiles(paths, context.signal, context.remote);
+  const data = found.filter(({ name, inFolder }) => !(inFolder && spec.passOver?.test(name)));
+  const files = data.length > 0 ? data : found;
+  await context.claimInputs(found);
   const sources: Source[] = [];
   const empty: string[] = [];
   // A key's rows may be spread over files, so only a lone file can be narrowed.
   const parquetOptions = {
-    allColumns: options.rejects !== undefined,
+    allColumns: options.rejects !== undefined || (options.named ?? []).length > 0,
     narrow: files.length === 1 ? options.narrow : undefined,
   };
+  const twins = new Twins();
   for (const file of files) {
     context.signal?.throwIfAborted();
-    const opened = await openText(file, encoding, context, spec.jsonPaths);
+    const twin = twins.find(file);
+    if (twin) {
+      sources.push(twin);
+      continue;
+    }
+    const opened = await openText(file, encoding, context, spec);
     const text =
       'parquet' in opened
         ? await parquetAsText(context, file.name, opened.parquet, wanted, parquetOptions)
@@ -59,10 +70,23 @@ export async function openTable(
     const source = planText(text, wanted, options, context.notes);
     if (source) sources.push(source);
     else empty.push(file.name);
+    if (source && files.length > FEW_FILES) twins.add(source);
   }
   if (sources.length === 0) {
     throw inputError(`${empty[0]}: the file is empty: it has no rows. Check the export that made it.`);
   }
   if (empty.length > 0) context.notes.push(`Passed over ${empty.length} empty file(s), such as ${empty[0]}.`);
   return sources;
+}
+
+/** Without `--timezone`, the zone that all the files say they are in stands for it. */
+export function inNotedZone(sources: Source[], given?: string): { sources: Source[]; timezone?: string } {
+  const zone = sources.at(0)?.zone;
+  if (given !== undefined || !zone || sources.some((source) => source.zone !== zone))
+    return { sources, timezone: given };
+  const inZone = (source: Source): Source => ({
+    ...source,
+    plan: { ...source.plan, times: { ...source.plan.times, zone } },
+  });
+  return { sources: sources.map(inZone), timezone: zone };
 }

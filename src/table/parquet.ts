@@ -87,7 +87,15 @@ export function csvToParquet(
   zone?: string,
 ): Promise<void> {
   const time = zone === undefined ? 'TIMESTAMP' : 'TIMESTAMPTZ';
-  const types = { text: 'VARCHAR', integer: 'BIGINT', decimal: 'DOUBLE', date: 'DATE', time };
+  const types = {
+    text: 'VARCHAR',
+    integer: 'BIGINT',
+    decimal: 'DOUBLE',
+    date: 'DATE',
+    time,
+    seconds: 'DOUBLE',
+    line: 'VARCHAR',
+  };
   const schema = columns.map(({ name, type }) => `${sqlText(name)}: '${types[type]}'`).join(', ');
   const dialect = `header = true, auto_detect = false, delim = ',', quote = '"', escape = '"', new_line = '\\n'`;
   const zoneNote = zone === undefined ? '' : `, ${sqlText(ZONE_KEY)}: ${sqlText(zone)}`;

@@ -2,10 +2,13 @@ import { bufferOf, textOf } from '../columns/bytes.js';
 import type { TextSource } from '../engine/engine.js';
 import { inputError } from '../errors.js';
 import { findHeading, findJsonHeading, type Heading, requireRoles, type Wanted } from './header.js';
+import { findNamedColumns, type NamedColumn } from './named-columns.js';
+import { type DecimalMark, planDecimals } from './numbers.js';
 import type { Narrowing } from './parquet-text.js';
 import type { Dialect } from './scanner.js';
 import { decodeLines, markLength, type Text } from './source.js';
-import type { ReadOptions } from './spec.js';
+import { oneOf } from './units.js';
+import type { NumberOptions, ReadOptions } from './spec.js';
 import type { TimePlan } from './time/parser.js';
 import { planTimes, type TimeOptions } from './time/settle.js';
 
@@ -24,15 +27,19 @@ export interface TablePlan {
   readonly preamble: number;
   readonly preambleLines: number;
   readonly times: TimePlan;
+  readonly decimal: DecimalMark;
 }
 
 export interface Source extends TextSource<TablePlan> {
   readonly readableAgain: boolean;
   readonly zone?: string;
   readonly unread?: number;
+  /** Each role's cells in the first rows. */
+  readonly sample: Readonly<Record<string, string[]>>;
 }
 
-export interface OpenOptions extends ReadOptions, TimeOptions {
+export interface OpenOptions extends ReadOptions, TimeOptions, NumberOptions {
+  named?: readonly NamedColumn[];
   layout?: string;
   rejects?: string;
   pseudonymize?: boolean;
@@ -59,13 +66,22 @@ export function planText(
     notes.push(`${name} was read as one set a line. If it is a table of two columns, add --map id=1,token=2`);
   }
 
-  const { cells, header, skipLines, sample, shape } = plainSyntax ? PLAIN_LINES : heading!;
+  const { cells: roleCells, header, skipLines, sample: rows, shape } = plainSyntax ? PLAIN_LINES : heading!;
+  const hasNames = text.syntax === 'json' || heading?.headerLine !== undefined;
+  const layoutNames = wanted.spec.layouts?.[heading?.layout ?? '']?.columns;
+  const names = hasNames ? header : header.map((_, cell) => layoutNames?.[cell] ?? `column_${cell + 1}`);
+  const cells = { ...roleCells, ...findNamedColumns(name, names, options.named ?? []) };
   let end = mark;
   for (let line = 0; line < skipLines; line++) {
     end = bufferOf(text.head).indexOf(newline, end) + 1 || text.head.length;
   }
-  const timeCells = Object.keys(cells).flatMap((role) => (shape.roles[role].time ? [cells[role]] : []));
-  const timeSamples = sample.flatMap((row) => timeCells.flatMap((cell) => row[cell] || []));
+  const sample = Object.fromEntries(
+    Object.entries(roleCells).map(([role, cell]) => [role, rows.map((row) => row[cell] ?? '')]),
+  );
+  const samplesOf = (kind: 'time' | 'number'): string[] =>
+    Object.keys(sample).flatMap((role) => (shape.roles[role][kind] ? sample[role].filter(Boolean) : []));
+  const maySeconds =
+    !('date' in cells) && Object.values(shape.roles).some(({ time }) => time === 'orSeconds');
   const plan: TablePlan = {
     name,
     syntax: plainSyntax || text.syntax,
@@ -81,11 +97,15 @@ export function planText(
       rawText: options.rawText || byRecord,
       byRecord,
     },
-    header,
+    header: names,
     cells,
     preamble: end - mark,
     preambleLines: byRecord ? 0 : skipLines,
-    times: planTimes(timeSamples, options),
+    times: planTimes(name, samplesOf('time'), options, maySeconds),
+    decimal:
+      options.decimal === undefined
+        ? planDecimals(samplesOf('number'), heading?.delimiter ?? 0)
+        : MARKS[oneOf('--decimal', options.decimal, ['point', 'comma'])],
   };
   const { content, gzipFile, estimatedSize, readableAgain, zone, unread } = text;
   return {
@@ -97,10 +117,13 @@ export function planText(
     readableAgain,
     zone,
     unread,
+    sample,
     preamble: end,
     plan,
   };
 }
+
+const MARKS = { point: '.', comma: ',' } as const;
 
 const PLAIN_LINES: Pick<Heading, 'cells' | 'header' | 'skipLines' | 'sample' | 'shape'> = {
   cells: {},

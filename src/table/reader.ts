@@ -1,6 +1,7 @@
 import { textOf } from '../columns/bytes.js';
 import type { Piece, PieceResult, Task } from '../engine/engine.js';
 import { JsonRows, LineRows } from './line-rows.js';
+import { NumberColumn } from './numbers.js';
 import type { TablePlan } from './plan.js';
 import { pseudonym } from './pseudonym.js';
 import { RejectLog, type Tally } from './rejects.js';
@@ -91,6 +92,10 @@ export class PieceReader {
   coded(role: string, dictionary = new CellDictionary()): Coded {
     const [cells, codes] = [this.cells(role), newInts(this.rows.capacity)];
     return { cells, dictionary, codes, read: () => this.rows.intern(cells, dictionary, this.kept, codes) };
+  }
+
+  numbers(role: string): NumberColumn {
+    return new NumberColumn(this.rows, this.cells(role), this.piece.plan);
   }
 
   /** A time of day alone takes its date from the role `date`. */

@@ -19,6 +19,13 @@ export const foldName = (name: string): string =>
     .toLowerCase()
     .replace(/[\s_-]/g, '');
 
+const foldedNames = new WeakMap<readonly string[], string[]>();
+
+function usualNames(role: string, names: readonly string[]): string[] {
+  if (!foldedNames.has(names)) foldedNames.set(names, names.map(foldName));
+  return [...foldedNames.get(names)!, foldName(role)];
+}
+
 const prefixOf = ({ prefix }: TableSpec): string => (prefix ? `${prefix}.` : '');
 
 const roleNames = (spec: TableSpec): string[] => [
@@ -41,6 +48,12 @@ export function checkMap(specs: readonly TableSpec[], map: RoleMap = {}): void {
   }
 }
 
+/** The cell of a column given by its name or by its number from 1, or -1. */
+export function columnIn(header: readonly string[], column: string): number {
+  if (/^\d+$/.test(column)) return Number(column) <= header.length ? Number(column) - 1 : -1;
+  return header.includes(column) ? header.indexOf(column) : header.map(foldName).indexOf(foldName(column));
+}
+
 export function matchRoles(header: readonly string[], shape: Shape, map: RoleMap): RoleMatch {
   const folded = header.map(foldName);
   const cells: Record<string, number> = {};
@@ -49,19 +62,13 @@ export function matchRoles(header: readonly string[], shape: Shape, map: RoleMap
   const roles = Object.entries(shape.roles);
   // Mapped roles choose first, so that a usual name cannot take their column.
   for (const [role, column] of Object.entries(map).filter(([role]) => role in shape.roles)) {
-    const byNumber = /^\d+$/.test(String(column));
-    const exact = header.indexOf(String(column));
-    const cell = byNumber
-      ? Number(column) - 1
-      : exact >= 0
-        ? exact
-        : folded.indexOf(foldName(String(column)));
-    if (cell < 0 || cell >= header.length) missing.push(role);
+    const cell = columnIn(header, String(column));
+    if (cell < 0) missing.push(role);
     else cells[role] = cell;
-    if (!byNumber && cell >= 0) named++;
+    if (!/^\d+$/.test(String(column)) && cell >= 0) named++;
   }
   for (const [role, { names, optional }] of roles) {
-    const usual = [...names, role].map(foldName);
+    const usual = usualNames(role, names);
     if (role in map) {
       if (/^\d+$/.test(String(map[role])) && usual.includes(folded[cells[role]])) named++;
       continue;
@@ -75,10 +82,15 @@ export function matchRoles(header: readonly string[], shape: Shape, map: RoleMap
 }
 
 /** The first shape whose roles are all there, or else the one that comes closest. */
-export function bestMatch(header: readonly string[], shapes: readonly Shape[], map: RoleMap): RoleMatch {
+export function bestMatch(header: readonly string[], all: readonly Shape[], map: RoleMap): RoleMatch {
+  const shapes = all.filter((shape) => !shape.layoutOnly);
   const takesMap = shapes.filter((shape) => Object.keys(map).every((role) => role in shape.roles));
   const matches = (takesMap.length > 0 ? takesMap : shapes).map((shape) => matchRoles(header, shape, map));
-  return matches.reduce((best, match) => (match.missing.length < best.missing.length ? match : best));
+  return matches.reduce((best, match) =>
+    match.missing.length < (match.shape.lastResort ? Math.min(1, best.missing.length) : best.missing.length)
+      ? match
+      : best,
+  );
 }
 
 export function missingColumn(
@@ -107,6 +119,9 @@ export function missingColumn(
     `${name}: no column for ${missing.map((role) => `"${role}"`).join(', ')}. ${has}\n` +
       `Name ${missing.length === 1 ? 'it' : 'them'} with --map ` +
       missing.map((role) => `${prefix}${role}=${guess}`).join(',') +
-      (named > 0 ? '' : ' (a name, or a number from 1)'),
+      (named > 0 ? '' : ' (a name, or a number from 1)') +
+      (named === 0 && spec.layouts && !prefix
+        ? `, or give a --layout: ${Object.keys(spec.layouts).join(', ')}`
+        : ''),
   );
 }

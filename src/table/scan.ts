@@ -1,5 +1,5 @@
 import { sum } from '../columns/sort.js';
-import type { Engine, Kernel, Stage } from '../engine/engine.js';
+import type { Engine, Kernel, MapOptions, Stage } from '../engine/engine.js';
 import { type CitytraceError, inputError } from '../errors.js';
 import type { Source } from './plan.js';
 import type { ReadParams, ReadResult, TablePiece } from './reader.js';
@@ -20,6 +20,7 @@ const ROWS_TO_GIVE_UP = 200_000;
 
 const REMEDIES: Record<string, string> = {
   bad_time: 'Check the time column with --map, or give its spelling with --time-format.',
+  bad_position: 'Check the position columns with --map, or give a --layout.',
   bad_json: 'Each line should be one JSON object.',
 };
 
@@ -29,21 +30,23 @@ export async function scanTable<Params extends ReadParams, Result extends ReadRe
   kernel: Kernel<Params, Result, TablePiece>,
   params: Params,
   sources: readonly Source[],
+  drain?: MapOptions<Result>['drain'],
 ): Promise<Scan<Result>> {
   const byFile = sources.map((): Result[] => []);
-  const stage = await engine.map('read', kernel, params, sources, (result) => {
+  const check = (result: Result): void => {
     const file = byFile[result.source];
     file.push(result);
     if (result.unparsed === 0 || result.times.monthFirst) return;
     const { unparsed, parsed } = countParsed(file);
     if (unparsed > ROWS_TO_GIVE_UP && unparsed > 100 * parsed)
       throw wrongLayout(sources[result.source], file, params);
-  });
+  };
+  const stage = await engine.map('read', kernel, params, sources, { check, drain });
 
   const evidence = byFile.map((results) => mergeEvidence(results.map((result) => result.times)));
   const settled = sources.map((source, number) => withSettledOrder(source, evidence[number]));
   if (settled.some((source, number) => source !== sources[number])) {
-    const once = sources.find((source) => !source.readableAgain);
+    const once = sources.find((source) => drain || !source.readableAgain);
     if (once) throw inputError(`${once.name}: the first dates do not settle day and month. ${ORDER_REMEDY}`);
     stage.release();
     return scanTable(engine, kernel, params, settled);

@@ -5,6 +5,7 @@ import { utf8 } from '../columns/bytes.js';
 import { raceAbort } from '../engine/abort.js';
 import { fileError, usageError } from '../errors.js';
 import { headerLine, type OutputColumn, type RowFormat } from './encoder.js';
+import { geoSink, isGeographic } from './geo-sink.js';
 import type { OutputFile } from './output-file.js';
 import { csvToParquet, type ParquetContext } from './parquet.js';
 
@@ -17,11 +18,12 @@ export interface Sink {
   write(format: RowFormat, rows: RowChunks): Promise<void>;
 }
 
-type FileKind = RowFormat['syntax'] | 'parquet';
+type FileKind = 'csv' | 'tsv' | 'jsonl' | 'parquet';
 
 const KINDS: Record<string, FileKind> = {
   '': 'csv',
   '.txt': 'csv',
+  '.tr': 'csv',
   '.csv': 'csv',
   '.tsv': 'tsv',
   '.jsonl': 'jsonl',
@@ -29,19 +31,34 @@ const KINDS: Record<string, FileKind> = {
   '.parquet': 'parquet',
 };
 
-export function fileKind(flag: string, path: string): FileKind {
+function fileKind(flag: string, path: string, geographic: boolean): FileKind {
   const kind = KINDS[extname(path.toLowerCase().replace(/\.gz$/, ''))];
   if (kind && !/\.parquet\.gz$/i.test(path)) return kind;
-  throw usageError(`${flag} ${path}: end the name in .csv, .tsv, .jsonl (each also with .gz) or .parquet.`);
+  const cause = isGeographic(path) ? 'this table has no positions, so ' : '';
+  throw usageError(
+    `${flag} ${path}: ${cause}end the name in .csv, .tsv, .jsonl (each also with .gz)${geographic ? ', .geojson, .gpkg, .fgb' : ''} or .parquet.`,
+  );
 }
 
 async function* withHeader(format: RowFormat, rows: RowChunks): AsyncGenerator<Uint8Array> {
-  yield utf8(headerLine(format));
-  yield* rows;
+  // The header waits for the first rows, so that a run which fails before them prints nothing.
+  let header: Uint8Array | undefined = utf8(headerLine(format));
+  for await (const chunk of rows) {
+    if (header) yield header;
+    header = undefined;
+    yield chunk;
+  }
+  if (header) yield header;
 }
 
-export function fileSink(context: ParquetContext, file: OutputFile, rawText = false): Sink {
-  const kind = fileKind(file.flag, file.name);
+export function fileSink(
+  context: ParquetContext,
+  file: OutputFile,
+  rawText = false,
+  geographic = false,
+): Sink {
+  if (geographic && isGeographic(file.name)) return geoSink(context, file);
+  const kind = fileKind(file.flag, file.name, geographic);
   if (kind !== 'parquet') {
     return {
       format: (columns, zone) => ({ syntax: kind, columns, zone, guard: kind !== 'jsonl' && !rawText }),

@@ -83,6 +83,13 @@ export class SortedWriter {
       this.flush();
   }
 
+  /** Like `add`, for rows from a `BatchEncoder`, in which it gave so many cells a `'`. */
+  addEncoded(rows: Uint8Array, guarded: number): void {
+    this.texts.buffer.appendAll(rows);
+    this.row.guarded += guarded;
+    this.add();
+  }
+
   flush(): void {
     const [keys, texts] = [this.keys.texts(), this.texts.texts()];
     const order = sortedOrder(keys);

@@ -8,6 +8,7 @@ import { findFiles, type InputFile } from './files.js';
 import { documentAsLines, rowsAsLines } from './json.js';
 import { parseRecord } from './line-rows.js';
 import type { ParquetContext } from './parquet.js';
+import type { TableSpec } from './spec.js';
 import { type Chunks, compressionOf, decompressed, namingErrors, peek } from './streams.js';
 import { toUtf8, wrongEncoding } from './streams.js';
 
@@ -109,7 +110,7 @@ export async function openText(
   file: InputFile,
   encoding: string,
   context: ParquetContext,
-  jsonPaths?: readonly string[],
+  { jsonPaths, converters }: Pick<TableSpec, 'jsonPaths' | 'converters'>,
 ): Promise<Text | { parquet: string }> {
   const { name, size } = file;
   // A file is read afresh each time. A pipe is replayed from what has been peeked at.
@@ -138,6 +139,12 @@ export async function openText(
   if (compressionOf(start)) {
     through((chunks) => decompressed(name, chunks));
     start = await look();
+  }
+  const converter = converters?.find(({ names }) => names.test(name.replace(/\.(gz|zst)$/i, '')));
+  if (converter) {
+    through((chunks) => converter.toCsv(name, chunks, encoding));
+    const converted = await withHead(file, open);
+    return { ...converted, name, encoding: 'utf-8', syntax: 'delimited', newline: LF, byRecord: true };
   }
   const unreadable = UNREADABLE.find(([magic]) => start.toString('hex', 0, 4) === magic);
   if (unreadable) throw inputError(`${name}: this is ${unreadable[1]}, not text. ${unreadable[2]}`);

@@ -4,14 +4,19 @@ export interface Role {
   /** Usual header names, the most specific first. The role's own name always counts, last if not listed. */
   readonly names: readonly string[];
   readonly optional?: boolean;
-  /** Its cells are times. */
-  readonly time?: boolean;
+  /** Its cells are times; with `orSeconds`, perhaps seconds from the start of a simulation. */
+  readonly time?: true | 'orSeconds';
+  readonly number?: boolean;
 }
 
 /** One set of roles that a command accepts, such as taps or trips. */
 export interface Shape {
   readonly name: string;
   readonly roles: Readonly<Record<string, Role>>;
+  /** Never taken for a file unless its layout says so. */
+  readonly layoutOnly?: boolean;
+  /** Taken only if all its roles are there, so that messages speak of the usual ones. */
+  readonly lastResort?: boolean;
 }
 
 /** A known public layout. */
@@ -21,6 +26,20 @@ export interface Layout {
   readonly map: Readonly<Record<string, string | number>>;
   /** Recognises the layout without `--layout`, from a header or a first row joined by commas. */
   readonly firstRow?: RegExp;
+  /** A line above the rows that might be taken for one. */
+  readonly title?: RegExp;
+  /** Names for the columns, where the files have no header. */
+  readonly columns?: readonly string[];
+}
+
+/** A format of a job's own, which is known by the file's name and turned into CSV with a header. */
+export interface Converter {
+  readonly names: RegExp;
+  readonly toCsv: (
+    name: string,
+    bytes: AsyncIterable<Uint8Array>,
+    encoding: string,
+  ) => AsyncIterable<Uint8Array>;
 }
 
 export interface TableSpec {
@@ -31,6 +50,9 @@ export interface TableSpec {
   readonly prefix?: string;
   /** Where else a JSON document may keep its rows, such as `$.l.*.st.*`. */
   readonly jsonPaths?: readonly string[];
+  readonly converters?: readonly Converter[];
+  /** Files in a folder that are known not to be data. */
+  readonly passOver?: RegExp;
   /** Text that is not a table is read as lines of one value, or of several, with the shape `lines`. */
   readonly orLines?: 'values' | 'sets';
 }
@@ -45,4 +67,9 @@ export interface ReadOptions {
   encoding?: string;
   /** Neither puts a `'` before text that a spreadsheet would run, nor takes one off. */
   rawText?: boolean;
+}
+
+export interface NumberOptions {
+  /** The decimal mark, for a file in which nothing settles whether `1,234` has thousands or decimals. */
+  decimal?: 'point' | 'comma';
 }

@@ -102,3 +102,17 @@ export async function* toUtf8(name: string, chunks: Chunks, encoding: string): C
     throw errorCode(error) === 'ERR_ENCODING_INVALID_ENCODED_DATA' ? wrongEncoding(name, encoding) : error;
   }
 }
+
+/** The whole lines of UTF-8 text, a chunk's worth at a time. */
+export async function* linesOf(chunks: Chunks | Iterable<Uint8Array>): AsyncGenerator<string[]> {
+  const decoder = new TextDecoder();
+  let held = '';
+  for await (const chunk of chunks) {
+    for (let at = 0; at < chunk.length; at += 2 ** 18) {
+      const lines = decoder.decode(chunk.subarray(at, at + 2 ** 18), { stream: true }).split('\n');
+      lines[0] = held + lines[0];
+      held = lines.pop()!;
+      yield lines;
+    }
+  }
+}

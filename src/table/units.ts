@@ -12,6 +12,18 @@ const SIZES = {
   ...{ kib: 2 ** 10, mib: 2 ** 20, gib: 2 ** 30, tib: 2 ** 40 },
 };
 
+const LENGTHS = { mm: 0.001, cm: 0.01, m: 1, km: 1000, ft: 0.3048, mi: 1609.344 };
+/** In metres a second. */
+export const SPEED_UNITS = {
+  'm/s': 1,
+  'km/h': 1 / 3.6,
+  kmh: 1 / 3.6,
+  kph: 1 / 3.6,
+  mph: 0.44704,
+  kn: 1852 / 3600,
+  knots: 1852 / 3600,
+};
+
 function quantity(flag: string, given: string, units: Record<string, number>, examples: string): number {
   const [, amount, unit] = /^(\d+\.?\d*|\.\d+)\s*([a-z/]*)$/.exec(String(given).trim().toLowerCase()) ?? [];
   if (amount && Number(amount) === 0 && unit === '') return 0;
@@ -25,6 +37,14 @@ export const parseDuration = (flag: string, given: string): number =>
 
 export const parseSize = (flag: string, given: string): number =>
   Math.round(quantity(flag, given, SIZES, '500MB or 4GB'));
+
+/** In metres. */
+export const parseLength = (flag: string, given: string): number =>
+  quantity(flag, given, LENGTHS, '25m or 1.5km');
+
+/** In metres a second. */
+export const parseSpeed = (flag: string, given: string): number =>
+  quantity(flag, given, SPEED_UNITS, '120km/h or 30m/s');
 
 export function positive(flag: string, value: number): number {
   if (value > 0) return value;
@@ -62,4 +82,10 @@ export function printable(text: string, longest = 200): string {
 export function listSome(items: readonly string[], most = 8): string {
   const shown = items.slice(0, most).map((item) => printable(item, 60));
   return shown.join(', ') + (items.length > most ? ` and ${formatCount(items.length - most)} more` : '');
+}
+
+/** The distinct items of an option that is a list, or text with commas. */
+export function listOf(given: string | readonly (string | number)[] = []): string[] {
+  const items = typeof given === 'string' ? given.split(/[,，]/) : given;
+  return [...new Set(items.map((item) => String(item).trim()))].filter((item) => item !== '');
 }

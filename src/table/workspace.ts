@@ -21,6 +21,11 @@ type RoutineName =
   | 'linesScanned'
   | 'unfinishedAt'
   | 'splitTimes'
+  | 'parseNumbers'
+  | 'encodeRows'
+  | 'encodedEnd'
+  | 'gatherDoubles'
+  | 'gatherTexts'
   | 'newPartitions'
   | 'appendRecords'
   | 'keepPass'
@@ -44,13 +49,35 @@ function outOfMemory(): never {
   );
 }
 
-export const wasm = new WebAssembly.Instance(module, { env: { memory }, memory: { outOfMemory } }).exports;
+/** What `assembly/encoder.ts` leaves to JavaScript. */
+export interface Speller {
+  spellNumber(value: number, at: number): number;
+  spellText(start: number, end: number, at: number): number;
+  learnDay(time: number, address: number): void;
+}
+
+let speller: Speller;
+
+export const useSpeller = (next: Speller): void => void (speller = next);
+
+const encoder: Speller = {
+  spellNumber: (value, at) => speller.spellNumber(value, at),
+  spellText: (start, end, at) => speller.spellText(start, end, at),
+  learnDay: (time, address) => speller.learnDay(time, address),
+};
+
+export const wasm = new WebAssembly.Instance(module, { env: { memory }, memory: { outOfMemory }, encoder })
+  .exports;
 
 /** An array's `byteOffset` is its address. */
 export const bytesAt = (address: number, length: number): Uint8Array =>
   new Uint8Array(memory.buffer, address, length);
 export const intsAt = (address: number, length: number): Int32Array =>
   new Int32Array(memory.buffer, address, length);
+
+/** A column of the one text between two addresses. */
+export const textAt = (start: number, end: number): Texts =>
+  new Texts(bytesAt(start, end - start), Int32Array.of(0, end - start));
 
 export const newBytes = (length: number): Uint8Array => bytesAt(wasm.allocate(length), length);
 export const newInts = (length: number): Int32Array => intsAt(wasm.allocate(4 * length), length);

@@ -63,7 +63,11 @@ it.each([
   ['metro', 'flows'],
   ['metro', 'commutes'],
   ['setjoin'],
+  ['traces', 'convert'],
+  ['traces', 'trips'],
+  ['traces', 'stops'],
   ['generate', 'metro'],
+  ['generate', 'traces'],
   ['demo'],
 ])('ends the help of %s %s with an example', (...command) => {
   expect(

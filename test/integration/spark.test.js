@@ -6,12 +6,15 @@ import { pathToFileURL } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import {
   generateMetro,
+  generateTraces,
   metroCommutes,
   metroExplain,
   metroFlows,
   metroSimilar,
   metroTrips,
   setjoin,
+  tracesConvert,
+  tracesTrips,
 } from 'citytrace';
 import { beforeAll, describe, expect, inject, it, vi } from 'vitest';
 import { MAIN } from '../support/cli.js';
@@ -90,6 +93,15 @@ describe('gives the bytes and the account of the local engine', () => {
     ['routine', { minShared: 8 }],
   ])('on dirty taps with --match %s %j', async (match, options) => {
     await expectSame((run) => metroSimilar(taps, { match, ...options, ...run }), { sideFiles: ['groups'] });
+  });
+
+  it.each([
+    ['convert', tracesConvert, { moving: true }],
+    ['trips', tracesTrips, { moving: true, gap: '20s', minPoints: 60, maxSpeed: '70km/h', keep: 'speed' }],
+  ])('on traces %s', async (_, job, options) => {
+    const fixes = newPath('koln.tr');
+    await generateTraces({ vehicles: 100, layout: 'cologne', output: fixes });
+    await expectSame((run) => job(fixes, { layout: 'cologne', ...options, ...run }));
   });
 
   it('with --match points, when an executor is killed before the join', async () => {

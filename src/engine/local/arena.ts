@@ -8,6 +8,20 @@ export interface SharedArena {
   readonly lock: Int32Array;
 }
 
+/** Left by the last run. The collector is slow to free it, and a process with several cannot fork. */
+let spare: WeakRef<SharedArrayBuffer> | undefined;
+
+export function retireArena({ memory }: SharedArena): void {
+  spare = new WeakRef(memory);
+}
+
+function memoryOf(size: number): SharedArrayBuffer {
+  const memory = spare?.deref();
+  if (memory?.byteLength !== size) return new SharedArrayBuffer(size);
+  spare = undefined;
+  return memory;
+}
+
 /**
  * Shared memory that every thread allocates from. The garbage collector frees a shared buffer only
  * when all threads happen to have collected it, so one buffer is reused instead. The system commits
@@ -18,7 +32,7 @@ export function createArena(size: number): SharedArena {
   const pages = Math.floor(size / pageSize);
   try {
     return {
-      memory: new SharedArrayBuffer(pages * pageSize),
+      memory: memoryOf(pages * pageSize),
       pageSize,
       used: new Uint8Array(new SharedArrayBuffer(pages)),
       lock: new Int32Array(new SharedArrayBuffer(4)),

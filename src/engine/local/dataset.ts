@@ -12,6 +12,10 @@ export function discard(
   else rmSync(spillPath(store, place), { force: true });
 }
 
+export function addressesOf({ place, offset, lengths }: Segment): Addresses {
+  return [...lengths].flatMap((length) => [place, (offset += aligned(length)) - aligned(length), length]);
+}
+
 /** The directory of a dataset's blocks, in shared memory and on disk. */
 export class LocalDataset implements Dataset {
   readonly sizes: number[] = [];

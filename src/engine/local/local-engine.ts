@@ -2,13 +2,13 @@ import { aligned } from '../../columns/block.js';
 import { sum } from '../../columns/sort.js';
 import { fromFailure } from '../../errors.js';
 import type { Dataset, Engine, GroupOptions, Kernel, Piece, PieceResult } from '../engine.js';
-import type { Progress, Stage, TextSource } from '../engine.js';
+import type { MapOptions, Progress, Stage, TextSource } from '../engine.js';
 import type { KernelName } from '../kernels.js';
 import { raceAbort } from '../abort.js';
 import type { TempFolder } from '../temp.js';
-import { createArena } from './arena.js';
+import { createArena, retireArena } from './arena.js';
 import { type Budget, divideMemory, pieceSize } from './budget.js';
-import { discard, LocalDataset } from './dataset.js';
+import { addressesOf, discard, LocalDataset } from './dataset.js';
 import { cutPieces } from './pieces.js';
 import { Pool } from './pool.js';
 import type { PieceRequest, StageSetup, TaskReply } from './runner.js';
@@ -35,6 +35,7 @@ export interface LocalOptions {
 /** Below these, starting threads costs more than it saves. */
 const THREADS_FROM_BYTES = 6 * 2 ** 20;
 const THREADS_FROM_MILLISECONDS = 250;
+const SMALL_PIECE_BYTES = 2 ** 18;
 
 /** Collects what the tasks of a stage return and emit, in task order. */
 class LocalStage<Result> implements Stage<Result> {
@@ -75,6 +76,7 @@ export class LocalEngine implements Engine {
       folder: options.temp.path,
       spills: new Int32Array(new SharedArrayBuffer(4)),
     };
+    options.temp.onRemove(() => retireArena(this.store.arena));
     this.pool = new Pool(options.threads);
     if (options.alwaysUseThreads) this.pool.useThreads();
   }
@@ -84,7 +86,7 @@ export class LocalEngine implements Engine {
     kernel: Kernel<Params, Result, Piece<Plan>>,
     params: Params,
     sources: readonly TextSource<Plan>[],
-    check?: (result: Result) => void,
+    { check, drain }: MapOptions<Result> = {},
   ): Promise<Stage<Result>> {
     const total = sum(sources.map((source) => source.estimatedSize));
     const sizeIsKnown = sources.every((source) => typeof source.content !== 'function');
@@ -107,9 +109,19 @@ export class LocalEngine implements Engine {
         for (const [, segment] of answer.segments) discard(this.store, segment);
         answer = await this.wait(this.pool.run(setup, { partition: number, piece: { ...piece, carry } }));
       }
-      const result = stage.accept(answer);
+      const blocks = answer.segments.filter(([output]) => output === drain?.output);
+      const result = stage.accept({
+        ...answer,
+        segments: answer.segments.filter(([output]) => output !== drain?.output),
+      });
       carry = result.unfinished;
       check?.(result);
+      if (drain) {
+        for (const [, segment] of blocks) {
+          for (const block of readBlocks(this.store, addressesOf(segment))) await drain.take(block);
+          discard(this.store, segment);
+        }
+      }
       bytesDone += lengthOf(piece);
       this.options.onProgress({ stage: label, fraction: sizeIsKnown ? bytesDone / total : undefined });
     };
@@ -121,7 +133,9 @@ export class LocalEngine implements Engine {
       for await (const content of cutPieces(text, pieceSize(total, this.limits))) {
         if (held) start(held);
         held = { plan: text.plan, source, content, first: !held, final: false };
-        const ahead = this.limits.threads * (content instanceof Uint8Array ? 1 : 4);
+        // Pieces of a stream hold memory while they wait, and so do finished ones that are to be drained.
+        const isLarge = content instanceof Uint8Array && content.length > SMALL_PIECE_BYTES;
+        const ahead = this.limits.threads * (isLarge ? 1 : drain ? 2 : 4);
         while (running.length > ahead) await finishOldest();
       }
       if (held) start({ ...held, final: true });

@@ -11,14 +11,15 @@ interface Lane {
 
 function inlineLane(): Lane {
   let runner: Runner | undefined;
+  let latest: Promise<TaskReply> | undefined;
   return {
-    async run(setup, request) {
-      // Lets signals and the progress bar in between tasks.
-      await setImmediate();
-      if (runner?.setup !== setup) runner = new Runner(setup);
-      return runner.run(request);
-    },
-    stop: () => Promise.resolve(),
+    // The wait lets signals and the progress bar in between tasks.
+    run: (setup, request) =>
+      (latest = setImmediate().then(() => {
+        if (runner?.setup !== setup) runner = new Runner(setup);
+        return runner.run(request);
+      })),
+    stop: async () => latest,
   };
 }
 
@@ -62,13 +63,14 @@ function workerFlags(): string[] | undefined {
 /** Runs tasks in the calling thread until `useThreads` is called, and on worker threads from then on. */
 export class Pool {
   private readonly lanes = [inlineLane()];
+  private isClosed = false;
   private idle = [...this.lanes];
   private readonly waiting: ((lane: Lane) => void)[] = [];
 
   constructor(private readonly threads: number) {}
 
   useThreads(): void {
-    if (this.lanes.length > 1) return;
+    if (this.lanes.length > 1 || this.isClosed) return;
     this.idle = [];
     for (let i = 0; i < this.threads; i++) {
       const lane = workerLane();
@@ -79,17 +81,20 @@ export class Pool {
 
   async run(setup: StageSetup, request: TaskRequest): Promise<TaskReply> {
     const lane = this.idle.pop() ?? (await new Promise<Lane>((resolve) => this.waiting.push(resolve)));
+    if (this.isClosed) return new Promise(() => {});
     const reply = await lane.run(setup, request);
     if (lane !== this.lanes[0] || this.lanes.length === 1) this.offer(lane);
     return reply;
   }
 
   async close(): Promise<void> {
-    this.waiting.length = 0;
+    this.isClosed = true;
+    this.idle.length = this.waiting.length = 0;
     await Promise.all(this.lanes.map((lane) => lane.stop()));
   }
 
   private offer(lane: Lane): void {
+    if (this.isClosed) return;
     const next = this.waiting.shift();
     if (next) next(lane);
     else this.idle.push(lane);

@@ -5,7 +5,7 @@ import { aligned } from '../../columns/block.js';
 import { clamp, sum } from '../../columns/sort.js';
 import { fileError, fromFailure, inputError } from '../../errors.js';
 import type { Dataset, Engine, GroupOptions, Kernel, Limits, Piece, PieceResult } from '../engine.js';
-import type { Progress, Stage, Task, TextSource } from '../engine.js';
+import type { MapOptions, Progress, Stage, Task, TextSource } from '../engine.js';
 import type { KernelName } from '../kernels.js';
 import type { TempFolder } from '../temp.js';
 import { type SparkDataset, stageOf } from './dataset.js';
@@ -58,7 +58,7 @@ export class SparkEngine implements Engine {
     kernel: Kernel<Params, Result, Piece<Plan>>,
     params: Params,
     sources: readonly TextSource<Plan>[],
-    check?: (result: Result) => void,
+    { check, drain }: MapOptions<Result> = {},
   ): Promise<Stage<Result>> {
     if (sources.length === 0) return stageOf('', [], [], () => {});
     this.begin('start');
@@ -91,7 +91,10 @@ export class SparkEngine implements Engine {
       );
       const results = plan.sourceOfPiece.map((source, piece) => found.get(piece) ?? nothing[source]);
       for (const result of results) check?.(result);
-      return stageOf(table, reports, results, () => this.uncache(table));
+      const stage = stageOf(table, reports, results, () => this.uncache(table));
+      if (drain)
+        for await (const block of this.ordered([stage.output(drain.output)])) await drain.take(block);
+      return stage;
     }
   }
 

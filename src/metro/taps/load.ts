@@ -3,14 +3,14 @@ import type { Dataset, Kernel, Stage } from '../../engine/engine.js';
 import { CitytraceError, inputError } from '../../errors.js';
 import type { Run } from '../../run/run.js';
 import { partitionCount } from '../../table/keyed.js';
-import { openTable } from '../../table/open.js';
+import { inNotedZone, openTable } from '../../table/open.js';
 import type { Source } from '../../table/plan.js';
 import type { Narrowing } from '../../table/parquet-text.js';
 import { pseudonymKey, spellingsOf } from '../../table/pseudonym.js';
 import { checkMap } from '../../table/roles.js';
 import { readSideFile, type SideRow } from '../../table/side-file.js';
 import type { Input } from '../../table/spec.js';
-import { parsePeriod, settleLocalZone } from '../../table/time/settle.js';
+import { parsePeriod, requireTimesOfDay, settleLocalZone } from '../../table/time/settle.js';
 import type { TripParams, TripsResult } from './card-trips.js';
 import { checkTypes, reportImputing, reportStations } from './findings.js';
 import { readTaps } from './read-taps.js';
@@ -39,9 +39,6 @@ export interface Needs {
 /** Enough to know the accuracy of `--impute` to a few tenths of a per cent. */
 const ROWS_PER_TEST_SAMPLE = 40_000;
 
-const sourcesIn = (sources: Source[], zone: string): Source[] =>
-  sources.map((source) => ({ ...source, plan: { ...source.plan, times: { ...source.plan.times, zone } } }));
-
 export async function loadTaps(
   run: Run,
   input: Input,
@@ -56,12 +53,11 @@ export async function loadTaps(
   const known = knownStations(
     options.stations === undefined ? [] : await readStationsFile(run, options.stations, options),
   );
-  let sources = await openTable(run, input, TAPS, { ...options, narrow });
+  const { sources, timezone } = inNotedZone(
+    await openTable(run, input, TAPS, { ...options, narrow }),
+    options.timezone,
+  );
   const shape = shapeOf(sources);
-  let { timezone } = options;
-  if (timezone === undefined && sources[0]?.zone && sources.every(({ zone }) => zone === sources[0].zone)) {
-    sources = sourcesIn(sources, (timezone = sources[0].zone));
-  }
 
   const { listRejects } = run;
   const period = parsePeriod({ ...options, timezone });
@@ -79,11 +75,7 @@ export async function loadTaps(
     sources,
   );
   checkTypes(run, sources, scan.results, key !== undefined);
-  if (!scan.times.timeOfDay && (scan.times.withoutOffset || scan.times.offsets.length > 0)) {
-    throw inputError(
-      `${sources[0].name}: the times are dates with no time of day. Name both columns with --map date=COLUMN,time=COLUMN`,
-    );
-  }
+  requireTimesOfDay(sources[0]?.name, scan.times);
   const zone = settleLocalZone(scan.times, period, timezone);
 
   const stations = resolveStations(

@@ -1,3 +1,4 @@
+import { parsePlainNumbers } from '../numbers.js';
 import type { Coded } from '../reader.js';
 import type { Cells, Rows } from '../rows.js';
 import { CellDictionary, newBytes, newDoubles, newInts, wasm } from '../workspace.js';
@@ -61,15 +62,18 @@ export class TimeColumn {
         dates.dictionary.explain(dateSurroundings, (date) => this.around(`${withoutClock(date)} `));
       }
     } else codes.fill(-1);
+    const { epoch } = parser;
+    if (epoch) parsePlainNumbers(rows, cells, '.', values);
 
     const isBounded = from.time > -Infinity || to.time < Infinity;
     outside.fill(0);
     for (let row = 0, count = rows.count; row < count; row++) {
       let around = codes[row] < 0 ? NOT_PLAIN : surroundings[codes[row]];
       if (around === NO_DATE && dates) around = dateSurroundings[dates.codes[row]];
-      let wall = around.midnight + values[row];
-      if (Number.isNaN(wall)) wall = (around = this.byPattern(row)).midnight;
-      const time = (values[row] = parser.stored(wall, around.offset));
+      let wall = epoch ? parser.wallOfNumber(values[row]) : around.midnight + values[row];
+      let offset = epoch ? parser.offset : around.offset;
+      if (Number.isNaN(wall)) ({ midnight: wall, offset } = this.byPattern(row));
+      const time = (values[row] = parser.stored(wall, offset));
       if (isBounded && ((from.onWall ? wall : time) < from.time || (to.onWall ? wall : time) >= to.time))
         outside[row] = 1;
     }

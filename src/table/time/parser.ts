@@ -9,6 +9,8 @@ export interface TimePlan {
   readonly zone?: string;
   /** Reads `01/02/2018` as January. */
   readonly monthFirst?: boolean;
+  /** The first dates end in their year, and `settled` if one of them shows the order of day and month. */
+  readonly yearLast?: 'open' | 'settled';
 }
 
 /** What the times read so far have shown. Each text is the first example of its kind. */
@@ -33,6 +35,8 @@ export class TimeParser {
   readonly clock: Clock;
   /** Whether a time may be read as a plain clock, added to what the text around it means. */
   readonly allowsSplitting: boolean;
+  /** How times that are numbers count. */
+  readonly epoch?: (typeof EPOCHS)[string];
   /** The offset that the last time was written with, or NaN. */
   offset = NaN;
   private readonly patterns: RegExp[];
@@ -40,6 +44,7 @@ export class TimeParser {
   constructor(private readonly plan: TimePlan) {
     this.clock = new Clock(plan.zone);
     this.patterns = patternsFor(plan.format);
+    if (Object.hasOwn(EPOCHS, plan.format ?? '')) this.epoch = EPOCHS[plan.format!];
     this.allowsSplitting = this.patterns === patternsFor();
   }
 
@@ -55,9 +60,8 @@ export class TimeParser {
 
   /** The time as it is written, or NaN. Its offset is left in `offset`. */
   wall(text: string): number {
-    const { format = '' } = this.plan;
     if (text === '' || text.length > LONGEST_TIME) return NaN;
-    if (Object.hasOwn(EPOCHS, format)) return this.readNumber(text, EPOCHS[format]);
+    if (this.epoch) return this.wallOfNumber(this.numberIn(text));
     const folded = text.normalize('NFKC');
     for (const pattern of this.patterns) {
       const parts = pattern.exec(folded)?.groups;
@@ -71,12 +75,25 @@ export class TimeParser {
     return NaN;
   }
 
-  private readNumber(text: string, { unit, zero, utc }: (typeof EPOCHS)[string]): number {
-    const exact = /^-?\d+([.,]\d+)?$/.test(text) ? Number(text.replace(',', '.')) * unit : NaN;
+  /** Like `wall`, for a number that counts from the epoch. */
+  wallOfNumber(count: number): number {
+    const { unit, zero, utc } = this.epoch!;
+    const exact = count * unit;
     // Fractions of a day are too coarse for anything finer than a second.
     const step = unit === DAY ? SECOND : 1;
     const wall = Math.round(exact / step) * step + zero;
     return this.note(wall >= EARLIEST && wall <= LATEST ? wall : NaN, utc ? 0 : NaN, true);
+  }
+
+  private numberIn(text: string): number {
+    if (/^-?\d+([.,]\d+)?$/.test(text)) return Number(text.replace(',', '.'));
+    // SUMO can write its seconds as a clock, with days in front.
+    const clock =
+      this.epoch === EPOCHS.seconds &&
+      /^(?:(\d+):(?=.*:.*:))?(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?$/.exec(text);
+    if (!clock) return NaN;
+    const [days, hours, minutes, seconds] = clock.slice(1).map((part) => Number(part ?? 0));
+    return ((24 * days + hours) * 60 + minutes) * 60 + seconds;
   }
 
   private note(wall: number, offset: number, hasTimeOfDay: boolean): number {

@@ -1,5 +1,7 @@
 import { inputError, usageError } from '../../errors.js';
+import { printable } from '../units.js';
 import { isoOffset } from './calendar.js';
+import { Clock } from './clock.js';
 import { noEvidence, type TimeEvidence, TimeParser, type TimePlan } from './parser.js';
 import { patternsFor } from './spellings.js';
 
@@ -25,12 +27,21 @@ export interface Period {
   readonly to: Bound;
 }
 
-export function parsePeriod({ from, to, timezone, timeFormat }: TimeOptions): Period {
+/** `inSeconds` says that the times are those of a simulation. */
+export function parsePeriod({ from, to, timezone, timeFormat }: TimeOptions, inSeconds = false): Period {
   patternsFor(timeFormat);
-  const parser = new TimeParser({ zone: timezone });
+  new Clock(timezone);
   const bound = (flag: string, text: string | undefined, otherwise: number): Bound => {
     if (text === undefined) return { time: otherwise, onWall: true };
-    const time = parser.parseText(text);
+    const parser = new TimeParser({
+      zone: timezone,
+      format: inSeconds ? 'seconds' : unixFormat([String(text)]),
+    });
+    const time = parser.parseText(String(text));
+    if (inSeconds && Number.isNaN(time))
+      throw usageError(
+        `${flag} ${text}: the times are seconds of a simulation, so give a number, such as 28800.`,
+      );
     if (Number.isNaN(time) || parser.evidence.eitherFirst) {
       throw usageError(`${flag} ${text}: give the year first, as in 2018-09-01 or "2018-09-01 08:00".`);
     }
@@ -43,16 +54,53 @@ export function parsePeriod({ from, to, timezone, timeFormat }: TimeOptions): Pe
   return period;
 }
 
+const mostMatch = (samples: readonly string[], pattern: RegExp): boolean =>
+  2 * samples.filter((sample) => pattern.test(sample)).length > samples.length;
+
+function unixFormat(samples: readonly string[]): string | undefined {
+  if (mostMatch(samples, /^(1\d|[3-9])\d{8}([.,]\d+)?$/)) return 'unix';
+  return mostMatch(samples, /^1[0-8]\d{11}$/) ? 'unix-ms' : undefined;
+}
+
+/** Small numbers, and clocks with no date, are seconds. */
+function secondsFormat(name: string, samples: readonly string[]): string | undefined {
+  if (!mostMatch(samples, /^(?!(19|20)\d\d[01]\d[0-3]\d$)(-?\d{1,8}([.,]\d+)?|\d+(:\d\d){1,3}(\.\d+)?)$/))
+    return undefined;
+  if (!mostMatch(samples, /^[345]\d{4}[.,]\d{4,}$/)) return 'seconds';
+  throw inputError(
+    `${name}: a time such as ${printable(samples[0])} may be a spreadsheet's days or a simulation's seconds. ` +
+      'Say which with --time-format excel or --time-format seconds.',
+  );
+}
+
 /** How to read a file's times, judged from the first few. */
-export function planTimes(samples: string[], { timeFormat, timezone }: TimeOptions): TimePlan {
-  const most = (pattern: RegExp): boolean =>
-    2 * samples.filter((sample) => pattern.test(sample)).length > samples.length;
-  const unix = most(/^(1\d|[3-9])\d{8}([.,]\d+)?$/) ? 'unix' : most(/^1[0-8]\d{11}$/) ? 'unix-ms' : undefined;
-  const plan = { format: timeFormat ?? unix, zone: timezone, monthFirst: timeFormat === 'mdy' };
-  if (plan.format !== undefined || !samples.some((sample) => /^\d\d?\D/.test(sample))) return plan;
+export function planTimes(
+  name: string,
+  samples: string[],
+  { timeFormat, timezone }: TimeOptions,
+  maySeconds = false,
+): TimePlan {
+  if (timeFormat === 'seconds' && !maySeconds && samples.length > 0)
+    throw usageError('--time-format seconds: this command needs dates. For Unix seconds, give unix.');
+  const format = timeFormat ?? unixFormat(samples) ?? (maySeconds ? secondsFormat(name, samples) : undefined);
+  if (format === 'seconds' && timezone !== undefined)
+    throw usageError(
+      `--timezone does not apply to ${name}, whose times are seconds with no date. Leave it out.`,
+    );
+  const plan = { format, zone: timezone, monthFirst: timeFormat === 'mdy' };
+  if (format !== undefined || !samples.some((sample) => /^\d\d?[^\d:]/.test(sample))) return plan;
+  const { dayFirst, monthFirst } = evidenceOf(plan, samples);
+  return {
+    ...plan,
+    monthFirst: monthFirst !== undefined,
+    yearLast: dayFirst || monthFirst ? 'settled' : 'open',
+  };
+}
+
+export function evidenceOf(plan: TimePlan, samples: readonly string[]): TimeEvidence {
   const parser = new TimeParser(plan);
   for (const sample of samples) parser.parseText(sample);
-  return { ...plan, monthFirst: parser.evidence.monthFirst !== undefined };
+  return parser.evidence;
 }
 
 export function mergeEvidence(all: readonly TimeEvidence[]): TimeEvidence {
@@ -87,18 +135,33 @@ export function settleOrder(name: string, { dayFirst, monthFirst, eitherFirst }:
   return monthFirst !== undefined;
 }
 
-/** The zone of the local clock, or undefined where times are wall times as written. */
-export function settleLocalZone(evidence: TimeEvidence, period: Period, given?: string): string | undefined {
+function ask(cause: string): never {
+  throw inputError(`${cause} Name the local zone, as in --timezone Asia/Shanghai.`);
+}
+
+/** The zone of the output, or undefined where times are wall times as written. */
+export function settleZone(evidence: TimeEvidence, period: Period, given?: string): string | undefined {
   if (given !== undefined) return given;
   const { withoutOffset, offsets } = evidence;
-  const ask = (cause: string): never => {
-    throw inputError(`${cause} Name the local zone, as in --timezone Asia/Shanghai.`);
-  };
   if (withoutOffset && offsets.length > 0) ask('Some times have an offset from UTC, and some have none.');
   if (withoutOffset && !(period.from.onWall && period.to.onWall)) {
     ask('--from or --to has an offset from UTC, but the times in the input have none.');
   }
+  return offsets.length > 0 ? 'UTC' : undefined;
+}
+
+/** The same for a job that needs the local clock. */
+export function settleLocalZone(evidence: TimeEvidence, period: Period, given?: string): string | undefined {
+  if (settleZone(evidence, period, given) === given) return given;
+  const { offsets } = evidence;
   if (offsets.length > 1) ask(`The times have several offsets (${offsets.map(isoOffset).join(', ')}).`);
   if (offsets[0] === 0) ask('The times are in UTC, but days and hours need the local clock.');
-  return offsets.length > 0 ? isoOffset(offsets[0]) : undefined;
+  return isoOffset(offsets[0]);
+}
+
+export function requireTimesOfDay(name: string, { timeOfDay, withoutOffset, offsets }: TimeEvidence): void {
+  if (timeOfDay || !(withoutOffset || offsets.length > 0)) return;
+  throw inputError(
+    `${name}: the times are dates with no time of day. Name both columns with --map date=COLUMN,time=COLUMN`,
+  );
 }

@@ -48,6 +48,7 @@ const DIRECTIVES: [RegExp, string][] = [
 export const EPOCHS: Record<string, { unit: number; zero: number; utc: boolean }> = {
   unix: { unit: SECOND, zero: 0, utc: true },
   'unix-ms': { unit: 1000, zero: 0, utc: true },
+  seconds: { unit: SECOND, zero: 0, utc: false },
   excel: { unit: DAY, zero: -25_569 * DAY, utc: false },
 };
 

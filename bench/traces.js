@@ -1,0 +1,50 @@
+import { existsSync } from 'node:fs';
+import { cached, citytrace, peer, printRatio, race, requireSameValues, run, THREADS } from './harness.js';
+
+const VEHICLES = { small: 6000, full: 40_000 };
+/** MovingPandas would take hours on the whole. */
+const FEWER_VEHICLES = { small: 1500, full: 10_000 };
+const FIX = 'vehicle:VARCHAR,time:DOUBLE,x:DOUBLE,y:DOUBLE,speed:DOUBLE';
+const TRIP = 'vehicle:VARCHAR,start:DOUBLE,end:DOUBLE,points:BIGINT';
+
+function fixesFile(vehicles) {
+  const path = cached(`fixes-${vehicles}.tr`);
+  if (!existsSync(path))
+    run(citytrace('generate', 'traces', '--vehicles', vehicles, '--layout', 'cologne', '-o', path));
+  return path;
+}
+
+export function benchmark({ size, rounds }) {
+  const target = (atLeast) => (size === 'full' ? { atLeast } : {});
+
+  function contest(vehicles, args, columns, peers) {
+    const input = fixesFile(vehicles);
+    console.log(`traces ${args.join(' ')}: ${vehicles} vehicles in the Cologne layout`);
+    const output = (name) => cached(`traces-${name}.csv`);
+    const sides = {
+      ours: {
+        label: 'citytrace',
+        command: citytrace('traces', ...args, input, '--layout', 'cologne', '-o', output('ours')),
+      },
+    };
+    for (const [route, label, , once] of peers)
+      sides[route] = { label, once, command: peer('traces.py', route, input, output(route), THREADS) };
+    const times = race(sides, { rounds, input });
+    requireSameValues(Object.keys(sides).map(output), columns);
+    for (const [route, label, goal] of peers)
+      printRatio(`times as fast as ${label}`, times[route].seconds / times.ours.seconds, target(goal));
+  }
+
+  contest(VEHICLES[size], ['convert', '--moving', '--vehicles', '^\\d+$'], FIX, [
+    ['loop', 'a Python line loop', 5],
+  ]);
+  contest(VEHICLES[size], ['trips'], `trip:BIGINT,${FIX}`, [
+    ['pandas', 'pandas', 10, true],
+    ['duckdb', 'DuckDB window SQL', 1],
+  ]);
+  contest(VEHICLES[size], ['trips', '--per-trip'], `trip:BIGINT,${TRIP}`, [
+    ['pandas-per-trip', 'pandas', 10],
+    ['duckdb-per-trip', 'DuckDB window SQL', 1],
+  ]);
+  contest(FEWER_VEHICLES[size], ['trips', '--per-trip'], TRIP, [['movingpandas', 'MovingPandas', 100, true]]);
+}

@@ -1,0 +1,46 @@
+import { metroCommutes } from '../metro/commutes.js';
+import { metroFlows } from '../metro/flows.js';
+import { generateMetro } from '../metro/generate/generate.js';
+import { metroSimilar } from '../metro/similar.js';
+import { metroTrips } from '../metro/trips.js';
+import { formatCount } from '../table/units.js';
+import type { DemoJob } from './step.js';
+
+const CITY = { cards: 20_000, days: 14 };
+
+export const metroSteps: DemoJob = async (path, control) => {
+  const names = ['taps', 'truth', 'trips', 'pairs', 'groups', 'flows', 'commutes'];
+  const [taps, truth, trips, pairs, groups, flows, commutes] = names.map((name) => path(`${name}.csv`));
+  const made = (await generateMetro({ ...control, ...CITY, output: taps, truth })).summary.counts;
+  const paired = (await metroTrips(taps, { ...control, output: trips })).summary;
+  const similar = (await metroSimilar(taps, { ...control, output: pairs, groups })).summary.counts;
+  const matrix = (await metroFlows(taps, { ...control, output: flows })).summary.counts;
+  const habits = (await metroCommutes(taps, { ...control, output: commutes })).summary.counts;
+  return [
+    {
+      command: `generate metro --cards ${CITY.cards} --days ${CITY.days}`,
+      found: `Made up ${formatCount(made.taps)} taps, with ${made.groups} groups of companions hidden in them.`,
+      files: [taps, truth],
+    },
+    {
+      command: `metro trips ${taps}`,
+      found: `Paired ${formatCount(paired.counts.trips)} trips, and set aside ${formatCount(paired.rows - paired.kept)} dirty rows.`,
+      files: [trips],
+    },
+    {
+      command: `metro similar ${taps}`,
+      found: `Found ${formatCount(similar.pairs)} pairs of cards that make nearly all their trips together, in ${similar.groups} groups.`,
+      files: [pairs, groups],
+    },
+    {
+      command: `metro flows ${taps}`,
+      found: `Counted the trips on ${formatCount(matrix.cells)} routes.`,
+      files: [flows],
+    },
+    {
+      command: `metro commutes ${taps}`,
+      found: `Placed the home and work of ${formatCount(habits.commuters)} commuters.`,
+      files: [commutes],
+    },
+  ];
+};

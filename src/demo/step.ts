@@ -1,0 +1,13 @@
+import type { OutputOptions } from '../run/options.js';
+
+export type Control = Pick<OutputOptions, 'signal' | 'onProgress'>;
+
+export interface DemoStep {
+  /** The command that does the same. */
+  command: string;
+  found: string;
+  files: string[];
+}
+
+/** One job's part of the demo. `path` places a file in the demo's folder. */
+export type DemoJob = (path: (name: string) => string, control: Control) => Promise<DemoStep[]>;

@@ -1,0 +1,34 @@
+// Usual header names for positions, the most specific first.
+
+export const LON_NAMES = [
+  ...['lon', 'longitude', 'lng', 'long', 'gps_lon', 'gps_lng', 'gps_longitude', 'location-long'],
+  ...['经度', 'gps经度', '东经', 'jd'],
+];
+
+export const LAT_NAMES = [
+  ...['lat', 'latitude', 'gps_lat', 'gps_latitude', 'location-lat'],
+  ...['纬度', 'gps纬度', '北纬', 'wd'],
+];
+
+export const X_NAMES = [
+  'x',
+  'x_m',
+  'x_coordinate',
+  'x_coordinates',
+  'x_coord',
+  'pos_x',
+  'easting',
+  'x坐标',
+  '横坐标',
+];
+export const Y_NAMES = [
+  'y',
+  'y_m',
+  'y_coordinate',
+  'y_coordinates',
+  'y_coord',
+  'pos_y',
+  'northing',
+  'y坐标',
+  '纵坐标',
+];

@@ -1,0 +1,64 @@
+import { readAt } from '../engine/local/store.js';
+import type { InputFile } from './files.js';
+import type { Source } from './plan.js';
+
+const LOOK_BYTES = 4096;
+/** A larger file is worth a look of its own. */
+const SMALL_FILE_BYTES = 8 * 2 ** 20;
+
+/** A row with its values taken out. Long runs of digits keep their length, which tells their unit. */
+const outline = (row: string): string =>
+  row
+    .replace(/(?<=\d\.)\d+/g, '0')
+    .replace(/-?[\w\x80-\xff]*\d[\w\x80-\xff]*/g, (word) =>
+      /^\d{8,}$/.test(word) ? `#${word.length}` : '#',
+    );
+
+/**
+ * Finding a file's header takes longer than reading a small file does. So one that has the header of an
+ * earlier file, and a first row of the same outline, is read in the same way.
+ */
+export class Twins {
+  private readonly known = new Map<string, Source>();
+  private readonly preambles = new Set<number>();
+  private readonly window = Buffer.allocUnsafe(LOOK_BYTES);
+
+  find({ name, size }: InputFile): Source | undefined {
+    const start = this.known.size > 0 ? this.startOf(name, size) : undefined;
+    if (start === undefined) return undefined;
+    for (const preamble of this.preambles) {
+      const twin = this.known.get(keyOf(start, preamble));
+      if (!twin) continue;
+      const content = { path: name, size: size! };
+      return { ...twin, name, content, estimatedSize: size!, plan: { ...twin.plan, name } };
+    }
+    return undefined;
+  }
+
+  add(source: Source): void {
+    const { name, content, preamble, plan } = source;
+    const isPlain = typeof content !== 'function' && content.path === name && plan.syntax === 'delimited';
+    // Whether day and month are settled, and the decimal mark, depend on the rows of each file.
+    if (!isPlain || plan.times.yearLast || plan.decimal === ',') return;
+    const start = this.startOf(name, content.size);
+    if (start === undefined || !keyOf(start, preamble)) return;
+    this.preambles.add(preamble);
+    this.known.set(keyOf(start, preamble), source);
+  }
+
+  private startOf(path: string, size = Infinity): string | undefined {
+    if (size > SMALL_FILE_BYTES) return undefined;
+    try {
+      return this.window.toString('latin1', 0, readAt(path, 0, this.window));
+    } catch {
+      // Opening it in full says what is wrong, or reaches it on a cluster.
+      return undefined;
+    }
+  }
+}
+
+/** Empty unless a whole row follows the preamble. */
+function keyOf(start: string, preamble: number): string {
+  const end = start.indexOf('\n', preamble);
+  return end <= preamble + 1 ? '' : `${start.slice(0, preamble)}\0${outline(start.slice(preamble, end))}`;
+}

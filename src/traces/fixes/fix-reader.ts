@@ -1,0 +1,129 @@
+import { utf8 } from '../../columns/bytes.js';
+import type { Task } from '../../engine/engine.js';
+import { noPositions, notePosition, type PositionEvidence } from '../../table/degrees.js';
+import type { NumberColumn } from '../../table/numbers.js';
+import { PieceReader, type ReadParams, type ReadResult, type TablePiece } from '../../table/reader.js';
+import type { Cells } from '../../table/rows.js';
+import type { TimeColumn } from '../../table/time/column.js';
+import { CellDictionary, copyIn, newInts } from '../../table/workspace.js';
+import { type Filters, isInBox } from './options.js';
+import { type Positions, positionsOf } from './positions.js';
+
+/** What is known of one file besides its plan. */
+export interface FileFacts {
+  /** Its one vehicle, if it has no column for them. */
+  readonly vehicle?: string;
+  /** Its unit of speed, in m/s. */
+  readonly speedUnit: number;
+}
+
+export interface ReadFixesParams extends ReadParams {
+  readonly planar: boolean;
+  readonly filters: Filters;
+  readonly files: readonly FileFacts[];
+  /** The roles of other columns that go along with each fix. */
+  readonly carried: readonly string[];
+}
+
+export interface ReadFixesResult extends ReadResult {
+  readonly positions: PositionEvidence;
+  /** Kept fixes whose speed is neither a number nor empty. */
+  readonly badSpeeds: number;
+}
+
+/** Columns in the workspace. Speeds are in m/s, or NaN. */
+export interface Fixes {
+  readonly times: Float64Array;
+  readonly xs: Float64Array;
+  readonly ys: Float64Array;
+  readonly speeds: Float64Array;
+  readonly carried: Cells[];
+}
+
+function constantCells(text: string, count: number): Cells {
+  const { byteOffset, length } = copyIn(utf8(text));
+  return { starts: newInts(count).fill(byteOffset), ends: newInts(count).fill(byteOffset + length) };
+}
+
+/** Reads a piece as batches of fixes, and rejects those that are faulty or filtered out. */
+export class FixReader {
+  readonly table: PieceReader;
+  readonly vehicles: Cells;
+  readonly fixes: Fixes;
+  private readonly file: FileFacts;
+  private readonly times: TimeColumn;
+  private readonly positions: Positions;
+  private readonly speeds: NumberColumn;
+  private readonly evidence = noPositions();
+  private badSpeeds = 0;
+  private readonly ids: CellDictionary;
+  private readonly idCodes: Int32Array;
+  private readonly isWanted: boolean[] = [];
+
+  constructor(
+    task: Task,
+    piece: TablePiece,
+    private readonly params: ReadFixesParams,
+  ) {
+    const table = (this.table = new PieceReader(task, piece, params));
+    const { vehicle } = (this.file = params.files[piece.source]);
+    this.vehicles =
+      vehicle === undefined ? table.cells('vehicle') : constantCells(vehicle, table.rows.capacity);
+    this.times = table.times('time');
+    const { xs, ys } = (this.positions = positionsOf(table, piece.plan));
+    this.speeds = table.numbers('speed');
+    const carried = params.carried.map((role) => table.cells(role));
+    this.fixes = { times: this.times.values, xs, ys, speeds: this.speeds.values, carried };
+    this.ids = new CellDictionary();
+    this.idCodes = newInts(table.rows.capacity);
+  }
+
+  next(): boolean {
+    const { table, ids } = this;
+    if (!table.next()) return false;
+    this.times.read();
+    this.positions.read();
+    this.speeds.read();
+    const pattern = this.params.filters.vehicles;
+    if (pattern) {
+      table.rows.intern(this.vehicles, ids, table.kept, this.idCodes);
+      ids.explain(this.isWanted, (id) => pattern.test(id));
+    }
+    this.check();
+    return true;
+  }
+
+  finish(): ReadFixesResult {
+    return { ...this.table.finish(), positions: this.evidence, badSpeeds: this.badSpeeds };
+  }
+
+  private check(): void {
+    const { table, evidence, isWanted, idCodes } = this;
+    const { times, xs, ys, speeds } = this.fixes;
+    const { starts, ends } = this.vehicles;
+    const { planar, filters } = this.params;
+    const { moving, box, vehicles } = filters;
+    const { outside } = this.times;
+    const { speedUnit } = this.file;
+    const speedCells = this.speeds.cells;
+    for (let row = 0, count = table.rows.count; row < count; row++) {
+      const x = xs[row];
+      const y = ys[row];
+      if (starts[row] === ends[row]) table.rejectUnparsed(row, 'missing_vehicle');
+      else if (Number.isNaN(times[row])) table.rejectUnparsed(row, 'bad_time');
+      else if (Number.isNaN(x + y)) table.rejectUnparsed(row, 'bad_position');
+      else if (!notePosition(evidence, x, y) && !planar) table.reject(row, 'out_of_range');
+      else if (x === 0 && y === 0 && !planar) table.reject(row, 'zero_position');
+      else if (
+        outside[row] === 1 ||
+        (moving && speeds[row] === 0) ||
+        (box && !isInBox(box, x, y)) ||
+        (vehicles && !isWanted[idCodes[row]])
+      )
+        table.reject(row, 'filtered');
+      else if (Number.isNaN(speeds[row]))
+        this.badSpeeds += Number(speedCells.starts[row] < speedCells.ends[row]);
+      else if (speedUnit !== 1) speeds[row] = Math.round(speeds[row] * speedUnit * 1e6) / 1e6;
+    }
+  }
+}

@@ -1,0 +1,20 @@
+import { utf8 } from '../../columns/bytes.js';
+
+/** Gathers rows as CSV. */
+export class CsvLines {
+  private text = '';
+
+  add(cells: readonly (string | undefined)[]): void {
+    const quoted = cells.map((cell = '') =>
+      /[",\r\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell,
+    );
+    this.text += `${quoted.join(',')}\n`;
+  }
+
+  /** The rows added since the last call. */
+  take(): Uint8Array {
+    const bytes = utf8(this.text);
+    this.text = '';
+    return bytes;
+  }
+}

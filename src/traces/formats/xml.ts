@@ -1,0 +1,93 @@
+import { textOf } from '../../columns/bytes.js';
+import { inputError } from '../../errors.js';
+import type { Converter } from '../../table/spec.js';
+import { toUtf8 } from '../../table/streams.js';
+import { printable } from '../../table/units.js';
+import { CsvLines } from './csv-lines.js';
+
+/** Turns the elements of one kind of document into rows. */
+interface ElementReader {
+  open(tag: string, attributes: Record<string, string>): void;
+  close?(tag: string, text: string): void;
+}
+
+/** Empty columns, whose names pass on what a file says of its `x` and `y`. */
+export const IN_DEGREES = 'xy_in_degrees';
+export const IN_METRES = 'xy_in_metres';
+
+/** SUMO repeats its configuration in the opening comment. */
+function sumoReader(rows: CsvLines, comment: string): ElementReader {
+  const isGeo = /<fcd-output\.geo\s+value="(true|1|on|yes)"/i.test(comment);
+  const unit = isGeo ? [IN_DEGREES] : /<fcd-output\s+value=/.test(comment) ? [IN_METRES] : [];
+  const others = ['angle', 'type', 'pos', 'lane', 'edge', 'slope', 'z', 'acceleration', ...unit];
+  rows.add(['vehicle', 'time', 'x', 'y', 'speed_mps', ...others]);
+  let time = '';
+  return {
+    open(tag, attributes) {
+      if (tag === 'timestep') ({ time } = attributes);
+      if (tag !== 'vehicle') return;
+      const { id, x, y, speed } = attributes;
+      rows.add([id, time, x, y, speed, ...others.map((name) => attributes[name])]);
+    },
+  };
+}
+
+/** Track points only: waypoints and routes are plans, not fixes. */
+function gpxReader(rows: CsvLines): ElementReader {
+  rows.add(['time', 'lon', 'lat', 'speed_mps', 'ele', 'track', 'segment']);
+  let point: Record<string, string> | undefined;
+  let [track, segment] = [0, 0];
+  return {
+    open(tag, { lon, lat }) {
+      if (tag === 'trk') track++;
+      else if (tag === 'trkseg') segment++;
+      else if (tag === 'trkpt') point = { lon, lat };
+    },
+    close(tag, text) {
+      if (!point) return;
+      if (tag === 'time' || tag === 'speed' || tag === 'ele') point[tag] ??= text.trim();
+      if (tag !== 'trkpt') return;
+      rows.add([point.time, point.lon, point.lat, point.speed, point.ele, String(track), String(segment)]);
+      point = undefined;
+    },
+  };
+}
+
+const READERS = new Map([
+  ['fcd-export', sumoReader],
+  ['gpx', gpxReader],
+]);
+
+const withoutPrefix = (tag: string): string => tag.slice(tag.indexOf(':') + 1);
+
+/** SUMO floating car data and GPX, told apart by their root. */
+export const XML: Converter = {
+  names: /\.(xml|gpx|fcd)$/i,
+  async *toCsv(name, bytes, encoding) {
+    const parser = new (await import('saxes')).SaxesParser();
+    const rows = new CsvLines();
+    let reader: ElementReader | undefined;
+    let [comment, text] = ['', ''];
+    parser.on('comment', (more) => (comment += reader ? '' : more));
+    parser.on('text', (found) => (text = found));
+    parser.on('opentag', ({ name: tag, attributes }) => {
+      reader ??= READERS.get(withoutPrefix(tag))?.(rows, comment);
+      if (!reader) {
+        throw inputError(
+          `${name}: this XML begins with <${printable(tag, 40)}>. Give GPX, or what SUMO writes with --fcd-output.`,
+        );
+      }
+      text = '';
+      reader.open(withoutPrefix(tag), attributes);
+    });
+    parser.on('closetag', ({ name: tag }) => reader?.close?.(withoutPrefix(tag), text));
+    parser.on('error', ({ message }) => {
+      throw inputError(`${name}: the XML is broken or cut short (${printable(message)}) Export it again.`);
+    });
+    for await (const chunk of toUtf8(name, bytes, encoding)) {
+      parser.write(textOf(chunk));
+      yield rows.take();
+    }
+    parser.close();
+  },
+};

@@ -1,0 +1,155 @@
+import { kernel } from '../engine/engine.js';
+import { withSlack, wrapLongitude } from '../geo/distance.js';
+import type { Result } from '../run/options.js';
+import { runJob, withDefaults } from '../run/run.js';
+import type { OutputColumn, RowFormat } from '../table/encoder.js';
+import { SortedWriter } from '../table/sorted.js';
+import type { Input } from '../table/spec.js';
+import { parseDuration, parseLength, positive, SECOND } from '../table/units.js';
+import {
+  groupTracks,
+  parseTrackRules,
+  type TrackOptions,
+  type TracksResult,
+  withTracks,
+} from './by-vehicle.js';
+import { openFixes, whyNoFixes } from './fixes/open.js';
+import type { TrackParams, Tracks } from './tracks.js';
+
+export interface TracesStopsOptions extends TrackOptions {
+  /** How far a stop's fixes may lie from its first. The default is `100m`. */
+  radius?: string;
+  /** The default is `5m`. */
+  minDuration?: string;
+}
+
+/** It has `lon` and `lat`, or else `x` and `y`. */
+export interface Stop {
+  vehicle: string;
+  start: string | number;
+  end: string | number;
+  lon?: number;
+  lat?: number;
+  x?: number;
+  y?: number;
+  points: number;
+  duration_s: number;
+}
+
+interface StopParams {
+  readonly format: RowFormat;
+  readonly radius: number;
+  readonly minDuration: number;
+}
+
+/** Calls `onStop` with each stop of the track `order[start .. end]`, as a range of `order`. */
+function findStops(
+  { order, fixes: { times, xs, ys }, distance }: Tracks,
+  start: number,
+  end: number,
+  { gap, radius, minDuration }: TrackParams & StopParams,
+  onStop: (from: number, to: number) => void,
+): void {
+  const limit = withSlack(radius);
+  const isNear = (a: number, b: number): boolean =>
+    distance(xs[order[a]], ys[order[a]], xs[order[b]], ys[order[b]]) <= limit;
+  let [silence, due] = [start, start];
+  for (let first = start; first < end;) {
+    if (silence <= first) {
+      for (silence = first + 1; silence < end && times[order[silence]] - times[order[silence - 1]] < gap;)
+        silence++;
+    }
+    // A stop must include the first fix that would make it long enough, so that one is tried first.
+    while (due < silence && times[order[due]] - times[order[first]] < minDuration) due++;
+    let next = first + 1;
+    if (due < silence && isNear(first, due)) while (next < silence && isNear(first, next)) next++;
+    if (next > due && due < silence) {
+      onStop(first, next);
+      first = next;
+    } else first++;
+  }
+}
+
+/** Offsets from the first fix are averaged, which also holds across the antimeridian. */
+function meanOf(values: Float64Array, fixes: Int32Array, areLongitudes: boolean): number {
+  const origin = values[fixes[0]];
+  let total = 0;
+  for (const fix of fixes)
+    total += areLongitudes ? wrapLongitude(values[fix] - origin) : values[fix] - origin;
+  const mean = origin + total / fixes.length;
+  return areLongitudes ? wrapLongitude(mean) : mean;
+}
+
+export const writeStops = kernel<TrackParams & StopParams, TracksResult>(
+  import.meta.url,
+  'writeStops',
+  (params) => (task) => {
+    const writer = new SortedWriter(task, params.format);
+    const { key, row } = writer;
+    // A centimetre either way.
+    const places = params.planar ? 2 : 7;
+    const result = withTracks(task, params, 'stops', (tracks) => {
+      const { times, xs, ys } = tracks.fixes;
+      const { keys } = tracks.groups;
+      let total = 0;
+      tracks.forEach((vehicle, start, end) =>
+        findStops(tracks, start, end, params, (from, to) => {
+          const fixes = tracks.order.subarray(from, to);
+          const [began, ended] = [times[fixes[0]], times[fixes[fixes.length - 1]]];
+          key.text(keys, vehicle).integer(from);
+          row.text(keys, vehicle).time(began).time(ended);
+          row.decimal(meanOf(xs, fixes, !params.planar), places).decimal(meanOf(ys, fixes, false), places);
+          row
+            .integer(fixes.length)
+            .decimal((ended - began) / SECOND, 6)
+            .end();
+          writer.add();
+          total++;
+        }),
+      );
+      return total;
+    });
+    writer.flush();
+    return result;
+  },
+);
+
+/** Finds where each vehicle stayed, ordered by vehicle and time. */
+export async function tracesStops(input: Input, given: TracesStopsOptions = {}): Promise<Result<Stop>> {
+  const options = withDefaults(given, { gap: '5m', radius: '100m', minDuration: '5m' });
+  const rules = parseTrackRules(options);
+  const radius = parseLength('--radius', options.radius);
+  const minDuration = positive('--min-duration', parseDuration('--min-duration', options.minDuration));
+  return runJob(
+    options,
+    async (run) => {
+      const opened = await openFixes(run, input, options);
+      const columns: OutputColumn[] = [
+        { name: 'vehicle', type: 'text' },
+        { name: 'start', type: opened.timeType },
+        { name: 'end', type: opened.timeType },
+        ...opened.positionColumns,
+        { name: 'points', type: 'integer' },
+        { name: 'duration_s', type: 'decimal' },
+      ];
+      const { stage, params } = await groupTracks(
+        run,
+        opened,
+        { label: 'stops', rules, needsSpeeds: false },
+        writeStops,
+        (zone) => ({
+          format: run.format(columns, zone),
+          radius,
+          minDuration,
+        }),
+      );
+      const { stops, vehicles } = run.ledger.counts;
+      const why =
+        `no vehicle stayed within ${options.radius} for ${options.minDuration} with no silence of ${options.gap}. ` +
+        'Try a wider --radius, a shorter --min-duration or a longer --gap.';
+      if (stops === 0) run.notes.push(`The table is empty: ${vehicles === 0 ? whyNoFixes(run) : why}`);
+      return { format: params.format, rows: run.sorted([stage]) };
+    },
+    { geographic: true },
+  );
+}

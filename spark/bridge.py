@@ -103,15 +103,20 @@ class Driver:
 
     def list(self, pattern):
         files, path = self._open(pattern)
-        pending = [files.getFileStatus(path)] if files.exists(path) else [*(files.globStatus(path) or [])]
+        is_glob = not files.exists(path)
+        pending = [*(files.globStatus(path) or [])] if is_glob else [files.getFileStatus(path)]
         found = []
         while pending:
             status = pending.pop()
             if status.isDirectory():
-                pending += (child for child in files.listStatus(status.getPath()) if child.getPath().getName()[0] not in "._")
+                pending += files.listStatus(status.getPath())
             else:
                 found.append({"uri": status.getPath().toString(), "size": status.getLen()})
-        return found
+        return {"found": found, "isGlob": is_glob}
+
+    def is_folder(self, uri):
+        files, path = self._open(uri)
+        return files.isDirectory(path)
 
     def read(self, uri, offset, length):
         files, path = self._open(uri)
@@ -129,11 +134,17 @@ class Driver:
     def rename(self, uri, to):
         files, path = self._open(uri)
         target = self._path(to)
-        if files.isDirectory(target):
-            raise RuntimeError(f"{to}: this is a folder. Name a file.")
-        files.delete(target, False)
-        if not files.rename(path, target):
-            raise RuntimeError(f"{to}: cannot be written. Check its permissions.")
+        # Hadoop does not rename over a file, so the old one steps aside until the new one is in place.
+        old = self._path(f"{uri}.old")
+        replaces = files.exists(target) and files.rename(target, old)
+        try:
+            if not files.rename(path, target):
+                raise RuntimeError(f"{to}: cannot be written. Check its permissions.")
+        except Exception:
+            if replaces:
+                files.rename(old, target)
+            raise
+        files.delete(old, False)
 
     def remove_at_exit(self, uri, private):
         files, path = self._open(uri)

@@ -1,5 +1,5 @@
 import { CitytraceError, errorCode, errorMessage } from '../errors.js';
-import type { OutputOptions, Summary } from '../run/options.js';
+import type { OutputOptions, Progress, Summary } from '../run/options.js';
 import { formatCount, plural } from '../table/units.js';
 import { ProgressBar } from './progress.js';
 
@@ -25,6 +25,11 @@ export async function execute(
   call: (control: Control) => Promise<void>,
 ): Promise<void> {
   const bar = new ProgressBar(process.stderr.isTTY && !flags.quiet, process.stdout.isTTY && !flags.output);
+  const onProgress = (progress: Progress): void => {
+    if (!progress.warning) return bar.show(progress);
+    bar.clear();
+    if (!flags.quiet) process.stderr.write(`${progress.warning}\n`);
+  };
   const stop = new AbortController();
   for (const [signal, code] of Object.entries(EXIT_ON_SIGNAL)) {
     process.on(signal, () => {
@@ -34,7 +39,7 @@ export async function execute(
     });
   }
   try {
-    await call({ signal: stop.signal, onProgress: bar.show }).finally(() => bar.clear());
+    await call({ signal: stop.signal, onProgress }).finally(() => bar.clear());
   } catch (error) {
     if (!stop.signal.aborted && errorCode(error) !== 'EPIPE') {
       const known = error instanceof CitytraceError;

@@ -67,7 +67,10 @@ export const runFlags = (command: Command, { geographic = false } = {}): Command
   )
     .optionsGroup('Resources:')
     .option('--threads <n>', '(default: all cores)', number)
-    .option('--memory <size>', "spill to disk to stay under this, such as 4GB (default: half the machine's)")
+    .option(
+      '--memory <size>',
+      "spill to disk to stay under this, such as 4GB (default: half the machine's; on Spark, 2GB a process)",
+    )
     .option('--temp <folder>', "where to spill (default: the system's temporary folder)")
     .option('--engine <name>', 'local or spark (default: local)')
     .option('--master <url>', "Spark's master (default: local[*])")

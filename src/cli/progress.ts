@@ -3,6 +3,7 @@ import type { Progress } from '../run/options.js';
 const WIDTH = 30;
 const REDRAW_MILLISECONDS = 100;
 const CLEAR_LINE = '\r\x1b[K';
+const WRITING_STAGES = ['write', 'convert'];
 
 /** One line on a terminal. Short runs never show it. */
 export class ProgressBar {
@@ -16,7 +17,7 @@ export class ProgressBar {
   ) {}
 
   readonly show = ({ stage, fraction }: Progress): void => {
-    if (stage === 'write' && this.hideWhileWriting) return this.clear();
+    if (WRITING_STAGES.includes(stage) && this.hideWhileWriting) return this.clear();
     if (!this.enabled || (fraction && performance.now() - this.drawnAt < REDRAW_MILLISECONDS)) return;
     if (!this.visible && performance.now() - this.drawnAt < REDRAW_MILLISECONDS) return;
     const filled = '#'.repeat(Math.round(WIDTH * (fraction ?? 0))).padEnd(WIDTH, '.');

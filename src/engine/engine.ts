@@ -130,6 +130,8 @@ export interface Progress {
   readonly stage: string;
   /** From 0 to 1; missing when the size of the input is not known. */
   readonly fraction?: number;
+  /** Something that the user should hear of at once, such as why the run is waiting. */
+  readonly warning?: string;
 }
 
 /** A URI of another file system than this machine's. */
@@ -137,8 +139,8 @@ export const isRemote = (path: string): boolean => /^(?!file:)[a-z][a-z\d+.-]+:\
 
 /** The files of a cluster. */
 export interface RemoteFiles {
-  /** The files that a URI, a folder or a glob names. */
-  list(pattern: string): Promise<{ uri: string; size: number }[]>;
+  /** All the files in what a URI or a glob names. */
+  list(pattern: string): Promise<{ found: { uri: string; size: number }[]; isGlob: boolean }>;
   read(uri: string, size: number): AsyncIterable<Uint8Array>;
   /** The URI as `list` would give it. */
   qualify(uri: string): Promise<string>;

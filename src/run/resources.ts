@@ -2,6 +2,7 @@ import { availableParallelism, totalmem } from 'node:os';
 import { leastMemory, threadsThatFit } from '../engine/local/budget.js';
 import { LocalEngine } from '../engine/local/local-engine.js';
 import type { Engine, Progress } from '../engine/engine.js';
+import { dryRunEngine } from '../engine/spark/dry-run.js';
 import type { SparkSettings } from '../engine/spark/submit.js';
 import type { TempFolder } from '../engine/temp.js';
 import { usageError } from '../errors.js';
@@ -13,7 +14,7 @@ const MAX_THREADS = 256;
 /** A container's limit counts as the machine's memory. */
 const machineMemory = (): number => Math.min(totalmem(), process.constrainedMemory() || Infinity);
 
-export function usesSpark({ engine = 'local', master, sparkConf, dryRun }: RunOptions): boolean {
+function usesSpark({ engine = 'local', master, sparkConf, dryRun }: RunOptions): boolean {
   if (oneOf('--engine', engine, ['local', 'spark']) === 'spark') return true;
   const stray = Object.entries({ '--master': master, '--spark-conf': sparkConf, '--dry-run': dryRun }).find(
     ([, value]) => value,
@@ -22,7 +23,7 @@ export function usesSpark({ engine = 'local', master, sparkConf, dryRun }: RunOp
   return false;
 }
 
-export function sparkSettings({ master, threads, sparkConf = {} }: RunOptions): SparkSettings {
+function sparkSettings({ master, threads, sparkConf = {} }: RunOptions): SparkSettings {
   if (threads === undefined) return { master: master ?? 'local[*]', conf: sparkConf };
   if (master !== undefined)
     throw usageError('--threads does not apply with --master. Use --spark-conf spark.cores.max=N.');
@@ -36,8 +37,9 @@ export async function startEngine(
   onProgress: (progress: Progress) => void,
 ): Promise<Engine> {
   if (usesSpark(options)) {
-    const { SparkEngine } = await import('../engine/spark/spark-engine.js');
+    const { SparkEngine, sparkLimits } = await import('../engine/spark/spark-engine.js');
     const memory = positive('--memory', parseSize('--memory', options.memory ?? '2GB'));
+    if (options.dryRun) return dryRunEngine(sparkSettings(options), sparkLimits(memory));
     return new SparkEngine({ ...sparkSettings(options), memory, temp, signal: options.signal, onProgress });
   }
   const memory =

@@ -2,6 +2,7 @@ import { tmpdir } from 'node:os';
 import { utf8 } from '../columns/bytes.js';
 import { type Dataset, type Engine, isRemote, type Kernel, type Limits } from '../engine/engine.js';
 import type { MapOptions, Progress, RemoteFiles, Stage } from '../engine/engine.js';
+import { Submission } from '../engine/spark/dry-run.js';
 import { withoutSecrets } from '../engine/spark/submit.js';
 import { TempFolder } from '../engine/temp.js';
 import type { RowFormat } from '../table/encoder.js';
@@ -25,7 +26,7 @@ import { plural } from '../table/units.js';
 import { Ledger } from './ledger.js';
 import type { Result, RunOptions, Summary } from './options.js';
 import { Outputs } from './outputs.js';
-import { sparkSettings, startEngine, usesSpark } from './resources.js';
+import { startEngine } from './resources.js';
 import { parseRows, spooled } from './rows.js';
 
 /** Rows that are ready to be written. */
@@ -131,13 +132,6 @@ export class Run implements OpenContext {
     let unread: RowChunks | undefined;
     try {
       this.signal?.throwIfAborted();
-      if (usesSpark(this.options) && this.options.dryRun) {
-        const { describeSubmission } = await import('../engine/spark/dry-run.js');
-        return {
-          summary: { ...this.summary(), submission: describeSubmission(sparkSettings(this.options)) },
-          rows: this.parsed([]),
-        };
-      }
       this.engine = await startEngine(this.options, this.temp, this.notes, this.progress);
       if (typeof output === 'string')
         this.sink = fileSink(this, this.outputFile('-o', output), rawText, this.traits.geographic);
@@ -166,6 +160,8 @@ export class Run implements OpenContext {
       return { summary, rows: this.parsed<Row>(unread ?? []) };
     } catch (error) {
       this.signal?.throwIfAborted();
+      if (error instanceof Submission)
+        return { summary: { ...this.summary(), submission: error.message }, rows: this.parsed([]) };
       throw error;
     } finally {
       this.outputs.discard();

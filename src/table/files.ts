@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import { isAbsolute, join, sep } from 'node:path';
+import { isAbsolute, join, relative, sep } from 'node:path';
 import { unescape } from 'node:querystring';
 import { addAbortSignal } from 'node:stream';
 import { compareText } from '../columns/bytes.js';
@@ -21,15 +21,34 @@ export interface InputFile {
 export const identityOf = ({ dev, ino }: { dev: bigint; ino: bigint }): string => `${dev}:${ino}`;
 
 /** Files that other programs leave beside data: hidden ones, Hadoop's markers and Office's locks. */
-const NOT_DATA = [
-  '**/_*',
-  '**/_*/**',
-  '**/~$*',
-  '**/Thumbs.db',
-  '**/desktop.ini',
-  '**/README',
-  '**/README.*',
-];
+const NOT_DATA = /(^|\/)([._]|~\$|(Thumbs\.db|desktop\.ini|README(\.[^/]*)?)$)/i;
+const WILDCARD = /[*?[{]/;
+
+/** The data among the files that a folder or a glob gave, in order. Only what a name did not spell out is judged. */
+function dataAmong(
+  files: InputFile[],
+  pattern: string,
+  levelsBelow: (file: InputFile) => string[],
+): InputFile[] {
+  const asksForHidden = WILDCARD.test(pattern) && NOT_DATA.test(pattern.slice(fixedPart(pattern).length));
+  const data = files.filter((file) => asksForHidden || !NOT_DATA.test(levelsBelow(file).join('/')));
+  if (data.length === 0)
+    throw inputError(
+      `${pattern}: ${WILDCARD.test(pattern) ? 'no file matches' : 'this folder has no files'}. Check the path.`,
+    );
+  return data
+    .map((file) => ({ ...file, inFolder: levelsBelow(file).length > 0 }))
+    .sort((a, b) => compareText(a.name, b.name));
+}
+
+/** The part of a glob before the level with its first wildcard. */
+const fixedPart = (pattern: string): string =>
+  pattern.slice(0, pattern.lastIndexOf('/', pattern.search(WILDCARD)) + 1);
+
+const below =
+  (folder: string) =>
+  (file: InputFile): string[] =>
+    relative(folder, file.name).split(sep);
 
 async function describe(path: string, signal?: AbortSignal): Promise<InputFile[]> {
   const stats = await stat(path, { bigint: true });
@@ -40,17 +59,19 @@ async function describe(path: string, signal?: AbortSignal): Promise<InputFile[]
     return [{ name: path, size, identity: identityOf(stats), read }];
   }
   const { glob } = await import('tinyglobby');
-  const names = await glob('**', { cwd: path, ignore: NOT_DATA, caseSensitiveMatch: false });
-  if (names.length === 0) throw inputError(`${path}: this folder has no files. Check the path.`);
-  const files = await describeAll(
-    names.map((name) => join(path, name)),
-    signal,
+  const names = await glob('**', { cwd: path, ignore: ['**/_*/**'] });
+  return dataAmong(
+    await describeAll(
+      names.map((name) => join(path, name)),
+      signal,
+    ),
+    path,
+    below(path),
   );
-  return files.map((file) => ({ ...file, inFolder: true }));
 }
 
 async function describeAll(paths: string[], signal?: AbortSignal): Promise<InputFile[]> {
-  return (await Promise.all(paths.sort(compareText).map((path) => describe(path, signal)))).flat();
+  return (await Promise.all(paths.map((path) => describe(path, signal)))).flat();
 }
 
 /** The path of a `file://` URI. Any other needs an engine that can reach it. */
@@ -63,14 +84,16 @@ export function localPath(name: string): string {
 }
 
 async function expandRemote(pattern: string, remote: RemoteFiles): Promise<InputFile[]> {
-  const found = (await remote.list(pattern)).sort((a, b) => compareText(a.uri, b.uri));
-  if (found.length === 0) throw inputError(`${pattern}: no file matches. Check the path.`);
-  return found.map(({ uri, size }) => ({
+  const { found, isGlob } = await remote.list(pattern);
+  const files = found.map(({ uri, size }) => ({
     name: uri,
     size,
     identity: uri,
     read: () => remote.read(uri, size),
   }));
+  if (files.length === 0) throw inputError(`${pattern}: no file matches. Check the path.`);
+  const root = await remote.qualify(isGlob ? fixedPart(pattern) : pattern);
+  return dataAmong(files, pattern, ({ name }) => name.slice(root.length).split('/').filter(Boolean));
 }
 
 async function expand(path: string, signal?: AbortSignal): Promise<InputFile[]> {
@@ -86,15 +109,14 @@ async function expand(path: string, signal?: AbortSignal): Promise<InputFile[]> 
     return await describe(path, signal);
   } catch (error) {
     // A path that exists is never a glob, whatever brackets its name has.
-    if (errorCode(error) !== 'ENOENT' || !/[*?[{]/.test(path)) throw fileError(path, error);
+    if (errorCode(error) !== 'ENOENT' || !WILDCARD.test(path)) throw fileError(path, error);
   }
   const { glob } = await import('tinyglobby');
-  const matches = await glob(path.split(sep).join('/'), {
-    absolute: isAbsolute(path),
-    expandDirectories: false,
-  });
-  if (matches.length === 0) throw inputError(`${path}: no file matches. Check the path.`);
-  return describeAll(matches, signal);
+  const pattern = path.split(sep).join('/');
+  const options = { absolute: isAbsolute(path), expandDirectories: false };
+  // As on a cluster, a folder that matches stands for its files.
+  const matches = await glob([pattern, `${pattern.replace(/\/$/, '')}/**/*`], options);
+  return dataAmong(await describeAll(matches, signal), path, below(fixedPart(pattern)));
 }
 
 /** The files that paths, folders and globs name, each once. */

@@ -41,7 +41,7 @@ export async function scanTable<Params extends ReadParams, Result extends ReadRe
     if (unparsed > ROWS_TO_GIVE_UP && unparsed > 100 * parsed)
       throw wrongLayout(sources[result.source], file, params);
   };
-  const stage = await engine.map('read', kernel, params, sources, { check, drain });
+  const stage = await engine.map(drain ? 'convert' : 'read', kernel, params, sources, { check, drain });
 
   const evidence = byFile.map((results) => mergeEvidence(results.map((result) => result.times)));
   const settled = sources.map((source, number) => withSettledOrder(source, evidence[number]));

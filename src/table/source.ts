@@ -51,9 +51,12 @@ export function encodingNamed(label = 'utf-8'): string {
   }
 }
 
-/** The length of the byte-order mark that the bytes begin with. */
-export const markLength = (bytes: Uint8Array): number =>
-  bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0;
+/** The length of the byte-order marks that the bytes begin with. Saving a file again can add a second. */
+export function markLength(bytes: Uint8Array): number {
+  let at = 0;
+  while (bytes[at] === 0xef && bytes[at + 1] === 0xbb && bytes[at + 2] === 0xbf) at += 3;
+  return at;
+}
 
 /** Whole lines as UTF-8. */
 export function decodeLines(name: string, bytes: Uint8Array, encoding: string): Uint8Array {

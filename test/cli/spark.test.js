@@ -30,6 +30,8 @@ it('prints the submission under --dry-run, without secrets, and needs no Spark',
     'spark.executor.memory=4g',
     '--spark-conf',
     'spark.hadoop.fs.s3a.secret.key=hunter2',
+    '--spark-conf',
+    'spark.executor.extraJavaOptions=-DtrustStorePassword=hunter2',
   ];
   const { status, stdout } = trips(
     ['--engine', 'spark', '--master', 'yarn', '--dry-run', ...conf, '-o', join(folder, 'out.csv')],
@@ -39,6 +41,7 @@ it('prints the submission under --dry-run, without secrets, and needs no Spark',
   expect(stdout).toMatch(
     /^spark-submit --master yarn [^]*--conf spark.executor.memory=4g[^]*SELECT TRANSFORM/,
   );
+  expect(stdout).toContain(JSON.stringify(taps));
   expect(stdout).not.toContain('hunter2');
   expect(readdirSync(folder)).toEqual([]);
 });

@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync } from 'node:fs';
+import { chmodSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { gzipSync } from 'node:zlib';
@@ -181,6 +181,32 @@ describe('gives the bytes and the account of the local engine', () => {
       { memory: '2MB' },
     );
     expect(account).toMatchObject({ counts: { trips: 12_040 }, rejected: { bad_quoting: 1, bad_time: 1 } });
+  });
+
+  it('when an executor dies with half of a task written', async () => {
+    const folder = newFolder();
+    const script = `#!/bin/sh
+      if [ "$2" = stage_1 ] && mkdir '${folder}/died' 2>/dev/null; then
+        '${process.execPath}' "$@" | head -n 2
+        kill -9 $(ps -o ppid= -p $PPID)
+      else exec '${process.execPath}' "$@"; fi`;
+    chmodSync(fileWith(script, 'node', folder), 0o755);
+    await expectSame((run) => metroTrips(taps, run), {
+      sparkConf: { ...sparkConf, 'spark.executorEnv.CITYTRACE_NODE': join(folder, 'node') },
+    });
+    expect(readdirSync(folder)).toContain('died');
+  });
+
+  it("for a glob on a cluster's file system, beside Hadoop's leftovers and with a doubled byte-order mark", async () => {
+    const folder = newFolder();
+    for (const name of ['day/a.csv', '_temporary/0/b.csv', '.staging.csv', 'day/Thumbs.db'])
+      fileWith(`\ufeff\ufeff${readText(taps).slice(0, 200_000)}`, name, folder);
+    const mount = { 'spark.hadoop.fs.viewfs.mounttable.c.link./d': String(pathToFileURL(folder)) };
+    const run = (input, options) => collect(metroTrips(input, options));
+    const local = await run(join(folder, '*'));
+    const spark = await run('viewfs://c/d/*', { ...onCluster, sparkConf: { ...sparkConf, ...mount } });
+    expect(local.summary.rows).toBe((await run(join(folder, 'day/a.csv'))).summary.rows);
+    expect([spark.rows, spark.summary.rejected]).toEqual([local.rows, local.summary.rejected]);
   });
 
   it('for flows of a GBK file', async () => {

@@ -9,6 +9,8 @@ import { diagnose } from './submit.js';
 
 const LOG_TAIL = 2 ** 16;
 const STOP_MILLISECONDS = 15_000;
+const NO_EXECUTORS =
+  'Still waiting for executors. Check that the workers are up, and have free cores and room for spark.executor.memory.';
 
 async function* linesOf(socket: Socket): AsyncGenerator<string, void> {
   let held = '';
@@ -32,17 +34,20 @@ function sparkError(report: string): CitytraceError {
 
 /** `spark-submit` running `spark/bridge.py`, and the requests to it. They are answered one at a time. */
 export class Bridge {
-  onProgress: (fraction: number) => void = () => {};
+  onProgress: (fraction: number, warning?: string) => void = () => {};
   private readonly server = createServer();
   private readonly connected: Promise<{ socket: Socket; lines: AsyncGenerator<string, void> }>;
   private child?: ChildProcess;
   private exited: Promise<unknown> = Promise.resolve();
   private log = '';
+  private waits = 0;
   private turn: Promise<void> = Promise.resolve();
   private readonly sockets: Socket[] = [];
 
   constructor(
     private readonly command: string[],
+    /** The Node that tasks run, where Spark runs them in the driver. */
+    private readonly node: string | undefined,
     private readonly signal?: AbortSignal,
   ) {
     this.connected = this.connect();
@@ -104,6 +109,7 @@ export class Bridge {
       CITYTRACE_BRIDGE_PORT: port,
       CITYTRACE_BRIDGE_SECRET: secret,
       CITYTRACE_KEY: undefined,
+      CITYTRACE_NODE: this.node,
     };
     // In a group of its own, so that Ctrl-C reaches it only through `close`.
     const child = (this.child = spawn(this.command[0], this.command.slice(1), {
@@ -112,9 +118,7 @@ export class Bridge {
       stdio: ['ignore', 'pipe', 'pipe'],
     }));
     for (const stream of [child.stdout, child.stderr]) {
-      stream
-        .setEncoding('utf8')
-        .on('data', (text: string) => (this.log = (this.log + text).slice(-LOG_TAIL)));
+      stream.setEncoding('utf8').on('data', (text: string) => this.hear(text));
     }
     this.exited = once(child, 'exit').catch((error) => (this.log += `\n${String(error)}`));
 
@@ -128,6 +132,13 @@ export class Bridge {
           .then(({ value }) => (value === secret ? resolve({ socket, lines }) : socket.destroy()));
       });
     });
+  }
+
+  private hear(text: string): void {
+    this.log = (this.log + text).slice(-LOG_TAIL);
+    // Spark says this every 15 seconds. Once is usual on a busy cluster.
+    if (text.includes('has not accepted any resources') && ++this.waits === 2)
+      this.onProgress(0, NO_EXECUTORS);
   }
 
   /** When Spark's context has stopped, only the log says why. */

@@ -1,3 +1,5 @@
+import type { Engine, Limits, RemoteFiles, TextSource } from '../engine.js';
+import type { KernelName } from '../kernels.js';
 import { ARCHIVE } from './protocol.js';
 import { blocksInOrder, linesOfBlocks, linesOfText, runStage } from './sql.js';
 import { type SparkSettings, submitArguments, withoutSecrets } from './submit.js';
@@ -6,15 +8,51 @@ const quoted = (word: string): string =>
   /^[\w./:=@,+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
 /** What a run would submit. How many stages follow the first depends on the data. */
-export function describeSubmission(settings: SparkSettings): string {
+function describeSubmission(
+  settings: SparkSettings,
+  inputs: readonly string[],
+  kernel = 'the reader',
+): string {
   const words = submitArguments({ ...settings, conf: withoutSecrets(settings.conf) }, 'TEMP').map(quoted);
   return [
     `spark-submit ${words.join(' ').replaceAll(' --conf', ' \\\n  --conf')}`,
-    `-- The driver ships this package to the executors as ${ARCHIVE}, and a file for each stage.\n-- First the lines of the input go to the reader:`,
+    `-- The driver ships this package to the executors as ${ARCHIVE}, and a file for each stage.\n-- First these files, whose names go to Spark as values:\n` +
+      inputs.map((name) => `--   ${JSON.stringify(name)}\n`).join('') +
+      `-- are read as lines, and piped to ${kernel}:`,
     `${runStage('stage_0', linesOfText('text_0_10', 2 ** 27, 0x0a, false))};`,
     '-- Each later stage brings the blocks of a partition together, like this:',
     `${runStage('stage_1', linesOfBlocks([['records', { table: 'stage_0', output: 'records' }]]))};`,
     '-- The rows of the last come back in order:',
     `${blocksInOrder([{ table: 'stage_1', output: 'rows' }])};\n`,
   ].join('\n\n');
+}
+
+/** Ends a dry run at the point where a real one would need Spark. */
+export class Submission extends Error {}
+
+/** Lets a job check its flags and its local files, and no more. */
+export function dryRunEngine(settings: SparkSettings, limits: Limits): Engine {
+  const submit = (inputs: readonly string[] = [], kernel?: string): never => {
+    throw new Submission(describeSubmission(settings, inputs, kernel));
+  };
+  const remote: RemoteFiles = {
+    list: (pattern) => submit([pattern]),
+    read: (uri) => submit([uri]),
+    qualify: (uri) => Promise.resolve(uri),
+    newDraft: (uri) => Promise.resolve(uri),
+    upload: () => submit(),
+    rename: () => submit(),
+  };
+  return {
+    limits,
+    remote,
+    map: (_: string, kernel: KernelName, __: unknown, sources: readonly TextSource<unknown>[]) =>
+      submit(
+        sources.map((source) => source.name),
+        `the kernel ${kernel.name}`,
+      ),
+    group: () => submit(),
+    ordered: () => submit(),
+    close: () => Promise.resolve(),
+  };
 }

@@ -1,11 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { usageError } from '../../errors.js';
 import type { RemoteFiles } from '../engine.js';
 import type { TempFolder } from '../temp.js';
 import { Bridge } from './bridge.js';
 import { ARCHIVE } from './protocol.js';
-import { findSparkSubmit, PACKAGE_ROOT, type SparkSettings, submitArguments } from './submit.js';
+import { findSparkSubmit, localNode, PACKAGE_ROOT, type SparkSettings, submitArguments } from './submit.js';
 
 interface Started {
   /** The user's folder in the cluster's default file system. */
@@ -18,7 +19,7 @@ const LARGEST_READ_BYTES = 2 ** 23;
 
 /** A Spark application, started when first needed, and the files that it can reach. */
 export class Session implements RemoteFiles {
-  onProgress: (fraction: number) => void = () => {};
+  onProgress: (fraction: number, warning?: string) => void = () => {};
   private readonly submit = findSparkSubmit();
   private bridge?: Bridge;
   private started?: Promise<Started>;
@@ -33,8 +34,12 @@ export class Session implements RemoteFiles {
 
   start(): Promise<Started> {
     if (!this.started) {
-      this.bridge = new Bridge([this.submit, ...submitArguments(this.settings, this.temp.path)], this.signal);
-      this.bridge.onProgress = (fraction) => this.onProgress(fraction);
+      this.bridge = new Bridge(
+        [this.submit, ...submitArguments(this.settings, this.temp.path)],
+        localNode(this.settings),
+        this.signal,
+      );
+      this.bridge.onProgress = (fraction, warning) => this.onProgress(fraction, warning);
       this.started = this.bridge.call('start', {
         package: fileURLToPath(PACKAGE_ROOT),
         archive: join(this.temp.path, ARCHIVE),
@@ -71,7 +76,7 @@ export class Session implements RemoteFiles {
     return uri;
   }
 
-  list(pattern: string): Promise<{ uri: string; size: number }[]> {
+  list(pattern: string): ReturnType<RemoteFiles['list']> {
     return this.call('list', { pattern });
   }
 
@@ -91,6 +96,8 @@ export class Session implements RemoteFiles {
   }
 
   async newDraft(uri: string): Promise<string> {
+    if (await this.call<boolean>('is_folder', { uri }))
+      throw usageError(`${uri}: this is a folder. Name a file.`);
     const draft = uri.replace(/[^/]*$/, `.citytrace-${randomBytes(6).toString('hex')}.part`);
     await this.call('remove_at_exit', { uri: draft, private: false });
     return draft;

@@ -27,6 +27,16 @@ const MB = 2 ** 20;
 /** Jobs divide their work by this; Spark then packs the parts onto the cores that it has. */
 const NOMINAL_THREADS = 8;
 
+export function sparkLimits(memory: number): Limits {
+  const data = Math.max(memory - 200 * MB, memory / 5);
+  return {
+    threads: NOMINAL_THREADS,
+    taskMemory: Math.max(Math.floor(data / 2), 16_384),
+    // A broadcast is read as one buffer.
+    broadcastMemory: Math.floor(Math.min(data / 2, 1500 * MB)),
+  };
+}
+
 const NO_TASK: Task = {
   partition: 0,
   memory: 0,
@@ -43,13 +53,7 @@ export class SparkEngine implements Engine {
   private stages = 0;
 
   constructor(private readonly options: SparkOptions) {
-    const data = Math.max(options.memory - 200 * MB, options.memory / 5);
-    this.limits = {
-      threads: NOMINAL_THREADS,
-      taskMemory: Math.max(Math.floor(data / 2), 16_384),
-      // A broadcast is read as one buffer.
-      broadcastMemory: Math.floor(Math.min(data / 2, 1500 * MB)),
-    };
+    this.limits = sparkLimits(options.memory);
     this.remote = new Session(options, options.temp, options.signal);
   }
 
@@ -148,7 +152,7 @@ export class SparkEngine implements Engine {
   }
 
   private begin(stage: string): void {
-    this.remote.onProgress = (fraction) => this.options.onProgress({ stage, fraction });
+    this.remote.onProgress = (fraction, warning) => this.options.onProgress({ stage, fraction, warning });
     this.options.onProgress({ stage, fraction: 0 });
   }
 

@@ -40,7 +40,9 @@ const LOOPBACK = {
 };
 
 export function submitArguments({ master, conf }: SparkSettings, temp: string): string[] {
-  const local = master.startsWith('local') ? { ...LOOPBACK, 'spark.local.dir': temp } : {};
+  // Spark would take a path with a comma for a list.
+  const scratch = temp.includes(',') ? {} : { 'spark.local.dir': temp };
+  const local = master.startsWith('local') ? { ...LOOPBACK, ...scratch } : {};
   const all = {
     ...DEFAULTS,
     ...local,
@@ -55,12 +57,17 @@ export function submitArguments({ master, conf }: SparkSettings, temp: string): 
   ];
 }
 
+export const localNode = ({ master, conf }: SparkSettings): string | undefined =>
+  master.startsWith('local') ? (conf['spark.executorEnv.CITYTRACE_NODE'] ?? process.execPath) : undefined;
+
+const SECRET = /secret|passw|token|key|credential|sas\b/i;
+
 /** The settings with the values of secrets hidden, for printing. */
 export const withoutSecrets = (conf: SparkSettings['conf']): Record<string, string> =>
   Object.fromEntries(
     Object.entries(conf).map(([key, value]) => [
       key,
-      /secret|passw|token|key|credential|sas\b/i.test(key) ? '***' : value,
+      SECRET.test(key) || SECRET.test(value) || /:\/\/[^/]*:[^/]*@/.test(value) ? '***' : value,
     ]),
   );
 
@@ -99,10 +106,25 @@ const DIAGNOSES: [RegExp, string][] = [
     /UnsupportedClassVersionError/,
     'This Java is too old for Spark: install Java 17 or later, or set JAVA_HOME.',
   ],
-  [/Cannot run program "python/, "Spark's driver needs Python 3: install it, or name it in PYSPARK_PYTHON."],
+  [
+    /Cannot run program "python|Cannot run program[^]*PythonRunner/,
+    "Spark's driver needs Python 3: install it, or name it in PYSPARK_PYTHON.",
+  ],
   [
     /status 127|node[^\n]*: (command )?not found/,
     'Node was not found on an executor: install Node 20.19 or later there, or give its path with --spark-conf spark.executorEnv.CITYTRACE_NODE=PATH',
+  ],
+  [
+    /status 13[47]\b/,
+    'Node was stopped on an executor, most likely for lack of memory. Lower --memory, or raise spark.executor.memoryOverhead with --spark-conf.',
+  ],
+  [
+    /Invalid (maximum|initial) heap size/,
+    'Java cannot start. Give spark.driver.memory as a size, such as 4g.',
+  ],
+  [
+    /S3AFileSystem not found/,
+    "This Spark cannot read s3a://. Add --spark-conf spark.jars.packages=org.apache.hadoop:hadoop-aws:VERSION, for its Hadoop's version.",
   ],
   [/masters are unresponsive/, "Spark's master does not answer. Check --master."],
   [

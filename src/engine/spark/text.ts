@@ -40,7 +40,11 @@ async function makeReadable(
   temp: TempFolder,
 ): Promise<Readable> {
   const file = typeof content === 'function' ? gzipFile : content;
-  if (file && !AWKWARD_NAME.test(basename(file.path).replace(file === gzipFile ? /\.gz$/ : '', ''))) {
+  if (
+    file &&
+    !/^\/(dev|proc)\//.test(file.path) &&
+    !AWKWARD_NAME.test(basename(file.path).replace(file === gzipFile ? /\.gz$/ : '', ''))
+  ) {
     const uri = isRemote(file.path) ? file.path : await session.share(resolve(file.path));
     return { uri, size: file.size, isGzip: file === gzipFile };
   }

@@ -15,6 +15,8 @@ const VALUES = 4;
 const ENDS = 8;
 const LEAD = 12;
 const LEAD_LENGTH = 16;
+/** For numbers that were read from text: the starts of their cells, or 0. `ENDS` is as `parseNumbers` left it. */
+const SPELLED = 20;
 const DAY = 24;
 const FIELD: i32 = 96;
 
@@ -166,10 +168,16 @@ export function encodeRows(
       const kind = load<i32>(field, KIND);
       const values = load<i32>(field, VALUES);
       let isEmpty = false;
-      if (kind <= TIME) {
+      const spelled = load<i32>(field, SPELLED);
+      if (spelled != 0 && item(load<i32>(field, ENDS), row) != 0) {
+        v128.store(at, v128.load(item(spelled, row)));
+        at += item(load<i32>(field, ENDS), row) - item(spelled, row);
+      } else if (kind <= TIME) {
         const value = load<f64>(values + 8 * row);
         if (value != value) isEmpty = true;
         else if (kind == TIME) at = writeTime(at, value, field + DAY);
+        else if (kind == SECONDS && value == 1e6 * <f64>(<u32>nearest(value * 1e-6)))
+          at = writeWhole(at, <u32>nearest(value * 1e-6));
         else at = inline.always(writeNumber(at, kind == SECONDS ? value / 1e6 : value));
       } else if (kind == INTEGER) {
         at = writeWhole(at, <u32>item(values, row));

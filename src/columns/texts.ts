@@ -38,10 +38,16 @@ export class Texts {
     return this.starts[index + 1] - this.starts[index];
   }
 
-  /** A copy of the given texts, in the given order. */
-  pick(indexes: Int32Array): Texts {
+  /** Where the given texts would begin, laid end to end. */
+  startsOf(indexes: Int32Array): Int32Array {
     const starts = new Int32Array(indexes.length + 1);
     for (let i = 0; i < indexes.length; i++) starts[i + 1] = starts[i] + this.byteLength(indexes[i]);
+    return starts;
+  }
+
+  /** A copy of the given texts, in the given order. */
+  pick(indexes: Int32Array): Texts {
+    const starts = this.startsOf(indexes);
     const picked = new Texts(new Uint8Array(starts[indexes.length]), starts);
     for (let i = 0; i < indexes.length; i++) {
       copyBytes(this.view, this.starts[indexes[i]], starts[i + 1] - starts[i], picked.view, starts[i]);

@@ -24,10 +24,12 @@ export interface Task {
   blocks(input: string): Iterable<Uint8Array>;
   /** The bytes of those blocks. */
   size(input: string): number;
-  /** Sends a block to a partition. Its parts must not change until the task ends. */
+  /** Sends a block to a partition. Its parts must not change until the task ends, or calls `commit`. */
   emit(output: string, partition: number, block: Uint8Array[]): void;
   /** Sends a block to an output that will be read by `Engine.ordered`. */
   emitOrdered(output: string, key: Uint8Array, block: Uint8Array[]): void;
+  /** Stores the blocks sent so far, so that their memory can be used again. */
+  commit(): void;
 }
 
 /** All the blocks of a named broadcast dataset, by partition. */

@@ -71,7 +71,7 @@ export const writeCommutes = kernel<TripParams & { format: RowFormat; minDays: n
         writer.add();
         commuters++;
       });
-      writer.flush();
+      writer.close();
       return {
         ...result,
         counts: { ...result.counts, commuters, no_pattern: result.counts.cards - commuters },

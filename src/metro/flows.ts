@@ -149,7 +149,7 @@ export const writeFlows = kernel<
       writer.add();
       counts.cells++;
     });
-    writer.flush();
+    writer.close();
     return counts;
   };
 });

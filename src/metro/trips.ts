@@ -52,7 +52,7 @@ export const writeTrips = kernel<TripParams & { format: RowFormat }, TripsResult
         }
         writer.add();
       });
-      writer.flush();
+      writer.close();
       return result;
     };
   },

@@ -1,7 +1,6 @@
-import { createReadStream, createWriteStream } from 'node:fs';
+import { createReadStream } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { PassThrough } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
-import { copyOf } from '../columns/bytes.js';
 import type { TempFolder } from '../engine/temp.js';
 import { fileError } from '../errors.js';
 import type { RowChunks } from '../table/sink.js';
@@ -26,22 +25,22 @@ export async function* parseRows<Row>(
 /** The same bytes, from a temporary file. */
 export async function spooled(chunks: RowChunks, temp: TempFolder): Promise<RowChunks> {
   const path = temp.newFile('.jsonl');
-  await pipeline(chunks, createWriteStream(path)).catch((error) => Promise.reject(fileError(path, error)));
+  await writeFile(path, chunks).catch((error) => Promise.reject(fileError(path, error)));
   return { [Symbol.asyncIterator]: () => createReadStream(path)[Symbol.asyncIterator]() };
 }
 
-/** Copies of the chunks that `produce` gives, which waits for each to be taken. */
+/** The chunks that `produce` gives, which waits until each has been used. */
 export async function* pulled(
   produce: (give: (chunk: Uint8Array) => Promise<void>) => Promise<void>,
 ): AsyncGenerator<Uint8Array> {
-  const pipe = new PassThrough({ objectMode: true, highWaterMark: 1 });
-  const give = (chunk: Uint8Array): Promise<void> =>
-    new Promise((resolve, reject) =>
-      pipe.write(copyOf(chunk), (error) => (error ? reject(error) : resolve())),
-    );
+  const pipe = new PassThrough({ objectMode: true });
+  const give = (chunk: Uint8Array): Promise<void> => new Promise((onUsed) => pipe.write({ chunk, onUsed }));
   produce(give).then(
     () => pipe.end(),
     (error: Error) => pipe.destroy(error),
   );
-  yield* pipe;
+  for await (const { chunk, onUsed } of pipe as AsyncIterable<{ chunk: Uint8Array; onUsed: () => void }>) {
+    yield chunk;
+    onUsed();
+  }
 }

@@ -156,7 +156,7 @@ export const probeSets = kernel<ProbeParams, { candidates: number; pairs: number
       };
       join.candidates = 0;
       for (let set = 0; set < sets.sizes.length; set++) join.probe(sets, set, writeMembers);
-      writer.flush();
+      writer.close();
       return { candidates: join.candidates, pairs };
     };
   },

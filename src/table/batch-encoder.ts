@@ -1,6 +1,7 @@
 import { ByteBuffer, copyInto, utf8, viewOf } from '../columns/bytes.js';
 import { firstWhere } from '../columns/sort.js';
 import { leadsOf, RowEncoder, type RowFormat } from './encoder.js';
+import type { SpelledNumbers } from './numbers.js';
 import type { Cells } from './rows.js';
 import { isoDate, isoOffset } from './time/calendar.js';
 import { Clock } from './time/clock.js';
@@ -8,7 +9,7 @@ import { DAY } from './units.js';
 import { copyIn, newBytes, type Speller, textAt, useSpeller, wasm } from './workspace.js';
 
 /** In the workspace. Times and seconds are microseconds, and integers are not negative. */
-export type BatchColumn = Float64Array | Int32Array | Cells;
+export type BatchColumn = Float64Array | Int32Array | Cells | SpelledNumbers;
 
 // The layout of a field, as in `assembly/encoder.ts`.
 const FIELD_BYTES = 96;
@@ -16,6 +17,11 @@ const DAY_AT = 24;
 const KINDS = { decimal: 0, seconds: 1, time: 2, integer: 3, text: 4, none: 5 };
 
 const CHUNK_BYTES = 2 ** 16;
+
+function arraysOf(column: BatchColumn | Uint8Array): [ArrayBufferView, ArrayBufferView, Int32Array?] {
+  if (ArrayBuffer.isView(column)) return [column, column];
+  return 'numbers' in column ? [column.numbers, column.ends, column.starts] : [column.starts, column.ends];
+}
 
 /** Writes many rows at once from whole columns, several times as fast as a `RowEncoder`. */
 export class BatchEncoder implements Speller {
@@ -38,13 +44,14 @@ export class BatchEncoder implements Speller {
     const view = viewOf(this.fields);
     leads.forEach((lead, i) => {
       const column = columns.at(i) ?? lead;
-      const arrays = 'starts' in column ? [column.starts, column.ends] : [column, column];
+      const [values, ends, spelled] = arraysOf(column);
       const type = format.columns.at(i)?.type ?? 'none';
       const kind = type === 'integer' && column instanceof Float64Array ? 'decimal' : type;
       [
         KINDS[kind as keyof typeof KINDS],
-        ...[...arrays, lead].map((array) => array.byteOffset),
+        ...[values, ends, lead].map((array) => array.byteOffset),
         lead.length,
+        spelled?.byteOffset ?? 0,
       ].forEach((value, word) => view.setInt32(FIELD_BYTES * i + 4 * word, value, true));
       view.setFloat64(FIELD_BYTES * i + DAY_AT, NaN, true);
     });

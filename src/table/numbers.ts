@@ -1,7 +1,7 @@
 import { inputError } from '../errors.js';
 import type { Cells, Rows } from './rows.js';
 import { printable } from './units.js';
-import { newDoubles, wasm } from './workspace.js';
+import { newDoubles, newInts, wasm } from './workspace.js';
 
 /** Undefined where nothing shows which a file uses. */
 export type DecimalMark = '.' | ',' | undefined;
@@ -51,6 +51,7 @@ export const parsePlainNumbers = (
   cells: Cells,
   mark: DecimalMark,
   values: Float64Array,
+  spelledEnds?: Int32Array,
 ): number =>
   wasm.parseNumbers(
     cells.starts.byteOffset,
@@ -58,12 +59,19 @@ export const parsePlainNumbers = (
     rows.count,
     (mark ?? '.').charCodeAt(0),
     values.byteOffset,
+    spelledEnds?.byteOffset ?? 0,
   );
+
+/** Numbers whose cells can be copied to the output, except where the end is 0. */
+export interface SpelledNumbers extends Cells {
+  readonly numbers: Float64Array;
+}
 
 /** A column of numbers. */
 export class NumberColumn {
   /** For each row of the batch, its number or NaN. */
   readonly values: Float64Array;
+  private spelledEnds?: Int32Array;
 
   constructor(
     private readonly rows: Rows,
@@ -73,9 +81,15 @@ export class NumberColumn {
     this.values = newDoubles(rows.capacity);
   }
 
+  /** For writing the values out again unchanged. Ask before reading. */
+  spelled(): SpelledNumbers {
+    this.spelledEnds ??= newInts(this.rows.capacity);
+    return { numbers: this.values, starts: this.cells.starts, ends: this.spelledEnds };
+  }
+
   read(): void {
     const { rows, cells, values, plan } = this;
-    if (parsePlainNumbers(rows, cells, plan.decimal, values) === 0) return;
+    if (parsePlainNumbers(rows, cells, plan.decimal, values, this.spelledEnds) === 0) return;
     for (let row = 0; row < rows.count; row++) {
       if (Number.isNaN(values[row]) && cells.starts[row] < cells.ends[row])
         values[row] = readNumber(rows.string(cells, row), plan.decimal, plan.name);

@@ -8,13 +8,21 @@ import {
   renameSync,
   statSync,
 } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
+import { copyOf } from '../columns/bytes.js';
 import type { RemoteFiles } from '../engine/engine.js';
 import { markTemporary, removeTemporary } from '../engine/temp.js';
 import { fileError, usageError } from '../errors.js';
 import { identityOf, localPath } from './files.js';
+
+type Chunks = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
+
+async function* copiesOf(chunks: Chunks): AsyncGenerator<Uint8Array> {
+  for await (const chunk of chunks) yield copyOf(chunk);
+}
 
 /** A file that appears whole or not at all: it is written under another name beside its place. */
 export class OutputFile {
@@ -63,12 +71,11 @@ export class OutputFile {
     return this.draft === this.target;
   }
 
-  async write(chunks: Iterable<Uint8Array> | AsyncIterable<Uint8Array>, signal?: AbortSignal): Promise<void> {
-    const file = createWriteStream(this.draft, { highWaterMark: 2 ** 22 });
+  async write(chunks: Chunks, signal?: AbortSignal): Promise<void> {
     try {
-      if (/\.gz$/i.test(this.name))
-        await pipeline(chunks, createGzip({ level: 2, chunkSize: 2 ** 18 }), file, { signal });
-      else await pipeline(chunks, file, { signal });
+      if (!/\.gz$/i.test(this.name)) return await writeFile(this.draft, chunks, { signal });
+      const gzip = createGzip({ level: 2, chunkSize: 2 ** 18 });
+      await pipeline(copiesOf(chunks), gzip, createWriteStream(this.draft), { signal });
     } catch (error) {
       throw fileError(this.name, error);
     }

@@ -104,7 +104,7 @@ export const writeRejects = kernel<{ format: RowFormat; pieces: PieceIndex }>(
           writer.add();
         }
       }
-      writer.flush();
+      writer.close();
     };
   },
 );

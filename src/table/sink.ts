@@ -1,7 +1,6 @@
-import { createWriteStream } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { extname } from 'node:path';
-import { pipeline } from 'node:stream/promises';
-import { utf8 } from '../columns/bytes.js';
+import { copyOf, utf8 } from '../columns/bytes.js';
 import { raceAbort } from '../engine/abort.js';
 import { fileError, usageError } from '../errors.js';
 import { headerLine, type OutputColumn, type RowFormat } from './encoder.js';
@@ -9,6 +8,7 @@ import { geoSink, isGeographic } from './geo-sink.js';
 import type { OutputFile } from './output-file.js';
 import { csvToParquet, type ParquetContext } from './parquet.js';
 
+/** A chunk is good until the next is asked for. */
 export type RowChunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
 /** Somewhere that a table goes. */
@@ -70,7 +70,7 @@ export function fileSink(
     async write(format, rows) {
       const csv = context.temp.newFile('.csv');
       try {
-        await pipeline(withHeader(format, rows), createWriteStream(csv), { signal: context.signal });
+        await writeFile(csv, withHeader(format, rows), { signal: context.signal });
       } catch (error) {
         throw fileError(`The temporary folder ${context.temp.path}`, error);
       }
@@ -89,7 +89,10 @@ export function streamSink(stream: NodeJS.WritableStream, rawText = false, signa
       stream.on('error', ignore);
       for await (const chunk of withHeader(format, rows)) {
         const written = new Promise<void>((resolve, reject) => {
-          stream.write(chunk, (error) => (error ? reject(fileError('The output', error)) : resolve()));
+          // The caller's own stream may keep what it is given.
+          stream.write(stream === process.stdout ? chunk : copyOf(chunk), (error) =>
+            error ? reject(fileError('The output', error)) : resolve(),
+          );
         });
         await raceAbort(written, signal);
       }

@@ -1,7 +1,7 @@
 import { pack, unpack } from '../columns/block.js';
 import { ByteBuffer } from '../columns/bytes.js';
 import { clamp, sortedOrder } from '../columns/sort.js';
-import { TextList, type Texts } from '../columns/texts.js';
+import { TextList, Texts } from '../columns/texts.js';
 import type { Task } from '../engine/engine.js';
 import { RowEncoder, type RowFormat } from './encoder.js';
 
@@ -11,11 +11,18 @@ import { RowEncoder, type RowFormat } from './encoder.js';
 /** The output of every stage that writes rows. */
 export const ROWS = 'rows';
 
+/** The bytes of the rows follow it. */
 interface SortedBlock {
   keys: Texts;
-  texts: Texts;
+  starts: Int32Array;
   guarded: number;
 }
+
+/** Rows of this many bytes go into a block as they lie, and shorter ones are gathered first. */
+const LONG_ROWS = 2 ** 11;
+
+/** Left by this thread's last writer. Fresh memory costs a page fault every 4 KB, which is more than the copying. */
+let spareTexts: TextList | undefined;
 
 /** Builds keys whose bytes sort as their parts do. */
 export class SortKey {
@@ -58,12 +65,12 @@ export class SortKey {
   }
 }
 
-/** Write a key and one or more rows, then call `add`. Call `flush` before the task ends. */
+/** Write a key and one or more rows, then call `add`. Call `close` before the task ends. */
 export class SortedWriter {
   readonly key: SortKey;
   readonly row: RowEncoder;
   private readonly keys = new TextList();
-  private readonly texts = new TextList();
+  private readonly texts = spareTexts ?? new TextList();
   private readonly runBytes: number;
 
   constructor(
@@ -71,6 +78,7 @@ export class SortedWriter {
     format: RowFormat,
     private readonly output = ROWS,
   ) {
+    spareTexts = undefined;
     this.key = new SortKey(this.keys.buffer);
     this.row = new RowEncoder(this.texts.buffer, format);
     this.runBytes = clamp(task.memory / 8, 2 ** 16, 2 ** 25);
@@ -90,7 +98,12 @@ export class SortedWriter {
     this.add();
   }
 
-  flush(): void {
+  close(): void {
+    this.flush();
+    spareTexts = this.texts;
+  }
+
+  private flush(): void {
     const [keys, texts] = [this.keys.texts(), this.texts.texts()];
     const order = sortedOrder(keys);
     const blockBytes = clamp(this.runBytes / 512, 2 ** 12, 2 ** 16);
@@ -100,21 +113,25 @@ export class SortedWriter {
         size += keys.byteLength(order[end]) + texts.byteLength(order[end]);
       }
       const chosen = order.subarray(next, end);
-      const block = { keys: keys.pick(chosen), texts: texts.pick(chosen), guarded: this.row.guarded };
-      this.task.emitOrdered(
-        this.output,
-        block.keys.bytes.slice(0, block.keys.starts[1]),
-        pack<SortedBlock>(block),
-      );
+      const block = { keys: keys.pick(chosen), starts: texts.startsOf(chosen), guarded: this.row.guarded };
+      const rows =
+        block.starts[chosen.length] < LONG_ROWS * chosen.length
+          ? [texts.pick(chosen).bytes]
+          : Array.from(chosen, (index) => texts.bytes.subarray(texts.starts[index], texts.starts[index + 1]));
+      const firstKey = block.keys.bytes.slice(0, block.keys.starts[1]);
+      this.task.emitOrdered(this.output, firstKey, [...pack<SortedBlock>(block), ...rows]);
       this.row.guarded = 0;
       next = end;
     }
+    this.task.commit();
     this.keys.clear();
     this.texts.clear();
   }
 }
 
-interface Cursor extends SortedBlock {
+interface Cursor {
+  keys: Texts;
+  texts: Texts;
   at: number;
 }
 
@@ -127,7 +144,7 @@ export async function* mergeSorted(
 ): AsyncGenerator<Uint8Array> {
   const CHUNK_BYTES = 2 ** 20;
   const heap: Cursor[] = [];
-  let out = new ByteBuffer();
+  const out = new ByteBuffer();
 
   /** Writes the rows that come before `limit`. True if it stopped for a full chunk instead. */
   const drain = (limit?: Cursor): boolean => {
@@ -149,13 +166,17 @@ export async function* mergeSorted(
   function* chunksBefore(limit?: Cursor): Generator<Uint8Array> {
     while (drain(limit)) {
       yield out.contents();
-      out = new ByteBuffer(CHUNK_BYTES + 2 ** 16);
+      out.length = 0;
     }
   }
 
   for await (const block of blocks) {
-    const { keys, texts, guarded } = unpack<SortedBlock>(block);
-    const cursor = { keys, texts, guarded, at: 0 };
+    const { keys, starts, guarded } = unpack<SortedBlock>(block);
+    const cursor = {
+      keys,
+      texts: new Texts(block.subarray(block.length - starts[keys.count]), starts),
+      at: 0,
+    };
     onGuarded(guarded);
     for (const chunk of chunksBefore(cursor)) yield chunk;
     let at = heap.length;

@@ -38,9 +38,8 @@ export const convertFixes = kernel<
   TablePiece
 >(import.meta.url, 'convertFixes', (params) => (task, piece) => {
   const reader = new FixReader(task, piece, params);
-  const { times, xs, ys, speeds, carried } = reader.fixes;
   const { rows, kept } = reader.table;
-  const encoder = new BatchEncoder(params.format, [reader.vehicles, times, xs, ys, speeds, ...carried]);
+  const encoder = new BatchEncoder(params.format, reader.outputColumns());
   const order = newInts(rows.capacity);
   const written = encoder.collector(Math.ceil(1.2 * rows.text.length));
   while (reader.next()) {

@@ -109,7 +109,7 @@ export const writeStops = kernel<TrackParams & StopParams, TracksResult>(
       );
       return total;
     });
-    writer.flush();
+    writer.close();
     return result;
   },
 );

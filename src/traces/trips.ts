@@ -94,7 +94,7 @@ export const cutTrips = kernel<TrackParams & TripParams, TracksResult>(
       });
       return total;
     });
-    writer.flush();
+    writer.close();
     return result;
   },
 );

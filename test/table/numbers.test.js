@@ -13,6 +13,7 @@ const decimal = fc.oneof(
     .tuple(fc.constantFrom('', '-'), digits(9), digits(12))
     .map(([sign, whole, part]) => `${sign}${whole}.${part}`),
   fc.tuple(digits(2), digits(17)).map((parts) => parts.join('.')),
+  fc.stringMatching(/^-?[001]{1,9}(\.[001]{0,8})?$/),
   fc.double({ noNaN: true, min: -1e22, max: 1e22 }).map(String),
 );
 
@@ -28,6 +29,16 @@ it('reads a number as Number does, and writes it so that it reads back the same'
   expect(rows.map((row) => Number(row.x))).toEqual(texts.map((text) => Number(text) + 0));
   expect(rows.filter(({ x }) => Math.abs(x) >= 1e-6 && x !== String(Number(x)))).toEqual([]);
 });
+
+it.each(['1.2.3', '1..', '-', '--1', '1-', '1:5', '1/2', '1e', '12a'])(
+  'takes %s for no number',
+  async (text) => {
+    expect(await converted([`a,1,${text},1`, 'a,1,2.5,1', 'a,1,3.5,1'])).toMatchObject([
+      { x: '2.5' },
+      { x: '3.5' },
+    ]);
+  },
+);
 
 it.each(['Europe/Berlin', 'Australia/Lord_Howe', 'America/St_Johns'])(
   'writes times on the clock of %s',

@@ -64,6 +64,7 @@ export class Runner {
       size: (input) => sum((inputs?.[input] ?? []).filter((_, at) => at % 3 === 2)),
       emit: (output, to, parts) => emit(output, { partition: to, parts }),
       emitOrdered: (output, key, parts) => emit(output, { partition: 0, key, parts }),
+      commit: flush,
     };
     try {
       this.runTask ??= await loadKernel(kernel, params, (name) => [

@@ -44,6 +44,7 @@ const NO_TASK: Task = {
   size: () => 0,
   emit: () => {},
   emitOrdered: () => {},
+  commit: () => {},
 };
 
 /** Spark fetches, partitions and sorts; each stage's kernel runs in Node, behind a TRANSFORM. */

@@ -67,6 +67,8 @@ function runTask(number: number, inputs: Map<string, Uint8Array[]>, input: () =>
     size: (name) => sum((inputs.get(name) ?? []).map((block) => block.length)),
     emit: (output, partition, parts) => emit(output, partition, '', parts),
     emitOrdered: (output, key, parts) => emit(output, 0, Buffer.from(key).toString('hex'), parts),
+    // Blocks leave as they are sent.
+    commit: () => {},
   };
   let outcome;
   try {

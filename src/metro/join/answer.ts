@@ -91,7 +91,7 @@ export const writePairs = kernel<{ format: RowFormat; mayRepeat: boolean }, numb
           count++;
         }
       }
-      writer.flush();
+      writer.close();
       return count;
     },
 );
@@ -122,7 +122,7 @@ export const writeGroups = kernel<{ format: RowFormat }, number>(
         writer.row.integer(numbers.get(root)!).text(cards, card).integer(sizes.get(root)!).end();
         writer.add();
       }
-      writer.flush();
+      writer.close();
       return numbers.size;
     },
 );

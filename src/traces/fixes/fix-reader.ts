@@ -1,5 +1,6 @@
 import { utf8 } from '../../columns/bytes.js';
 import type { Task } from '../../engine/engine.js';
+import type { BatchColumn } from '../../table/batch-encoder.js';
 import { noPositions, notePosition, type PositionEvidence } from '../../table/degrees.js';
 import type { NumberColumn } from '../../table/numbers.js';
 import { PieceReader, type ReadParams, type ReadResult, type TablePiece } from '../../table/reader.js';
@@ -76,6 +77,20 @@ export class FixReader {
     this.fixes = { times: this.times.values, xs, ys, speeds: this.speeds.values, carried };
     this.ids = new CellDictionary();
     this.idCodes = newInts(table.rows.capacity);
+  }
+
+  /** The columns of `traces convert`. */
+  outputColumns(): BatchColumn[] {
+    const { times, ys, speeds, carried } = this.fixes;
+    const [x, y = ys] = this.positions.columns.map((column) => column.spelled());
+    return [
+      this.vehicles,
+      times,
+      x,
+      y,
+      this.file.speedUnit === 1 ? this.speeds.spelled() : speeds,
+      ...carried,
+    ];
   }
 
   next(): boolean {

@@ -10,6 +10,8 @@ import { POSITION_ROLES } from './tables.js';
 export interface Positions {
   readonly xs: Float64Array;
   readonly ys: Float64Array;
+  /** Those of the two that are read from the file. */
+  readonly columns: NumberColumn[];
   read(): void;
 }
 
@@ -35,7 +37,12 @@ export function positionsOf(reader: PieceReader, plan: TablePlan): Positions {
   const { rows } = reader;
   if (plan.shape === 'road') {
     const along = reader.numbers('x');
-    return { xs: along.values, ys: newDoubles(rows.capacity).fill(0), read: () => along.read() };
+    return {
+      xs: along.values,
+      ys: newDoubles(rows.capacity).fill(0),
+      columns: [along],
+      read: () => along.read(),
+    };
   }
   const isPoint = plan.shape === 'point';
   const cells = POSITION_ROLES[plan.shape].map((role) =>
@@ -46,6 +53,7 @@ export function positionsOf(reader: PieceReader, plan: TablePlan): Positions {
   return {
     xs: columns[0].values,
     ys: columns[1].values,
+    columns,
     read() {
       if (isPoint) splitPoints(rows, reader.cells('point'), cells);
       for (const column of columns) column.read();

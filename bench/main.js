@@ -1,7 +1,7 @@
 import { parseArgs } from 'node:util';
 import { describeMachine } from './harness.js';
 
-const JOBS = ['metro', 'metro-questions', 'metro-accuracy', 'setjoin', 'traces', 'spark'];
+const JOBS = ['metro', 'metro-questions', 'metro-accuracy', 'setjoin', 'traces', 'dedupe', 'spark'];
 const USAGE = `Usage: npm run bench -- ${JOBS.join('|')} [--size small|full] [--rounds N]`;
 
 const { positionals, values } = parseArgs({

@@ -1,3 +1,5 @@
+export { dedupe, type DedupedRow, type DedupeOptions, type DuplicatePair } from './dedupe/dedupe.js';
+export { generatePoints, type GeneratePointsOptions } from './dedupe/generate.js';
 export { demo, type DemoOptions, type DemoStep } from './demo/demo.js';
 export { CitytraceError } from './errors.js';
 export { type Commute, metroCommutes, type MetroCommutesOptions } from './metro/commutes.js';

@@ -70,7 +70,7 @@ def with_movingpandas():
     tracks = mpd.TrajectoryCollection(fixes, "vehicle", t="t", x="x", y="y", crs="EPSG:25832")
     # It splits at more than the gap, and times are whole seconds.
     trips = mpd.ObservationGapSplitter(tracks).split(gap=timedelta(seconds=GAP - 1), n_processes=int(threads))
-    rows = [(t.parent.id, t.df.time.iloc[0], t.df.time.iloc[-1], len(t.df), t.get_length()) for t in trips]
+    rows = [(t.id.rpartition("_")[0], t.df.time.iloc[0], t.df.time.iloc[-1], len(t.df), t.get_length()) for t in trips]
     pd.DataFrame(rows, columns=["vehicle", "start", "end", "points", "length_m"]).to_csv(target, index=False)
 
 

@@ -12,8 +12,8 @@ export const words = (text: string, earlier: string[] = []): string[] => [...ear
 
 function roleMap(text: string, earlier: Record<string, string> = {}): Record<string, string> {
   // A comma divides only where another role follows, so a column's name may hold one.
-  const entries = text.split(/[,，](?=\s*[\w.]+\s*=)/).map((entry) => {
-    const [, role, column] = /^\s*([\w.]+)\s*=\s*(.*\S)\s*$/.exec(entry) ?? [];
+  const entries = text.split(/[,，](?=[^,，=]+=)/).map((entry) => {
+    const [, role, column] = /^\s*([^=]*[^=\s])\s*=\s*(.*\S)\s*$/.exec(entry) ?? [];
     if (!role) throw new InvalidArgumentError('Write ROLE=COLUMN, as in --map card=card_no,time=3');
     return [role.toLowerCase(), column] as const;
   });

@@ -1,9 +1,11 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
 import { version } from '../run/version.js';
+import { addDedupe } from './dedupe.js';
 import { addDemo } from './demo.js';
 import { example } from './flags.js';
 import { addGenerateMetro } from './generate-metro.js';
+import { addGeneratePoints } from './generate-points.js';
 import { addGenerateTraces } from './generate-traces.js';
 import { addMetroCommutes } from './metro-commutes.js';
 import { addMetroExplain } from './metro-explain.js';
@@ -37,9 +39,11 @@ const traces = program.command('traces').description('vehicle traces: a clean ta
 addTracesConvert(traces);
 addTracesTrips(traces);
 addTracesStops(traces);
+addDedupe(program);
 const generate = program.command('generate').description('made-up data with known answers');
 addGenerateMetro(generate);
 addGenerateTraces(generate);
+addGeneratePoints(generate);
 addDemo(program);
 
 example(program, 'citytrace metro similar taps.csv -o pairs.csv');

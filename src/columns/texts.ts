@@ -1,5 +1,5 @@
 import { ByteBuffer, compareBytes, copyBytes, hashBytes, sameBytes, textOf, viewOf } from './bytes.js';
-import { IntList } from './int-list.js';
+import { IntList } from './lists.js';
 
 /** A column of UTF-8 texts: text `i` is `bytes[starts[i] .. starts[i + 1]]`. */
 export class Texts {
@@ -89,6 +89,12 @@ export class TextList {
     this.add(texts.view, texts.starts[index], texts.starts[index + 1]);
   }
 
+  addAll({ bytes, starts, count }: Texts): void {
+    const shift = this.buffer.length - starts[0];
+    if (count > 0) this.buffer.appendAll(bytes.subarray(starts[0], starts[count]));
+    for (let index = 1; index <= count; index++) this.starts.push(starts[index] + shift);
+  }
+
   addString(text: string): void {
     this.buffer.appendText(text);
     this.close();
@@ -120,12 +126,13 @@ export class Dictionary {
     return dictionary;
   }
 
-  has(texts: Texts, index: number): boolean {
-    return (
-      this.slots[
-        this.slotOf(texts.view, texts.starts[index], texts.starts[index + 1], texts.hash(index)) + 1
-      ] !== 0
-    );
+  has({ view, starts }: Texts, index: number): boolean {
+    return this.find(view, starts[index], starts[index + 1]) >= 0;
+  }
+
+  /** The text's number, or -1. */
+  find(view: DataView, start: number, end: number): number {
+    return this.slots[this.slotOf(view, start, end, hashBytes(view, start, end)) + 1] - 1;
   }
 
   intern(view: DataView, start: number, end: number, hash = hashBytes(view, start, end)): number {

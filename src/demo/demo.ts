@@ -1,6 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileError } from '../errors.js';
+import { dedupeSteps } from './dedupe.js';
 import { metroSteps } from './metro.js';
 import type { Control, DemoStep } from './step.js';
 import { tracesSteps } from './traces.js';
@@ -12,7 +13,7 @@ export interface DemoOptions extends Control {
   output?: string;
 }
 
-const JOBS = [metroSteps, tracesSteps];
+const JOBS = [metroSteps, tracesSteps, dedupeSteps];
 
 /** Makes a small city and runs the jobs on it. */
 export async function demo({ output: folder = 'citytrace-demo', ...control }: DemoOptions = {}): Promise<

@@ -102,12 +102,14 @@ export interface Stage<Result> {
   release(): void;
 }
 
-export interface GroupOptions {
+export interface GroupOptions<Result> {
   /** Several datasets under one name are read one after another. */
   readonly inputs: Record<string, Dataset | readonly Dataset[]>;
   readonly broadcast?: Record<string, Dataset>;
   /** Folds the partitions into this many tasks. By default each that is not empty is a task. */
   readonly tasks?: number;
+  /** Sees each result in order, and may throw. */
+  readonly check?: (result: Result) => void;
 }
 
 export interface MapOptions<Result> {
@@ -168,7 +170,7 @@ export interface Engine {
     label: string,
     kernel: Kernel<Params, Result>,
     params: Params,
-    options: GroupOptions,
+    options: GroupOptions<Result>,
   ): Promise<Stage<Result>>;
   /** The blocks of the datasets in the order of their keys. Blocks without keys come by partition. */
   ordered(datasets: readonly Dataset[]): AsyncIterable<Uint8Array> | Iterable<Uint8Array>;

@@ -1,6 +1,6 @@
 import { pack, unpackEach } from '../columns/block.js';
 import { mix, viewOf } from '../columns/bytes.js';
-import { IntList } from '../columns/int-list.js';
+import { IntList } from '../columns/lists.js';
 import { median } from '../columns/median.js';
 import { accumulate, clamp, sum } from '../columns/sort.js';
 import { Dictionary, Texts } from '../columns/texts.js';

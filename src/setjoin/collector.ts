@@ -1,5 +1,5 @@
 import { pack } from '../columns/block.js';
-import { IntList } from '../columns/int-list.js';
+import { IntList } from '../columns/lists.js';
 import { groupsOf } from '../columns/sort.js';
 import { Dictionary, type Texts } from '../columns/texts.js';
 import type { Task } from '../engine/engine.js';

@@ -1,6 +1,6 @@
 import { pack, unpackEach } from '../columns/block.js';
 import { textOf, utf8, viewOf } from '../columns/bytes.js';
-import { IntList } from '../columns/int-list.js';
+import { IntList } from '../columns/lists.js';
 import { groupsOf } from '../columns/sort.js';
 import { Dictionary, TextList, Texts } from '../columns/texts.js';
 import { kernel } from '../engine/engine.js';

@@ -1,4 +1,4 @@
-import { IntList } from '../columns/int-list.js';
+import { IntList } from '../columns/lists.js';
 import { accumulate, groupByKey, sequence } from '../columns/sort.js';
 import { TextList } from '../columns/texts.js';
 import type { Bounds } from './measure.js';

@@ -1,5 +1,5 @@
 import { pack, unpack, unpackEach } from '../columns/block.js';
-import { IntList } from '../columns/int-list.js';
+import { IntList } from '../columns/lists.js';
 import { groupByKey, groupsOf, sortNumbers } from '../columns/sort.js';
 import { Dictionary, TextList, Texts } from '../columns/texts.js';
 import { kernel } from '../engine/engine.js';

@@ -1,5 +1,5 @@
 import { pack, unpackEach } from '../columns/block.js';
-import { IntList } from '../columns/int-list.js';
+import { IntList } from '../columns/lists.js';
 import { sequence } from '../columns/sort.js';
 import { Dictionary, type Texts } from '../columns/texts.js';
 import { kernel, type Task } from '../engine/engine.js';

@@ -10,6 +10,8 @@ const DELIMITERS = utf8(',\t;| ');
 /** How far down a header may be, below titles and notes. */
 const HEADER_ROWS = 50;
 const SAMPLE_ROWS = 200;
+/** It may hold a digit, as `x1` does. A missing value is no name. */
+const NAME_OF_NUMBERS = /^(?!(nan?|n\/a|null|none)$)\p{L}/iu;
 
 /** How a table is laid out, as found from its first rows. */
 export interface Heading extends RoleMatch {
@@ -102,12 +104,15 @@ function headingWith(head: Uint8Array, delimiter: number, newline: number, wante
     return missing.length === 0 && rows[at].cells.length >= width && filled >= Math.min(2, width);
   });
   if (numbered >= 0) {
-    // A header shows itself by having no digit in a column whose other cells nearly all have one.
+    // A header shows itself by a word in a column whose other cells nearly all have a digit.
     const below = rows.slice(numbered + 1);
     const isNumeric = (cell: number): boolean =>
       below.filter((row) => /\d/.test(row.cells[cell])).length > 0.9 * below.length;
-    const isHeader = Object.values(matches[numbered].cells).some(
-      (cell) => /^\D+$/.test(rows[numbered].cells[cell]) && isNumeric(cell),
+    const { cells, shape } = matches[numbered];
+    const isHeader = Object.entries(cells).some(
+      ([role, cell]) =>
+        (shape.roles[role].number ? NAME_OF_NUMBERS : /^\D+$/).test(rows[numbered].cells[cell]) &&
+        isNumeric(cell),
     );
     if (matches[numbered].layout === undefined) return [heading(numbered, isHeader)];
     // Faulty rows above the one that showed the layout are rows all the same.

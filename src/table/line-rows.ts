@@ -1,5 +1,8 @@
 import { bufferOf, ByteBuffer, copyInto, textOf, viewOf } from '../columns/bytes.js';
+import { inputError } from '../errors.js';
+import type { TablePlan } from './plan.js';
 import { FAULTS, Rows } from './rows.js';
+import { printable } from './units.js';
 import { allBytes, newBytes } from './workspace.js';
 
 /** Each line is a row with no cells, empty lines too. */
@@ -57,13 +60,15 @@ export class JsonRows extends LineRows {
   private readonly values = new ByteBuffer();
   private valuesInWorkspace = newBytes(0);
 
+  /** Where no key may be lost, those that are known. */
+  private readonly known?: Set<string>;
+
   constructor(
     text: Uint8Array,
-    newline: number,
-    private readonly keys: readonly string[],
-    used: readonly number[],
+    private readonly plan: TablePlan,
   ) {
-    super(text, newline, used);
+    super(text, plan.dialect.newline, plan.dialect.used);
+    if (plan.wholeRows) this.known = new Set(plan.header);
   }
 
   override next(): boolean {
@@ -85,8 +90,14 @@ export class JsonRows extends LineRows {
     if (json.trim() === '') return false;
     const record = parseRecord(json);
     if (!record) this.flags[row] = FAULTS.bad_json;
+    const late = this.known && Object.keys(record ?? {}).find((key) => !this.known!.has(key));
+    if (late !== undefined) {
+      throw inputError(
+        `${this.plan.name}: the key "${printable(late)}" is in none of the first rows, so its values would be lost. Add it to the first row.`,
+      );
+    }
     this.columns.forEach(({ starts, ends }, i) => {
-      const key = this.keys[this.used[i]];
+      const key = this.plan.header[this.used[i]];
       starts[row] = this.values.length;
       if (record && Object.hasOwn(record, key)) this.values.appendText(cellText(record[key]).trim());
       ends[row] = this.values.length;

@@ -11,6 +11,8 @@ export interface NamedColumn {
 /** The key under which a plan has the column's cell. */
 export const roleOf = (column: string): string => `column ${column}`;
 
+export const nameOfRole = (role: string): string => role.replace(/^column /, '');
+
 export function findNamedColumns(
   file: string,
   header: readonly string[],

@@ -28,6 +28,7 @@ export interface TablePlan {
   readonly preambleLines: number;
   readonly times: TimePlan;
   readonly decimal: DecimalMark;
+  readonly wholeRows?: boolean;
 }
 
 export interface Source extends TextSource<TablePlan> {
@@ -39,6 +40,8 @@ export interface Source extends TextSource<TablePlan> {
 }
 
 export interface OpenOptions extends ReadOptions, TimeOptions, NumberOptions {
+  /** Every cell of every row is to be read, and none may be lost. */
+  wholeRows?: boolean;
   named?: readonly NamedColumn[];
   layout?: string;
   rejects?: string;
@@ -92,12 +95,13 @@ export function planText(
       delimiter: heading?.delimiter ?? 0,
       newline,
       width: header.length,
-      used: Object.values(cells),
+      used: options.wholeRows ? header.map((_, cell) => cell) : Object.values(cells),
       header: heading?.headerLine,
       rawText: options.rawText || byRecord,
       byRecord,
     },
     header: names,
+    wholeRows: options.wholeRows,
     cells,
     preamble: end - mark,
     preambleLines: byRecord ? 0 : skipLines,

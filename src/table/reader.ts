@@ -37,9 +37,10 @@ export interface ReadResult extends PieceResult {
   readonly times: TimeEvidence;
 }
 
-function rowsOf(text: Uint8Array, { syntax, dialect, header }: TablePlan, final: boolean): Rows {
+function rowsOf(text: Uint8Array, plan: TablePlan, final: boolean): Rows {
+  const { syntax, dialect } = plan;
   if (syntax === 'delimited') return new Scanner(text, dialect, final);
-  if (syntax === 'json') return new JsonRows(text, dialect.newline, header, dialect.used);
+  if (syntax === 'json') return new JsonRows(text, plan);
   return new LineRows(text, dialect.newline);
 }
 
@@ -78,7 +79,7 @@ export class PieceReader {
       plan.encoding,
     );
     const text = loadText(carry ? [carry, decoded] : [decoded], plan.dialect.newline);
-    this.rawShift = params.listRejects ? copyIn(text).byteOffset - text.byteOffset : 0;
+    this.rawShift = params.listRejects || plan.wholeRows ? copyIn(text).byteOffset - text.byteOffset : 0;
     this.rows = rowsOf(text, plan, final);
     this.kept = newBytes(this.rows.capacity);
     this.rejects = new RejectLog(task, params.listRejects);
@@ -106,11 +107,16 @@ export class PieceReader {
 
   /** Moves to the next batch, whose rows all have their cells. */
   next(): boolean {
-    const { rows } = this;
-    if (!rows.next()) return false;
-    this.count += rows.count;
-    rows.dropFaults((row, fault) => this.rejectUnparsed(row, fault));
+    if (!this.nextWithFaults()) return false;
+    this.rows.dropFaults((row, fault) => this.rejectUnparsed(row, fault));
     this.kept.fill(1);
+    return true;
+  }
+
+  /** Like `next`, but it is left to the caller to reject the rows with a fault. */
+  nextWithFaults(): boolean {
+    if (!this.rows.next()) return false;
+    this.count += this.rows.count;
     return true;
   }
 

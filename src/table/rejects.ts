@@ -1,6 +1,6 @@
 import { pack, unpackEach } from '../columns/block.js';
 import { utf8, viewOf } from '../columns/bytes.js';
-import { IntList } from '../columns/int-list.js';
+import { IntList } from '../columns/lists.js';
 import { TextList, Texts } from '../columns/texts.js';
 import { kernel, type Task } from '../engine/engine.js';
 import type { OutputColumn, RowFormat } from './encoder.js';

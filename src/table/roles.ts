@@ -48,9 +48,13 @@ export function checkMap(specs: readonly TableSpec[], map: RoleMap = {}): void {
   }
 }
 
+/** A number past the last column can only be a name, such as a year. */
+const isPosition = (header: readonly string[], column: string): boolean =>
+  /^\d+$/.test(column) && Number(column) <= header.length;
+
 /** The cell of a column given by its name or by its number from 1, or -1. */
 export function columnIn(header: readonly string[], column: string): number {
-  if (/^\d+$/.test(column)) return Number(column) <= header.length ? Number(column) - 1 : -1;
+  if (isPosition(header, column)) return Number(column) - 1;
   return header.includes(column) ? header.indexOf(column) : header.map(foldName).indexOf(foldName(column));
 }
 
@@ -65,7 +69,7 @@ export function matchRoles(header: readonly string[], shape: Shape, map: RoleMap
     const cell = columnIn(header, String(column));
     if (cell < 0) missing.push(role);
     else cells[role] = cell;
-    if (!/^\d+$/.test(String(column)) && cell >= 0) named++;
+    if (!isPosition(header, String(column)) && cell >= 0) named++;
   }
   for (const [role, { names, optional }] of roles) {
     const usual = usualNames(role, names);
@@ -103,6 +107,13 @@ export function missingColumn(
   const prefix = prefixOf(spec);
   const has = `${named > 0 ? 'The header has' : 'The first row is'}: ${listSome(header, 40)}.`;
   const mapped = missing.find((role) => role in map);
+  if (mapped && shape.roles[mapped].flag) {
+    const other = prefix && `, or if this file calls it otherwise, add --map ${prefix}${map[mapped]}=COLUMN`;
+    return inputError(
+      `${name}: no column "${map[mapped]}" for ${shape.roles[mapped].flag}. ${has}\n` +
+        `Give one of these names or a number from 1${other}.`,
+    );
+  }
   if (mapped) {
     return inputError(
       `${name}: no column "${map[mapped]}" for "${mapped}". ${has}\n` +

@@ -1,6 +1,7 @@
 import { sum } from '../columns/sort.js';
 import type { Engine, Kernel, MapOptions, Stage } from '../engine/engine.js';
 import { type CitytraceError, inputError } from '../errors.js';
+import { nameOfRole } from './named-columns.js';
 import type { Source } from './plan.js';
 import type { ReadParams, ReadResult, TablePiece } from './reader.js';
 import type { PieceIndex } from './rejects.js';
@@ -21,6 +22,7 @@ const ROWS_TO_GIVE_UP = 200_000;
 const REMEDIES: Record<string, string> = {
   bad_time: 'Check the time column with --map, or give its spelling with --time-format.',
   bad_position: 'Check the position columns with --map, or give a --layout.',
+  bad_number: 'Check that the right columns are named, and that their cells hold a number and no unit.',
   bad_json: 'Each line should be one JSON object.',
 };
 
@@ -101,7 +103,9 @@ function wrongLayout(
   const { line, reason, text } = results[piece].firstUnparsed!;
   const { cells, header, dialect, syntax } = source.plan;
   const named = (dialect.header !== undefined && !conceals) || syntax === 'json';
-  const roles = Object.entries(cells).map(([role, cell]) => `${role}=${named ? header[cell] : cell + 1}`);
+  const roles = Object.entries(cells).map(
+    ([role, cell]) => `${nameOfRole(role)}=${named ? header[cell] : cell + 1}`,
+  );
   const { unparsed, parsed } = countParsed(results);
   return inputError(
     `${source.name}: most rows cannot be parsed (${formatCount(unparsed)} of ${formatCount(unparsed + parsed)}). ` +

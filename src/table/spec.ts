@@ -7,6 +7,8 @@ export interface Role {
   /** Its cells are times; with `orSeconds`, perhaps seconds from the start of a simulation. */
   readonly time?: true | 'orSeconds';
   readonly number?: boolean;
+  /** The flag that named its column, where the user and not the job chooses the roles. */
+  readonly flag?: string;
 }
 
 /** One set of roles that a command accepts, such as taps or trips. */

@@ -68,6 +68,8 @@ it.each([
   ['traces', 'stops'],
   ['generate', 'metro'],
   ['generate', 'traces'],
+  ['dedupe'],
+  ['generate', 'points'],
   ['demo'],
 ])('ends the help of %s %s with an example', (...command) => {
   expect(

@@ -5,7 +5,9 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import {
+  dedupe,
   generateMetro,
+  generatePoints,
   generateTraces,
   metroCommutes,
   metroExplain,
@@ -102,6 +104,12 @@ describe('gives the bytes and the account of the local engine', () => {
     const fixes = newPath('koln.tr');
     await generateTraces({ vehicles: 100, layout: 'cologne', output: fixes });
     await expectSame((run) => job(fixes, { layout: 'cologne', ...options, ...run }));
+  });
+
+  it.each(['pairs', 'clusters'])('on dedupe --emit %s, in several cells', async (emit) => {
+    const points = newPath('points.csv');
+    await generatePoints({ records: 80_000, output: points });
+    await expectSame((run) => dedupe(points, { on: 'x1,x2', within: 2, emit, ...run }));
   });
 
   it('with --match points, when an executor is killed before the join', async () => {

@@ -148,7 +148,7 @@ export class LocalEngine implements Engine {
     label: string,
     kernel: Kernel<Params, Result>,
     params: Params,
-    { inputs, broadcast = {}, tasks }: GroupOptions,
+    { inputs, broadcast = {}, tasks, check }: GroupOptions<Result>,
   ): Promise<Stage<Result>> {
     this.options.onProgress({ stage: label, fraction: 0 });
     const inputsByTask: Record<string, Addresses[]>[] = [];
@@ -171,7 +171,8 @@ export class LocalEngine implements Engine {
     });
     const stage = new LocalStage<Result>(this.store);
     for (const reply of replies) {
-      stage.accept(await this.wait(reply));
+      const result = stage.accept(await this.wait(reply));
+      check?.(result);
       this.considerThreads(0);
       this.options.onProgress({ stage: label, fraction: stage.results.length / replies.length });
     }

@@ -107,7 +107,7 @@ export class SparkEngine implements Engine {
     label: string,
     kernel: Kernel<Params, Result>,
     params: Params,
-    { inputs, broadcast = {}, tasks }: GroupOptions,
+    { inputs, broadcast = {}, tasks, check }: GroupOptions<Result>,
   ): Promise<Stage<Result>> {
     this.begin(label);
     const named = Object.entries(inputs).flatMap(([name, datasets]) =>
@@ -130,7 +130,9 @@ export class SparkEngine implements Engine {
     const inPlace = named.length === 1 && named[0][1].inPlace && tasks === undefined;
     const lines = inPlace ? linesInPlace(...named[0]) : linesOfBlocks(named, tasks);
     const { table, reports } = await this.run(kernel, { params, broadcast: shipped }, lines);
-    return stageOf(table, reports, reports.map(resultOf<Result>), () => this.uncache(table));
+    const results = reports.map(resultOf<Result>);
+    for (const result of results) check?.(result);
+    return stageOf(table, reports, results, () => this.uncache(table));
   }
 
   async *ordered(datasets: readonly Dataset[]): AsyncGenerator<Uint8Array> {

@@ -1,5 +1,5 @@
 import { ByteBuffer } from '../../columns/bytes.js';
-import { IntList } from '../../columns/int-list.js';
+import { IntList } from '../../columns/lists.js';
 import { Random } from '../../columns/random.js';
 import { groupByKey } from '../../columns/sort.js';
 import { Texts } from '../../columns/texts.js';

@@ -1,6 +1,6 @@
 import { unpackEach } from '../../columns/block.js';
 import { Components } from '../../columns/components.js';
-import { IntList } from '../../columns/int-list.js';
+import { IntList } from '../../columns/lists.js';
 import { sortedOrder } from '../../columns/sort.js';
 import { Dictionary } from '../../columns/texts.js';
 import { ByteBuffer } from '../../columns/bytes.js';

@@ -1,5 +1,5 @@
 import { mix } from '../../columns/bytes.js';
-import { IntList } from '../../columns/int-list.js';
+import { IntList } from '../../columns/lists.js';
 import { accumulate, sortNumbers } from '../../columns/sort.js';
 import { SECOND } from '../../table/units.js';
 import { busynessOf, pickRarest, placeOf } from './rarity.js';

@@ -1,4 +1,4 @@
-import { IntList } from '../../columns/int-list.js';
+import { IntList } from '../../columns/lists.js';
 import {
   CARD,
   CELL,

@@ -1,5 +1,5 @@
 import { mix } from '../../columns/bytes.js';
-import { IntList } from '../../columns/int-list.js';
+import { IntList } from '../../columns/lists.js';
 import { clamp, powerOfTwoAtLeast } from '../../columns/sort.js';
 import { MINUTE } from '../../table/units.js';
 import type { Rides } from './rides.js';

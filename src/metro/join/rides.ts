@@ -1,4 +1,4 @@
-import { IntList } from '../../columns/int-list.js';
+import { IntList } from '../../columns/lists.js';
 import { sortRange } from '../../columns/sort.js';
 import { TextList, type Texts } from '../../columns/texts.js';
 import type { Clock } from '../../table/time/clock.js';

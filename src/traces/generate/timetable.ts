@@ -1,4 +1,4 @@
-import { IntList } from '../../columns/int-list.js';
+import { IntList } from '../../columns/lists.js';
 import { Random } from '../../columns/random.js';
 import { TextList, type Texts } from '../../columns/texts.js';
 

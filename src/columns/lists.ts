@@ -22,3 +22,25 @@ export class IntList {
     return this.values.subarray(0, this.length);
   }
 }
+
+/** The same for doubles. After `reserve`, a caller may write past `length` and then move it. */
+export class DoubleList {
+  values = new Float64Array(64);
+  length = 0;
+
+  reserve(count: number): void {
+    if (this.length + count <= this.values.length) return;
+    const grown = new Float64Array(2 * (this.length + count));
+    grown.set(this.contents());
+    this.values = grown;
+  }
+
+  push(value: number): void {
+    this.reserve(1);
+    this.values[this.length++] = value;
+  }
+
+  contents(): Float64Array {
+    return this.values.subarray(0, this.length);
+  }
+}

@@ -1,0 +1,99 @@
+import { pack, unpackEach } from '../columns/block.js';
+import { Components } from '../columns/components.js';
+import { kernel, type Task } from '../engine/engine.js';
+import type { Links } from './links.js';
+import { reported, type Rule, squaredDistance } from './rule.js';
+
+/** For each row of a piece, its cluster from 1. That is negative in all but the cluster's first row. */
+export interface ClusterNumbers {
+  numbers: Int32Array;
+}
+
+export interface ClusterFacts {
+  readonly clusters: number;
+  readonly largest: number;
+  /** How many clusters are much wider than the distance, and the widest of them. */
+  readonly wide: number;
+  readonly widest: { cluster: number; size: number; width: number };
+}
+
+/** A cluster this many times as wide as the distance is held together by a chain. */
+export const WIDE = 3;
+
+interface ClusterParams {
+  readonly rule: Rule;
+  /** For each source, where each piece's rows begin, and then where the last ends. */
+  readonly pieceRows: readonly (readonly number[])[];
+}
+
+/**
+ * The width of each cluster that has enough rows to be wide: from the row that is farthest from its
+ * first, to the row that is farthest from that. The true width is between that and twice that.
+ */
+function widthsOf(task: Task, rule: Rule, numbers: Int32Array, sizes: Int32Array): Map<number, number> {
+  const { dimensions } = rule;
+  const sweeps = new Map<number, { from: Float64Array; to: Float64Array; row: number; squared: number }>();
+  const forEachPoint = (visit: (row: number, values: Float64Array, at: number) => void): void => {
+    for (const { rows, values } of unpackEach<Links>(task.blocks('links')))
+      rows.forEach(
+        (row, i) => sizes[Math.abs(numbers[row])] > WIDE + 1 && visit(row, values, dimensions * i),
+      );
+  };
+  forEachPoint((row, values, at) => {
+    if (numbers[row] < 0) return;
+    const point = (): Float64Array => values.slice(at, at + dimensions);
+    sweeps.set(numbers[row], { from: point(), to: point(), row, squared: 0 });
+  });
+  for (let round = 0; round < 2; round++) {
+    for (const sweep of sweeps.values()) {
+      sweep.from.set(sweep.to);
+      sweep.squared = 0;
+    }
+    forEachPoint((row, values, at) => {
+      const sweep = sweeps.get(Math.abs(numbers[row]))!;
+      const squared = squaredDistance(values, at, sweep.from, 0, dimensions);
+      if (squared < sweep.squared || (squared === sweep.squared && row >= sweep.row)) return;
+      Object.assign(sweep, { row, squared }).to.set(values.subarray(at, at + dimensions));
+    });
+  }
+  return new Map(
+    Array.from(sweeps, ([cluster, { squared }]) => [cluster, reported(rule, Math.sqrt(squared))]),
+  );
+}
+
+/** Numbers the connected components in the order of their first rows. It is one task. */
+export const numberClusters = kernel<ClusterParams, ClusterFacts>(
+  import.meta.url,
+  'numberClusters',
+  ({ rule, pieceRows }) =>
+    (task) => {
+      const numbers = new Int32Array(pieceRows.at(-1)!.at(-1)!);
+      const components = new Components(numbers.length);
+      for (const { ends } of unpackEach<Links>(task.blocks('links')))
+        for (let at = 0; at < ends.length; at += 2) components.join(ends[at], ends[at + 1]);
+      let clusters = 0;
+      for (let row = 0; row < numbers.length; row++) {
+        const root = components.rootOf(row);
+        numbers[row] = root === row ? ++clusters : -numbers[root];
+      }
+      pieceRows.forEach((starts, source) => {
+        for (let piece = 0; piece + 1 < starts.length; piece++) {
+          const own = numbers.subarray(starts[piece], starts[piece + 1]);
+          if (own.length > 0) task.emit(`numbers${source}`, piece, pack<ClusterNumbers>({ numbers: own }));
+        }
+      });
+
+      const sizes = new Int32Array(clusters + 1);
+      let largest = 0;
+      for (let row = 0; row < numbers.length; row++)
+        largest = Math.max(largest, ++sizes[Math.abs(numbers[row])]);
+      let [wide, widest] = [0, { cluster: 0, size: 0, width: 0 }];
+      for (const [cluster, width] of widthsOf(task, rule, numbers, sizes)) {
+        if (width <= WIDE * rule.within) continue;
+        wide++;
+        if ((width - widest.width || widest.cluster - cluster) > 0)
+          widest = { cluster, size: sizes[cluster], width };
+      }
+      return { clusters, largest, wide, widest };
+    },
+);

@@ -1,0 +1,178 @@
+import { sum } from '../columns/sort.js';
+import type { Dataset, Stage } from '../engine/engine.js';
+import type { Result } from '../run/options.js';
+import { type Answer, type Run, runJob, withDefaults } from '../run/run.js';
+import type { Source } from '../table/plan.js';
+import { ROWS } from '../table/sorted.js';
+import type { Input } from '../table/spec.js';
+import { formatCount, oneOf, plural, wholeNumber } from '../table/units.js';
+import { subspacesOf } from './apriori.js';
+import { type CellParams, workingFactor } from './cell-join.js';
+import { planCuts, scatterRecords } from './cells.js';
+import { type ClusterFacts, numberClusters, WIDE } from './clusters.js';
+import { linkDuplicates } from './links.js';
+import { type Loaded, loadRecords } from './load.js';
+import { openSources, rolesOf } from './open.js';
+import { areDegrees, type DedupeOptions, parseRule } from './options.js';
+import { findPairs } from './pairs.js';
+import type { Rule } from './rule.js';
+import { mergeColumns, writeWholeRows } from './whole-rows.js';
+
+export type { DedupeOptions };
+
+export interface DuplicatePair {
+  /** Ids as text, or else the numbers of the rows from 1. */
+  a: string | number;
+  b: string | number;
+  distance: number;
+}
+
+/** A row of the input, with its cells as text. Under `clusters`, `cluster` is a number. */
+export type DedupedRow = Record<string, string | number | null>;
+
+/** For each subspace, scatters the records into cells and has them joined. */
+async function forEachSubspace(
+  run: Run,
+  rule: Rule,
+  { scans, pieceRows, total, sample }: Loaded,
+  join: (params: CellParams, cells: Record<string, Dataset[]>) => Promise<unknown>,
+): Promise<void> {
+  const records = scans.map((scan) => scan.output('records'));
+  const { threads, taskMemory } = run.limits;
+  const capacity = (total * taskMemory) / (workingFactor(rule) * sum(records.flatMap(({ sizes }) => sizes)));
+  const subspaces = subspacesOf(rule, sample);
+  for (const subspace of subspaces) {
+    const cuts = planCuts(rule, subspace.axes, sample, { total, capacity, threads });
+    const stages: Stage<void>[] = [];
+    for (const [source, dataset] of records.entries()) {
+      const params = { rule, cuts, firstRowOfPiece: pieceRows[source], onlyGuests: source > 0 };
+      stages.push(await run.engine.group('cells', scatterRecords, params, { inputs: { records: dataset } }));
+      if (subspace === subspaces.at(-1)) dataset.release();
+    }
+    const [own, guests] = ['own', 'guests'].map((name) => stages.map((stage) => stage.output(name)));
+    await join({ rule, subspace }, { own, guests });
+    for (const stage of stages) stage.release();
+  }
+}
+
+function whyNoDuplicates({ ledger }: Run, { total }: Loaded): string {
+  if (ledger.rows === 0) return 'the input has no rows.';
+  if (total === 0)
+    return 'no row has all the values that are compared. --rejects lists those that lack a number.';
+  return 'no two records are that close. Try a greater --within or a lower --like.';
+}
+
+async function listPairs(
+  run: Run,
+  rule: Rule,
+  loaded: Loaded,
+  hasIds: boolean,
+  maxPairs: number,
+): Promise<Answer> {
+  const type = hasIds ? 'text' : 'integer';
+  const format = run.format([
+    { name: 'a', type },
+    { name: 'b', type },
+    { name: 'distance', type: 'decimal' },
+  ]);
+  const settings = { format, maxPairs, firstOtherRow: loaded.pieceRows.at(1)?.[0] ?? 0 };
+  const stages: Stage<unknown>[] = [];
+  run.ledger.counts.pairs = 0;
+  await forEachSubspace(run, rule, loaded, async (params, cells) =>
+    stages.push(...(await findPairs(run, { ...params, ...settings }, cells))),
+  );
+  if (run.ledger.counts.pairs === 0) run.notes.push(`There are no pairs: ${whyNoDuplicates(run, loaded)}`);
+  return { format, rows: run.sorted(stages) };
+}
+
+function chainWarning({ onSphere }: Rule, { wide, widest }: ClusterFacts): string {
+  const width = formatCount(Number(widest.width.toPrecision(3))) + (onSphere ? 'm' : '');
+  return (
+    `Chains of near records have made ${plural(wide, 'cluster')} more than ${WIDE} times as wide as --within. ` +
+    `Cluster ${widest.cluster} has ${plural(widest.size, 'row')}, two of them ${width} apart. ` +
+    'Lower --within, or add --same or --like.'
+  );
+}
+
+async function listRows(
+  run: Run,
+  rule: Rule,
+  loaded: Loaded,
+  opened: Source[][],
+  onlyFirst: boolean,
+): Promise<Answer> {
+  const { engine, ledger } = run;
+  const { scans, pieceRows } = loaded;
+  const links = scans.map((scan) => scan.output('links'));
+  await forEachSubspace(run, rule, loaded, async (params, inputs) =>
+    links.push((await engine.group('join', linkDuplicates, params, { inputs })).output('links')),
+  );
+  const numbered = await engine.group(
+    'cluster',
+    numberClusters,
+    { rule, pieceRows },
+    { inputs: { links }, tasks: 1 },
+  );
+  for (const dataset of links) dataset.release();
+  const facts = numbered.results.at(0);
+  const [clusters, rows] = [facts?.clusters ?? 0, pieceRows.at(-1)!.at(-1)!];
+  Object.assign(ledger.counts, {
+    clusters,
+    duplicates: rows - clusters,
+    largest_cluster: facts?.largest ?? 0,
+  });
+  if (facts?.wide) run.notes.push(chainWarning(rule, facts));
+  if (clusters === rows) run.notes.push(`There are no duplicates: ${whyNoDuplicates(run, loaded)}`);
+
+  const { columns, places } = mergeColumns(opened.flat(), onlyFirst ? [] : ['cluster']);
+  const format = run.format(onlyFirst ? columns : [...columns, { name: 'cluster', type: 'integer' }]);
+  const written: Dataset[] = [];
+  for (const [source, scan] of scans.entries()) {
+    const inputs = { cells: scan.output('cells'), numbers: numbered.output(`numbers${source}`) };
+    const params = { format, onlyFirst, places: places.splice(0, opened[source].length) };
+    const stage = await engine.group('write', writeWholeRows, params, { inputs });
+    inputs.cells.release();
+    run.guarded += sum(stage.results);
+    written.push(stage.output(ROWS));
+  }
+  async function* inOrder(): AsyncGenerator<Uint8Array> {
+    for (const dataset of written) yield* engine.ordered([dataset]);
+  }
+  return { format, rows: inOrder() };
+}
+
+/** Arrays of numbers are compared on all their columns, unless the options name some. */
+function defaultColumns(input: Input, { within }: DedupeOptions): number[] | undefined {
+  const first: unknown = Array.isArray(input) && within !== undefined ? input[0] : undefined;
+  return Array.isArray(first) || ArrayBuffer.isView(first)
+    ? Array.from(first as unknown[], (_, at) => at + 1)
+    : undefined;
+}
+
+/** Finds near-duplicate records. Pairs are ordered by their rows, and rows stay in input order. */
+export function dedupe(
+  input: Input,
+  options: DedupeOptions & { emit: 'clusters' | 'unique' },
+): Promise<Result<DedupedRow>>;
+export function dedupe(
+  input: Input,
+  options: DedupeOptions & { emit?: 'pairs' },
+): Promise<Result<DuplicatePair>>;
+export function dedupe(input: Input, options: DedupeOptions): Promise<Result<DuplicatePair | DedupedRow>>;
+export async function dedupe(input: Input, given: DedupeOptions = {}): Promise<Result<unknown>> {
+  const emit = oneOf('--emit', given.emit ?? 'pairs', ['pairs', 'clusters', 'unique']);
+  const defaults = { on: defaultColumns(input, given), index: 'str', maxPairs: 50_000_000 } as const;
+  const options = withDefaults({ ...given, emit }, defaults);
+  const maxPairs = wholeNumber('--max-pairs', options.maxPairs, 1, Number.MAX_SAFE_INTEGER);
+  const { rule, fields } = parseRule(options);
+  return runJob(options, async (run) => {
+    if (!rule.onSphere && areDegrees(fields.on))
+      run.notes.push(
+        '--within has no unit, so it counts degrees as if on a flat map. For metres, write 25m or the like.',
+      );
+    const opened = await openSources(run, input, options, rule, fields);
+    const loaded = await loadRecords(run, opened, rule, rolesOf(rule, fields));
+    if (emit === 'pairs') return listPairs(run, rule, loaded, fields.id !== undefined, maxPairs);
+    return listRows(run, rule, loaded, opened, emit === 'unique');
+  });
+}

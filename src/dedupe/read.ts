@@ -1,0 +1,198 @@
+import { pack } from '../columns/block.js';
+import { DoubleList, IntList } from '../columns/lists.js';
+import { hashBytes } from '../columns/bytes.js';
+import { Random } from '../columns/random.js';
+import { TextList } from '../columns/texts.js';
+import { kernel, type Task } from '../engine/engine.js';
+import { noPositions, notePosition, type PositionEvidence } from '../table/degrees.js';
+import type { NumberColumn } from '../table/numbers.js';
+import { PieceReader, type ReadParams, type ReadResult, type TablePiece } from '../table/reader.js';
+import { type Cells, faultOf, isEmpty } from '../table/rows.js';
+import { foldText } from './bigrams.js';
+import { type Links, NO_LINKS } from './links.js';
+import type { Fields } from './options.js';
+import { contentHasher, type Records } from './records.js';
+import { keySpacingOf, LARGEST_VALUE, type Rule, strideOf, writePlace } from './rule.js';
+import type { WholeRows } from './whole-rows.js';
+
+export interface ReadRecordsParams extends ReadParams {
+  readonly rule: Rule;
+  readonly roles: Fields;
+  /** One record is sampled for every so many bytes of input. */
+  readonly bytesPerSample: number;
+}
+
+export interface ReadRecordsResult extends ReadResult {
+  /** The rows that have a number, the records among them, and the kept rows with a blank text. */
+  readonly numbered: number;
+  readonly records: number;
+  readonly blank: number;
+  /** Some records, each as its numbers and then its hash. */
+  readonly sample: Float64Array;
+  readonly positions: PositionEvidence;
+}
+
+/** How databases and data frames write that there is no value. */
+const NO_VALUE = /^(|null|none|nan|na|n\/a|#n\/a|\\n|-+|\?|无|空)$/i;
+
+/** Turns the rows of a piece into records. */
+class RecordReader {
+  private readonly table: PieceReader;
+  private readonly numbers: NumberColumn[];
+  private readonly same: Cells[];
+  private readonly likes: Cells[];
+  private readonly id?: Cells;
+  private readonly allCells: Cells[];
+  private readonly rows = new IntList();
+  private readonly values = new DoubleList();
+  private readonly texts = new TextList();
+  private readonly ids = new TextList();
+  private readonly wholeRows = new TextList();
+  private readonly positions = noPositions();
+  private numbered = 0;
+  private blank = 0;
+
+  constructor(
+    private readonly task: Task,
+    private readonly piece: TablePiece,
+    private readonly params: ReadRecordsParams,
+  ) {
+    const { on, same, like, id } = params.roles;
+    const table = (this.table = new PieceReader(task, piece, params));
+    this.numbers = on.map((role) => table.numbers(role));
+    [this.same, this.likes] = [same, like].map((roles) => roles.map((role) => table.cells(role)));
+    this.id = id === undefined || piece.plan.wholeRows ? undefined : table.cells(id);
+    this.allCells = piece.plan.wholeRows ? piece.plan.header.map((_, cell) => table.rows.cells(cell)) : [];
+  }
+
+  readBatch(): boolean {
+    const { table, allCells } = this;
+    if (!table.nextWithFaults()) return false;
+    const { flags, cellCounts, count } = table.rows;
+    for (const column of this.numbers) column.read();
+    this.values.reserve(count * strideOf(this.params.rule));
+    for (let row = 0; row < count; row++) {
+      let fault = flags[row] === 0 ? undefined : faultOf(flags[row]);
+      // The cells that a short row lacks are empty.
+      if (fault === 'bad_field_count' && cellCounts[row] < this.piece.plan.header.length) fault = undefined;
+      if (fault !== undefined) table.rejectUnparsed(row, fault);
+      else if (this.readValues(row)) this.addRecord(row);
+      if (fault === 'repeated_header') continue;
+      if (allCells.length > 0) this.keepWhole(row, fault !== undefined);
+      this.numbered++;
+    }
+    return true;
+  }
+
+  finish(): ReadRecordsResult {
+    const { task, piece, numbered, blank, positions } = this;
+    const records = {
+      rows: this.rows.contents(),
+      values: this.values.contents(),
+      texts: this.texts.texts(),
+      ids: this.ids.texts(),
+    };
+    if (records.rows.length > 0) task.emit('records', task.partition, pack<Records>(records));
+    if (piece.plan.wholeRows && numbered > 0) {
+      task.emit(
+        'cells',
+        task.partition,
+        pack<WholeRows>({ source: piece.source, cells: this.wholeRows.texts() }),
+      );
+      // Rows need their clusters even if no record is joined.
+      task.emit('links', 0, pack<Links>(NO_LINKS));
+    }
+    const sample = sampleOf(
+      this.params.rule,
+      records,
+      piece.bytes.length / this.params.bytesPerSample,
+      task.partition,
+    );
+    return { ...this.table.finish(), numbered, records: records.rows.length, blank, sample, positions };
+  }
+
+  /** Writes the row's coordinates past the end of `values`, or rejects it. */
+  private readValues(row: number): boolean {
+    const { numbers, table } = this;
+    const { onSphere, scales } = this.params.rule;
+    const { values, length } = this.values;
+    let inRange = true;
+    for (let axis = 0; axis < numbers.length; axis++) {
+      const value = numbers[axis].values[row];
+      if (Number.isNaN(value)) {
+        if (NO_VALUE.test(table.rows.string(numbers[axis].cells, row)))
+          table.rejectOtherKind(row, 'missing_value');
+        else table.rejectUnparsed(row, 'bad_number');
+        return false;
+      }
+      values[length + axis] = onSphere ? value : value / scales[axis] + 0;
+      inRange &&= Math.abs(values[length + axis]) <= LARGEST_VALUE;
+    }
+    if (onSphere) inRange = notePosition(this.positions, values[length], values[length + 1]);
+    if (!inRange) table.reject(row, 'out_of_range');
+    else if (onSphere) writePlace(values, length, values[length], values[length + 1]);
+    return inRange;
+  }
+
+  private addRecord(row: number): void {
+    const { id, values } = this;
+    if (this.likes.length + this.same.length > 0 && !this.addTexts(row)) return void this.blank++;
+    values.length += strideOf(this.params.rule);
+    this.rows.push(this.numbered);
+    if (id) this.ids.add(this.table.rows.view, id.starts[row], id.ends[row]);
+  }
+
+  /** False, with nothing added, if one of them is blank. */
+  private addTexts(row: number): boolean {
+    const { texts, same, values } = this;
+    const [{ rows }, { rule }] = [this.table, this.params];
+    const folded = this.likes.map((cells) => foldText(rows.string(cells, row)));
+    if (folded.includes('') || same.some((cells) => isEmpty(cells, row))) return false;
+    for (const text of folded) texts.addString(text);
+    if (!rule.hasKey) return true;
+    const { buffer } = texts;
+    const start = buffer.length;
+    for (const { starts, ends } of same) {
+      buffer.append(rows.view, starts[row], ends[row]);
+      // UTF-8 never uses this byte.
+      buffer.push(0xff);
+    }
+    texts.close();
+    values.values[values.length + rule.dimensions] =
+      hashBytes(buffer.view, start, buffer.length) * keySpacingOf(rule);
+    return true;
+  }
+
+  /** A row that cannot be split into its cells goes whole into the first. */
+  private keepWhole(row: number, isFaulty: boolean): void {
+    const { wholeRows, allCells } = this;
+    const { rows, rawShift } = this.table;
+    if (isFaulty) wholeRows.add(rows.view, rows.rowStarts[row] + rawShift, rows.rowEnds[row] + rawShift);
+    for (let cell = Number(isFaulty); cell < allCells.length; cell++) {
+      if (isFaulty) wholeRows.close();
+      else wholeRows.add(rows.view, allCells[cell].starts[row], allCells[cell].ends[row]);
+    }
+  }
+}
+
+function sampleOf(rule: Rule, records: Records, wanted: number, seed: number): Float64Array {
+  const [stride, total, random] = [strideOf(rule), records.rows.length, new Random(seed)];
+  const count = Math.min(total, Math.floor(wanted + random.next()));
+  const [sample, hashOf] = [new Float64Array((stride + 1) * count), contentHasher(rule, records)];
+  for (let i = 0; i < count; i++) {
+    const record = Math.floor(((i + random.next()) * total) / count);
+    sample.set(records.values.subarray(stride * record, stride * (record + 1)), (stride + 1) * i);
+    sample[(stride + 1) * i + stride] = hashOf(record);
+  }
+  return sample;
+}
+
+export const readRecords = kernel<ReadRecordsParams, ReadRecordsResult, TablePiece>(
+  import.meta.url,
+  'readRecords',
+  (params) => (task, piece) => {
+    const reader = new RecordReader(task, piece, params);
+    while (reader.readBatch());
+    return reader.finish();
+  },
+);

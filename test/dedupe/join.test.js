@@ -1,0 +1,171 @@
+import { dedupe, generatePoints } from 'citytrace';
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { DATA, fileWith, newPath, readCsv, realFile } from '../support/files.js';
+import { collect, RESOURCES } from '../support/jobs.js';
+import { allPairs, clustersOf } from './reference.js';
+
+const many = (record) =>
+  fc.integer({ min: 2, max: 260 }).chain((count) => fc.array(record, { minLength: count, maxLength: count }));
+const name = fc.string({ unit: fc.constantFrom(...'aAbc 深圳站𠮷-ｂ'), maxLength: 7 });
+const key = fc.constantFrom('', 'p', 'p', 'q');
+const extras = {
+  same: fc.constantFrom(false, false, true),
+  like: fc.constantFrom(undefined, undefined, 0.2, 0.5, 1),
+};
+
+/** Tenths on a small grid, so that many pairs are identical, or exactly at the distance. */
+const onGrid = fc
+  .tuple(fc.integer({ min: 1, max: 32 }), fc.constantFrom(1, 3, 30))
+  .chain(([dimensions, span]) => {
+    const point = fc
+      .array(fc.tuple(fc.nat(dimensions - 1), fc.integer({ min: -span, max: span })), { maxLength: 4 })
+      .map((steps) =>
+        Object.assign(new Array(dimensions).fill(0), Object.fromEntries(steps)).map(
+          (step) => (step + 1) / 10,
+        ),
+      );
+    const voting = fc.integer({ min: Math.ceil(dimensions / 6), max: dimensions }).chain((subspace) =>
+      fc.record({
+        subspace: fc.constant(subspace),
+        votes: fc.integer({ min: 1, max: Math.ceil(dimensions / subspace) }),
+      }),
+    );
+    const rule = fc.record({ within: fc.constantFrom(0, 0.1, 0.2, 0.3, 0.5), ...extras });
+    return fc.record({
+      records: many(fc.record({ point, key, name })),
+      rule: fc.oneof(
+        { arbitrary: rule, weight: 3 },
+        fc.tuple(rule, voting).map(([a, b]) => ({ ...a, ...b })),
+      ),
+    });
+  });
+
+const place = fc
+  .tuple(
+    fc.constantFrom([180, 0], [0, 90], [30, -90], [114, 22]),
+    fc.integer({ min: -40, max: 40 }),
+    fc.integer({ min: -40, max: 40 }),
+  )
+  .map(([[lon, lat], east, north]) => {
+    const x = lon + east * (Math.abs(lat) === 90 ? 4 : 1e-4);
+    return [
+      x > 180 ? x - 360 : x,
+      Math.abs(lat) === 90 ? lat - Math.sign(lat) * Math.abs(north) * 1e-4 : lat + north * 1e-4,
+    ];
+  });
+const onEarth = fc.record({
+  records: many(fc.record({ point: place, key, name })),
+  rule: fc.record({ within: fc.constantFrom(5, 50, 300), metres: fc.constant(true), ...extras }),
+});
+const byText = fc.record({
+  records: many(fc.record({ point: fc.constant([]), key, name })),
+  rule: fc.oneof(
+    fc.record({ same: fc.boolean(), like: fc.constantFrom(0.2, 1 / 3, 0.5, 0.8, 1) }),
+    fc.constant({ same: true }),
+  ),
+});
+
+const columnsOf = (records) => records[0].point.map((_, axis) => `v${axis}`);
+const fileOf = (records) =>
+  fileWith(
+    [
+      ['tag', ...columnsOf(records), 'key', 'name'],
+      ...records.map(({ point, key, name }) => ['r', ...point, key, name]),
+    ].join('\n'),
+  );
+
+async function expectBruteForce({ records, rule }, across, options) {
+  const firstCount = across ? records.length >> 1 : undefined;
+  const { within, metres, same, like, subspace, votes } = rule;
+  const input = fileOf(records.slice(0, firstCount));
+  const all = {
+    ...options,
+    ...(within !== undefined && {
+      on: columnsOf(records),
+      within: metres ? `${within}m` : within,
+      subspace,
+      votes,
+    }),
+    same: same ? 'key' : undefined,
+    like: like && { name: like },
+    with: across ? fileOf(records.slice(firstCount)) : undefined,
+  };
+  const expected = allPairs(records, rule, firstCount);
+  const { rows, summary } = await collect(dedupe(input, all));
+  expect(rows.map(({ a, b }) => `${a} ${b + (firstCount ?? 0)}`).join()).toBe(
+    expected.map(({ a, b }) => `${a} ${b}`).join(),
+  );
+  expect(
+    rows.filter(
+      ({ distance }, at) => !(Math.abs(distance - expected[at].distance) < (metres ? 0.0051 : 1e-6)),
+    ),
+  ).toEqual([]);
+  expect(summary.counts.pairs).toBe(expected.length);
+  const clustered = await collect(dedupe(input, { ...all, emit: 'clusters' }));
+  expect(clustered.rows.map((row) => row.cluster)).toEqual(clustersOf(records.length, expected));
+}
+
+describe.each(RESOURCES)('%s', (_, resources, cases) => {
+  it.each([
+    ['in 1 to 32 dimensions', onGrid, 1 / 2],
+    ['across the antimeridian and at the poles', onEarth, 1 / 4],
+    ['by text alone', byText, 1 / 4],
+  ])('agrees with brute force %s', (_, arbitrary, share) =>
+    fc.assert(
+      fc.asyncProperty(arbitrary, fc.boolean(), fc.constantFrom('str', 'nsksa'), (given, across, index) =>
+        expectBruteForce(given, across, { ...resources, index }),
+      ),
+      { numRuns: Math.ceil(cases * share), endOnFailure: true },
+    ),
+  );
+});
+
+it('agrees with brute force where many differently named records share one position', () => {
+  const names = fc.sample(
+    fc.string({ unit: fc.constantFrom(...'abcdefgh'), minLength: 3, maxLength: 6 }),
+    700,
+  );
+  const records = names.map((name, at) => ({ point: [at % 50 ? 0 : at, 0], key: 'p', name }));
+  return expectBruteForce({ records, rule: { within: 1, like: 0.5 } }, false, {});
+});
+
+it.each(['clustered', 'uniform'])(
+  'finds every planted copy among %s points, with either index and any cells',
+  async (shape) => {
+    const [points, truth] = [newPath('points.csv'), newPath('truth.csv')];
+    await generatePoints({ records: 60_000, dimensions: 3, shape, output: points, truth });
+    const [first, ...others] = await Promise.all(
+      [{}, { index: 'nsksa' }, { memory: '20MB', threads: 1 }].map(
+        async (options) => (await collect(dedupe(points, { on: 'x1,x2,x3', within: 1, ...options }))).rows,
+      ),
+    );
+    for (const rows of others) expect(rows).toEqual(first);
+    const [found, planted] = [new Set(first.map(({ a, b }) => `${a} ${b}`)), readCsv(truth)];
+    expect(planted.length).toBeGreaterThan(2500);
+    expect(planted.filter(({ a, b }) => !found.has(`${a} ${b}`))).toEqual([]);
+  },
+);
+
+describe.skipIf(!DATA)('on the Pittsburgh places', () => {
+  it.each([
+    ['25m', 1656],
+    ['100m', 11_049],
+  ])('finds the pairs within %s', async (within, pairs) => {
+    expect((await collect(dedupe(realFile('dedupe/pois.csv'), { within }))).rows).toHaveLength(pairs);
+  });
+
+  it('has the F1 that the manual gives for its recipe', async () => {
+    const { rows } = await collect(
+      dedupe(realFile('dedupe/pois.csv'), { within: '200m', like: 'name=0.5', id: 'id' }),
+    );
+    const found = new Set(rows.flatMap(({ a, b }) => [`${a} ${b}`, `${b} ${a}`]));
+    const labelled = readCsv(realFile('dedupe/pairs.csv'));
+    const [claimed, matches] = [
+      labelled.filter(({ a, b }) => found.has(`${a} ${b}`)),
+      labelled.filter(({ match }) => match === '1'),
+    ];
+    const right = claimed.filter(({ match }) => match === '1');
+    expect((2 * right.length) / (claimed.length + matches.length)).toBeCloseTo(0.859, 3);
+  });
+});

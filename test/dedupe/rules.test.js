@@ -1,0 +1,195 @@
+import { dedupe } from 'citytrace';
+import { describe, expect, it } from 'vitest';
+import { fileWith, newPath, readCsv, readText } from '../support/files.js';
+import { collect } from '../support/jobs.js';
+
+const table = (...lines) => fileWith(`${lines.join('\n')}\n`);
+const column = (...values) => table('v', ...values);
+
+async function written(input, options) {
+  const output = newPath('out.csv');
+  const { summary } = await dedupe(input, { ...options, output });
+  return { summary, lines: readText(output).trimEnd().split('\n') };
+}
+const pairsOf = async (input, options) => (await written(input, options)).lines.slice(1);
+
+describe('pairs', () => {
+  it('loses none of the pairs that ADDR as printed does', async () => {
+    const pairs = await pairsOf(column(4, 2, 3, 9, 11, 1), { on: 'v', within: 2, id: 'v' });
+    expect(pairs).toEqual(['4,2,2', '4,3,1', '2,3,1', '2,1,1', '3,1,2', '9,11,2']);
+  });
+
+  it('keeps a tie that doubles round past the distance, and nothing beyond', async () => {
+    expect(await pairsOf(column(0.1, 0.4, 0.700001), { on: 'v', within: 0.3 })).toEqual(['1,2,0.3']);
+  });
+
+  it('divides each column by its scale', async () => {
+    const input = table('price,weight', '100,1', '160,1.4', '100,1.6');
+    expect(await pairsOf(input, { on: 'price:100,weight:0.5', within: 1 })).toEqual(['1,2,1', '2,3,0.72111']);
+  });
+
+  it('takes one place written two ways as one', async () => {
+    const input = table('纬度,经度', '10,180', '10,-180', '90,5', '90,-170', '0,0', '0,0');
+    expect(await pairsOf(input, { within: '0m' })).toEqual(['1,2,0', '3,4,0', '5,6,0']);
+  });
+
+  it('finds a duplicate with one badly wrong field by votes', async () => {
+    const input = table('a,b,c', '1,2,3', '1,2,7', '1,5,9');
+    expect(await pairsOf(input, { on: 'a,b,c', within: 0.5, subspace: 1, votes: 2 })).toEqual(['1,2,4']);
+  });
+
+  it('compares text without case, width, spaces or punctuation, and never matches blanks', async () => {
+    const input = table(
+      'n,name',
+      '1,ＫＦＣ（深圳 北站）',
+      '2,kfc深圳北站',
+      '3,',
+      '4,',
+      '5,...',
+      '6,...',
+      '7,茶',
+      '8,茶',
+    );
+    expect(await pairsOf(input, { like: 'name=1' })).toEqual(['1,2,0', '7,8,0']);
+  });
+
+  it('links two sources whose columns differ, and numbers each from 1', async () => {
+    const options = {
+      on: 'v',
+      within: 1,
+      with: table('n;值', 'x;9', 'y;1,5', 'z;9'),
+      map: { 'with.v': '值' },
+    };
+    expect(await pairsOf(column(1, 1, 5), options)).toEqual(['1,2,0.5', '2,2,0.5']);
+  });
+
+  it.each([
+    ['no header', ['1,1', '1,2'], '1,2'],
+    ['a header whose names hold digits', ['x1,x2', '1,1', '1,2'], '1,2'],
+    ['years for names', ['2019,2020', '1,1', '1,2'], '2019,2020'],
+    ['a title and empty rows', ['Export', '', 'A;B', '1;1', '', '1;2'], 'a,b'],
+  ])('reads a file with %s', async (_, lines, on) => {
+    expect(await pairsOf(table(...lines), { on, within: 1 })).toEqual(['1,2,1']);
+  });
+
+  it('works on arrays in memory', async () => {
+    const { rows } = await collect(dedupe([[0, 0], [9, 9], Float64Array.of(3, 4)], { within: 5 }));
+    expect(rows).toEqual([{ a: 1, b: 3, distance: 5 }]);
+  });
+
+  it('refuses more than --max-pairs, and gives all of exactly so many', async () => {
+    const input = column(...Array.from({ length: 300 }, (_, at) => at % 7));
+    const options = { on: 'v', within: 10 };
+    expect(new Set(await pairsOf(input, { ...options, maxPairs: 44_850 })).size).toBe(44_850);
+    await expect(pairsOf(input, { ...options, maxPairs: 44_849 })).rejects.toThrow(
+      /--emit clusters.*--max-pairs/,
+    );
+  });
+});
+
+describe('clusters', () => {
+  it.each([
+    [0, 0.8, 1.6],
+    [0, 1.6, 0.8],
+    [1.6, 0, 0.8],
+    [0.8, 1.6, 0],
+  ])('makes one of %s, %s and %s', async (...values) => {
+    const { lines, summary } = await written(column(...values), { on: 'v', within: 1, emit: 'clusters' });
+    expect(lines).toEqual(['v,cluster', ...values.map((value) => `${value},1`)]);
+    expect(summary.notes).toEqual([]);
+  });
+
+  it('warns when a chain has made a cluster wide', async () => {
+    const { summary } = await written(column(50, 2, 0, 1, 3, 4, 5), { on: 'v', within: 1, emit: 'unique' });
+    expect(summary.notes).toEqual([expect.stringMatching(/Cluster 2 has 6 rows, two of them 5 apart/)]);
+  });
+
+  it('passes rejected rows through, each alone, and leaves values as they are', async () => {
+    const rows = [
+      '007,1.50,"a,b"',
+      '008,1.5,x',
+      '009,,y',
+      '010,NULL,y',
+      '011,abc,-1e-3',
+      '012,7',
+      '013,"7",z,extra',
+      '014,1e200,',
+    ];
+    const [input, rejects] = [table('id,v,cluster', ...rows), newPath('rejects.csv')];
+    const { lines, summary } = await written(input, { on: 'v', within: 0, emit: 'clusters', rejects });
+    expect(lines).toEqual([
+      ...[
+        'id,v,cluster_input,cluster',
+        '007,1.50,"a,b",1',
+        '008,1.5,x,1',
+        '009,,y,2',
+        '010,NULL,y,3',
+        '011,abc,-1e-3,4',
+      ],
+      ...['012,7,,5', '"013,""7"",z,extra",,,6', '014,1e200,,7'],
+    ]);
+    expect(summary).toMatchObject({ rows: 8, kept: 3, counts: { clusters: 7, duplicates: 1 } });
+    expect(readCsv(rejects).map(({ row, reason }) => `${row} ${reason}`)).toEqual([
+      '4 missing_value',
+      '5 missing_value',
+      '6 bad_number',
+      '8 bad_field_count',
+      '9 out_of_range',
+    ]);
+    const unique = await written(input, { on: 'v', within: 0, emit: 'unique' });
+    expect(unique.lines.map((line) => line.replace('"', '').slice(0, 3))).toEqual([
+      'id,',
+      '007',
+      '009',
+      '010',
+      '011',
+      '012',
+      '013',
+      '014',
+    ]);
+  });
+
+  it('keeps the columns of every file', async () => {
+    const inputs = [table('v,note,note', '1,a,b'), table('Extra,V', 'c,5')];
+    const { lines } = await written(inputs, { on: 'v', within: 1, emit: 'unique' });
+    expect(lines).toEqual(['v,note,note_2,Extra', '1,a,b,', '5,,,c']);
+  });
+
+  it('refuses to lose a key that only late rows of JSON have', async () => {
+    const rows = [...Array.from({ length: 40_000 }, (_, v) => ({ v })), { v: 1, late: 'x' }];
+    await expect(dedupe(rows, { on: 'v', within: 0, emit: 'unique' })).rejects.toThrow(/"late"/);
+  });
+
+  // Done pair by pair, either would outlast the test by hours.
+  it.each([
+    ['identical rows', 1_000_000, () => 5],
+    ['different rows that are all near', 300_000, (at) => at / 1e6],
+  ])('makes one cluster of very many %s, and refuses to list their pairs', async (_, length, valueAt) => {
+    const input = fileWith(`v\n${Array.from({ length }, (_, at) => valueAt(at)).join('\n')}`);
+    const { summary, lines } = await written(input, { on: 'v', within: 1, emit: 'unique' });
+    expect([lines.length, summary.counts.largest_cluster]).toEqual([2, length]);
+    await expect(dedupe(input, { on: 'v', within: 1, maxPairs: 1e6 })).rejects.toThrow(
+      /more than 1,000,000 pairs/,
+    );
+  });
+});
+
+it.each([
+  [{}, /--on COLUMNS --within/],
+  [{ on: 'lon' }, /--within/],
+  [{ within: 5 }, /name the columns with --on/],
+  [{ within: -1, on: 'lon' }, /0 or more/],
+  [{ within: '5kg' }, /25m or 1.5km/],
+  [{ within: '5m', on: 'lat,lon' }, /Write --on lon,lat/],
+  [{ within: '5m', on: '3,2' }, /swapped.*--on 2,3/],
+  [{ within: '5m', on: 'lon' }, /longitude then latitude/],
+  [{ within: 1, on: 'lon:0' }, /scale/],
+  [{ within: 1, on: 'lno' }, /no column "lno" for --on.*: name, lon, lat/],
+  [{ within: 1, on: 'name' }, /bad_number/],
+  [{ within: 1, on: 'lon,lat', subspace: 1 }, /go together/],
+  [{ within: 1, on: 'lon,lat', subspace: 1, votes: 3 }, /from 1 to 2/],
+  [{ like: 'name=80' }, /at most 1/],
+  [{ like: 'name' }, /name=0.8/],
+])('explains what is wrong with %j', async (options, message) => {
+  await expect(dedupe(table('name,lon,lat', 'a,114,22', 'b,114,22'), options)).rejects.toThrow(message);
+});

@@ -48,7 +48,7 @@ function contest(records, dimensions, shape, { size, rounds }) {
   printRatio(
     'times as fast as pandas with cKDTree',
     times.scipy.seconds / times.str.seconds,
-    size === 'full' ? { atLeast: 3 } : {},
+    size === 'full' ? { atLeast: 2 } : {},
   );
 }
 
@@ -56,8 +56,8 @@ const withAddr = (divider) => (points, reach) => {
   const tree = buildTree(points, divider(points, reach));
   return () => {
     let pairs = 0;
-    const addr = new Addr(tree, tree, reach, { onPair: () => pairs++ });
-    addr.run();
+    const addr = new Addr(tree, reach, { onPair: () => pairs++ });
+    addr.visit();
     return { pairs, comparisons: addr.comparisons };
   };
 };

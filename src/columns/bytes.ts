@@ -5,6 +5,9 @@ export const utf8 = (text: string): Uint8Array => encoder.encode(text);
 export const bufferOf = (bytes: Uint8Array): Buffer =>
   Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 
+export const bytesOf = ({ buffer, byteOffset, byteLength }: ArrayBufferView): Uint8Array =>
+  new Uint8Array(buffer, byteOffset, byteLength);
+
 export const textOf = (bytes: Uint8Array, start = 0, end = bytes.length): string =>
   bufferOf(bytes).toString('utf8', start, end);
 

@@ -37,6 +37,7 @@ export function subspacesOf(rule: Rule, sample: readonly Float64Array[]): Subspa
   }
   return Array.from({ length: bundleCountOf(rule) }, (_, bundle) => {
     const axes = columns.filter((axis) => bundleOf(rule, groupOf(axis)) === bundle).slice(0, MOST_AXES);
+    axes.sort((a, b) => a - b);
     const groups = new Set(axes.map(groupOf)).size;
     return {
       bundle,

@@ -1,8 +1,5 @@
-import { pack, unpackEach } from '../columns/block.js';
-import { IntList } from '../columns/lists.js';
-import { clamp, firstWhere, groupsOf } from '../columns/sort.js';
-import { kernel, type Limits } from '../engine/engine.js';
-import { contentHasher, pickRecords, type Records } from './records.js';
+import { clamp, firstWhere } from '../columns/sort.js';
+import type { Limits } from '../engine/engine.js';
 import { reachOf, type Rule, strideOf } from './rule.js';
 
 // Space is cut in two again and again, into cells that are joined apart. A record has one cell of its
@@ -33,7 +30,7 @@ const JUDGED_RECORDS = 256;
  * The axis after a record's numbers is its hash. It divides what position cannot, at the price of an
  * endless margin.
  */
-const marginOf = (rule: Rule, axis: number): number =>
+export const marginOf = (rule: Rule, axis: number): number =>
   axis < strideOf(rule) ? reachOf(rule) * (1 + 1e-12) : Infinity;
 
 /** Between the two different values that are nearest the middle. */
@@ -82,65 +79,3 @@ export function planCuts(
   };
   return { root: divide(sample), ...cuts };
 }
-
-export interface ScatterParams {
-  readonly rule: Rule;
-  readonly cuts: Cuts;
-  readonly firstRowOfPiece: readonly number[];
-  /** The records of a second source are guests wherever they might meet one of the first. */
-  readonly onlyGuests: boolean;
-}
-
-export const scatterRecords = kernel<ScatterParams>(import.meta.url, 'scatterRecords', (params) => {
-  const { rule, cuts, firstRowOfPiece, onlyGuests } = params;
-  const [axes, sides, cutValues] = [
-    Int32Array.from(cuts.axes),
-    Int32Array.from(cuts.sides),
-    Float64Array.from(cuts.values),
-  ];
-  const margins = Float64Array.from(axes, (axis) => marginOf(rule, axis));
-  const stride = strideOf(rule);
-
-  return (task) => {
-    const [records] = unpackEach<Records>(task.blocks('records'));
-    const { values } = records;
-    const hashOf = contentHasher(rule, records);
-    const pastCut = (record: number, node: number): number =>
-      (axes[node] < stride ? values[stride * record + axes[node]] : hashOf(record)) - cutValues[node];
-    const [guests, guestCells] = [new IntList(), new IntList()];
-    const visit = (record: number, node: number): void => {
-      if (node < 0) {
-        guests.push(record);
-        return guestCells.push(~node);
-      }
-      const past = pastCut(record, node);
-      if (past <= margins[node]) visit(record, sides[2 * node]);
-      if (past >= -margins[node]) visit(record, sides[2 * node + 1]);
-    };
-    const ownCells = new Int32Array(onlyGuests ? 0 : records.rows.length);
-    for (let record = 0; record < ownCells.length; record++) {
-      let node = cuts.root;
-      while (node >= 0) {
-        const past = pastCut(record, node);
-        if (Math.abs(past) <= margins[node] && past > 0 && !rule.across) visit(record, sides[2 * node]);
-        node = sides[2 * node + Number(past > 0)];
-      }
-      ownCells[record] = ~node;
-    }
-    if (onlyGuests) for (let record = 0; record < records.rows.length; record++) visit(record, cuts.root);
-
-    const send = (output: string, cell: number, chosen: Int32Array): void =>
-      task.emit(
-        output,
-        cell,
-        pack<Records>(pickRecords(rule, records, chosen, firstRowOfPiece[task.partition])),
-      );
-    for (const [cell, chosen] of groupsOf(ownCells, axes.length + 1)) send('own', cell, chosen);
-    for (const [cell, chosen] of groupsOf(guestCells.contents(), axes.length + 1))
-      send(
-        'guests',
-        cell,
-        chosen.map((at) => guests.values[at]),
-      );
-  };
-});

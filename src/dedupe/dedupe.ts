@@ -8,7 +8,7 @@ import type { Input } from '../table/spec.js';
 import { formatCount, oneOf, plural, wholeNumber } from '../table/units.js';
 import { subspacesOf } from './apriori.js';
 import { type CellParams, workingFactor } from './cell-join.js';
-import { planCuts, scatterRecords } from './cells.js';
+import { planCuts } from './cells.js';
 import { type ClusterFacts, numberClusters, WIDE } from './clusters.js';
 import { linkDuplicates } from './links.js';
 import { type Loaded, loadRecords } from './load.js';
@@ -16,6 +16,7 @@ import { openSources, rolesOf } from './open.js';
 import { areDegrees, type DedupeOptions, parseRule } from './options.js';
 import { findPairs } from './pairs.js';
 import type { Rule } from './rule.js';
+import { scatterRecords } from './scatter.js';
 import { mergeColumns, writeWholeRows } from './whole-rows.js';
 
 export type { DedupeOptions };

@@ -1,6 +1,6 @@
 import { powerOfTwoAtLeast } from '../columns/sort.js';
 import { Bigrams } from './bigrams.js';
-import { contentHasher, type Records, wordsOf } from './records.js';
+import { contentHashes, type Records, wordsOf } from './records.js';
 import { type Rule, strideOf, textCountOf } from './rule.js';
 
 export const NO_RECORD = -1;
@@ -24,18 +24,19 @@ export class Entries {
     const { rows, texts } = records;
     const [words, width, textCount] = [wordsOf(records), 2 * strideOf(rule), textCountOf(rule)];
     const areIdentical = (a: number, b: number): boolean => {
+      if (hashes[a] !== hashes[b]) return false;
       for (let i = 0; i < width; i++) if (words[width * a + i] !== words[width * b + i]) return false;
       for (let i = 0; i < textCount; i++)
         if (texts.compare(textCount * a + i, texts, textCount * b + i) !== 0) return false;
       return true;
     };
-    const hashOf = contentHasher(rule, records);
+    const hashes = contentHashes(rule, records);
     const [first, sizes, next] = [0, 0, 0].map(() => new Int32Array(rows.length));
     // Open addressing. A slot holds an entry plus one.
-    const slots = new Int32Array(powerOfTwoAtLeast(3 * rows.length));
+    const slots = new Int32Array(powerOfTwoAtLeast(4 * rows.length));
     let count = 0;
     for (let record = 0; record < rows.length; record++) {
-      let slot = hashOf(record) & (slots.length - 1);
+      let slot = hashes[record] & (slots.length - 1);
       while (slots[slot] !== 0 && !areIdentical(first[slots[slot] - 1], record))
         slot = (slot + 1) & (slots.length - 1);
       if (slots[slot] === 0) {

@@ -4,6 +4,7 @@ import type { Entries } from './entries.js';
 import { type Rule, strideOf } from './rule.js';
 import { Addr, type Visitor } from './tree/addr.js';
 import { nsksa } from './tree/nsksa.js';
+import type { Points } from './tree/points.js';
 import { buildTree, CHILDREN, CHILDREN_END, END, isLeaf, NODE, type RTree, START } from './tree/r-tree.js';
 import { sortTile } from './tree/str.js';
 
@@ -13,13 +14,12 @@ import { sortTile } from './tree/str.js';
  */
 export type Finder = (others: Entries, onPair: (own: number, other: number) => void) => void;
 
-function treeOf(rule: Rule, { axes, reach }: Subspace, { records, first, count }: Entries): RTree {
+function pointsOf(rule: Rule, { axes }: Subspace, { records, first, count }: Entries): Points {
   const [stride, dimensions] = [strideOf(rule), axes.length];
   const values = new Float64Array(dimensions * count);
   for (let entry = 0, to = 0; entry < count; entry++)
     for (let i = 0; i < dimensions; i++) values[to++] = records.values[stride * first[entry] + axes[i]];
-  const points = { dimensions, count, values };
-  return buildTree(points, rule.index === 'str' ? sortTile(points, reach) : nsksa(points));
+  return { dimensions, count, values };
 }
 
 /** Gives the component that all of a node's entries are in, or -1 while they are in several. */
@@ -44,15 +44,15 @@ function componentOfNodes(tree: RTree, { base }: Entries, components: Components
 
 /** Finds by position. Skipping nodes of one component keeps a dense cluster from taking quadratic time. */
 export function treeFinder(rule: Rule, subspace: Subspace, own: Entries, components?: Components): Finder {
-  const tree = treeOf(rule, subspace, own);
-  const ownComponent = components && componentOfNodes(tree, own, components);
+  const points = pointsOf(rule, subspace, own);
+  const tree = buildTree(points, rule.index === 'str' ? sortTile(points, subspace.reach) : nsksa(points));
+  const componentOf = components && componentOfNodes(tree, own, components);
   return (others, onPair) => {
-    const otherTree = others === own ? tree : treeOf(rule, subspace, others);
-    let canSkip: Visitor['canSkip'];
-    if (ownComponent) {
-      const otherComponent = others === own ? ownComponent : componentOfNodes(otherTree, others, components);
-      canSkip = (a, b) => ownComponent(a) >= 0 && ownComponent(a) === otherComponent(b);
-    }
-    new Addr(tree, otherTree, subspace.reach, { onPair, canSkip }).run();
+    const canSkip: Visitor['canSkip'] =
+      componentOf && ((node, other) => componentOf(node) === components.rootOf(others.base + other));
+    const addr = new Addr(tree, subspace.reach, { onPair, canSkip });
+    if (others === own) return addr.visit();
+    const { dimensions, values, count } = pointsOf(rule, subspace, others);
+    for (let other = 0; other < count; other++) addr.search(0, values, dimensions * other, other);
   };
 }

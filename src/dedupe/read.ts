@@ -11,7 +11,7 @@ import { type Cells, faultOf, isEmpty } from '../table/rows.js';
 import { foldText } from './bigrams.js';
 import { type Links, NO_LINKS } from './links.js';
 import type { Fields } from './options.js';
-import { contentHasher, type Records } from './records.js';
+import { contentHashes, divideRecords, type Records } from './records.js';
 import { keySpacingOf, LARGEST_VALUE, type Rule, strideOf, writePlace } from './rule.js';
 import type { WholeRows } from './whole-rows.js';
 
@@ -178,11 +178,13 @@ class RecordReader {
 function sampleOf(rule: Rule, records: Records, wanted: number, seed: number): Float64Array {
   const [stride, total, random] = [strideOf(rule), records.rows.length, new Random(seed)];
   const count = Math.min(total, Math.floor(wanted + random.next()));
-  const [sample, hashOf] = [new Float64Array((stride + 1) * count), contentHasher(rule, records)];
-  for (let i = 0; i < count; i++) {
-    const record = Math.floor(((i + random.next()) * total) / count);
-    sample.set(records.values.subarray(stride * record, stride * (record + 1)), (stride + 1) * i);
-    sample[(stride + 1) * i + stride] = hashOf(record);
+  const chosen = new Int32Array(count).map((_, i) => ((i + random.next()) * total) / count);
+  const sample = new Float64Array((stride + 1) * count);
+  for (const [, picked] of divideRecords(rule, records, 0, new Int32Array(count), 1, chosen)) {
+    contentHashes(rule, picked).forEach((hash, i) => {
+      sample.set(picked.values.subarray(stride * i, stride * (i + 1)), (stride + 1) * i);
+      sample[(stride + 1) * i + stride] = hash;
+    });
   }
   return sample;
 }

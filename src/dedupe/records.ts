@@ -1,9 +1,9 @@
-import { combine, mix } from '../columns/bytes.js';
-import { sum } from '../columns/sort.js';
+import { bytesOf, combine, copyInto, mix } from '../columns/bytes.js';
+import { accumulate, sequence, sum } from '../columns/sort.js';
 import { TextList, Texts } from '../columns/texts.js';
 import { type Rule, strideOf, textCountOf } from './rule.js';
 
-/** The records that can have a duplicate, in input order. */
+/** The records that can have a duplicate. A cell's own are in input order. */
 export interface Records {
   /** From 0: at first within a piece, and once scattered, through both sources. */
   rows: Int32Array;
@@ -20,33 +20,71 @@ const NO_TEXTS = Texts.from([]);
 export const wordsOf = ({ values }: Records): Int32Array =>
   new Int32Array(values.buffer, values.byteOffset, 2 * values.length);
 
-/** Gives each record a number that identical records share. */
-export function contentHasher(rule: Rule, records: Records): (record: number) => number {
+/** For each record, a number that identical records share. */
+export function contentHashes(rule: Rule, records: Records): Int32Array {
   const [words, width, textCount] = [wordsOf(records), 2 * strideOf(rule), textCountOf(rule)];
-  return (record) => {
+  const hashes = new Int32Array(records.rows.length);
+  for (let record = 0; record < hashes.length; record++) {
     let hash = 0;
-    for (let at = width * record; at < width * (record + 1); at++) hash = combine(hash, words[at]);
+    for (let at = width * record; at < width * (record + 1); at += 2)
+      hash = combine(hash, words[at] ^ Math.imul(words[at + 1], 0x85ebca6b));
     for (let text = 0; text < textCount; text++)
       hash = combine(hash, records.texts.hash(textCount * record + text));
-    return mix(hash);
-  };
+    hashes[record] = mix(hash);
+  }
+  return hashes;
 }
 
-export function pickRecords(rule: Rule, from: Records, chosen: Int32Array, firstRow: number): Records {
+/** The record `chosen[i]`, or else `i`, goes to the part `partOf[i]`. Gives each part that has any. */
+export function* divideRecords(
+  rule: Rule,
+  from: Records,
+  firstRow: number,
+  partOf: Int32Array,
+  partCount: number,
+  chosen: Int32Array = sequence(partOf.length),
+): Generator<[part: number, records: Records]> {
   const [stride, textCount] = [strideOf(rule), textCountOf(rule)];
-  const [rows, values] = [new Int32Array(chosen.length), new Float64Array(stride * chosen.length)];
-  for (let i = 0, to = 0; i < chosen.length; i++) {
-    rows[i] = firstRow + from.rows[chosen[i]];
-    for (let axis = 0; axis < stride; axis++) values[to++] = from.values[stride * chosen[i] + axis];
+  const { starts, records, rows, values } = sortByPart(from, stride, firstRow, partOf, partCount, chosen);
+  for (let part = 0; part < partCount; part++) {
+    const [start, end] = [starts[part], starts[part + 1]];
+    if (start === end) continue;
+    const textOf = (_: number, at: number): number =>
+      textCount * records[start + Math.floor(at / textCount)] + (at % textCount);
+    yield [
+      part,
+      {
+        rows: rows.subarray(start, end),
+        values: values.subarray(stride * start, stride * end),
+        texts:
+          textCount > 0 ? from.texts.pick(new Int32Array(textCount * (end - start)).map(textOf)) : NO_TEXTS,
+        ids: from.ids.count > 0 ? from.ids.pick(records.subarray(start, end)) : NO_TEXTS,
+      },
+    ];
   }
-  const textOf = (_: number, at: number): number =>
-    textCount * chosen[Math.floor(at / textCount)] + (at % textCount);
-  return {
-    rows,
-    values,
-    texts: textCount > 0 ? from.texts.pick(new Int32Array(textCount * chosen.length).map(textOf)) : NO_TEXTS,
-    ids: from.ids.count > 0 ? from.ids.pick(chosen) : NO_TEXTS,
-  };
+}
+
+function sortByPart(
+  { rows: fromRows, values: fromValues }: Records,
+  stride: number,
+  firstRow: number,
+  partOf: Int32Array,
+  partCount: number,
+  chosen: Int32Array,
+): { starts: Int32Array; records: Int32Array; rows: Int32Array; values: Float64Array } {
+  const starts = new Int32Array(partCount + 1);
+  for (let i = 0; i < partOf.length; i++) starts[partOf[i] + 1]++;
+  accumulate(starts);
+  const next = starts.slice();
+  const [records, rows] = [new Int32Array(chosen.length), new Int32Array(chosen.length)];
+  const values = new Float64Array(stride * chosen.length);
+  for (let i = 0; i < chosen.length; i++) {
+    const to = next[partOf[i]]++;
+    const record = (records[to] = chosen[i]);
+    rows[to] = firstRow + fromRows[record];
+    for (let axis = 0; axis < stride; axis++) values[stride * to + axis] = fromValues[stride * record + axis];
+  }
+  return { starts, records, rows, values };
 }
 
 export function joinRecords(parts: readonly Records[]): Records {
@@ -55,9 +93,8 @@ export function joinRecords(parts: readonly Records[]): Records {
   const [texts, ids] = [new TextList(), new TextList()];
   let [row, value] = [0, 0];
   for (const part of parts) {
-    rows.set(part.rows, row);
-    values.set(part.values, value);
-    [row, value] = [row + part.rows.length, value + part.values.length];
+    row = copyInto(bytesOf(rows), row, bytesOf(part.rows));
+    value = copyInto(bytesOf(values), value, bytesOf(part.values));
     texts.addAll(part.texts);
     ids.addAll(part.ids);
   }

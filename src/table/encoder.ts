@@ -25,6 +25,7 @@ export interface RowFormat {
 }
 
 const [QUOTE, BACKSLASH, LF, CR, ZERO, POINT, COLON, LETTER_T] = utf8('"\\\n\r0.:T');
+const POWERS_OF_TEN = Array.from({ length: 10 }, (_, places) => 10 ** places);
 const DELIMITERS = { csv: ',', tsv: '\t', jsonl: ',', spaces: ' ' };
 
 export function headerLine(format: RowFormat): string {
@@ -107,13 +108,14 @@ export class RowEncoder {
     return this;
   }
 
-  /** Rounded to so many places, with no zeros at the end. */
+  /** Rounded to so many places, at most 9, with no zeros at the end. */
   decimal(value: number, places: number): this {
     if (Number.isNaN(value)) return this.empty();
-    const scale = 10 ** places;
+    const scale = POWERS_OF_TEN[places];
     const scaled = Math.round(Math.abs(value) * scale);
-    this.begin().whole(Math.floor(scaled / scale), value < 0 && scaled > 0);
-    this.fraction(scaled % scale, places);
+    const whole = Math.floor(scaled / scale);
+    this.begin().whole(whole, value < 0 && scaled > 0);
+    this.fraction(scaled < 2 ** 53 ? (scaled - whole * scale) | 0 : 0, places);
     return this;
   }
 
@@ -188,7 +190,7 @@ export class RowEncoder {
 
   private fraction(value: number, width: number): void {
     if (value === 0) return;
-    for (; value % 10 === 0; width--) value /= 10;
+    for (; value % 10 === 0; width--) value = (value / 10) | 0;
     this.padded(POINT, value, width);
   }
 

@@ -133,9 +133,19 @@ interface Cursor {
   keys: Texts;
   texts: Texts;
   at: number;
+  /** The first six bytes of the key at `at`, which settle most comparisons. */
+  lead: number;
 }
 
-const before = (a: Cursor, b: Cursor): boolean => a.keys.compare(a.at, b.keys, b.at) < 0;
+function leadOf({ bytes, starts }: Texts, index: number): number {
+  let lead = 0;
+  for (let at = starts[index], end = at + 6; at < end; at++)
+    lead = 256 * lead + (at < starts[index + 1] ? bytes[at] : 0);
+  return lead;
+}
+
+const before = (a: Cursor, b: Cursor): boolean =>
+  a.lead === b.lead ? a.keys.compare(a.at, b.keys, b.at) < 0 : a.lead < b.lead;
 
 /** Merges blocks that come in the order of their first keys into chunks of whole rows. */
 export async function* mergeSorted(
@@ -152,6 +162,7 @@ export async function* mergeSorted(
       let top = heap[0];
       out.append(top.texts.view, top.texts.starts[top.at], top.texts.starts[++top.at]);
       if (top.at === top.keys.count) top = heap.pop()!;
+      else top.lead = leadOf(top.keys, top.at);
       let at = 0;
       for (let child = 1; child < heap.length; at = child, child = 2 * at + 1) {
         if (child + 1 < heap.length && before(heap[child + 1], heap[child])) child++;
@@ -176,6 +187,7 @@ export async function* mergeSorted(
       keys,
       texts: new Texts(block.subarray(block.length - starts[keys.count]), starts),
       at: 0,
+      lead: leadOf(keys, 0),
     };
     onGuarded(guarded);
     for (const chunk of chunksBefore(cursor)) yield chunk;

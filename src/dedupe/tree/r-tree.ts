@@ -7,7 +7,7 @@ export const START = 0;
 export const END = 1;
 export const CHILDREN = 2;
 export const CHILDREN_END = 3;
-/** The axis along which a leaf's points are in order. */
+/** The axis along which a leaf's points are in order, or that best tells a node's children apart. */
 export const AXIS = 4;
 export const NODE = 5;
 
@@ -78,6 +78,7 @@ export function buildTree(points: Points, divide: Divide): RTree {
     list.values[at + CHILDREN] = list.length / NODE;
     if (end - start > LEAF_SIZE) {
       const { ends, axis } = divide(order, start, end);
+      list.values[at + AXIS] = axis ?? Math.max(0, widestAxis(points, order, start, end));
       for (const partEnd of ends) addNode(start, (start = partEnd), axis);
     } else {
       if (list.values[at + AXIS] < 0)

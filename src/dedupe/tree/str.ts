@@ -28,9 +28,9 @@ export function sortTile(points: Points, reach: number): Divide {
     places.fill(0, 0, last + 2);
     for (let at = start; at < end; at++) places[(buckets[at] = ((keys[at] - low) * scale) | 0) + 1]++;
 
-    // Slabs that are thinner than the reach would only meet each other.
+    // Thin slabs would put most points within reach of a neighbour.
     const slabs = clamp(
-      Math.min(Math.ceil(size / (0.75 * LEAF_SIZE)), Math.floor((high - low) / (2 * reach))),
+      Math.min(Math.ceil(size / (0.75 * LEAF_SIZE)), Math.floor((high - low) / (8 * reach))),
       2,
       NODE_SIZE,
     );

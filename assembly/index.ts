@@ -1,8 +1,10 @@
-// The loops that touch every byte of the input, in AssemblyScript. `src/table/workspace.ts` loads them.
+// The innermost loops, in AssemblyScript. `src/table/workspace.ts` loads them.
+export { joinTree, searchTree } from './addr';
 export { copyTexts, dictionarySize, internCells, newDictionary, textBytes } from './dictionary';
 export { encodedEnd, encodeRows } from './encoder';
 export { parseNumbers } from './numbers';
 export { allocate, reset, shrinkLast } from './memory';
+export { buildTree } from './r-tree';
 export {
   appendRecords,
   gatherDoubles,

@@ -3,7 +3,7 @@
 /** Throws, in `src/table/workspace.ts`. */
 declare function outOfMemory(): void;
 
-const BASE: i32 = 4096;
+const BASE: i32 = 16384;
 /** Loops load and store many bytes at a time, and so may run this far past the end of anything. */
 const SLACK: i32 = 80;
 

@@ -1,5 +1,5 @@
 import { extentOf, LEAF_SIZE, NODE_SIZE } from '../dist/dedupe/tree/points.js';
-import { buildTree, END, isLeaf, NODE, START } from '../dist/dedupe/tree/r-tree.js';
+import { END, NODE, RTree, START } from '../dist/dedupe/tree/r-tree.js';
 import { squaredDistance } from '../dist/dedupe/rule.js';
 
 // The methods that the paper compares itself with. Each builds, and gives a search that counts.
@@ -25,7 +25,7 @@ function greedySplit(points) {
       }
     }
     order.set(best.sorted, start);
-    return { ends: [start + best.cut, end] };
+    return [start + best.cut, end];
   };
 }
 
@@ -37,14 +37,14 @@ function compare({ dimensions, values }, a, b, reach, counts) {
 
 /** DDR compares within leaves only. */
 export function ddr(points, reach) {
-  const tree = buildTree(points, greedySplit(points));
+  const tree = new RTree(points, reach, greedySplit(points));
   return () => {
     const counts = { comparisons: 0, pairs: 0 };
     for (let node = 0; node < tree.nodes.length / NODE; node++) {
-      if (!isLeaf(tree, node)) continue;
+      if (!tree.isLeaf(node)) continue;
       const end = tree.nodes[NODE * node + END];
       for (let a = tree.nodes[NODE * node + START]; a < end; a++)
-        for (let b = a + 1; b < end; b++) compare(tree, a, b, reach, counts);
+        for (let b = a + 1; b < end; b++) compare(points, tree.order[a], tree.order[b], reach, counts);
     }
     return counts;
   };

@@ -1,8 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { Addr } from '../dist/dedupe/tree/addr.js';
 import { nsksa } from '../dist/dedupe/tree/nsksa.js';
-import { buildTree } from '../dist/dedupe/tree/r-tree.js';
-import { sortTile } from '../dist/dedupe/tree/str.js';
+import { newPoints } from '../dist/dedupe/tree/points.js';
+import { RTree } from '../dist/dedupe/tree/r-tree.js';
 import { ddr, sortedNeighbourhood } from './dedupe-baselines.js';
 import { cached, citytrace, peer, printRatio, race, requireSameRows, run } from './harness.js';
 
@@ -53,18 +52,17 @@ function contest(records, dimensions, shape, { size, rounds }) {
 }
 
 const withAddr = (divider) => (points, reach) => {
-  const tree = buildTree(points, divider(points, reach));
+  const tree = new RTree(points, reach, divider?.(points));
   return () => {
     let pairs = 0;
-    const addr = new Addr(tree, reach, { onPair: () => pairs++ });
-    addr.visit();
-    return { pairs, comparisons: addr.comparisons };
+    const comparisons = tree.join({ onPair: () => pairs++ });
+    return { pairs, comparisons };
   };
 };
 
 const METHODS = {
   'NSKSA with ADDR': withAddr(nsksa),
-  'sort-tile with ADDR': withAddr(sortTile),
+  'sort-tile with ADDR': withAddr(),
   DDR: ddr,
   'sorted neighbourhood': sortedNeighbourhood,
 };
@@ -74,14 +72,8 @@ function compareMethods(count, dimensions) {
   console.log(`The paper's comparison: ${count} clustered records in ${dimensions} dimensions`);
   const input = pointsFile(count, dimensions, 'clustered');
   const rowsOf = (path) => readFileSync(path, 'utf8').trim().split('\n').slice(1);
-  const points = {
-    dimensions,
-    count,
-    values: Float64Array.from(
-      rowsOf(input).flatMap((row) => row.split(',')),
-      Number,
-    ),
-  };
+  const points = newPoints(count, dimensions);
+  points.values.set(rowsOf(input).flatMap((row) => row.split(',').map(Number)));
   run(peer('dedupe.py', input, cached('dedupe-scipy.csv'), WITHIN));
   const allPairs = rowsOf(cached('dedupe-scipy.csv')).length;
   for (const [name, build] of Object.entries(METHODS)) {

@@ -22,8 +22,9 @@ interface Cut {
   readonly guests: number;
 }
 
-/** Cells of this many records fit the cache. */
-const CELL_RECORDS = 24_000;
+/** Cells of this many numbers fit the cache, and trees of this many records the workspace. */
+const CELL_NUMBERS = 120_000;
+const MOST_RECORDS = 4_000_000;
 const JUDGED_RECORDS = 256;
 
 /**
@@ -57,8 +58,12 @@ export function planCuts(
   { total, capacity, threads }: Pick<Limits, 'threads'> & { total: number; capacity: number },
 ): Cuts {
   // Cuts that make many guests are made only to fit memory, and to give each thread some work.
-  const large = Math.max(Math.min(capacity, Math.max(total / (1.5 * threads), CELL_RECORDS)), total / 256);
-  const small = clamp(total / 768, Math.min(CELL_RECORDS, large), large);
+  const quick = CELL_NUMBERS / (axes.length + 1);
+  const large = Math.max(
+    Math.min(capacity, clamp(total / (1.5 * threads), quick, MOST_RECORDS)),
+    total / 256,
+  );
+  const small = clamp(total / 768, Math.min(quick, large), large);
   const cuts = { axes: [] as number[], values: [] as number[], sides: [] as number[] };
   let cells = 0;
   const divide = (part: readonly Float64Array[]): number => {

@@ -1,12 +1,11 @@
 import type { Components } from '../columns/components.js';
+import { wasm } from '../table/workspace.js';
 import type { Subspace } from './apriori.js';
 import type { Entries } from './entries.js';
 import { type Rule, strideOf } from './rule.js';
-import { Addr, type Visitor } from './tree/addr.js';
 import { nsksa } from './tree/nsksa.js';
-import type { Points } from './tree/points.js';
-import { buildTree, CHILDREN, CHILDREN_END, END, isLeaf, NODE, type RTree, START } from './tree/r-tree.js';
-import { sortTile } from './tree/str.js';
+import { newPoints, type Points } from './tree/points.js';
+import { CHILDREN, CHILDREN_END, END, NODE, RTree, START, type Visitor } from './tree/r-tree.js';
 
 /**
  * Proposes pairs of a cell's own entries and `others`, which may be those same entries. It proposes each
@@ -14,26 +13,35 @@ import { sortTile } from './tree/str.js';
  */
 export type Finder = (others: Entries, onPair: (own: number, other: number) => void) => void;
 
-function pointsOf(rule: Rule, { axes }: Subspace, { records, first, count }: Entries): Points {
-  const [stride, dimensions] = [strideOf(rule), axes.length];
-  const values = new Float64Array(dimensions * count);
-  for (let entry = 0, to = 0; entry < count; entry++)
-    for (let i = 0; i < dimensions; i++) values[to++] = records.values[stride * first[entry] + axes[i]];
+const SEARCHED_AT_ONCE = 1024;
+
+/** Fills `points` with as many entries from `from` as it holds. */
+function project(rule: Rule, { axes }: Subspace, entries: Entries, from: number, points: Points): Points {
+  const { first, records } = entries;
+  const { dimensions, values } = points;
+  const [stride, count, source] = [
+    strideOf(rule),
+    Math.min(points.count, entries.count - from),
+    records.values,
+  ];
+  for (let at = 0; at < count; at++) {
+    const record = stride * first[from + at];
+    for (let i = 0; i < axes.length; i++) values[dimensions * at + i] = source[record + axes[i]];
+  }
   return { dimensions, count, values };
 }
 
 /** Gives the component that all of a node's entries are in, or -1 while they are in several. */
-function componentOfNodes(tree: RTree, { base }: Entries, components: Components): (node: number) => number {
+function componentOfNodes(tree: RTree, components: Components): (node: number) => number {
   const { nodes, order } = tree;
   const isWhole = new Uint8Array(nodes.length / NODE);
-  const rootOf = (point: number): number => components.rootOf(base + order[point]);
   return function componentOf(node): number {
     const at = NODE * node;
-    const root = rootOf(nodes[at + START]);
+    const root = components.rootOf(order[nodes[at + START]]);
     if (isWhole[node]) return root;
-    if (isLeaf(tree, node)) {
+    if (tree.isLeaf(node)) {
       for (let point = nodes[at + START]; point < nodes[at + END]; point++)
-        if (rootOf(point) !== root) return -1;
+        if (components.rootOf(order[point]) !== root) return -1;
     }
     for (let child = nodes[at + CHILDREN]; child < nodes[at + CHILDREN_END]; child++)
       if (componentOf(child) !== root) return -1;
@@ -44,15 +52,16 @@ function componentOfNodes(tree: RTree, { base }: Entries, components: Components
 
 /** Finds by position. Skipping nodes of one component keeps a dense cluster from taking quadratic time. */
 export function treeFinder(rule: Rule, subspace: Subspace, own: Entries, components?: Components): Finder {
-  const points = pointsOf(rule, subspace, own);
-  const tree = buildTree(points, rule.index === 'str' ? sortTile(points, subspace.reach) : nsksa(points));
-  const componentOf = components && componentOfNodes(tree, own, components);
+  wasm.reset();
+  const points = project(rule, subspace, own, 0, newPoints(own.count, subspace.axes.length));
+  const tree = new RTree(points, subspace.reach, rule.index === 'nsksa' ? nsksa(points) : undefined);
+  const room = newPoints(SEARCHED_AT_ONCE, subspace.axes.length);
+  const componentOf = components && componentOfNodes(tree, components);
   return (others, onPair) => {
     const canSkip: Visitor['canSkip'] =
       componentOf && ((node, other) => componentOf(node) === components.rootOf(others.base + other));
-    const addr = new Addr(tree, subspace.reach, { onPair, canSkip });
-    if (others === own) return addr.visit();
-    const { dimensions, values, count } = pointsOf(rule, subspace, others);
-    for (let other = 0; other < count; other++) addr.search(0, values, dimensions * other, other);
+    if (others === own) return void tree.join({ onPair, canSkip });
+    for (let from = 0; from < others.count; from += room.count)
+      tree.search(project(rule, subspace, others, from, room), from, { onPair, canSkip });
   };
 }

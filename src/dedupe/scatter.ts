@@ -47,16 +47,26 @@ class Router {
     if (past >= -this.margins[node]) this.invite(record, this.sides[2 * node + 1]);
   }
 
-  /** Takes `nodes[from .. to]` down to the records' own cells. */
-  descend(nodes: Int32Array, from: number, to: number, invites: boolean): void {
-    const { sides, margins } = this;
+  /** Makes a record a guest in the cells before its own that are within the margin. */
+  inviteEarlier(record: number, root: number): void {
+    for (let node = root; node >= 0;) {
+      const past = this.pastCut(record, node);
+      if (past > 0 && past <= this.margins[node]) this.invite(record, this.sides[2 * node]);
+      node = this.sides[2 * node + Number(past > 0)];
+    }
+  }
+
+  /** Takes `nodes[from .. to]` down to the records' own cells, and marks those that pass near a cut. */
+  descend(nodes: Int32Array, isNear: Uint8Array, from: number, to: number): void {
+    const { axes, sides, cuts, margins, stride, values, hashes } = this;
     for (let moving = true; moving;) {
       moving = false;
       for (let record = from; record < to; record++) {
         const node = nodes[record];
         if (node < 0) continue;
-        const past = this.pastCut(record, node);
-        if (Math.abs(past) <= margins[node] && past > 0 && invites) this.invite(record, sides[2 * node]);
+        const past =
+          (axes[node] < stride ? values[stride * record + axes[node]] : hashes[record]) - cuts[node];
+        if (Math.abs(past) <= margins[node]) isNear[record] = 1;
         nodes[record] = sides[2 * node + +(past > 0)];
         moving = true;
       }
@@ -78,9 +88,12 @@ export const scatterRecords = kernel<ScatterParams>(import.meta.url, 'scatterRec
   const [router, count] = [new Router(params, records), records.rows.length];
   const ownCells = new Int32Array(onlyGuests ? 0 : count).fill(cuts.root);
   if (onlyGuests) for (let record = 0; record < count; record++) router.invite(record, cuts.root);
-  else
-    for (let from = 0; from < count; from += ABREAST)
-      router.descend(ownCells, from, Math.min(count, from + ABREAST), !rule.across);
+  const isNear = new Uint8Array(ownCells.length);
+  for (let from = 0; from < ownCells.length; from += ABREAST)
+    router.descend(ownCells, isNear, from, Math.min(count, from + ABREAST));
+  if (!rule.across)
+    for (let record = isNear.indexOf(1); record >= 0; record = isNear.indexOf(1, record + 1))
+      router.inviteEarlier(record, cuts.root);
 
   const send = (output: string, cells: Int32Array, chosen?: Int32Array): void => {
     const parts = divideRecords(

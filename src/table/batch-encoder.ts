@@ -6,7 +6,7 @@ import type { Cells } from './rows.js';
 import { isoDate, isoOffset } from './time/calendar.js';
 import { Clock } from './time/clock.js';
 import { DAY } from './units.js';
-import { copyIn, newBytes, type Speller, textAt, useSpeller, wasm } from './workspace.js';
+import { copyIn, newBytes, type Speller, textAt, useCallbacks, wasm } from './workspace.js';
 
 /** In the workspace. Times and seconds are microseconds, and integers are not negative. */
 export type BatchColumn = Float64Array | Int32Array | Cells | SpelledNumbers;
@@ -106,7 +106,7 @@ export class BatchEncoder implements Speller {
   /** Encodes as many rows as fit in `out`, and returns the place of the first that did not. */
   private fill(order: Int32Array, from: number, to: number): number {
     const { fields, format, cellEncoder, out, guardedAt } = this;
-    useSpeller(this);
+    useCallbacks(this);
     const next = wasm.encodeRows(
       fields.byteOffset,
       fields.length / FIELD_BYTES,

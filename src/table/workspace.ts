@@ -3,7 +3,7 @@ import { copyInto } from '../columns/bytes.js';
 import { Texts } from '../columns/texts.js';
 import { inputError } from '../errors.js';
 
-// The WebAssembly half of `table/`, whose source is in `assembly/`, and its memory. Each thread has one
+// The WebAssembly routines, whose source is in `assembly/`, and its memory. Each thread has one
 // workspace. Whoever calls `reset` owns it until returning to the event loop.
 
 type Routine = (...values: (number | boolean)[]) => number;
@@ -30,7 +30,10 @@ type RoutineName =
   | 'appendRecords'
   | 'keepPass'
   | 'readRecords'
-  | 'placeRecords';
+  | 'placeRecords'
+  | 'buildTree'
+  | 'joinTree'
+  | 'searchTree';
 
 /** Node's types leave WebAssembly out. */
 declare const WebAssembly: {
@@ -56,18 +59,30 @@ export interface Speller {
   learnDay(time: number, address: number): void;
 }
 
-let speller: Speller;
+/** All that the routines call in JavaScript. `assembly/r-tree.ts` and `assembly/addr.ts` describe the last three. */
+interface Callbacks extends Speller {
+  divide(start: number, end: number, ends: number): number;
+  onPair(own: number, other: number): void;
+  canSkip(node: number, other: number): boolean;
+}
 
-export const useSpeller = (next: Speller): void => void (speller = next);
+let callbacks: Callbacks;
 
-const encoder: Speller = {
-  spellNumber: (value, at) => speller.spellNumber(value, at),
-  spellText: (start, end, at) => speller.spellText(start, end, at),
-  learnDay: (time, address) => speller.learnDay(time, address),
+/** Gives those that the next routine will call. */
+export const useCallbacks = (next: Partial<Callbacks>): void => void (callbacks = next as Callbacks);
+
+const relay: Callbacks = {
+  spellNumber: (value, at) => callbacks.spellNumber(value, at),
+  spellText: (start, end, at) => callbacks.spellText(start, end, at),
+  learnDay: (time, address) => callbacks.learnDay(time, address),
+  divide: (start, end, ends) => callbacks.divide(start, end, ends),
+  onPair: (own, other) => callbacks.onPair(own, other),
+  canSkip: (node, other) => callbacks.canSkip(node, other),
 };
 
-export const wasm = new WebAssembly.Instance(module, { env: { memory }, memory: { outOfMemory }, encoder })
-  .exports;
+const imports = { env: { memory }, memory: { outOfMemory }, encoder: relay, 'r-tree': relay, addr: relay };
+
+export const wasm = new WebAssembly.Instance(module, imports).exports;
 
 /** An array's `byteOffset` is its address. */
 export const bytesAt = (address: number, length: number): Uint8Array =>

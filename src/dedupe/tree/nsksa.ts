@@ -1,6 +1,6 @@
 import { groupByKey } from '../../columns/sort.js';
 import { squaredDistance } from '../rule.js';
-import { type Divide, extentOf, halves, LEAF_SIZE, NODE_SIZE, type Points } from './points.js';
+import { type Divide, extentOf, LEAF_SIZE, NODE_SIZE, type Points } from './points.js';
 
 /** The records `order[start .. end]`: those that have joined the class, and those that wait nearest to it. */
 interface Class {
@@ -108,12 +108,12 @@ export function nsksa(points: Points): Divide {
       if (!(gain > LEAST_GAIN * total)) break;
       total -= gain;
     }
-    if (classes.length === 1) return halves(start, end);
+    if (classes.length === 1) return [(start + end) >>> 1, end];
     const grouped = groupByKey(settle(order, start, end, classes), classes.length);
     order.set(
       grouped.order.map((at) => order[start + at]),
       start,
     );
-    return { ends: [...new Set(grouped.starts)].slice(1).map((at) => start + at) };
+    return [...new Set(grouped.starts)].slice(1).map((at) => start + at);
   };
 }

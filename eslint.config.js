@@ -4,13 +4,14 @@ import tseslint from 'typescript-eslint';
 
 // Imports point one way. Each folder of src/ lists the folders that it may import.
 const plumbing = ['run', 'table', 'geo', 'engine', 'columns'];
-const jobs = ['metro', 'setjoin', 'traces', 'dedupe'];
+const jobs = ['metro', 'setjoin', 'traces', 'dedupe', 'plates'];
 const mayImport = {
   cli: ['demo', ...jobs, ...plumbing],
   demo: [...jobs, ...plumbing],
   metro: ['setjoin', ...plumbing],
   setjoin: plumbing,
   traces: plumbing,
+  plates: plumbing,
   dedupe: ['setjoin', ...plumbing],
   run: ['table', 'engine', 'columns'],
   table: ['geo', 'engine', 'columns'],

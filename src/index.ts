@@ -9,6 +9,16 @@ export { generateMetro, type GenerateMetroOptions, type Tap } from './metro/gene
 export { metroSimilar, type MetroSimilarOptions, type SimilarPair } from './metro/similar.js';
 export type { MetroOptions } from './metro/taps/rules.js';
 export { metroTrips, type Trip } from './metro/trips.js';
+export type { Conflict } from './plates/conflict-rows.js';
+export {
+  type GeneratedRead,
+  generatePlates,
+  type GeneratePlatesOptions,
+} from './plates/generate/generate.js';
+export { platesScan, type PlatesScanOptions } from './plates/scan/scan.js';
+export { platesSections, type PlatesSectionsOptions, type Section } from './plates/sections.js';
+export type { TrailRow } from './plates/trail.js';
+export { platesWatch, type PlatesWatchOptions } from './plates/watch/watch.js';
 export type { Progress, Result, Summary } from './run/options.js';
 export { setjoin, type SetjoinOptions, type SetPair } from './setjoin/setjoin.js';
 export type { Input } from './table/spec.js';

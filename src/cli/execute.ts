@@ -40,6 +40,8 @@ export async function execute(
   }
   try {
     await call({ signal: stop.signal, onProgress }).finally(() => bar.clear());
+    // A stream that has drained on a signal has done as it was asked.
+    process.exitCode = 0;
   } catch (error) {
     if (!stop.signal.aborted && errorCode(error) !== 'EPIPE') {
       const known = error instanceof CitytraceError;

@@ -77,6 +77,17 @@ export const runFlags = (command: Command, { geographic = false } = {}): Command
     .option('--spark-conf <key=value>', 'a setting for Spark; repeatable', setting)
     .option('--dry-run', 'print what would be submitted to Spark, and run nothing');
 
+/** For commands that follow a stream. */
+export const liveFlags = (command: Command): Command =>
+  messageFlags(
+    command
+      .optionsGroup('Output:')
+      .option('-o, --output <file>', 'append to this .jsonl file (default: standard output)')
+      .option('--summary <file>', 'at the end, write the counts, times and options as JSON')
+      .option('--rejects <file>', 'append each rejected row with its reason')
+      .option('--raw-text', "put no ' before text that a spreadsheet would run, and take none off"),
+  );
+
 export const example = (command: Command, ...lines: string[]): Command =>
   command.addHelpText(
     'after',

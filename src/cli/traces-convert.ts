@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { TracesConvertOptions } from '../traces/convert.js';
 import { executeJob, type Flags } from './execute.js';
 import { example, words } from './flags.js';
@@ -19,6 +19,11 @@ export function addTracesConvert(traces: Command): void {
     .optionsGroup('Columns:')
     .option('--keep <columns>', 'carry other columns along, by name or by number', words);
   example(tracesFlags(command), 'citytrace traces convert koln.tr --layout cologne --moving -o fixes.csv');
+  command
+    .addOption(new Option('--max-speed <speed>').hideHelp())
+    .on('option:max-speed', () =>
+      command.error('--max-speed needs each vehicle in order. Use traces trips --min-points 1 --max-speed.'),
+    );
   command.action((files: string[], flags: Flags<TracesConvertOptions>) =>
     executeJob(flags, async (options) =>
       (await import('../traces/convert.js')).tracesConvert(files, options),

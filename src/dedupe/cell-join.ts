@@ -48,7 +48,7 @@ export function joinCell(task: Task, { rule, subspace }: CellParams, outcome: Ou
   const find = prefersText(rule, subspace, own)
     ? textFinder(rule, own)
     : treeFinder(rule, subspace, own, components);
-  const judge = judgeOf(rule, subspace.bundle);
+  const judge = judgeOf(rule, subspace, !components);
   const joinWith = (others: Entries): void =>
     find(others, (entry, other) => {
       if (components && components.rootOf(entry) === components.rootOf(others.base + other)) return;

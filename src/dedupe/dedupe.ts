@@ -17,7 +17,7 @@ import { areDegrees, type DedupeOptions, parseRule } from './options.js';
 import { findPairs } from './pairs.js';
 import type { Rule } from './rule.js';
 import { scatterRecords } from './scatter.js';
-import { mergeColumns, writeWholeRows } from './whole-rows.js';
+import { type Keeps, mergeColumns, writeObjects, writeWholeRows } from './whole-rows.js';
 
 export type { DedupeOptions };
 
@@ -28,8 +28,8 @@ export interface DuplicatePair {
   distance: number;
 }
 
-/** A row of the input, with its cells as text. Under `clusters`, `cluster` is a number. */
-export type DedupedRow = Record<string, string | number | null>;
+/** A row of the input: an object as it was, or else its cells as text. Under `clusters`, `cluster` is a number. */
+export type DedupedRow = Record<string, unknown>;
 
 /** For each subspace, scatters the records into cells and has them joined. */
 async function forEachSubspace(
@@ -131,7 +131,12 @@ async function listRows(
   for (const [source, scan] of scans.entries()) {
     const inputs = { cells: scan.output('cells'), numbers: numbered.output(`numbers${source}`) };
     const params = { format, onlyFirst, places: places.splice(0, opened[source].length) };
-    const stage = await engine.group('write', writeWholeRows, params, { inputs });
+    const stage = await engine.group(
+      'write',
+      loaded.keeps === 'objects' ? writeObjects : writeWholeRows,
+      params,
+      { inputs },
+    );
     inputs.cells.release();
     run.guarded += sum(stage.results);
     written.push(stage.output(ROWS));
@@ -140,6 +145,13 @@ async function listRows(
     for (const dataset of written) yield* engine.ordered([dataset]);
   }
   return { format, rows: inOrder() };
+}
+
+function keepsOf(run: Run, sources: readonly Source[], emit: string): Keeps {
+  if (emit === 'pairs') return 'nothing';
+  const canStay = ({ plan }: Source): boolean =>
+    plan.syntax === 'json' && (emit === 'unique' || !plan.header.includes('cluster'));
+  return run.format([]).syntax === 'jsonl' && sources.every(canStay) ? 'objects' : 'cells';
 }
 
 /** Arrays of numbers are compared on all their columns, unless the options name some. */
@@ -172,7 +184,13 @@ export async function dedupe(input: Input, given: DedupeOptions = {}): Promise<R
         '--within has no unit, so it counts degrees as if on a flat map. For metres, write 25m or the like.',
       );
     const opened = await openSources(run, input, options, rule, fields);
-    const loaded = await loadRecords(run, opened, rule, rolesOf(rule, fields));
+    const loaded = await loadRecords(
+      run,
+      opened,
+      rule,
+      rolesOf(rule, fields),
+      keepsOf(run, opened.flat(), emit),
+    );
     if (emit === 'pairs') return listPairs(run, rule, loaded, fields.id !== undefined, maxPairs);
     return listRows(run, rule, loaded, opened, emit === 'unique');
   });

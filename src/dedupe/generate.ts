@@ -1,10 +1,9 @@
 import { ByteBuffer } from '../columns/bytes.js';
 import { Random } from '../columns/random.js';
-import { usageError } from '../errors.js';
 import type { OutputOptions, Result } from '../run/options.js';
 import { runJob, withDefaults } from '../run/run.js';
 import { type OutputColumn, RowEncoder, type RowFormat } from '../table/encoder.js';
-import { oneOf, wholeNumber } from '../table/units.js';
+import { oneOf, share, wholeNumber } from '../table/units.js';
 
 export interface GeneratePointsOptions extends OutputOptions {
   /** The default is 10,000. */
@@ -92,8 +91,7 @@ export async function generatePoints(
   wholeNumber('--records', records);
   wholeNumber('--dimensions', dimensions, 1, 1024);
   wholeNumber('--seed', options.seed, 0);
-  if (!(duplicates >= 0 && duplicates <= 1))
-    throw usageError(`--duplicates ${duplicates}: give a share from 0 to 1.`);
+  share('--duplicates', duplicates);
   const cloud = new Cloud({ ...options, shape: oneOf('--shape', options.shape, ['clustered', 'uniform']) });
 
   return runJob(options, async (run) => {

@@ -1,5 +1,5 @@
 import { type Criterion, type Ratio, reaches } from '../setjoin/measure.js';
-import { bundleCountOf, bundleOf } from './apriori.js';
+import type { Subspace } from './apriori.js';
 import type { Entries } from './entries.js';
 import {
   groupCountOf,
@@ -20,13 +20,13 @@ export const likeCriterion = (threshold: Ratio): Criterion => ({
   minShared: 1,
 });
 
-/** The whole rule, for the pairs that the join of one bundle answers for. */
-export function judgeOf(rule: Rule, bundle: number): Judge {
+/** The whole rule. If each pair is wanted `once`, only for those that this subspace answers for. */
+export function judgeOf(rule: Rule, { bundle, bundles }: Subspace, once: boolean): Judge {
   const { dimensions, groupSize, votes, hasKey } = rule;
   const [stride, textCount, groups] = [strideOf(rule), textCountOf(rule), groupCountOf(rule)];
   const limit = reachOf(rule) ** 2;
   const criteria = rule.likes.map(likeCriterion);
-  const failed = new Uint8Array(bundleCountOf(rule));
+  const failed = new Uint8Array(groups - votes + 1);
 
   const hasVotes = (a: Float64Array, atA: number, b: Float64Array, atB: number): boolean => {
     let passed = 0;
@@ -34,9 +34,9 @@ export function judgeOf(rule: Rule, bundle: number): Judge {
     for (let group = 0, from = 0; group < groups; group++, from += groupSize) {
       const size = Math.min(groupSize, dimensions - from);
       if (squaredDistance(a, atA + from, b, atB + from, size) <= limit) passed++;
-      else failed[bundleOf(rule, group)] = 1;
+      else failed[bundles[group]] = 1;
     }
-    return passed >= votes && failed.indexOf(0) === bundle;
+    return passed >= votes && (!once || failed.indexOf(0) === bundle);
   };
 
   return (a, entryA, b, entryB) => {

@@ -9,12 +9,14 @@ import { plural } from '../table/units.js';
 import type { Fields } from './options.js';
 import { readRecords, type ReadRecordsResult } from './read.js';
 import { type Rule, strideOf } from './rule.js';
+import type { Keeps } from './whole-rows.js';
 
 /** The records of one or two sources. */
 export interface Loaded {
   readonly scans: Scan<ReadRecordsResult>[];
   /** For each source, where each piece's rows begin, and then where the last ends. */
   readonly pieceRows: number[][];
+  readonly keeps: Keeps;
   readonly total: number;
   /** Some records, each as its numbers and then its hash. */
   readonly sample: Float64Array[];
@@ -47,15 +49,27 @@ export async function loadRecords(
   opened: readonly Source[][],
   rule: Rule,
   roles: Fields,
+  keeps: Keeps,
 ): Promise<Loaded> {
   const width = strideOf(rule) + 1;
   const bytes = sum(opened.flat().map((source) => source.estimatedSize));
   const bytesPerSample = bytes / Math.min(SAMPLED_RECORDS, 2 ** 20 / width);
-  const params = { period: parsePeriod({}), listRejects: run.listRejects, rule, roles, bytesPerSample };
+  const params = {
+    period: parsePeriod({}),
+    listRejects: run.listRejects,
+    rule,
+    roles,
+    keeps,
+    bytesPerSample,
+  };
   const [scans, pieceRows]: [Loaded['scans'], number[][]] = [[], []];
   let rows = 0;
   for (const sources of opened) {
-    const scan = await run.scan(readRecords, params, sources);
+    const own = sources.map((source) => ({
+      ...source,
+      plan: { ...source.plan, wholeRows: keeps === 'cells' },
+    }));
+    const scan = await run.scan(readRecords, params, own);
     if (rule.onSphere) checkPlaces(sources, scan, roles);
     scans.push(scan);
     pieceRows.push([rows, ...scan.results.map(({ numbered }) => (rows += numbered))]);
@@ -68,6 +82,7 @@ export async function loadRecords(
   return {
     scans,
     pieceRows,
+    keeps,
     total: sum(results.map((result) => result.records)),
     sample: results.flatMap(({ sample }) =>
       Array.from({ length: sample.length / width }, (_, i) => sample.subarray(width * i, width * (i + 1))),

@@ -87,5 +87,12 @@ export async function openSources(
     const rows = withObjectRows(prefix ? options.with! : input);
     opened.push(await openTable(run, rows, spec, { ...options, map, wholeRows: options.emit !== 'pairs' }));
   }
+  const guessed = opened
+    .flat()
+    .find(({ plan }) => plan.syntax === 'delimited' && plan.dialect.header === undefined);
+  if (guessed)
+    run.notes.push(
+      `The first row of ${guessed.name} was read as a record. If it is a header, give columns by their names.`,
+    );
   return opened;
 }

@@ -13,11 +13,12 @@ import { type Links, NO_LINKS } from './links.js';
 import type { Fields } from './options.js';
 import { contentHashes, divideRecords, type Records } from './records.js';
 import { keySpacingOf, LARGEST_VALUE, type Rule, strideOf, writePlace } from './rule.js';
-import type { WholeRows } from './whole-rows.js';
+import type { Keeps, WholeRows } from './whole-rows.js';
 
 export interface ReadRecordsParams extends ReadParams {
   readonly rule: Rule;
   readonly roles: Fields;
+  readonly keeps: Keeps;
   /** One record is sampled for every so many bytes of input. */
   readonly bytesPerSample: number;
 }
@@ -61,7 +62,7 @@ class RecordReader {
     const table = (this.table = new PieceReader(task, piece, params));
     this.numbers = on.map((role) => table.numbers(role));
     [this.same, this.likes] = [same, like].map((roles) => roles.map((role) => table.cells(role)));
-    this.id = id === undefined || piece.plan.wholeRows ? undefined : table.cells(id);
+    this.id = id === undefined || params.keeps !== 'nothing' ? undefined : table.cells(id);
     this.allCells = piece.plan.wholeRows ? piece.plan.header.map((_, cell) => table.rows.cells(cell)) : [];
   }
 
@@ -78,7 +79,8 @@ class RecordReader {
       if (fault !== undefined) table.rejectUnparsed(row, fault);
       else if (this.readValues(row)) this.addRecord(row);
       if (fault === 'repeated_header') continue;
-      if (allCells.length > 0) this.keepWhole(row, fault !== undefined);
+      if (this.params.keeps === 'objects') this.keepObject(row, fault !== undefined);
+      else if (allCells.length > 0) this.keepWhole(row, fault !== undefined);
       this.numbered++;
     }
     return true;
@@ -93,7 +95,7 @@ class RecordReader {
       ids: this.ids.texts(),
     };
     if (records.rows.length > 0) task.emit('records', task.partition, pack<Records>(records));
-    if (piece.plan.wholeRows && numbered > 0) {
+    if (this.params.keeps !== 'nothing' && numbered > 0) {
       task.emit(
         'cells',
         task.partition,
@@ -120,8 +122,7 @@ class RecordReader {
     for (let axis = 0; axis < numbers.length; axis++) {
       const value = numbers[axis].values[row];
       if (Number.isNaN(value)) {
-        if (NO_VALUE.test(table.rows.string(numbers[axis].cells, row)))
-          table.rejectOtherKind(row, 'missing_value');
+        if (NO_VALUE.test(table.rows.string(numbers[axis].cells, row))) table.reject(row, 'missing_value');
         else table.rejectUnparsed(row, 'bad_number');
         return false;
       }
@@ -161,6 +162,12 @@ class RecordReader {
     values.values[values.length + rule.dimensions] =
       hashBytes(buffer.view, start, buffer.length) * keySpacingOf(rule);
     return true;
+  }
+
+  private keepObject(row: number, isFaulty: boolean): void {
+    const { rows } = this.table;
+    const line = rows.string({ starts: rows.rowStarts, ends: rows.rowEnds }, row).trim();
+    this.wholeRows.addString(isFaulty ? JSON.stringify({ [this.piece.plan.header[0]]: line }) : line);
   }
 
   /** A row that cannot be split into its cells goes whole into the first. */

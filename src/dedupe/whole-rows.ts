@@ -1,4 +1,5 @@
 import { unpackEach } from '../columns/block.js';
+import { ByteBuffer } from '../columns/bytes.js';
 import type { Texts } from '../columns/texts.js';
 import { kernel } from '../engine/engine.js';
 import { BatchEncoder } from '../table/batch-encoder.js';
@@ -11,7 +12,10 @@ import type { ClusterNumbers } from './clusters.js';
 
 // `clusters` and `unique` give the input's rows back.
 
-/** Every cell of a piece's rows, row after row. */
+/** JSON that goes out as JSON stays `objects`, so that its values keep their types. */
+export type Keeps = 'nothing' | 'cells' | 'objects';
+
+/** Every cell of a piece's rows, row after row; or each row's object. */
 export interface WholeRows {
   source: number;
   cells: Texts;
@@ -97,5 +101,26 @@ export const writeWholeRows = kernel<WriteParams, number>(
       }
       if (written.parts().length > 0) task.emit(ROWS, task.partition, written.parts());
       return encoder.takeGuarded();
+    },
+);
+
+export const writeObjects = kernel<WriteParams, number>(
+  import.meta.url,
+  'writeObjects',
+  ({ onlyFirst }) =>
+    (task) => {
+      const [{ cells }] = unpackEach<WholeRows>(task.blocks('cells'));
+      const [{ numbers }] = unpackEach<ClusterNumbers>(task.blocks('numbers'));
+      const out = new ByteBuffer(cells.bytes.length);
+      numbers.forEach((number, row) => {
+        if (onlyFirst && number < 0) return;
+        const object = cells.string(row);
+        const comma = /^\{\s*\}$/.test(object) ? '' : ',';
+        out.appendText(
+          onlyFirst ? `${object}\n` : `${object.slice(0, -1)}${comma}"cluster":${Math.abs(number)}}\n`,
+        );
+      });
+      if (out.length > 0) task.emit(ROWS, task.partition, [out.contents()]);
+      return 0;
     },
 );

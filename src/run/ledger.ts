@@ -9,7 +9,8 @@ export class Ledger {
   readonly rejected: Tally = {};
   readonly counts: Tally = {};
   readonly notes: string[] = [];
-  readonly lists: Pick<Summary, 'unknown_stations' | 'unknown_cards'> = {};
+  readonly lists: Pick<Summary, 'unknown_stations' | 'unknown_cards' | 'unknown_cameras' | 'faulty_cameras'> =
+    {};
   private readonly started = performance.now();
   private readonly seconds: Tally = {};
   private stage = { name: 'open', started: this.started };

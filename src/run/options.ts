@@ -45,6 +45,10 @@ export interface Summary {
   unknown_stations?: string[];
   /** Cards that were asked for, and that no tap has. */
   unknown_cards?: string[];
+  /** Cameras that reads name, and that no side file lists. */
+  unknown_cameras?: string[];
+  /** Cameras whose clock or position is wrong, the worst first. */
+  faulty_cameras?: string[];
   /** Under `dryRun`, what would be submitted to Spark. */
   submission?: string;
   /** What the reader of the answer should know, such as why it is empty. */

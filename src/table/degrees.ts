@@ -43,19 +43,19 @@ export interface PositionColumns {
   readonly y: string;
 }
 
-/** Stops if `x` and `y` could be degrees. One row in a hundred may be dirt, and so proves nothing. */
+/** Stops if `x` and `y` could be degrees; one row in a hundred may be dirt. Returns a note if most could. */
 export function requireMetres(
   { file, x, y }: PositionColumns,
   evidence: PositionEvidence,
   prefix = '',
-): void {
+): string[] {
   const { onEarth, swapped, beyond } = evidence;
-  if (100 * beyond >= onEarth + swapped + beyond) return;
+  if (beyond >= onEarth + swapped) return [];
   const [lon, lat] = swapped > onEarth ? [y, x] : [x, y];
-  throw inputError(
-    `${file}: "${x}" and "${y}" could be degrees or metres. ` +
-      `For degrees add --map ${prefix}lon=${lon},${prefix}lat=${lat}, and for metres add --planar.`,
-  );
+  const remedy = `For degrees add --map ${prefix}lon=${lon},${prefix}lat=${lat}, and for metres add --planar.`;
+  if (100 * beyond >= onEarth + swapped + beyond)
+    return [`"${x}" and "${y}" were read as metres, though most could be degrees. ${remedy}`];
+  throw inputError(`${file}: "${x}" and "${y}" could be degrees or metres. ${remedy}`);
 }
 
 /** Stops if most positions are not degrees, or not in that order. Returns a note if only some are swapped. */

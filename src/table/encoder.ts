@@ -53,6 +53,9 @@ export class RowEncoder {
   private readonly jsonKeys: DataView[];
   private readonly clock: Clock;
   private readonly dates = new Map<number, DataView>();
+  private readonly scratch = new ByteBuffer();
+  private readonly ends = new Int32Array(2);
+  private scratchTexts?: Texts;
 
   constructor(
     private readonly out: ByteBuffer,
@@ -66,6 +69,17 @@ export class RowEncoder {
 
   text(texts: Texts, index: number | undefined): this {
     return index === undefined ? this.empty() : this.begin().bareText(texts, index);
+  }
+
+  /** The empty string is an empty cell. */
+  string(text: string): this {
+    if (text === '') return this.empty();
+    const { scratch, ends } = this;
+    scratch.length = 0;
+    scratch.appendText(text);
+    ends[1] = scratch.length;
+    if (this.scratchTexts?.bytes !== scratch.bytes) this.scratchTexts = new Texts(scratch.bytes, ends);
+    return this.text(this.scratchTexts, 0);
   }
 
   /** A text with nothing before it. */

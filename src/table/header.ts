@@ -1,9 +1,10 @@
 import { bufferOf, textOf, utf8 } from '../columns/bytes.js';
+import { sum } from '../columns/sort.js';
 import { inputError } from '../errors.js';
 import { cellText, parseRecord } from './line-rows.js';
-import { bestMatch, matchRoles, missingColumn, type RoleMap, type RoleMatch } from './roles.js';
+import { bestMatch, columnIn, matchRoles, missingColumn, type RoleMap, type RoleMatch } from './roles.js';
 import { loadText, Scanner } from './scanner.js';
-import type { TableSpec } from './spec.js';
+import type { Layout, TableSpec } from './spec.js';
 
 export const MAX_COLUMNS = 16_384;
 const DELIMITERS = utf8(',\t;| ');
@@ -72,7 +73,18 @@ function matchRow(cells: string[], { spec, map, layout }: Wanted): RoleMatch & {
   if (name === undefined) return bestMatch(cells, spec.shapes, map);
   const own = spec.shapes.filter((candidate) => candidate.name === layouts[name].shape);
   const shape = [...own, ...spec.shapes].find(({ roles }) => Object.keys(map).every((role) => role in roles));
-  return { ...matchRoles(cells, shape ?? spec.shapes[0], { ...layouts[name].map, ...map }), layout: name };
+  const chosen = shape ?? spec.shapes[0];
+  return { ...matchRoles(cells, chosen, { ...mapOf(layouts[name], cells), ...map }), layout: name };
+}
+
+/** A header that has the layout's own names may have them in any order. */
+function mapOf({ map, columns = [] }: Layout, cells: string[]): RoleMap {
+  const named = Object.entries(map).map(
+    ([role, column]) => [role, columns[Number(column) - 1] ?? column] as const,
+  );
+  const isThere = ([, name]: (typeof named)[number]): boolean =>
+    typeof name === 'string' && columnIn(cells, name) >= 0;
+  return named.every(isThere) ? Object.fromEntries(named) : map;
 }
 
 /** The most usual number of cells in a row, which a title or a note does not have. */
@@ -82,17 +94,31 @@ function usualWidth(rows: SampleRow[]): number {
   return [...counts].reduce((best, entry) => (entry[1] >= best[1] ? entry : best), [0, 0])[0];
 }
 
+/** A header shows itself by words, more often than numbers, above columns whose other cells nearly all have a digit. */
+function isHeader([first, ...below]: SampleRow[], { cells, shape }: RoleMatch): boolean {
+  const ofNumbers = Object.keys(cells)
+    .filter((role) => shape.roles[role].number)
+    .map((role) => cells[role]);
+  const votes = first.cells.map((text, cell) => {
+    if (!(below.filter((row) => /\d/.test(row.cells[cell] ?? '')).length > 0.9 * below.length)) return 0;
+    return (ofNumbers.includes(cell) ? NAME_OF_NUMBERS : /^\D+$/).test(text)
+      ? 1
+      : -Number(/^[\d.,:/ -]*\d$/.test(text));
+  });
+  return sum(votes) > 0;
+}
+
 function headingWith(head: Uint8Array, delimiter: number, newline: number, wanted: Wanted): Heading[] {
   const rows = sampleRows(head, delimiter, newline);
   const width = usualWidth(rows);
   const matches = rows.slice(0, HEADER_ROWS).map((row) => matchRow(row.cells, wanted));
-  const heading = (at: number, isHeader: boolean): Heading => ({
+  const heading = (at: number, hasHeader: boolean): Heading => ({
     ...matches[at],
     delimiter,
     header: rows[at].cells,
-    skipLines: isHeader ? rows[at].nextLine : rows[at].line,
-    headerLine: isHeader ? rows[at].text : undefined,
-    sample: rows.slice(isHeader ? at + 1 : at).map((row) => row.cells),
+    skipLines: hasHeader ? rows[at].nextLine : rows[at].line,
+    headerLine: hasHeader ? rows[at].text : undefined,
+    sample: rows.slice(hasHeader ? at + 1 : at).map((row) => row.cells),
   });
   const named = matches.findIndex((match) => match.missing.length === 0 && match.named > 0);
   if (named >= 0) return [heading(named, true)];
@@ -101,20 +127,22 @@ function headingWith(head: Uint8Array, delimiter: number, newline: number, wante
   const numbered = matches.findIndex(({ missing, cells, layout }, at) => {
     if (wanted.spec.layouts?.[layout ?? '']?.title?.test(rows[at].text)) return false;
     const filled = Object.values(cells).filter((cell) => rows[at].cells[cell] !== '').length;
-    return missing.length === 0 && rows[at].cells.length >= width && filled >= Math.min(2, width);
+    return (
+      missing.length === 0 &&
+      rows[at].cells.length >= width &&
+      filled >= Math.min(2, width, Object.keys(cells).length)
+    );
   });
   if (numbered >= 0) {
-    // A header shows itself by a word in a column whose other cells nearly all have a digit.
-    const below = rows.slice(numbered + 1);
-    const isNumeric = (cell: number): boolean =>
-      below.filter((row) => /\d/.test(row.cells[cell])).length > 0.9 * below.length;
-    const { cells, shape } = matches[numbered];
-    const isHeader = Object.entries(cells).some(
-      ([role, cell]) =>
-        (shape.roles[role].number ? NAME_OF_NUMBERS : /^\D+$/).test(rows[numbered].cells[cell]) &&
-        isNumeric(cell),
-    );
-    if (matches[numbered].layout === undefined) return [heading(numbered, isHeader)];
+    if (matches[numbered].layout === undefined) {
+      if (isHeader(rows.slice(numbered), matches[numbered])) return [heading(numbered, true)];
+      // Rows above that lack a cell are rows all the same. A title has only one.
+      const title = rows.slice(0, numbered).findLastIndex(({ cells }) => cells.filter(Boolean).length < 2);
+      const first = rows.slice(title + 1, numbered).every(({ text }) => /\d/.test(text))
+        ? title + 1
+        : numbered;
+      return [{ ...heading(first, false), ...matches[numbered], header: rows[numbered].cells }];
+    }
     // Faulty rows above the one that showed the layout are rows all the same.
     let first = numbered;
     while (first > 0 && rows[first - 1].cells.length === width && /\d\d/.test(rows[first - 1].text)) first--;

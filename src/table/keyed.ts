@@ -44,7 +44,7 @@ export class KeyedWriter {
 
   constructor(
     private readonly task: Task,
-    private readonly reader: PieceReader,
+    private readonly reader: Pick<PieceReader, 'rows' | 'kept' | 'rawShift'>,
     private readonly key: Cells,
     payload: readonly PayloadField[],
     private readonly partitions: number,

@@ -73,6 +73,10 @@ export async function openTable(
     if (source && files.length > FEW_FILES) twins.add(source);
   }
   if (sources.length === 0) {
+    if (/\.(geo)?json(\.\w+)?$/i.test(empty[0]))
+      throw inputError(
+        `${empty[0]}: found no rows. JSON should be an array of flat objects, or have one under "data"; GeoJSON is not a table.`,
+      );
     throw inputError(`${empty[0]}: the file is empty: it has no rows. Check the export that made it.`);
   }
   if (empty.length > 0) context.notes.push(`Passed over ${empty.length} empty file(s), such as ${empty[0]}.`);

@@ -1,5 +1,5 @@
-import { pack, unpackEach } from '../columns/block.js';
-import { utf8, viewOf } from '../columns/bytes.js';
+import { pack, unpack, unpackEach } from '../columns/block.js';
+import { copyOf, utf8, viewOf } from '../columns/bytes.js';
 import { IntList } from '../columns/lists.js';
 import { TextList, Texts } from '../columns/texts.js';
 import { kernel, type Task } from '../engine/engine.js';
@@ -76,6 +76,21 @@ export class RejectLog {
     }
     return Object.fromEntries(this.reasons.map((reason, number) => [reason, this.counts[number]]));
   }
+}
+
+export interface ListedReject {
+  readonly reason: string;
+  readonly line: number;
+  readonly text: string;
+}
+
+/** The rows in a block that a `RejectLog` has emitted. Lines count from 0. */
+export function listedRejects(parts: Uint8Array[]): ListedReject[] {
+  const { reasonNames, places, texts } = unpack<RejectBlock>(copyOf(Buffer.concat(parts)));
+  const reasons = reasonNames.strings();
+  return texts
+    .strings()
+    .map((text, i) => ({ reason: reasons[places[3 * i]], line: places[3 * i + 2], text }));
 }
 
 /** Where each piece of an input lies, which is known only once all have been read. */

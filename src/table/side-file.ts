@@ -1,6 +1,7 @@
 import { buffer } from 'node:stream/consumers';
 import { inputError } from '../errors.js';
 import { findFiles } from './files.js';
+import { readNumber } from './numbers.js';
 import { type OpenContext, openTable } from './open.js';
 import type { OpenOptions } from './plan.js';
 import { PieceReader } from './reader.js';
@@ -15,6 +16,11 @@ export interface SideRow {
   readonly place: string;
   /** Each role's text, empty where the file has no such column. A plain line is the first role's. */
   readonly values: Record<string, string>;
+  /** For the roles that are numbers, the number or NaN. */
+  readonly numbers: Record<string, number>;
+  /** The file, and what it calls each role's column. */
+  readonly file: string;
+  readonly columns: Record<string, string>;
 }
 
 /** Reads a small table whole. A row that cannot be read stops the run, since it would alter the answer. */
@@ -22,13 +28,14 @@ export async function readSideFile(
   context: OpenContext,
   input: Input,
   spec: TableSpec,
-  { map, encoding, rawText }: OpenOptions,
+  { map, encoding, rawText, decimal }: OpenOptions,
 ): Promise<SideRow[]> {
   const rows: SideRow[] = [];
   for (const { name, content, estimatedSize, readableAgain, plan } of await openTable(context, input, spec, {
     map,
     encoding,
     rawText,
+    decimal,
   })) {
     if (readableAgain && estimatedSize > MAX_SIDE_FILE_BYTES) {
       throw inputError(
@@ -45,8 +52,10 @@ export async function readSideFile(
       { plan, bytes, source: 0, first: true, final: true },
       { period: parsePeriod({}), listRejects: false },
     );
-    const roles = Object.keys(
-      (spec.shapes.find((shape) => shape.name === plan.shape) ?? spec.shapes[0]).roles,
+    const shape = spec.shapes.find((one) => one.name === plan.shape) ?? spec.shapes[0];
+    const roles = Object.keys(shape.roles);
+    const columns = Object.fromEntries(
+      Object.entries(plan.cells).map(([role, cell]) => [role, plan.header[cell]]),
     );
     const batch = reader.rows;
     while (batch.next()) {
@@ -65,6 +74,13 @@ export async function readSideFile(
         const cells = roles.map((role) => [role, batch.string(reader.cells(role), row)] as const);
         rows.push({
           place,
+          file: name,
+          columns,
+          numbers: Object.fromEntries(
+            cells
+              .filter(([role]) => shape.roles[role].number)
+              .map(([role, text]) => [role, readNumber(text, plan.decimal, name)]),
+          ),
           values: { ...Object.fromEntries(cells), ...(plan.shape === 'lines' && { [roles[0]]: line }) },
         });
       }

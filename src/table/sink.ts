@@ -79,24 +79,26 @@ export function fileSink(
   };
 }
 
+export async function writeToStream(stream: NodeJS.WritableStream, chunk: Uint8Array): Promise<void> {
+  // A failed write is reported to its callback; unheard, the event would end the process.
+  const ignore = (): void => {};
+  stream.on('error', ignore);
+  await new Promise<void>((resolve, reject) => {
+    // The caller's own stream may keep what it is given.
+    stream.write(stream === process.stdout ? chunk : copyOf(chunk), (error) =>
+      error ? reject(fileError('The output', error)) : resolve(),
+    );
+  });
+  stream.off('error', ignore);
+}
+
 /** CSV to a stream, which is left open. */
 export function streamSink(stream: NodeJS.WritableStream, rawText = false, signal?: AbortSignal): Sink {
   return {
     format: (columns, zone) => ({ syntax: 'csv', columns, zone, guard: !rawText }),
     async write(format, rows) {
-      // A failed write is reported to its callback; unheard, the event would end the process.
-      const ignore = (): void => {};
-      stream.on('error', ignore);
-      for await (const chunk of withHeader(format, rows)) {
-        const written = new Promise<void>((resolve, reject) => {
-          // The caller's own stream may keep what it is given.
-          stream.write(stream === process.stdout ? chunk : copyOf(chunk), (error) =>
-            error ? reject(fileError('The output', error)) : resolve(),
-          );
-        });
-        await raceAbort(written, signal);
-      }
-      stream.off('error', ignore);
+      for await (const chunk of withHeader(format, rows))
+        await raceAbort(writeToStream(stream, chunk), signal);
     },
   };
 }

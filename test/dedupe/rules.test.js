@@ -155,9 +155,27 @@ describe('clusters', () => {
     expect(lines).toEqual(['v,note,note_2,Extra', '1,a,b,', '5,,,c']);
   });
 
+  it('gives objects back with their types', async () => {
+    const objects = [{ v: 1, tags: ['a'], note: '' }, {}, { v: 1.2, ok: true }];
+    const { rows } = await collect(dedupe(objects, { on: 'v', within: 1, emit: 'clusters' }));
+    expect(rows).toEqual(objects.map((object, at) => ({ ...object, cluster: [1, 2, 1][at] })));
+  });
+
+  it.each([
+    [['Acme Inc,NY', 'ACME inc.,LA', 'Foo,LA'], { like: '1=0.8' }, [1, 1, 2]],
+    [['1,Acme,5', '2,Acme,5', '3,Foo,6'], { like: '2=0.8' }, [1, 1, 2]],
+    [['1,Acme', '2,Foo,5', '3,Bar,5', '4,Baz,20'], { on: '3', within: 1 }, [1, 2, 2, 3]],
+    [['1,Acme,unknown', '2,Foo,5', '3,Bar,5'], { on: '3', within: 1 }, [1, 2, 2]],
+    [['id,name', '1,Acme', '2,Acme'], { like: '2=0.8' }, [1, 1]],
+    [['id,x', '1,', '2,', '3,', '4,tbd', '5,tbd', '6,1'], { on: 'x', within: 1 }, [1, 2, 3, 4, 5, 6]],
+  ])('loses no row of %j', async (lines, options, clusters) => {
+    const { rows } = await collect(dedupe(table(...lines), { ...options, emit: 'clusters' }));
+    expect(rows.map((row) => row.cluster)).toEqual(clusters);
+  });
+
   it('refuses to lose a key that only late rows of JSON have', async () => {
     const rows = [...Array.from({ length: 40_000 }, (_, v) => ({ v })), { v: 1, late: 'x' }];
-    await expect(dedupe(rows, { on: 'v', within: 0, emit: 'unique' })).rejects.toThrow(/"late"/);
+    await expect(written(rows, { on: 'v', within: 0, emit: 'unique' })).rejects.toThrow(/"late"/);
   });
 
   // Done pair by pair, either would outlast the test by hours.

@@ -35,6 +35,7 @@ export interface LocalOptions {
 /** Below these, starting threads costs more than it saves. */
 const THREADS_FROM_BYTES = 6 * 2 ** 20;
 const THREADS_FROM_MILLISECONDS = 250;
+const JOIN_FACTOR = 40;
 const SMALL_PIECE_BYTES = 2 ** 18;
 
 /** Collects what the tasks of a stage return and emit, in task order. */
@@ -160,7 +161,15 @@ export class LocalEngine implements Engine {
         });
       }
     }
-    this.considerThreads(0);
+    // A join can be long even on little data, and the calling thread must stay free to hear a signal.
+    this.considerThreads(
+      JOIN_FACTOR *
+        sum(
+          Object.values(inputs)
+            .flat()
+            .flatMap(({ sizes }) => sizes),
+        ),
+    );
     const setup = this.setup(kernel, params, broadcast as Record<string, LocalDataset>);
     // Tasks that run alone share out the memory of the idle threads.
     const taskMemory = setup.taskMemory * Math.max(1, this.limits.threads / (tasks ?? Infinity));

@@ -1,11 +1,10 @@
 import { ByteBuffer } from '../../columns/bytes.js';
 import { Random } from '../../columns/random.js';
 import { TextList, Texts } from '../../columns/texts.js';
-import { usageError } from '../../errors.js';
 import type { OutputOptions, Result } from '../../run/options.js';
 import { runJob, withDefaults } from '../../run/run.js';
 import { type OutputColumn, RowEncoder, type RowFormat } from '../../table/encoder.js';
-import { wholeNumber } from '../../table/units.js';
+import { share, wholeNumber } from '../../table/units.js';
 import { City } from './city.js';
 import { KINDS, Riders, SHARING } from './riders.js';
 import { TAP_COLUMNS, TapLog } from './tap-log.js';
@@ -75,8 +74,7 @@ export async function generateMetro(given: GenerateMetroOptions = {}): Promise<R
   wholeNumber('--cards', cards, 1, MAX_CARDS);
   wholeNumber('--days', days, 1, MAX_DAYS);
   wholeNumber('--seed', seed, 0);
-  if (!(missing >= 0 && missing <= 1))
-    throw usageError(`--missing ${missing}: give a share from 0 to 1, such as 0.05.`);
+  share('--missing', missing);
 
   return runJob(options, async (run) => {
     const truth = options.truth === undefined ? undefined : run.sideSink('--truth', options.truth);

@@ -96,6 +96,10 @@ export class TimeColumn {
     let text = this.rows.string(this.cells, row);
     const date = this.dates && text !== '' ? this.rows.string(this.dates.cells, row) : '';
     if (date !== '' && TIME_OF_DAY.test(text)) {
+      if (this.parser.plan.secondsOfDay && /^\d+$/.test(text))
+        text = [+text / 3600, (+text / 60) % 60, +text % 60]
+          .map((part) => String(Math.floor(part)).padStart(2, '0'))
+          .join(':');
       // HHMMSS, from which a numeric column drops the leading zeros.
       if (/^\d+$/.test(text)) text = text.padStart(6, '0').replace(/(..)(..)(..)/, '$1:$2:$3');
       text = `${withoutClock(date)} ${text}`;

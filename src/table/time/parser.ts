@@ -7,6 +7,8 @@ import { clockOf, dateOf, EPOCHS, offsetOf, type Parts, patternsFor } from './sp
 export interface TimePlan {
   readonly format?: string;
   readonly zone?: string;
+  /** Whole numbers beside a date are seconds since its midnight, and not HHMMSS. */
+  readonly secondsOfDay?: boolean;
   /** Reads `01/02/2018` as January. */
   readonly monthFirst?: boolean;
   /** The first dates end in their year, and `settled` if one of them shows the order of day and month. */
@@ -41,7 +43,7 @@ export class TimeParser {
   offset = NaN;
   private readonly patterns: RegExp[];
 
-  constructor(private readonly plan: TimePlan) {
+  constructor(readonly plan: TimePlan) {
     this.clock = new Clock(plan.zone);
     this.patterns = patternsFor(plan.format);
     if (Object.hasOwn(EPOCHS, plan.format ?? '')) this.epoch = EPOCHS[plan.format!];

@@ -1,4 +1,5 @@
 import { inputError, usageError } from '../../errors.js';
+import type { Source } from '../plan.js';
 import { printable } from '../units.js';
 import { isoOffset } from './calendar.js';
 import { Clock } from './clock.js';
@@ -87,7 +88,13 @@ export function planTimes(
     throw usageError(
       `--timezone does not apply to ${name}, whose times are seconds with no date. Leave it out.`,
     );
-  const plan = { format, zone: timezone, monthFirst: timeFormat === 'mdy' };
+  const noClocks = samples.filter((sample) => /^\d{1,5}$/.test(sample) && /[6-9]\d(\d\d)?$/.test(sample));
+  const plan = {
+    format,
+    zone: timezone,
+    monthFirst: timeFormat === 'mdy',
+    secondsOfDay: noClocks.length > samples.length / 10,
+  };
   if (format !== undefined || !samples.some((sample) => /^\d\d?[^\d:]/.test(sample))) return plan;
   const { dayFirst, monthFirst } = evidenceOf(plan, samples);
   return {
@@ -164,4 +171,18 @@ export function requireTimesOfDay(name: string, { timeOfDay, withoutOffset, offs
   throw inputError(
     `${name}: the times are dates with no time of day. Name both columns with --map date=COLUMN,time=COLUMN`,
   );
+}
+
+/** Whether the files' times are seconds of a simulation. */
+export function areSeconds(sources: readonly Source[]): boolean {
+  const timed = sources.filter(({ sample }) => sample.time.length > 0);
+  const [seconds, dates] = [true, false].map((kind) =>
+    timed.find(({ plan }) => (plan.times.format === 'seconds') === kind),
+  );
+  if (seconds && dates) {
+    throw inputError(
+      `${dates.name} has dates, but ${seconds.name} has seconds with no date. Run them apart, or add --time-format.`,
+    );
+  }
+  return seconds !== undefined;
 }

@@ -11,8 +11,8 @@ type SpeedUnit = keyof typeof SPEED_UNITS;
 /** What a header may say of its unit. SUMO's own tools write `vehicle_speed`. */
 const UNIT_WORDS: [RegExp, SpeedUnit][] = [
   [/km[/_ ]?h|kph|公里|千米/i, 'km/h'],
-  [/mph/i, 'mph'],
-  [/knots|^sog$/i, 'knots'],
+  [/mph|mi\/h/i, 'mph'],
+  [/knots|kts|^sog$/i, 'knots'],
   [/mps|m\/s|[\W_]ms\b|米\/秒|^vehicle_speed$/i, 'm/s'],
 ];
 
@@ -21,12 +21,11 @@ function statedUnit({ layout = '', header, cells }: TablePlan): SpeedUnit | unde
 }
 
 /** The file's name without its endings. GeoLife keeps a user's files in `USER/Trajectory/`. */
-function vehicleNamedAfter(file: string): { vehicle: string; origin: string } {
-  const parts = resolve(file).split(/[\\/]/);
-  if (/^trajectory$/i.test(parts.at(-2)!) && parts.at(-3))
+function vehicleNamedAfter({ name, layout }: TablePlan): { vehicle: string; origin: string } {
+  const parts = resolve(name).split(/[\\/]/);
+  if (layout === 'geolife' && /^trajectory$/i.test(parts.at(-2)!) && parts.at(-3))
     return { vehicle: parts.at(-3)!, origin: parts.slice(0, -2).join('/') };
-  const vehicle = parts.at(-1)!.replace(/(?<=.)(\.[a-z]\w*)?(\.gz|\.zst)?$/i, '');
-  return { vehicle, origin: parts.slice(0, -1).join('/') };
+  return { vehicle: parts.at(-1)!.replace(/(?<=.)(\.[a-z]+)?(\.gz|\.zst)?$/i, ''), origin: parts.join('/') };
 }
 
 function noteNamedVehicles(sources: readonly Source[], notes: string[]): void {
@@ -38,13 +37,13 @@ function noteNamedVehicles(sources: readonly Source[], notes: string[]): void {
     );
   }
   const [origins, merged] = [new Map<string, string>(), new Set<string>()];
-  for (const { vehicle, origin } of unnamed.map(({ name }) => vehicleNamedAfter(name))) {
+  for (const { vehicle, origin } of unnamed.map(({ plan }) => vehicleNamedAfter(plan))) {
     if ((origins.get(vehicle) ?? origin) !== origin) merged.add(vehicle);
     origins.set(vehicle, origin);
   }
   if (merged.size > 0) {
     notes.push(
-      `Files of one name in different folders were taken for one vehicle (${plural(merged.size, 'name')}: ` +
+      `Files of one name were taken for one vehicle (${plural(merged.size, 'name')}: ` +
         `${listSome([...merged], 3)}). Rename them if they are not.`,
     );
   }
@@ -59,6 +58,10 @@ export function factsOf(sources: readonly Source[], options: TracesOptions, note
   if (lacking && options.moving) {
     throw inputError(`${lacking.name}: --moving needs speeds. Name their column with --map speed=COLUMN`);
   }
+  if (given && lacking && sources.every(({ plan }) => !('speed' in plan.cells)))
+    notes.push(
+      '--speed-unit did nothing, as no column was taken for speeds. Name it with --map speed=COLUMN',
+    );
   const unstated = sources.find(({ plan }) => 'speed' in plan.cells && !statedUnit(plan))?.plan;
   if (unstated && !given) {
     const column = printable(unstated.header[unstated.cells.speed]);
@@ -67,8 +70,8 @@ export function factsOf(sources: readonly Source[], options: TracesOptions, note
     );
   }
   noteNamedVehicles(sources, notes);
-  return sources.map(({ name, plan }) => ({
-    vehicle: 'vehicle' in plan.cells ? undefined : vehicleNamedAfter(name).vehicle,
+  return sources.map(({ plan }) => ({
+    vehicle: 'vehicle' in plan.cells ? undefined : vehicleNamedAfter(plan).vehicle,
     speedUnit: SPEED_UNITS[given ?? statedUnit(plan) ?? 'm/s'],
   }));
 }

@@ -1,3 +1,4 @@
+import type { Source } from '../../table/plan.js';
 import type { Layout } from '../../table/spec.js';
 import type { SPEED_UNITS } from '../../table/units.js';
 
@@ -7,6 +8,8 @@ export interface TraceLayout extends Layout {
   readonly speedUnit?: keyof typeof SPEED_UNITS;
   /** Its `POINT`s have the latitude first. */
   readonly latitudeFirst?: boolean;
+  /** The zone of its times, which do not say so. */
+  readonly zone?: string;
 }
 
 export const LAYOUTS: Readonly<Record<string, TraceLayout>> = {
@@ -49,6 +52,7 @@ export const LAYOUTS: Readonly<Record<string, TraceLayout>> = {
     title: /^0\W2\W255\W/,
     columns: ['lat', 'lon', 'unused', 'altitude_ft', 'day_number', 'date', 'time'],
     map: { lat: 1, lon: 2, date: 6, time: 7 },
+    zone: 'UTC',
   },
   cta: { shape: 'degrees', map: { vehicle: 'vid', time: 'tmstmp', lat: 'lat', lon: 'lon' } },
   creteil: {
@@ -70,3 +74,13 @@ export const LAYOUTS: Readonly<Record<string, TraceLayout>> = {
     planar: true,
   },
 };
+
+/** Roma's rows under a header of someone's own, and the zone that a layout's times are converted from. */
+export function withLayoutFacts(source: Source): Source {
+  const { plan, sample } = source;
+  const isRoma =
+    plan.shape === 'point' && LAYOUTS.roma.firstRow!.test(`1,${sample.time[0]},${sample.point[0]}`);
+  const layout = plan.layout ?? (isRoma ? 'roma' : undefined);
+  const zone = plan.times.zone && (LAYOUTS[layout ?? '']?.zone ?? plan.times.zone);
+  return { ...source, plan: { ...plan, layout, times: { ...plan.times, zone } } };
+}

@@ -1,6 +1,6 @@
 import { sum } from '../../columns/sort.js';
 import type { Kernel, MapOptions } from '../../engine/engine.js';
-import { inputError, usageError } from '../../errors.js';
+import { usageError } from '../../errors.js';
 import { isOnEarth } from '../../geo/distance.js';
 import type { Run } from '../../run/run.js';
 import { checkDegrees, mergePositions, requireMetres } from '../../table/degrees.js';
@@ -12,11 +12,12 @@ import type { TablePiece } from '../../table/reader.js';
 import { checkMap } from '../../table/roles.js';
 import type { Scan } from '../../table/scan.js';
 import type { Input } from '../../table/spec.js';
-import { parsePeriod, requireTimesOfDay, settleZone } from '../../table/time/settle.js';
+import { areSeconds, parsePeriod, requireTimesOfDay, settleZone } from '../../table/time/settle.js';
 import { plural } from '../../table/units.js';
 import { firstPositions, positionColumns, settleCoordinates } from './coordinates.js';
 import { factsOf } from './file-facts.js';
 import type { ReadFixesParams, ReadFixesResult } from './fix-reader.js';
+import { withLayoutFacts } from './layouts.js';
 import { type Box, parseFilters, type TracesOptions } from './options.js';
 import { FIXES } from './tables.js';
 
@@ -35,19 +36,6 @@ export interface OpenedFixes {
 /** So many rows with impossible positions at the start of a file stop the run before it is read. */
 const ROWS_TO_JUDGE_EARLY = 100;
 
-function areSeconds(sources: readonly Source[]): boolean {
-  const timed = sources.filter(({ sample }) => sample.time.length > 0);
-  const [seconds, dates] = [true, false].map((kind) =>
-    timed.find(({ plan }) => (plan.times.format === 'seconds') === kind),
-  );
-  if (seconds && dates) {
-    throw inputError(
-      `${dates.name} has dates, but ${seconds.name} has seconds with no date. Run them apart, or add --time-format.`,
-    );
-  }
-  return seconds !== undefined;
-}
-
 function checkBox(box: Box | undefined, planar: boolean): void {
   if (!box || (planar ? box[0] <= box[2] : isOnEarth(box[0], box[1]) && isOnEarth(box[2], box[3]))) return;
   throw usageError(
@@ -65,7 +53,7 @@ export async function openFixes(
   parsePeriod({ ...options, from: undefined, to: undefined });
   checkMap([FIXES], options.map);
   const { sources, timezone } = inNotedZone(
-    await openTable(run, input, FIXES, { ...options, named }),
+    (await openTable(run, input, FIXES, { ...options, named })).map(withLayoutFacts),
     options.timezone,
   );
   const inSeconds = areSeconds(sources);
@@ -106,7 +94,7 @@ export async function scanFixes<Params, Result extends ReadFixesResult>(
   const positions = mergePositions(scan.results.map((result) => result.positions));
   const faulty = scan.results.find(({ positions: { swapped, beyond } }) => swapped + beyond > 0);
   const columns = positionColumns(sources[faulty?.source ?? 0]);
-  if (inDoubt) requireMetres(columns, positions);
+  if (inDoubt) run.notes.push(...requireMetres(columns, positions));
   if (!params.planar) run.notes.push(...checkDegrees(columns, positions));
   requireTimesOfDay(sources[0].name, scan.times);
   const badSpeeds = sum(scan.results.map((result) => result.badSpeeds));

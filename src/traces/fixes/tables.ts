@@ -5,7 +5,7 @@ import { XML } from '../formats/xml.js';
 import { LAYOUTS } from './layouts.js';
 
 const DATES = ['date', 'gps_date', '日期', '定位日期'];
-const SPEED_SUFFIXES = ['', 'kmh', 'km/h', 'kph', 'mph', 'ms', 'mps', 'm/s', 'knots'];
+const SPEED_SUFFIXES = ['', 'kmh', 'km/h', 'kph', 'mph', 'mi/h', 'kts', 'ms', 'mps', 'm/s', 'knots'];
 
 const COMMON: Record<string, Role> = {
   vehicle: {
@@ -68,10 +68,10 @@ const COMMON: Record<string, Role> = {
   },
   speed: {
     names: [
-      ...['speed', '速度', '车速'].flatMap((name) =>
+      ...['speed', '速度', '车速', 'gps_speed', 'velocity', 'spd'].flatMap((name) =>
         SPEED_SUFFIXES.flatMap((unit) => [name + unit, `${name}(${unit})`, `${name}[${unit}]`]),
       ),
-      ...['vehicle_speed', 'gps_speed', 'velocity', 'gps速度', '瞬时速度', 'sog'],
+      ...['vehicle_speed', 'gps速度', '瞬时速度', 'sog'],
     ],
     optional: true,
     number: true,

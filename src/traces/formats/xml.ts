@@ -1,7 +1,8 @@
 import { textOf } from '../../columns/bytes.js';
 import { inputError } from '../../errors.js';
 import type { Converter } from '../../table/spec.js';
-import { toUtf8 } from '../../table/streams.js';
+import { encodingNamed } from '../../table/source.js';
+import { peek, toUtf8 } from '../../table/streams.js';
 import { printable } from '../../table/units.js';
 import { CsvLines } from './csv-lines.js';
 
@@ -9,6 +10,8 @@ import { CsvLines } from './csv-lines.js';
 interface ElementReader {
   open(tag: string, attributes: Record<string, string>): void;
   close?(tag: string, text: string): void;
+  /** What makes the whole document useless. */
+  fault?(): string | false;
 }
 
 /** Empty columns, whose names pass on what a file says of its `x` and `y`. */
@@ -36,8 +39,12 @@ function sumoReader(rows: CsvLines, comment: string): ElementReader {
 function gpxReader(rows: CsvLines): ElementReader {
   rows.add(['time', 'lon', 'lat', 'speed_mps', 'ele', 'track', 'segment']);
   let point: Record<string, string> | undefined;
-  let [track, segment] = [0, 0];
+  let [track, segment, points, times] = [0, 0, 0, 0];
   return {
+    fault: () =>
+      points > 0 &&
+      times === 0 &&
+      'its track points have no times. Export a recorded track, not a planned one.',
     open(tag, { lon, lat }) {
       if (tag === 'trk') track++;
       else if (tag === 'trkseg') segment++;
@@ -48,7 +55,7 @@ function gpxReader(rows: CsvLines): ElementReader {
       if (tag === 'time' || tag === 'speed' || tag === 'ele') point[tag] ??= text.trim();
       if (tag !== 'trkpt') return;
       rows.add([point.time, point.lon, point.lat, point.speed, point.ele, String(track), String(segment)]);
-      point = undefined;
+      [points, times, point] = [points + 1, times + Number(point.time !== undefined), undefined];
     },
   };
 }
@@ -69,7 +76,7 @@ export const XML: Converter = {
     let reader: ElementReader | undefined;
     let [comment, text] = ['', ''];
     parser.on('comment', (more) => (comment += reader ? '' : more));
-    parser.on('text', (found) => (text = found));
+    for (const event of ['text', 'cdata'] as const) parser.on(event, (found) => (text += found));
     parser.on('opentag', ({ name: tag, attributes }) => {
       reader ??= READERS.get(withoutPrefix(tag))?.(rows, comment);
       if (!reader) {
@@ -80,14 +87,23 @@ export const XML: Converter = {
       text = '';
       reader.open(withoutPrefix(tag), attributes);
     });
-    parser.on('closetag', ({ name: tag }) => reader?.close?.(withoutPrefix(tag), text));
+    parser.on('closetag', ({ name: tag }) => {
+      reader?.close?.(withoutPrefix(tag), text);
+      text = '';
+    });
     parser.on('error', ({ message }) => {
       throw inputError(`${name}: the XML is broken or cut short (${printable(message)}) Export it again.`);
     });
-    for await (const chunk of toUtf8(name, bytes, encoding)) {
+    const { head, chunks } = await peek(bytes, 200);
+    const declared = /^<\?xml[^>]*encoding=["']([\w-]+)/.exec(head.toString('latin1', 0, 200))?.[1];
+    const actual =
+      encoding === 'utf-8' && declared && !/^utf/i.test(declared) ? encodingNamed(declared) : encoding;
+    for await (const chunk of toUtf8(name, chunks, actual)) {
       parser.write(textOf(chunk));
       yield rows.take();
     }
     parser.close();
+    const fault = reader?.fault?.();
+    if (fault) throw inputError(`${name}: ${fault}`);
   },
 };

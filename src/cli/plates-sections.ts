@@ -1,0 +1,31 @@
+import type { Command } from 'commander';
+import type { PlatesSectionsOptions } from '../plates/sections.js';
+import { executeJob, type Flags } from './execute.js';
+import { example, number, runFlags } from './flags.js';
+import { READS_ARGUMENT, readsFlags, ruleFlags } from './plates-flags.js';
+
+const HELP = `Learn from traffic the fastest honest time between cameras, for plates scan --sections.
+With --cameras, passages that conflict are left out first.
+
+Roles: plate, time and camera; optionally plate_type.
+Columns: from,to,min_seconds.
+Memory: about 50 bytes a read, spilled to disk past --memory.`;
+
+export function addPlatesSections(plates: Command): void {
+  const command = plates
+    .command('sections')
+    .summary('learn driving times between cameras')
+    .description(HELP)
+    .argument(...READS_ARGUMENT);
+  ruleFlags(command).option(
+    '--min-plates <n>',
+    'list a section only if so many plates agree (default: 8)',
+    number,
+  );
+  example(runFlags(readsFlags(command)), 'citytrace plates sections reads.csv -o sections.csv');
+  command.action((files: string[], flags: Flags<PlatesSectionsOptions>) =>
+    executeJob(flags, async (options) =>
+      (await import('../plates/sections.js')).platesSections(files, options),
+    ),
+  );
+}

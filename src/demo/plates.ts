@@ -1,0 +1,24 @@
+import { generatePlates } from '../plates/generate/generate.js';
+import { platesScan } from '../plates/scan/scan.js';
+import { formatCount, plural } from '../table/units.js';
+import type { DemoJob } from './step.js';
+
+const CITY = { vehicles: 3000, clones: 0.004 };
+
+export const platesSteps: DemoJob = async (path, control) => {
+  const [reads, conflicts, cases] = ['reads.csv', 'conflicts.csv', 'cases.csv'].map(path);
+  const made = (await generatePlates({ ...control, ...CITY, output: reads })).summary.counts;
+  const found = (await platesScan(reads, { ...control, cases, output: conflicts })).summary.counts;
+  return [
+    {
+      command: `generate plates --vehicles ${CITY.vehicles} --clones ${CITY.clones}`,
+      found: `Made up ${formatCount(made.reads)} plate reads, with ${plural(made.clones, 'clone')} among the cars.`,
+      files: [reads],
+    },
+    {
+      command: `plates scan ${reads} --cases ${cases}`,
+      found: `Found ${plural(found.conflicts, 'conflict')}, most from misreads and wrong clocks, and ${plural(found.cases, 'case')}.`,
+      files: [cases, conflicts],
+    },
+  ];
+};

@@ -1,0 +1,181 @@
+import { combine, mix, textOf, utf8 } from '../../columns/bytes.js';
+import type { Task } from '../../engine/engine.js';
+import { noPositions, notePosition, type PositionEvidence } from '../../table/degrees.js';
+import type { NumberColumn } from '../../table/numbers.js';
+import {
+  type Coded,
+  PieceReader,
+  type ReadParams,
+  type ReadResult,
+  type TablePiece,
+} from '../../table/reader.js';
+import type { Cells } from '../../table/rows.js';
+import type { TimeColumn } from '../../table/time/column.js';
+import { newBytes, newInts } from '../../table/workspace.js';
+import type { Read } from '../conflict-rows.js';
+import { PLACE_HASHES } from '../network.js';
+import { COLOUR_SHIFT, hashOfLook, isUnsure, UNSURE } from './looks.js';
+import { foldPlate, foldUsualPlate, isPlaceholder, KEY_SEPARATOR, MAX_PART_BYTES } from './plate.js';
+import { POSITION_ROLES } from './tables.js';
+
+export interface ReadPlatesParams extends ReadParams {
+  readonly planar: boolean;
+  /** The only cameras whose reads are of use, if reads have no positions of their own. */
+  readonly knownCameras?: ReadonlySet<string>;
+}
+
+export interface ReadPlatesResult extends ReadResult {
+  /** The name for each of this piece's camera codes. */
+  readonly cameras: string[];
+  readonly positions: PositionEvidence;
+}
+
+const KEY_BYTES = 2 * MAX_PART_BYTES + 4;
+const MAX_ID_BYTES = 1024;
+
+const placeHash = (x: number, y: number): number =>
+  mix(combine(mix(Math.round(x * 1e6) | 0), Math.round(y * 1e6) | 0)) & (PLACE_HASHES - 1);
+
+/** Reads a piece as batches of plate reads, and rejects those that are of no use. */
+export class PlateReader {
+  readonly table: PieceReader;
+  readonly keys: Cells;
+  readonly times: TimeColumn;
+  /** Its codes are as `Sighting.camera`, but count within the piece. */
+  readonly cameras: Coded;
+  readonly cameraNames: string[] = [];
+  readonly looks: Int32Array;
+  readonly ids: Cells;
+  /** Empty, or the two coordinates. */
+  readonly positions: NumberColumn[];
+  private readonly plates: Cells;
+  private readonly types: Cells;
+  private readonly keyBytes: Uint8Array;
+  private readonly isKnown: boolean[] = [];
+  private readonly lookColumns: { column: Coded; hashes: number[]; shift: number }[];
+  private readonly confidences?: NumberColumn;
+  private readonly evidence = noPositions();
+
+  constructor(
+    task: Pick<Task, 'partition' | 'emit'>,
+    piece: TablePiece,
+    private readonly params: ReadPlatesParams,
+  ) {
+    const table = (this.table = new PieceReader(task, piece, params));
+    const [{ capacity }, { cells, shape }] = [table.rows, piece.plan];
+    [this.plates, this.types, this.ids] = ['plate', 'plate_type', 'read'].map((role) => table.cells(role));
+    this.keyBytes = newBytes(KEY_BYTES * capacity);
+    this.keys = { starts: newInts(capacity), ends: newInts(capacity) };
+    this.times = table.times('time');
+    this.cameras = table.coded('camera');
+    this.positions = (POSITION_ROLES[shape] ?? []).map((role) => table.numbers(role));
+    this.looks = newInts(capacity);
+    this.lookColumns = Object.entries({ make: 0, colour: COLOUR_SHIFT })
+      .filter(([role]) => role in cells)
+      .map(([role, shift]) => ({ column: table.coded(role), hashes: [], shift }));
+    if ('confidence' in cells) this.confidences = table.numbers('confidence');
+  }
+
+  next(): boolean {
+    const { table, cameras, cameraNames, isKnown } = this;
+    if (!table.next()) return false;
+    this.times.read();
+    for (const column of this.positions) column.read();
+    cameras.read();
+    cameras.dictionary.explain(cameraNames, (name) => name);
+    while (isKnown.length < cameraNames.length)
+      isKnown.push(this.params.knownCameras?.has(cameraNames[isKnown.length]) ?? true);
+    this.check();
+    this.readLooks();
+    return true;
+  }
+
+  keyOf(row: number): string {
+    const { byteOffset } = this.keyBytes;
+    return textOf(this.keyBytes, this.keys.starts[row] - byteOffset, this.keys.ends[row] - byteOffset);
+  }
+
+  /** Its camera is the piece's code. */
+  readOf(row: number): Read {
+    const [xs, ys] = this.positions as (NumberColumn | undefined)[];
+    return {
+      time: this.times.values[row],
+      camera: this.cameras.codes[row],
+      x: xs?.values[row] ?? NaN,
+      y: ys?.values[row] ?? NaN,
+      looks: this.looks[row],
+      id: this.table.rows.string(this.ids, row),
+    };
+  }
+
+  finish(): ReadPlatesResult {
+    return { ...this.table.finish(), cameras: this.cameraNames, positions: this.evidence };
+  }
+
+  private check(): void {
+    const { table, isKnown, ids } = this;
+    const { values: times, outside } = this.times;
+    const { codes, cells } = this.cameras;
+    const hasPositions = this.positions.length > 0;
+    for (let row = 0, count = table.rows.count; row < count; row++) {
+      if (!this.makeKey(row)) continue;
+      if (Number.isNaN(times[row])) table.rejectUnparsed(row, 'bad_time');
+      else if (ids.ends[row] - ids.starts[row] > MAX_ID_BYTES) table.rejectUnparsed(row, 'bad_read');
+      else if (hasPositions && !this.checkPosition(row)) continue;
+      else if (!hasPositions && cells.starts[row] === cells.ends[row])
+        table.rejectUnparsed(row, 'missing_camera');
+      else if (!isKnown[codes[row]]) table.reject(row, 'unknown_camera');
+      else if (outside[row] === 1) table.reject(row, 'filtered');
+    }
+  }
+
+  private checkPosition(row: number): boolean {
+    const { table, cameras } = this;
+    const { planar } = this.params;
+    const x = this.positions[0].values[row];
+    const y = this.positions[1].values[row];
+    if (Number.isNaN(x + y)) table.rejectUnparsed(row, 'bad_position');
+    else if (!notePosition(this.evidence, x, y) && !planar) table.reject(row, 'out_of_range');
+    else if (x === 0 && y === 0 && !planar) table.reject(row, 'zero_position');
+    else if (cameras.cells.starts[row] === cameras.cells.ends[row]) cameras.codes[row] = ~placeHash(x, y);
+    return table.kept[row] === 1;
+  }
+
+  /** False if the row is rejected instead. */
+  private makeKey(row: number): boolean {
+    const { table, plates, types, keyBytes, keys } = this;
+    const { bytes } = table.rows;
+    const start = KEY_BYTES * row;
+    const fits =
+      Math.max(plates.ends[row] - plates.starts[row], types.ends[row] - types.starts[row]) <= MAX_PART_BYTES;
+    let end = fits ? foldUsualPlate(bytes, plates.starts[row], plates.ends[row], keyBytes, start) : -1;
+    if (end < 0) {
+      const plate = foldPlate(table.rows.string(plates, row));
+      if (isPlaceholder(plate)) table.rejectOtherKind(row, 'no_plate');
+      else if (!fits || utf8(plate).length > MAX_PART_BYTES) table.rejectUnparsed(row, 'bad_plate');
+      if (table.kept[row] === 0) return false;
+      keyBytes.set(utf8(plate), start);
+      end = start + utf8(plate).length;
+    }
+    keyBytes[end++] = KEY_SEPARATOR.charCodeAt(0);
+    for (let at = types.starts[row]; at < types.ends[row]; at++) keyBytes[end++] = bytes[at];
+    keys.starts[row] = keyBytes.byteOffset + start;
+    keys.ends[row] = keyBytes.byteOffset + end;
+    return true;
+  }
+
+  private readLooks(): void {
+    const { looks, confidences } = this;
+    const { rows, kept } = this.table;
+    looks.fill(0);
+    for (const { column, hashes, shift } of this.lookColumns) {
+      column.read();
+      column.dictionary.explain(hashes, hashOfLook);
+      for (let row = 0; row < rows.count; row++)
+        if (kept[row]) looks[row] |= hashes[column.codes[row]] << shift;
+    }
+    confidences?.read();
+    for (let row = 0; confidences && row < rows.count; row++)
+      if (isUnsure(confidences.values[row])) looks[row] |= UNSURE;
+  }
+}

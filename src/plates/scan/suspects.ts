@@ -1,0 +1,108 @@
+import { Clock } from '../../table/time/clock.js';
+import { DAY } from '../../table/units.js';
+import { Network, type Sighting } from '../network.js';
+import { CONTEXT, type Finding, weigh } from '../verdicts/verdict.js';
+import type { CheckedTracks, NetworkParams } from './conflicts.js';
+import { sightingAt, sightingsOf } from './tracks.js';
+
+export interface JudgeParams extends NetworkParams {
+  readonly faulty: ReadonlySet<number>;
+  readonly zone?: string;
+}
+
+export interface Judged extends Finding {
+  /** Its number in the block, and the later of its reads. */
+  readonly conflict: number;
+  readonly at: number;
+  readonly from: Sighting;
+  readonly to: Sighting;
+  readonly day: number;
+  /** It is a clone's only because such conflicts keep coming. */
+  readonly recurs?: boolean;
+}
+
+/** Conflicts that nothing accounts for are as strong as two journeys, on so many of a vehicle's days. */
+const RECURRING_DAYS = 3;
+const RECURRING_SHARE = 0.25;
+
+/** The reads that bear on a conflict. */
+export const contextOf = (
+  { starts }: CheckedTracks,
+  vehicle: number,
+  at: number,
+): [start: number, end: number] => [
+  Math.max(starts[vehicle], at - 1 - CONTEXT),
+  Math.min(starts[vehicle + 1], at + 1 + CONTEXT),
+];
+
+/** Gives verdicts to all the conflicts of one vehicle at a time. */
+export class Judge {
+  readonly network: Network;
+  private readonly clock: Clock;
+
+  constructor(private readonly params: JudgeParams) {
+    this.network = new Network(params.roads, params.rule);
+    this.clock = new Clock(params.zone);
+  }
+
+  /** `explained` has the reads that a look-alike explains better. */
+  *suspects(
+    tracks: CheckedTracks,
+    explained: ReadonlySet<number>,
+  ): Generator<[vehicle: number, conflicts: Judged[]]> {
+    const { conflicts } = tracks;
+    let judged: Judged[] = [];
+    for (let conflict = 0; 2 * conflict < conflicts.length; conflict++) {
+      const vehicle = conflicts[2 * conflict];
+      judged.push(this.judge(tracks, conflict, explained));
+      if (conflicts[2 * conflict + 2] === vehicle) continue;
+      const recurs = this.recurs(
+        tracks,
+        vehicle,
+        judged.filter(({ isOpen }) => isOpen),
+      );
+      yield [
+        vehicle,
+        judged.map((one) =>
+          recurs && one.isOpen && one.verdict !== 'clone' ? { ...one, verdict: 'clone', recurs } : one,
+        ),
+      ];
+      judged = [];
+    }
+  }
+
+  private dayOf(time: number): number {
+    return Math.floor(this.clock.local(time) / DAY);
+  }
+
+  private judge(tracks: CheckedTracks, conflict: number, explained: ReadonlySet<number>): Judged {
+    const { faulty } = this.params;
+    const at = tracks.conflicts[2 * conflict + 1];
+    const byCamera = faulty.has(tracks.cameras[at - 1]) || faulty.has(tracks.cameras[at]);
+    const [start, end] = byCamera ? [at - 1, at + 1] : contextOf(tracks, tracks.conflicts[2 * conflict], at);
+    const reads = sightingsOf(tracks, start, end);
+    const misread = reads.filter((_, i) => explained.has(start + i));
+    const { verdict, isOpen, cameras, differing } = weigh(this.network, reads, at - start, {
+      isFaulty: (camera) => faulty.has(camera),
+      isExplained: (read) => misread.includes(read),
+    });
+    const [from, to] = [sightingAt(tracks, at - 1), sightingAt(tracks, at)];
+    return { verdict, isOpen, cameras, differing, conflict, at, from, to, day: this.dayOf(to.time) };
+  }
+
+  private recurs({ starts, times }: CheckedTracks, vehicle: number, open: Judged[]): boolean {
+    if (open.length < RECURRING_DAYS) return false;
+    // One camera that is in all of them may be wrong, though it sees too few cars to show it.
+    const isInAll = ({ camera }: Sighting): boolean =>
+      open.every(({ from, to }) => camera === from.camera || camera === to.camera);
+    const telling = [open[0].from, open[0].to].some(isInAll)
+      ? open.filter(({ differing }) => differing.length > 0)
+      : open;
+    const days = new Set(telling.map(({ day }) => day)).size;
+    if (days < RECURRING_DAYS) return false;
+    const daysSeen = new Set(
+      times.subarray(starts[vehicle], starts[vehicle + 1]).map((time) => this.dayOf(time)),
+    ).size;
+    return days >= RECURRING_SHARE * daysSeen;
+  }
+}

@@ -1,0 +1,69 @@
+import { unpackEach } from '../../columns/block.js';
+import { kernel } from '../../engine/engine.js';
+import type { RowFormat } from '../../table/encoder.js';
+import type { Tally } from '../../table/rejects.js';
+import { SortedWriter } from '../../table/sorted.js';
+import { writeConflict } from '../conflict-rows.js';
+import { writeCase } from './cases.js';
+import type { CheckedTracks } from './conflicts.js';
+import type { Answers } from './questions.js';
+import { Judge, type JudgeParams } from './suspects.js';
+
+interface WriteParams extends JudgeParams {
+  readonly names: readonly string[];
+  /** Each is missing if its table is not wanted. */
+  readonly format?: RowFormat;
+  readonly casesFormat?: RowFormat;
+}
+
+export const CASES = 'cases';
+
+export const noCounts = (): Tally => ({
+  conflicts: 0,
+  clone: 0,
+  misread: 0,
+  camera: 0,
+  unclear: 0,
+  cases: 0,
+});
+
+export const writeVerdicts = kernel<WriteParams, { rejected: Tally; counts: Tally }>(
+  import.meta.url,
+  'writeVerdicts',
+  (params) => {
+    const { names, format, casesFormat } = params;
+    const judge = new Judge(params);
+    return (task) => {
+      const writer = format && new SortedWriter(task, format);
+      const cases = casesFormat && new SortedWriter(task, casesFormat, CASES);
+      const [answers, counts] = [[...unpackEach<Answers>(task.blocks('answers'))], noCounts()];
+      let block = 0;
+      for (const tracks of unpackEach<CheckedTracks>(task.blocks('tracks'))) {
+        const explained = new Set(answers.flatMap((some) => (some.block === block ? [...some.numbers] : [])));
+        const idOf = (number: number): string => (tracks.ids.count > 0 ? tracks.ids.string(number) : '');
+        for (const [vehicle, judged] of judge.suspects(tracks, explained)) {
+          const key = tracks.keys.string(vehicle);
+          for (const { conflict, at, from, to, verdict } of judged) {
+            counts.conflicts++;
+            counts[verdict]++;
+            if (!writer) continue;
+            const reads = [
+              { ...from, id: idOf(2 * conflict) },
+              { ...to, id: idOf(2 * conflict + 1) },
+            ] as const;
+            writer.key.text(tracks.keys, vehicle).integer(at);
+            writeConflict(writer.row, judge.network, names, key, reads, verdict);
+            writer.add();
+          }
+          const clones = judged.filter(({ verdict }) => verdict === 'clone');
+          counts.cases += Number(clones.length > 0);
+          if (cases && clones.length > 0) writeCase(cases, tracks, vehicle, clones);
+        }
+        block++;
+      }
+      writer?.close();
+      cases?.close();
+      return { rejected: {}, counts };
+    };
+  },
+);

@@ -1,0 +1,87 @@
+import { MINUTE } from '../../table/units.js';
+import type { Network, Sighting } from '../network.js';
+import { differingLooks, UNSURE } from '../reads/looks.js';
+
+export type Verdict = 'clone' | 'misread' | 'camera' | 'unclear';
+
+/** What speaks against some reads. */
+export interface Doubts {
+  readonly isFaulty: (camera: number) => boolean;
+  /** Whether a look-alike plate explains it better. */
+  readonly isExplained: (read: Sighting) => boolean;
+}
+
+export interface Finding {
+  readonly verdict: Verdict;
+  /** No camera and no look-alike accounts for the conflict. */
+  readonly isOpen: boolean;
+  /** At how many cameras the shorter of the two journeys was seen. */
+  readonly cameras: number;
+  readonly differing: readonly string[];
+}
+
+/** So many reads on each side of a conflict are looked at. */
+export const CONTEXT = 12;
+
+/** Journeys that are this much too far apart in time are not one car that a few odd reads have torn in two. */
+const CLEAR_SHORTFALL = MINUTE;
+
+/** Grows a journey from each of two reads, back and then forward. A read joins the one that it fits best. */
+function journeysAround(network: Network, reads: readonly Sighting[], at: number): Sighting[][] {
+  const journeys = [[reads[at - 1]], [reads[at]]];
+  for (const step of [-1, 1]) {
+    const ends = [reads[at - 1], reads[at]];
+    for (let next = step < 0 ? at - 2 : at + 1; next >= 0 && next < reads.length; next += step) {
+      const read = reads[next];
+      const costs = ends.map((end) => (step < 0 ? network.linkCost(read, end) : network.linkCost(end, read)));
+      const side = Number(costs[1] < costs[0]);
+      if (costs[side] < Infinity) journeys[side].push((ends[side] = read));
+    }
+  }
+  return journeys;
+}
+
+/** Whether it takes more than one wrong passage to make the conflict: it remains when either camera's reads go. */
+function outlivesEitherRead(network: Network, reads: readonly Sighting[], at: number): boolean {
+  const [from, to] = [reads[at - 1], reads[at]];
+  const before = reads.slice(0, at).findLast(({ camera }) => camera !== from.camera);
+  const after = reads.slice(at).find(({ camera }) => camera !== to.camera);
+  if (!before || !after) return false;
+  const remains = (list: Sighting[]): boolean =>
+    list.some((read, i) => i > 0 && network.conflicts(list[i - 1], read));
+  const near = reads.slice(Math.max(0, reads.indexOf(before) - 1), reads.indexOf(after) + 2);
+  return [from, to].every((dropped) => remains(near.filter(({ camera }) => camera !== dropped.camera)));
+}
+
+/** The verdict on the conflict between `all[at - 1]` and `all[at]`, among a plate's reads about that time. */
+export function weigh(
+  network: Network,
+  all: readonly Sighting[],
+  at: number,
+  { isFaulty, isExplained }: Doubts,
+): Finding {
+  const [from, to] = [all[at - 1], all[at]];
+  const closed = { isOpen: false, cameras: 0, differing: [] };
+  if (isFaulty(from.camera) || isFaulty(to.camera)) return { ...closed, verdict: 'camera' };
+  if (isExplained(from) || isExplained(to)) return { ...closed, verdict: 'misread' };
+
+  const isSound = (read: Sighting): boolean =>
+    !(read.looks & UNSURE || isFaulty(read.camera) || isExplained(read));
+  const reads = all.filter((read) => read === from || read === to || isSound(read));
+  const journeys = journeysAround(network, reads, reads.indexOf(to));
+  const counts = journeys.map((journey) => new Set(journey.filter(isSound).map(({ camera }) => camera)).size);
+  const cameras = Math.min(...counts);
+  const differing = differingLooks(journeys[0], journeys[1]);
+  const open = { isOpen: isSound(from) && isSound(to), cameras, differing };
+  if (cameras < 2)
+    return { ...open, verdict: Math.max(...counts) >= 2 || cameras === 0 ? 'misread' : 'unclear' };
+
+  const isClear = network.leastTime(from, to) - (to.time - from.time) >= CLEAR_SHORTFALL;
+  const signs = [
+    isClear,
+    cameras >= 3,
+    differing.length > 0,
+    outlivesEitherRead(network, reads, reads.indexOf(to)),
+  ];
+  return { ...open, verdict: signs.filter(Boolean).length >= 2 ? 'clone' : 'unclear' };
+}

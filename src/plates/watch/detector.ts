@@ -1,0 +1,130 @@
+import type { RowEncoder } from '../../table/encoder.js';
+import type { Tally } from '../../table/rejects.js';
+import { DAY } from '../../table/units.js';
+import { type Read, writeConflict } from '../conflict-rows.js';
+import type { Network, Sighting } from '../network.js';
+import { KEY_SEPARATOR } from '../reads/plate.js';
+import { explains, fitAmong } from '../verdicts/lookalikes.js';
+import { type Verdict, weigh } from '../verdicts/verdict.js';
+import { CameraWatch } from './camera-watch.js';
+import { Horizon } from './horizon.js';
+import { PlateStore } from './plate-store.js';
+import { StreamClock } from './stream-clock.js';
+import { type KeyedRead, WaitingRoom } from './waiting-room.js';
+
+export interface DetectorSetup {
+  readonly network: Network;
+  /** It grows as reads name new cameras. */
+  readonly cameraNames: readonly string[];
+  readonly hasPositions: boolean;
+  readonly lateness: number;
+  /** Where conflicts are written, and counted. */
+  readonly row: RowEncoder;
+  readonly counts: Tally;
+  readonly notes: string[];
+}
+
+const SYMBOLS = '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ';
+/** Each read looks at so many slots for plates to forget, which goes round the table faster than it can fill. */
+const EXPIRY_STEPS = 6;
+
+const WIDENED =
+  'A read came from far outside the area seen until then, so its conflicts with plates that had been forgotten may be missing. ' +
+  '--cameras gives the whole area beforehand.';
+
+/** Finds the conflicts of one stream, as its reads arrive. */
+export class Detector {
+  readonly store: PlateStore;
+  readonly clock: StreamClock;
+  readonly waiting: WaitingRoom;
+  private readonly cameras = new CameraWatch();
+  private readonly horizon: Horizon;
+  /** Reads so far ahead that they may be wrongly dated. */
+  private readonly doubted: KeyedRead[] = [];
+  private hasForgotten = false;
+
+  constructor(private readonly setup: DetectorSetup) {
+    this.store = new PlateStore(setup.hasPositions);
+    this.clock = new StreamClock(setup.lateness);
+    this.waiting = new WaitingRoom(setup.cameraNames);
+    this.horizon = new Horizon(setup.network, setup.hasPositions);
+  }
+
+  add(read: KeyedRead): void {
+    const { clock, doubted, waiting, setup } = this;
+    if (this.horizon.widenFor(read) && this.hasForgotten && !setup.notes.includes(WIDENED))
+      setup.notes.push(WIDENED);
+    if (clock.observe(read.time)) setup.counts.late++;
+    if (clock.isInDoubt) return void doubted.push(read);
+    if (doubted.length > 0) this.settleDoubts();
+    waiting.add(read);
+    waiting.release(clock.now - setup.lateness, this.check);
+    if (this.store.expire(clock.now - setup.lateness - this.horizon.time, EXPIRY_STEPS) > 0)
+      this.hasForgotten = true;
+  }
+
+  /** Checks the waiting reads as if the stream had run on for so long. */
+  flush(quiet = Infinity): void {
+    const { clock, doubted, waiting, setup } = this;
+    if (quiet < setup.lateness) return waiting.release(clock.now - setup.lateness + quiet, this.check);
+    for (const read of doubted.splice(0)) waiting.add(read);
+    waiting.release(Infinity, this.check);
+  }
+
+  /** A read from the far future conflicts with nothing, and must not stay its plate's last for ever. */
+  private settleDoubts(): void {
+    for (const read of this.doubted.splice(0)) {
+      if (read.time - this.clock.now <= DAY || this.clock.hasJumped) this.waiting.add(read);
+      else this.setup.counts.ahead++;
+    }
+  }
+
+  private readonly check = (read: KeyedRead): void => {
+    const { store, cameras } = this;
+    const reads = store.load(read.key);
+    const last = reads.at(-1);
+    cameras.noteRead(read.camera);
+    let at = reads.length;
+    while (at > 0 && reads[at - 1].time > read.time) at--;
+    if (at === reads.length) reads.push(read);
+    else reads.splice(at, 0, read);
+    if (last) {
+      const from = last.time > read.time ? read : last;
+      const to = from === read ? last : read;
+      if (this.setup.network.conflicts(from, to)) this.report(read.key, reads, from, to);
+    }
+    store.save(read.key, reads);
+  };
+
+  private report(key: string, reads: Read[], from: Read, to: Read): void {
+    const { network, cameraNames, row, counts } = this.setup;
+    this.cameras.noteConflict(key, from.camera, to.camera);
+    const verdict = this.verdictOn(key, [...reads.slice(0, reads.indexOf(from) + 1), to]);
+    writeConflict(row, network, cameraNames, key, [from, to], verdict);
+    counts.conflicts++;
+    counts[verdict]++;
+  }
+
+  /** On the last two of the reads. Look-alikes are sought only where they could change it. */
+  private verdictOn(key: string, reads: Read[]): Verdict {
+    const [{ network }, { isFaulty }] = [this.setup, this.cameras];
+    const { verdict } = weigh(network, reads, reads.length - 1, { isFaulty, isExplained: () => false });
+    if (verdict === 'camera' || verdict === 'misread') return verdict;
+    const rivals = this.lookalikesOf(key);
+    const isExplained = (read: Sighting): boolean =>
+      rivals.some((rival) => explains(network, read, fitAmong(network, read, reads), rival));
+    return weigh(network, reads, reads.length - 1, { isFaulty, isExplained }).verdict;
+  }
+
+  /** The reads of the active plates that have one other character. */
+  private lookalikesOf(key: string): Read[][] {
+    const rivals: Read[][] = [];
+    for (let at = 0; at < key.indexOf(KEY_SEPARATOR); at++) {
+      for (const symbol of SYMBOLS.includes(key[at]) ? SYMBOLS.replace(key[at], '') : '') {
+        const reads = this.store.load(key.slice(0, at) + symbol + key.slice(at + 1));
+        if (reads.length > 1) rivals.push(reads);
+      }
+    }
+    return rivals;
+  }
+}

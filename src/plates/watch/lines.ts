@@ -1,0 +1,51 @@
+import { isUtf8 } from 'node:buffer';
+import { bufferOf, utf8 } from '../../columns/bytes.js';
+import { findFiles } from '../../table/files.js';
+import { encodingNamed } from '../../table/source.js';
+import { type Chunks, decompressed, namingErrors } from '../../table/streams.js';
+
+/** A path or `-`; or else a stream of bytes, of text, or of rows. */
+export type LiveInput =
+  string | Iterable<Uint8Array | string | object> | AsyncIterable<Uint8Array | string | object>;
+
+const LF = 0x0a;
+/** Of a longer line only the start is kept, which is then rejected. */
+export const LONGEST_LINE = 2 ** 20;
+
+async function* bytesOf(input: LiveInput, signal?: AbortSignal): Chunks {
+  if (typeof input === 'string') {
+    for (const file of await findFiles([input], signal))
+      yield* decompressed(file.name, namingErrors(file.name, file.read()));
+    return;
+  }
+  for await (const item of input)
+    yield item instanceof Uint8Array
+      ? item
+      : utf8(typeof item === 'string' ? item : `${JSON.stringify(item)}\n`);
+}
+
+/** Whole lines as UTF-8, as soon as they arrive. Bytes that are no text become U+FFFD. */
+export async function* liveLines(
+  input: LiveInput,
+  encoding?: string,
+  signal?: AbortSignal,
+): AsyncGenerator<Buffer> {
+  const decoder = encodingNamed(encoding) === 'utf-8' ? undefined : new TextDecoder(encoding);
+  const asText = (lines: Buffer): Buffer => (isUtf8(lines) ? lines : Buffer.from(lines.toString()));
+  let held = Buffer.alloc(0);
+  for await (const chunk of bytesOf(input, signal)) {
+    const bytes = decoder ? Buffer.from(decoder.decode(chunk, { stream: true })) : bufferOf(chunk);
+    const end = bytes.lastIndexOf(LF) + 1;
+    if (end > 0) yield asText(Buffer.concat([held, bytes.subarray(0, end)]));
+    if (end > 0 || held.length <= LONGEST_LINE)
+      held = Buffer.concat([end > 0 ? Buffer.alloc(0) : held, bytes.subarray(end)]);
+  }
+  if (held.length > 0) yield asText(Buffer.concat([held, Buffer.of(LF)]));
+}
+
+export function splitLines(lines: Buffer): Buffer[] {
+  const each: Buffer[] = [];
+  for (let start = 0, end; start < lines.length; start = end)
+    each.push(lines.subarray(start, (end = lines.indexOf(LF, start) + 1 || lines.length)));
+  return each;
+}

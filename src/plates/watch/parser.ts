@@ -1,0 +1,197 @@
+import { CitytraceError, inputError } from '../../errors.js';
+import { checkDegrees, mergePositions, noPositions, requireMetres } from '../../table/degrees.js';
+import { planText, type Source } from '../../table/plan.js';
+import { type ListedReject, listedRejects } from '../../table/rejects.js';
+import { mapFor } from '../../table/roles.js';
+import { markLength } from '../../table/source.js';
+import { wrongEncoding } from '../../table/streams.js';
+import { noEvidence } from '../../table/time/parser.js';
+import { mergeEvidence, ORDER_REMEDY, settleZone } from '../../table/time/settle.js';
+import { oneOf, printable } from '../../table/units.js';
+import { MAX_CAMERAS, type Roads } from '../network.js';
+import { positionColumns, requirePlaces, type Setting, settle } from '../reads/open.js';
+import { PlateReader } from '../reads/plate-reader.js';
+import { type RoadOptions, tooManyCameras } from '../reads/roads.js';
+import { readsSpec } from '../reads/tables.js';
+import { LONGEST_LINE, splitLines } from './lines.js';
+import type { KeyedRead } from './waiting-room.js';
+
+/** What some lines held. Rejects count their lines from the first of those. */
+export interface Parsed {
+  readonly reads: KeyedRead[];
+  readonly rejects: ListedReject[];
+  rows: number;
+  lines: number;
+}
+
+/** A stream that has shown no usable read in so many lines is in the wrong layout. */
+const LINES_TO_GIVE_UP = 200;
+const NOT_TEXT = Buffer.from('\ufffd');
+const MOST_UNKNOWN_CAMERAS = 1000;
+
+export const nothingParsed = (): Parsed => ({ reads: [], rejects: [], rows: 0, lines: 0 });
+
+/** Objects in a stream may gain keys later. Those that are named as their roles are still read. */
+function withAllRoles(source: Source, options: RoadOptions): Source {
+  const { plan } = source;
+  const { roles } = readsSpec(options.cameras !== undefined).shapes.find(({ name }) => name === plan.shape)!;
+  const absent = Object.keys(roles).filter(
+    (role) => !(role in plan.cells) && role !== 'date' && !plan.header.includes(role),
+  );
+  const cells = {
+    ...plan.cells,
+    ...Object.fromEntries(absent.map((role, at) => [role, plan.header.length + at])),
+  };
+  const dialect = { ...plan.dialect, used: Object.values(cells) };
+  return { ...source, plan: { ...plan, header: [...plan.header, ...absent], cells, dialect } };
+}
+
+/** Reads a stream's lines with the reader of `scan`. Its first usable read settles how; after that no line stops it. */
+export class StreamParser {
+  readonly cameraNames: string[];
+  readonly unknownCameras = new Set<string>();
+  /** Known once a read has been kept. */
+  setting?: Setting & { zone?: string };
+  private source!: Source;
+  private head: Buffer = Buffer.alloc(0);
+  private times = noEvidence();
+  private positions = noPositions();
+  private readonly numbers: Map<string, number>;
+
+  constructor(
+    private readonly name: string,
+    private readonly roads: Roads,
+    private readonly options: RoadOptions,
+  ) {
+    this.cameraNames = [...roads.cameras];
+    this.numbers = new Map(roads.cameras.map((camera, number) => [camera, number]));
+    if (options.layout !== undefined)
+      oneOf('--layout', options.layout, Object.keys(readsSpec(false).layouts!));
+  }
+
+  numberOf(camera: string): number {
+    if (!this.numbers.has(camera)) this.numbers.set(camera, this.cameraNames.push(camera) - 1);
+    if (this.numbers.size > MAX_CAMERAS) throw tooManyCameras(this.name);
+    return this.numbers.get(camera)!;
+  }
+
+  /** Until the layout is settled, lines are held and nothing is given, unless they are the last. */
+  parse(lines: Buffer, isLast = false): Parsed {
+    if (this.setting) return this.parseLines(lines, this.setting, nothingParsed());
+    const head = Buffer.concat([this.head, lines]);
+    this.head = head.subarray(markLength(head));
+    const mustSettle = isLast || splitLines(this.head).length > LINES_TO_GIVE_UP;
+    try {
+      return this.settleLayout(mustSettle) ?? nothingParsed();
+    } catch (error) {
+      if (!mustSettle && error instanceof CitytraceError && error.kind === 'input') return nothingParsed();
+      throw this.head.includes(NOT_TEXT) ? wrongEncoding(this.name, this.options.encoding ?? 'utf-8') : error;
+    }
+  }
+
+  private plan(): Source | undefined {
+    const { name, head, options } = this;
+    const spec = readsSpec(options.cameras !== undefined);
+    const syntax = /^\s*\{\s*"/m.test(head.toString()) ? 'json' : 'delimited';
+    const text = {
+      name,
+      head,
+      syntax,
+      encoding: 'utf-8',
+      newline: 0x0a,
+      readableAgain: false,
+      estimatedSize: 0,
+    } as const;
+    const wanted = { spec, layout: options.layout?.toLowerCase(), map: mapFor(spec, options.map) };
+    const source = planText({ ...text, content: { path: name, size: 0 } }, wanted, options, []);
+    if (source?.plan.times.yearLast === 'open')
+      throw inputError(`${name}: the first dates do not settle day and month. ${ORDER_REMEDY}`);
+    return source && syntax === 'json' ? withAllRoles(source, options) : source;
+  }
+
+  private settleLayout(mustSettle: boolean): Parsed | undefined {
+    const source = this.plan();
+    if (!source) return undefined;
+    const setting = settle([(this.source = source)], this.roads, this.options, true);
+    requirePlaces([source], setting);
+    const parsed = { ...nothingParsed(), lines: source.plan.preambleLines };
+    [this.times, this.positions] = [noEvidence(), noPositions()];
+    this.parseLines(this.head.subarray(source.plan.preamble), setting, parsed);
+    if (setting.inDoubt) requireMetres(positionColumns(source), this.positions);
+    if (setting.hasPositions && !setting.roads.planar) checkDegrees(positionColumns(source), this.positions);
+    const isUnreadable = ({ reason }: ListedReject): boolean => /^(bad|missing)_/.test(reason);
+    if (parsed.reads.length === 0 && !mustSettle) return undefined;
+    if (parsed.rows > 0 && parsed.rejects.filter(isUnreadable).length === parsed.rows) {
+      const [{ line, reason, text }] = parsed.rejects;
+      throw inputError(
+        `${this.name}: no row can be parsed. Row ${line + 1} is rejected as ${reason}:\n  ${printable(text)}\nName the right columns with --map.`,
+      );
+    }
+    this.setting = { ...setting, zone: settleZone(this.times, setting.params.period, this.options.timezone) };
+    this.head = Buffer.alloc(0);
+    return parsed;
+  }
+
+  /** Lines that cannot be read together are read one by one, so that only the bad one is lost. */
+  private parseLines(lines: Buffer, setting: Setting, parsed: Parsed): Parsed {
+    let fault = lines.includes(NOT_TEXT)
+      ? 'bad_encoding'
+      : lines.length > LONGEST_LINE
+        ? 'bad_length'
+        : undefined;
+    try {
+      if (!fault) this.parseTogether(lines, setting, parsed);
+    } catch (error) {
+      if (!(error instanceof CitytraceError) || this.numbers.size > MAX_CAMERAS) throw error;
+      fault = 'bad_value';
+    }
+    if (!fault) return parsed;
+    const each = splitLines(lines);
+    const halves = [each.slice(0, each.length >> 1), each.slice(each.length >> 1)];
+    if (each.length > 1) for (const half of halves) this.parseLines(Buffer.concat(half), setting, parsed);
+    else {
+      parsed.rejects.push({
+        reason: fault,
+        line: parsed.lines++,
+        text: lines.toString('utf8', 0, 2 ** 12).trimEnd(),
+      });
+      parsed.rows++;
+    }
+    return parsed;
+  }
+
+  private parseTogether(bytes: Buffer, { params }: Setting, parsed: Parsed): void {
+    let rejects: ListedReject[] = [];
+    const task = {
+      partition: 0,
+      emit: (_: string, __: number, block: Uint8Array[]) => void (rejects = listedRejects(block)),
+    };
+    const reader = new PlateReader(
+      task,
+      { plan: this.source.plan, bytes, source: 0, first: false, final: true },
+      params,
+    );
+    const [reads, numbers]: [KeyedRead[], number[]] = [[], []];
+    while (reader.next()) {
+      for (let row = 0; row < reader.table.rows.count; row++) {
+        if (!reader.table.kept[row]) continue;
+        const { time, camera: code, x, y, looks, id } = reader.readOf(row);
+        const camera = code < 0 ? code : (numbers[code] ??= this.numberOf(reader.cameraNames[code]));
+        reads.push({ time, camera, x, y, looks, id, key: reader.keyOf(row) });
+      }
+    }
+    const result = reader.finish();
+    const times = mergeEvidence([this.times, result.times]);
+    // Times with and without an offset cannot be compared.
+    settleZone(times, params.period, this.options.timezone);
+    [this.times, this.positions] = [times, mergePositions([this.positions, result.positions])];
+    for (const name of result.rejected.unknown_camera ? result.cameras : [])
+      if (name !== '' && !params.knownCameras!.has(name) && this.unknownCameras.size < MOST_UNKNOWN_CAMERAS)
+        this.unknownCameras.add(name);
+    for (const read of reads) parsed.reads.push(read);
+    for (const reject of rejects.sort((a, b) => a.line - b.line))
+      parsed.rejects.push({ ...reject, line: parsed.lines + reject.line });
+    parsed.rows += result.rows;
+    parsed.lines += result.lines;
+  }
+}

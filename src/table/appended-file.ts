@@ -1,0 +1,38 @@
+import { appendFileSync, closeSync, fstatSync, openSync } from 'node:fs';
+import { fileError } from '../errors.js';
+import { identityOf, localPath } from './files.js';
+
+/** A file that a stream's rows are added to as they come. */
+export class AppendedFile {
+  readonly identity: string;
+  /** Not a device or a pipe. */
+  readonly isRegular: boolean;
+  length: number;
+  private readonly descriptor: number;
+
+  constructor(
+    readonly flag: string,
+    readonly name: string,
+  ) {
+    this.descriptor = this.attempt(() => openSync(localPath(name), 'a'));
+    const stats = fstatSync(this.descriptor, { bigint: true });
+    [this.identity, this.isRegular, this.length] = [identityOf(stats), stats.isFile(), Number(stats.size)];
+  }
+
+  append(bytes: Uint8Array): void {
+    this.attempt(() => appendFileSync(this.descriptor, bytes));
+    this.length += bytes.length;
+  }
+
+  close(): void {
+    closeSync(this.descriptor);
+  }
+
+  private attempt<Value>(action: () => Value): Value {
+    try {
+      return action();
+    } catch (error) {
+      throw fileError(this.name, error);
+    }
+  }
+}

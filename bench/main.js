@@ -1,7 +1,17 @@
 import { parseArgs } from 'node:util';
 import { describeMachine } from './harness.js';
 
-const JOBS = ['metro', 'metro-questions', 'metro-accuracy', 'setjoin', 'traces', 'dedupe', 'spark'];
+const JOBS = [
+  'metro',
+  'metro-questions',
+  'metro-accuracy',
+  'setjoin',
+  'traces',
+  'dedupe',
+  'plates',
+  'plates-accuracy',
+  'spark',
+];
 const USAGE = `Usage: npm run bench -- ${JOBS.join('|')} [--size small|full] [--rounds N]`;
 
 const { positionals, values } = parseArgs({

@@ -23,7 +23,7 @@ export function addGeneratePlates(generate: Command): void {
     .option('--repeats <share>', 'of passages, read again (default: 0.01)', number)
     .option('--bad-clocks <share>', 'of cameras, ten minutes off (default: 0.01)', number)
     .option('--seed <n>', 'the same seed gives the same bytes (default: 1)', number)
-    .option('--truth <file>', 'write the cloned plates: plate,plate_type')
+    .option('--truth <file>', 'write the cloned plates: plate,plate_type,conflicts')
     .option('--rate <n>', 'write so many reads a second, as a live stream', number);
   inputFlags(command).option('--planar', "the cameras' x and y are metres");
   example(

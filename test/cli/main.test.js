@@ -70,6 +70,10 @@ it.each([
   ['generate', 'traces'],
   ['dedupe'],
   ['generate', 'points'],
+  ['plates', 'scan'],
+  ['plates', 'sections'],
+  ['plates', 'watch'],
+  ['generate', 'plates'],
   ['demo'],
 ])('ends the help of %s %s with an example', (...command) => {
   expect(

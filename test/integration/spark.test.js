@@ -7,6 +7,7 @@ import { gzipSync } from 'node:zlib';
 import {
   dedupe,
   generateMetro,
+  generatePlates,
   generatePoints,
   generateTraces,
   metroCommutes,
@@ -14,6 +15,7 @@ import {
   metroFlows,
   metroSimilar,
   metroTrips,
+  platesScan,
   setjoin,
   tracesConvert,
   tracesTrips,
@@ -110,6 +112,12 @@ describe('gives the bytes and the account of the local engine', () => {
     const points = newPath('points.csv');
     await generatePoints({ records: 80_000, output: points });
     await expectSame((run) => dedupe(points, { on: 'x1,x2', within: 2, emit, ...run }));
+  });
+
+  it('on plates scan, with its cases', async () => {
+    const reads = newPath('reads.csv');
+    await generatePlates({ vehicles: 1000, clones: 0.02, output: reads });
+    await expectSame((run) => platesScan(reads, run), { sideFiles: ['cases'] });
   });
 
   it('with --match points, when an executor is killed before the join', async () => {

@@ -217,3 +217,57 @@ describe('convert', () => {
     expect(await once(child, 'exit')).toEqual([0, null]);
   });
 });
+
+describe('what a file does not spell out', () => {
+  const PLT = '39.98,116.31,0,492,39744.12,2008-10-23,02:53:04\n';
+
+  it('names vehicles after their folder only in GeoLife', async () => {
+    const folder = newFolder();
+    for (const name of ['bus.A1', 'bus.B2'])
+      fileWith('time,lon,lat\n0,114,22\n', `fleet/trajectory/${name}`, folder);
+    expect((await collect(tracesConvert(folder))).rows.map(({ vehicle }) => vehicle)).toEqual([
+      'bus.A1',
+      'bus.B2',
+    ]);
+  });
+
+  it.each([
+    ['GeoLife is in GMT', PLT, { timezone: 'Asia/Shanghai' }, { time: '2008-10-23T10:53:04+08:00' }],
+    [
+      'Roma has the latitude first',
+      'id;time;point\n7;2014-02-01 00:00:00+01;POINT(41.9 12.5)',
+      {},
+      { lon: 12.5 },
+    ],
+    [
+      '30060 is no clock',
+      'id,date,time,lon,lat\nA,2020-01-01,30060,114,22',
+      {},
+      { time: '2020-01-01T08:21:00' },
+    ],
+  ])('knows that %s', async (_, text, options, row) => {
+    expect((await convert(text, options)).rows).toMatchObject([row]);
+  });
+
+  it('says so when most x and y could be degrees, or when --speed-unit has no column', async () => {
+    const { summary } = await convert('id,time,x,y\nA,0,116,39\nA,1,116,39\nA,2,999,999', {
+      speedUnit: 'mph',
+    });
+    expect(summary.notes).toEqual([
+      expect.stringContaining('--map speed='),
+      expect.stringContaining('--map lon=x'),
+    ]);
+  });
+
+  it('reads GPX in the encoding that it declares, and says when it has no times', async () => {
+    const gpx = (time) =>
+      Buffer.from(
+        `<?xml version="1.0" encoding="ISO-8859-1"?><gpx><trk><name>Köln</name><trkpt lon="7" lat="50">${time}</trkpt></trk></gpx>`,
+        'latin1',
+      );
+    expect(
+      (await convert(gpx('<time><![CDATA[2020-01-01T00:00:00Z]]></time>'), {}, 'a.gpx')).rows,
+    ).toHaveLength(1);
+    await expect(convert(gpx(''), {}, 'a.gpx')).rejects.toThrow(/no times/);
+  });
+});

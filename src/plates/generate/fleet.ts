@@ -1,6 +1,7 @@
 import { Random } from '../../columns/random.js';
 import { CONFUSABLE } from '../verdicts/lookalikes.js';
 
+export const PLATE_TYPE = '02';
 export const MAKES = ['大众', '丰田', '本田', '比亚迪', '日产', '吉利', '长安', '别克', '哈弗', '奥迪'];
 export const COLOURS = ['白', '黑', '灰', '银', '红', '蓝'];
 
@@ -15,8 +16,6 @@ export interface Vehicle {
   readonly plate: string;
   readonly make: number;
   readonly colour: number;
-  /** The vehicle whose plate it shows. */
-  readonly original?: number;
   readonly usualMisread?: string;
 }
 
@@ -62,7 +61,7 @@ export function makeFleet(count: number, clones: number, seed: number): Vehicle[
   });
   for (let clone = 0; clone < clones; clone++) {
     const original = Math.floor((clone * count) / clones) + random.below(Math.floor(count / clones));
-    fleet.push({ ...fleet[original], ...(random.chance(0.5) && looks()), original, usualMisread: undefined });
+    fleet.push({ ...fleet[original], ...(random.chance(0.5) && looks()), usualMisread: undefined });
   }
   return fleet;
 }

@@ -8,7 +8,6 @@ import type { OutputOptions, Result } from '../../run/options.js';
 import { runJob, withDefaults } from '../../run/run.js';
 import { type OutputColumn, RowEncoder } from '../../table/encoder.js';
 import { checkMap } from '../../table/roles.js';
-import type { Sink } from '../../table/sink.js';
 import { midnight } from '../../table/time/calendar.js';
 import { DAY, positive, SECOND, share, wholeNumber } from '../../table/units.js';
 import { textColumns } from '../conflict-rows.js';
@@ -16,8 +15,9 @@ import type { PlatesInputOptions } from '../options.js';
 import { readRoads } from '../reads/roads.js';
 import { CAMERAS } from '../reads/tables.js';
 import { City, madeUpRoads } from './city.js';
-import { COLOURS, makeFleet, MAKES, readPlate, type Vehicle } from './fleet.js';
+import { COLOURS, makeFleet, MAKES, PLATE_TYPE, readPlate } from './fleet.js';
 import { DAY_SECONDS, driveDay } from './traffic.js';
+import { Truth } from './truth.js';
 
 export interface GeneratePlatesOptions
   extends OutputOptions, Pick<PlatesInputOptions, 'cameras' | 'map' | 'encoding' | 'planar'> {
@@ -36,7 +36,7 @@ export interface GeneratePlatesOptions
   badClocks?: number;
   /** The default is 1. */
   seed?: number;
-  /** A file that lists the cloned plates: `plate,plate_type`. */
+  /** A file that lists the cloned plates, and how often their two cars conflict: `plate,plate_type,conflicts`. */
   truth?: string;
   /** Gives so many reads a second, as a live stream. */
   rate?: number;
@@ -66,7 +66,6 @@ const DEFAULTS = {
   seed: 1,
 };
 const FIRST_DAY = midnight(2023, 12, 4);
-const PLATE_TYPE = '02';
 /** How often a camera gets the make, or the colour, wrong. */
 const WRONG_LOOKS = 0.05;
 
@@ -77,13 +76,6 @@ function clockErrorsOf(cameras: number, badShare: number, seed: number): Int32Ar
     if (errors[camera] === 0) [errors[camera], left] = [random.chance(0.5) ? 600 : -600, left - 1];
   }
   return errors;
-}
-
-async function writeTruth(sink: Sink, clones: readonly Vehicle[]): Promise<void> {
-  const [format, out] = [sink.format(textColumns('plate', 'plate_type')), new ByteBuffer()];
-  const row = new RowEncoder(out, format);
-  for (const { plate } of clones) row.string(plate).string(PLATE_TYPE).end();
-  await sink.write(format, [out.contents()]);
 }
 
 /** Made-up reads in the order of their times, with known clones. The same options give the same bytes. */
@@ -101,7 +93,7 @@ export async function generatePlates(given: GeneratePlatesOptions = {}): Promise
   checkMap([CAMERAS], options.map);
 
   return runJob(options, async (run) => {
-    const truth = options.truth === undefined ? undefined : run.sideSink('--truth', options.truth);
+    const truthSink = options.truth === undefined ? undefined : run.sideSink('--truth', options.truth);
     const isMadeUp = options.cameras === undefined;
     const roads = isMadeUp ? madeUpRoads(seed) : await readRoads(run, options);
     const [city, fleet] = [
@@ -109,7 +101,7 @@ export async function generatePlates(given: GeneratePlatesOptions = {}): Promise
       makeFleet(vehicles, Math.ceil(options.clones * vehicles - 1e-9), seed),
     ];
     const clockErrors = clockErrorsOf(roads.cameras.length, options.badClocks, seed);
-    if (truth) await writeTruth(truth, fleet.slice(vehicles));
+    const truth = truthSink && new Truth(roads, fleet.slice(vehicles));
     const counts = Object.assign(run.ledger.counts, { vehicles, clones: fleet.length - vehicles, reads: 0 });
     run.ledger.lists.faulty_cameras = roads.cameras.filter((_, camera) => clockErrors[camera] !== 0);
 
@@ -133,6 +125,8 @@ export async function generatePlates(given: GeneratePlatesOptions = {}): Promise
       random.chance(WRONG_LOOKS) ? random.below(texts.count) : own;
     const write = (number: number, site: number, time: number): void => {
       const [vehicle, shown] = [fleet[number], readPlate(fleet[number], options.misreads, random)];
+      if (shown === vehicle.plate && clockErrors[city.cameras[site]] === 0)
+        truth?.note(vehicle, city.cameras[site], time);
       row.integer(++counts.reads);
       if (shown === vehicle.plate) row.text(plates, number);
       else row.string(shown);
@@ -165,7 +159,8 @@ export async function generatePlates(given: GeneratePlatesOptions = {}): Promise
           yield out.contents();
         }
       }
+      await truth?.write(truthSink!);
     }
-    return { format, rows: chunks() };
+    return { format, rows: chunks(), isLive: rate === undefined || truth !== undefined };
   });
 }

@@ -24,7 +24,9 @@ export function hashOfLook(written: string): number {
 export const isUnsure = (confidence: number): boolean =>
   confidence > 0 && confidence < (confidence <= 1 ? 0.5 : 50);
 
-function commonest(values: number[]): number {
+function commonest(reads: readonly { looks: number }[], mask: number): number {
+  if (reads.length === 1) return reads[0].looks & mask;
+  const values = reads.map(({ looks }) => looks & mask);
   const countOf = (value: number): number =>
     value === 0 ? 0 : values.filter((other) => other === value).length;
   return values.find((value) => 2 * countOf(value) > values.filter(Boolean).length) ?? 0;
@@ -32,8 +34,18 @@ function commonest(values: number[]): number {
 
 /** Which of make and colour tell two cars apart, each judged by most of its reads. */
 export function differingLooks(a: readonly { looks: number }[], b: readonly { looks: number }[]): string[] {
-  return Object.entries({ make: MAKE, colour: COLOUR }).flatMap(([name, mask]) => {
-    const [ofA, ofB] = [a, b].map((reads) => commonest(reads.map(({ looks }) => looks & mask)));
-    return ofA !== 0 && ofB !== 0 && ofA !== ofB ? [name] : [];
-  });
+  const differs = (mask: number): boolean => {
+    const [ofA, ofB] = [commonest(a, mask), commonest(b, mask)];
+    return ofA !== 0 && ofB !== 0 && ofA !== ofB;
+  };
+  return [...(differs(MAKE) ? ['make'] : []), ...(differs(COLOUR) ? ['colour'] : [])];
+}
+
+/** They differ in all that is known of both. One difference beside a likeness may be a camera's slip. */
+export function haveNoLookInCommon(
+  { looks: a }: { looks: number },
+  { looks: b }: { looks: number },
+): boolean {
+  const known = [MAKE, COLOUR].filter((mask) => (a & mask) !== 0 && (b & mask) !== 0);
+  return known.length > 0 && known.every((mask) => (a & mask) !== (b & mask));
 }

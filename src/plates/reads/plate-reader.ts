@@ -124,7 +124,7 @@ export class PlateReader {
       else if (hasPositions && !this.checkPosition(row)) continue;
       else if (!hasPositions && cells.starts[row] === cells.ends[row])
         table.rejectUnparsed(row, 'missing_camera');
-      else if (!isKnown[codes[row]]) table.reject(row, 'unknown_camera');
+      else if (!hasPositions && !isKnown[codes[row]]) table.reject(row, 'unknown_camera');
       else if (outside[row] === 1) table.reject(row, 'filtered');
     }
   }

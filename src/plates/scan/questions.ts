@@ -5,7 +5,15 @@ import { TextList, type Texts } from '../../columns/texts.js';
 import { kernel } from '../../engine/engine.js';
 import { JOURNEY_GAP, Network, type Sighting } from '../network.js';
 import { splitKey } from '../reads/plate.js';
-import { areOneOff, explains, fitAmong, outlineOf, shortenedHashes } from '../verdicts/lookalikes.js';
+import {
+  acceptedFrom,
+  type Explanation,
+  explanationOf,
+  fitAmong,
+  lookAlike,
+  outlineOf,
+  shortenedHashes,
+} from '../verdicts/lookalikes.js';
 import type { CheckedTracks, NetworkParams } from './conflicts.js';
 import { contextOf, Judge, type JudgeParams } from './suspects.js';
 import { sightingAt, sightingsOf, type Tracks } from './tracks.js';
@@ -19,12 +27,12 @@ interface Questions {
   /** The reads of vehicle `v` are `starts[v] .. starts[v + 1]`. */
   keys: Texts;
   starts: Int32Array;
-  /** For each read: its number in its block; and its time, camera, x, y, and fit among its own plate's. */
+  /** For each read: its number in its block; and its time, camera, x, y, looks, and fit among its own plate's. */
   numbers: Int32Array;
   values: Float64Array;
 }
 
-const VALUES = 5;
+const VALUES = 6;
 
 /** Reads that a look-alike explains. */
 export interface Answers {
@@ -34,6 +42,8 @@ export interface Answers {
 
 /** So many reads on each side show where a car was going. */
 const NEIGHBOURS = 3;
+/** So many reads on each side of a conflict are asked about, enough to show which of two plates is the real one. */
+const ASKED = 150;
 
 export const askQuestions = kernel<JudgeParams>(import.meta.url, 'askQuestions', (params) => {
   const judge = new Judge(params);
@@ -51,7 +61,7 @@ export const askQuestions = kernel<JudgeParams>(import.meta.url, 'askQuestions',
         let asked = first;
         // A stray is a misread whatever the answer.
         for (const { at } of judged.filter(({ verdict }) => verdict === 'clone' || verdict === 'unclear')) {
-          const [start, end] = contextOf(tracks, vehicle, at);
+          const [start, end] = contextOf(tracks, vehicle, at, ASKED);
           for (asked = Math.max(asked, start); asked < end; asked++) {
             const read = sightingAt(tracks, asked);
             const own = sightingsOf(
@@ -60,7 +70,14 @@ export const askQuestions = kernel<JudgeParams>(import.meta.url, 'askQuestions',
               Math.min(last, asked + NEIGHBOURS + 1),
             );
             numbers.push(asked);
-            for (const value of [read.time, read.camera, read.x, read.y, fitAmong(judge.network, read, own)])
+            for (const value of [
+              read.time,
+              read.camera,
+              read.x,
+              read.y,
+              read.looks,
+              fitAmong(judge.network, read, own),
+            ])
               values.push(value);
           }
         }
@@ -87,7 +104,7 @@ export const askQuestions = kernel<JudgeParams>(import.meta.url, 'askQuestions',
 
 interface Asker {
   readonly key: string;
-  readonly outline: string;
+  readonly plate: string;
   readonly questions: Questions;
   readonly vehicle: number;
 }
@@ -96,8 +113,8 @@ function indexAskers(blocks: Uint8Array[]): Map<number, Asker[]> {
   const index = new Map<number, Asker[]>();
   for (const questions of unpackEach<Questions>(blocks)) {
     questions.keys.strings().forEach((key, vehicle) => {
-      const asker = { key, outline: outlineOf(splitKey(key)[0]), questions, vehicle };
-      for (const hash of shortenedHashes(asker.outline)) {
+      const asker = { key, plate: splitKey(key)[0], questions, vehicle };
+      for (const hash of shortenedHashes(outlineOf(asker.plate))) {
         if (!index.get(hash)?.push(asker)) index.set(hash, [asker]);
       }
     });
@@ -114,19 +131,19 @@ function explainedBy(
 ): number[] {
   const { starts, numbers, values } = questions;
   const [first, last] = [tracks.starts[rival], tracks.starts[rival + 1]];
-  const explained: number[] = [];
+  const found: Record<Explanation, number[]> = { none: [], possible: [], likely: [] };
   for (let at = starts[vehicle]; at < starts[vehicle + 1]; at++) {
     const time = values[VALUES * at];
     const next = firstWhere(first, last, (other) => tracks.times[other] > time);
     const isNear = (other: number): boolean =>
       other >= first && other < last && Math.abs(tracks.times[other] - time) <= JOURNEY_GAP;
     if (!isNear(next - 1) && !isNear(next)) continue;
-    const [camera, x, y, ownFit] = values.subarray(VALUES * at + 1, VALUES * (at + 1));
-    const read: Sighting = { time, camera, x, y, looks: 0 };
+    const [camera, x, y, looks, ownFit] = values.subarray(VALUES * at + 1, VALUES * (at + 1));
+    const read: Sighting = { time, camera, x, y, looks };
     const near = sightingsOf(tracks, Math.max(first, next - NEIGHBOURS), Math.min(last, next + NEIGHBOURS));
-    if (explains(network, read, ownFit, near)) explained.push(numbers[at]);
+    found[explanationOf(network, read, ownFit, near, last - first)].push(numbers[at]);
   }
-  return explained;
+  return acceptedFrom(found.likely.length, last - first).flatMap((kind) => found[kind]);
 }
 
 export const answerQuestions = kernel<NetworkParams>(
@@ -141,9 +158,11 @@ export const answerQuestions = kernel<NetworkParams>(
           // One read is no journey.
           if (tracks.starts[rival + 1] - tracks.starts[rival] < 2) continue;
           const key = tracks.keys.string(rival);
-          const outline = outlineOf(splitKey(key)[0]);
-          for (const asker of new Set(shortenedHashes(outline).flatMap((hash) => index.get(hash) ?? []))) {
-            if (asker.key === key || !areOneOff(asker.outline, outline)) continue;
+          const [plate] = splitKey(key);
+          for (const asker of new Set(
+            shortenedHashes(outlineOf(plate)).flatMap((hash) => index.get(hash) ?? []),
+          )) {
+            if (asker.key === key || !lookAlike(asker.plate, plate)) continue;
             for (const number of explainedBy(network, tracks, rival, asker)) {
               if (!answers.has(asker.questions)) answers.set(asker.questions, new IntList());
               answers.get(asker.questions)!.push(number);

@@ -30,9 +30,10 @@ export const contextOf = (
   { starts }: CheckedTracks,
   vehicle: number,
   at: number,
+  reach = CONTEXT,
 ): [start: number, end: number] => [
-  Math.max(starts[vehicle], at - 1 - CONTEXT),
-  Math.min(starts[vehicle + 1], at + 1 + CONTEXT),
+  Math.max(starts[vehicle], at - 1 - reach),
+  Math.min(starts[vehicle + 1], at + 1 + reach),
 ];
 
 /** Gives verdicts to all the conflicts of one vehicle at a time. */

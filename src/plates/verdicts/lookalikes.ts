@@ -1,6 +1,7 @@
 import { combine } from '../../columns/bytes.js';
 import { MINUTE } from '../../table/units.js';
 import type { Network, Sighting } from '../network.js';
+import { haveNoLookInCommon } from '../reads/looks.js';
 
 /** Characters that cameras take for each other. */
 export const CONFUSABLE = ['8B', '0DOQ', '1I', '2Z', '5S', '6G'];
@@ -12,13 +13,15 @@ export const outlineOf = (plate: string): string =>
   plate.replace(/[BDOQIZSG]/g, (character) => PLAIN.get(character)!);
 
 /** Whether one character is changed, added or dropped, at most. */
-export function areOneOff(a: string, b: string): boolean {
+function areOneOff(a: string, b: string): boolean {
   let [front, back] = [0, 0];
   const shorter = Math.min(a.length, b.length);
   while (front < shorter && a[front] === b[front]) front++;
   while (front + back < shorter && a.at(-1 - back) === b.at(-1 - back)) back++;
   return front + back + 1 >= Math.max(a.length, b.length);
 }
+
+export const lookAlike = (a: string, b: string): boolean => areOneOff(a, b) || outlineOf(a) === outlineOf(b);
 
 /** Hashes of an outline, whole and without each character. Outlines that are one off share one. */
 export function shortenedHashes(outline: string): number[] {
@@ -46,35 +49,52 @@ export function fitAmong(network: Network, read: Sighting, others: readonly Sigh
   return least;
 }
 
-/** A car is not read twice at one camera within this time, as two plates. */
-const SAME_PASSAGE = MINUTE;
+/** A plate with so many reads is a car of its own, and not just another's misreads. */
+const ESTABLISHED = 8;
+/** The neighbours of a misread may be misreads too, so a look-alike need not fit quite as well. */
+const ALLOWANCE = 1.25;
+/** In a crowded city some look-alike is always loosely near, so none counts past this many times the read's own fit. */
+const LOOSE = 2;
 /** What going by way of a read may add to a look-alike's route: this factor, and this driving time. */
 const DETOUR = 1.5;
 const DETOUR_TIME = MINUTE / 2;
 
+/** `possible`: the look-alike could have been there. `likely`: it explains the read better than its own plate does. */
+export type Explanation = 'none' | 'possible' | 'likely';
+
 /**
- * Whether a read is better explained by a look-alike plate, whose reads about that time are `rival`:
- * it fills a gap in that plate's journey, or extends one that it fits better than `ownFit`.
+ * How well a look-alike plate explains a read. Its reads about that time are `rival`, out of `total`. It is
+ * likely if the read fills a gap in that plate's journey, or fits its end about as well as `ownFit`.
  */
-export function explains(
+export function explanationOf(
   network: Network,
   read: Sighting,
   ownFit: number,
   rival: readonly Sighting[],
-): boolean {
-  if (rival.some(({ camera, time }) => camera === read.camera && Math.abs(time - read.time) < SAME_PASSAGE))
-    return ownFit === Infinity;
+  total = rival.length,
+): Explanation {
   const split = rival.filter(({ time }) => time <= read.time).length;
   const [before, after] = [rival[split - 1], rival[split]] as (Sighting | undefined)[];
-  const [costIn, costOut] = [
-    before ? network.linkCost(before, read) : Infinity,
-    after ? network.linkCost(read, after) : Infinity,
-  ];
-  if (before && after && costIn + costOut < Infinity) {
-    const byWayOf = network.leastTime(before, read) + network.leastTime(read, after);
-    if (!(byWayOf > DETOUR * network.leastTime(before, after) + DETOUR_TIME)) return true;
+  const costIn = before ? network.linkCost(before, read) : Infinity;
+  const costOut = after ? network.linkCost(read, after) : Infinity;
+  const [nearest, cost] = costIn <= costOut ? [before!, costIn] : [after!, costOut];
+  if (cost === Infinity || haveNoLookInCommon(read, nearest)) return 'none';
+  if (cost > LOOSE * ownFit) return 'possible';
+  if (costIn + costOut < Infinity) {
+    const byWayOf = network.leastTime(before!, read) + network.leastTime(read, after!);
+    if (!(byWayOf > DETOUR * network.leastTime(before!, after!) + DETOUR_TIME)) return 'likely';
   }
-  // A look-alike that is seen only once is no traveller. It is more likely this plate, misread.
-  const nearest = costIn <= costOut ? before : after;
-  return Math.min(costIn, costOut) < ownFit && fitAmong(network, nearest!, rival) < Infinity;
+  const isReal = total >= ESTABLISHED || fitAmong(network, nearest, rival) < Infinity;
+  return isReal && cost < ALLOWANCE * ownFit ? 'likely' : 'possible';
+}
+
+/** A plate that is taken for another so often, and in this share of its reads, is muddy or bent. */
+const HABIT = 6;
+const HABIT_SHARE = 0.12;
+
+/** Which explanations to accept from a look-alike of `total` reads, given how many are likely. */
+export function acceptedFrom(likely: number, total: number): Explanation[] {
+  // One that shadows this plate, and is read less often, is this plate misread and not the other way round.
+  if (likely > total) return [];
+  return likely >= Math.max(HABIT, HABIT_SHARE * total) ? ['likely', 'possible'] : ['likely'];
 }

@@ -26,15 +26,26 @@ export const CONTEXT = 12;
 /** Journeys that are this much too far apart in time are not one car that a few odd reads have torn in two. */
 const CLEAR_SHORTFALL = MINUTE;
 
+/** What another make or colour adds to the cost of a link. */
+const OTHER_LOOKS = MINUTE;
+/** A read must fit one journey this many times better than the other. Otherwise the two cannot be told apart. */
+const CLEAR_FIT = 1.25;
+/** A journey is a look-alike's if that explains this share of it, and leaves fewer than so many reads. */
+const MOST_MISREADS = 5;
+const EXPLAINED_SHARE = 0.25;
+
 /** Grows a journey from each of two reads, back and then forward. A read joins the one that it fits best. */
 function journeysAround(network: Network, reads: readonly Sighting[], at: number): Sighting[][] {
+  const costOf = (a: Sighting, b: Sighting): number =>
+    network.linkCost(a, b) + OTHER_LOOKS * differingLooks([a], [b]).length;
   const journeys = [[reads[at - 1]], [reads[at]]];
   for (const step of [-1, 1]) {
     const ends = [reads[at - 1], reads[at]];
     for (let next = step < 0 ? at - 2 : at + 1; next >= 0 && next < reads.length; next += step) {
       const read = reads[next];
-      const costs = ends.map((end) => (step < 0 ? network.linkCost(read, end) : network.linkCost(end, read)));
+      const costs = ends.map((end) => (step < 0 ? costOf(read, end) : costOf(end, read)));
       const side = Number(costs[1] < costs[0]);
+      if (costs[1 - side] < CLEAR_FIT * costs[side]) break;
       if (costs[side] < Infinity) journeys[side].push((ends[side] = read));
     }
   }
@@ -65,10 +76,14 @@ export function weigh(
   if (isFaulty(from.camera) || isFaulty(to.camera)) return { ...closed, verdict: 'camera' };
   if (isExplained(from) || isExplained(to)) return { ...closed, verdict: 'misread' };
 
-  const isSound = (read: Sighting): boolean =>
-    !(read.looks & UNSURE || isFaulty(read.camera) || isExplained(read));
+  const isSound = (read: Sighting): boolean => !(read.looks & UNSURE || isFaulty(read.camera));
   const reads = all.filter((read) => read === from || read === to || isSound(read));
   const journeys = journeysAround(network, reads, reads.indexOf(to));
+  const isLookalikes = (journey: Sighting[]): boolean => {
+    const explained = journey.filter(isExplained).length;
+    return explained >= EXPLAINED_SHARE * journey.length && journey.length - explained < MOST_MISREADS;
+  };
+  if (journeys.some(isLookalikes)) return { ...closed, verdict: 'misread' };
   const counts = journeys.map((journey) => new Set(journey.filter(isSound).map(({ camera }) => camera)).size);
   const cameras = Math.min(...counts);
   const differing = differingLooks(journeys[0], journeys[1]);

@@ -4,7 +4,7 @@ import { DAY } from '../../table/units.js';
 import { type Read, writeConflict } from '../conflict-rows.js';
 import type { Network, Sighting } from '../network.js';
 import { KEY_SEPARATOR } from '../reads/plate.js';
-import { explains, fitAmong } from '../verdicts/lookalikes.js';
+import { explanationOf, fitAmong } from '../verdicts/lookalikes.js';
 import { type Verdict, weigh } from '../verdicts/verdict.js';
 import { CameraWatch } from './camera-watch.js';
 import { Horizon } from './horizon.js';
@@ -112,7 +112,9 @@ export class Detector {
     if (verdict === 'camera' || verdict === 'misread') return verdict;
     const rivals = this.lookalikesOf(key);
     const isExplained = (read: Sighting): boolean =>
-      rivals.some((rival) => explains(network, read, fitAmong(network, read, reads), rival));
+      rivals.some(
+        (rival) => explanationOf(network, read, fitAmong(network, read, reads), rival) === 'likely',
+      );
     return weigh(network, reads, reads.length - 1, { isFaulty, isExplained }).verdict;
   }
 

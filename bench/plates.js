@@ -12,7 +12,7 @@ import {
   THREADS,
 } from './harness.js';
 
-const VEHICLES = { small: 40_000, full: 380_000 };
+const VEHICLES = { small: 40_000, full: 480_000 };
 const ACTIVE_PLATES = { small: 500_000, full: 5_000_000 };
 const CONFLICT = 'plate:VARCHAR,from_camera:VARCHAR,from_time:TIMESTAMP,to_camera:VARCHAR,to_time:TIMESTAMP';
 
@@ -64,7 +64,7 @@ function scanContest(size, rounds) {
   );
 }
 
-/** Every plate is read three times in twenty minutes, so none can be forgotten. One in 200 moves too far. */
+/** Every plate is read three times in twenty minutes, so none can be forgotten. One in 200 gets a clone. */
 function rushFile(plates) {
   const path = cached(`rush-${plates}.csv`);
   if (existsSync(path)) return path;
@@ -74,8 +74,9 @@ function rushFile(plates) {
   for (let second = 0, read = 0; second < 1200; second++) {
     const time = new Date(Date.UTC(2023, 11, 4, 8, 0, second)).toISOString().slice(0, 19);
     const lines = Array.from({ length: perSecond }, () => {
-      const plate = ++read % plates;
-      return `${read},冀A${(1e7 + plate).toString(34).toUpperCase()},02,${cameras[(plate % 200 === 0 ? 7 * read + second : plate) % cameras.length]},${time}\n`;
+      const own = ++read % plates;
+      const plate = own % 200 === 1 && second >= 400 ? own - 1 : own;
+      return `${read},冀A${(1e7 + plate).toString(34).toUpperCase()},02,${cameras[own % cameras.length]},${time}\n`;
     });
     writeSync(file, lines.join(''));
   }

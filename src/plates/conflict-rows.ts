@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { OutputColumn, RowEncoder } from '../table/encoder.js';
 import { SECOND } from '../table/units.js';
 import type { Network, Sighting } from './network.js';
@@ -59,12 +59,7 @@ export function writeConflict(
   const [from, to] = reads;
   const facts = reads.map((read) => [read.id, placeOf(names, read), read.time]);
   // The letter keeps a spreadsheet from taking it for a number.
-  row.string(
-    `c${createHash('sha256')
-      .update(JSON.stringify([key, facts]))
-      .digest('hex')
-      .slice(0, 20)}`,
-  );
+  row.string(`c${hash('sha256', JSON.stringify([key, facts])).slice(0, 20)}`);
   for (const part of splitKey(key)) row.string(part);
   for (const read of reads) row.string(read.id).string(placeOf(names, read)).time(read.time);
   const distance = network.distance(from, to);

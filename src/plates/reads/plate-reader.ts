@@ -1,4 +1,4 @@
-import { combine, mix, textOf, utf8 } from '../../columns/bytes.js';
+import { bufferOf, combine, mix, textOf } from '../../columns/bytes.js';
 import type { Task } from '../../engine/engine.js';
 import { noPositions, notePosition, type PositionEvidence } from '../../table/degrees.js';
 import type { NumberColumn } from '../../table/numbers.js';
@@ -11,11 +11,11 @@ import {
 } from '../../table/reader.js';
 import type { Cells } from '../../table/rows.js';
 import type { TimeColumn } from '../../table/time/column.js';
-import { newBytes, newInts } from '../../table/workspace.js';
+import { newBytes, newInts, wasm } from '../../table/workspace.js';
 import type { Read } from '../conflict-rows.js';
 import { PLACE_HASHES } from '../network.js';
 import { COLOUR_SHIFT, hashOfLook, isUnsure, UNSURE } from './looks.js';
-import { foldPlate, foldUsualPlate, isPlaceholder, KEY_SEPARATOR, MAX_PART_BYTES } from './plate.js';
+import { foldPlate, isPlaceholder, KEY_SEPARATOR, MAX_PART_BYTES } from './plate.js';
 import { POSITION_ROLES } from './tables.js';
 
 export interface ReadPlatesParams extends ReadParams {
@@ -30,7 +30,8 @@ export interface ReadPlatesResult extends ReadResult {
   readonly positions: PositionEvidence;
 }
 
-const KEY_BYTES = 2 * MAX_PART_BYTES + 4;
+/** With room for a copy that runs over. */
+const KEY_BYTES = 2 * MAX_PART_BYTES + 20;
 const MAX_ID_BYTES = 1024;
 
 const placeHash = (x: number, y: number): number =>
@@ -66,6 +67,8 @@ export class PlateReader {
     [this.plates, this.types, this.ids] = ['plate', 'plate_type', 'read'].map((role) => table.cells(role));
     this.keyBytes = newBytes(KEY_BYTES * capacity);
     this.keys = { starts: newInts(capacity), ends: newInts(capacity) };
+    for (let row = 0; row < capacity; row++)
+      this.keys.starts[row] = this.keyBytes.byteOffset + KEY_BYTES * row;
     this.times = table.times('time');
     this.cameras = table.coded('camera');
     this.positions = (POSITION_ROLES[shape] ?? []).map((role) => table.numbers(role));
@@ -85,6 +88,18 @@ export class PlateReader {
     cameras.dictionary.explain(cameraNames, (name) => name);
     while (isKnown.length < cameraNames.length)
       isKnown.push(this.params.knownCameras?.has(cameraNames[isKnown.length]) ?? true);
+    const cells = [this.plates, this.types].flatMap(({ starts, ends }) => [
+      starts.byteOffset,
+      ends.byteOffset,
+    ]);
+    wasm.makePlateKeys(
+      ...cells,
+      table.rows.count,
+      MAX_PART_BYTES,
+      this.keyBytes.byteOffset,
+      KEY_BYTES,
+      this.keys.ends.byteOffset,
+    );
     this.check();
     this.readLooks();
     return true;
@@ -116,9 +131,10 @@ export class PlateReader {
     const { table, isKnown, ids } = this;
     const { values: times, outside } = this.times;
     const { codes, cells } = this.cameras;
+    const keyEnds = this.keys.ends;
     const hasPositions = this.positions.length > 0;
     for (let row = 0, count = table.rows.count; row < count; row++) {
-      if (!this.makeKey(row)) continue;
+      if (keyEnds[row] === 0 && !this.makeUnusualKey(row)) continue;
       if (Number.isNaN(times[row])) table.rejectUnparsed(row, 'bad_time');
       else if (ids.ends[row] - ids.starts[row] > MAX_ID_BYTES) table.rejectUnparsed(row, 'bad_read');
       else if (hasPositions && !this.checkPosition(row)) continue;
@@ -142,26 +158,19 @@ export class PlateReader {
   }
 
   /** False if the row is rejected instead. */
-  private makeKey(row: number): boolean {
-    const { table, plates, types, keyBytes, keys } = this;
-    const { bytes } = table.rows;
-    const start = KEY_BYTES * row;
-    const fits =
-      Math.max(plates.ends[row] - plates.starts[row], types.ends[row] - types.starts[row]) <= MAX_PART_BYTES;
-    let end = fits ? foldUsualPlate(bytes, plates.starts[row], plates.ends[row], keyBytes, start) : -1;
-    if (end < 0) {
-      const plate = foldPlate(table.rows.string(plates, row));
-      if (isPlaceholder(plate)) table.rejectOtherKind(row, 'no_plate');
-      else if (!fits || utf8(plate).length > MAX_PART_BYTES) table.rejectUnparsed(row, 'bad_plate');
-      if (table.kept[row] === 0) return false;
-      keyBytes.set(utf8(plate), start);
-      end = start + utf8(plate).length;
-    }
-    keyBytes[end++] = KEY_SEPARATOR.charCodeAt(0);
-    for (let at = types.starts[row]; at < types.ends[row]; at++) keyBytes[end++] = bytes[at];
-    keys.starts[row] = keyBytes.byteOffset + start;
-    keys.ends[row] = keyBytes.byteOffset + end;
-    return true;
+  private makeUnusualKey(row: number): boolean {
+    const { table, keys } = this;
+    const [plate, type] = [
+      foldPlate(table.rows.string(this.plates, row)),
+      table.rows.string(this.types, row),
+    ];
+    if (isPlaceholder(plate)) table.rejectOtherKind(row, 'no_plate');
+    else if ([plate, type].some((part) => Buffer.byteLength(part) > MAX_PART_BYTES))
+      table.rejectUnparsed(row, 'bad_plate');
+    else
+      keys.ends[row] =
+        keys.starts[row] + bufferOf(this.keyBytes).write(plate + KEY_SEPARATOR + type, KEY_BYTES * row);
+    return table.kept[row] === 1;
   }
 
   private readLooks(): void {

@@ -48,8 +48,11 @@ export function sightingAt(
   return into;
 }
 
-export const sightingsOf = (tracks: Tracks, start: number, end: number): Sighting[] =>
-  Array.from({ length: end - start }, (_, i) => sightingAt(tracks, start + i));
+export function sightingsOf(tracks: Tracks, start: number, end: number): Sighting[] {
+  const sightings: Sighting[] = [];
+  for (let at = start; at < end; at++) sightings.push(sightingAt(tracks, at));
+  return sightings;
+}
 
 export const partitionReads = kernel<
   ReadPlatesParams & { partitions: number; carried: Carried; trail?: string },

@@ -3,7 +3,8 @@ import { kernel } from '../../engine/engine.js';
 import type { RowFormat } from '../../table/encoder.js';
 import type { Tally } from '../../table/rejects.js';
 import { SortedWriter } from '../../table/sorted.js';
-import { writeConflict } from '../conflict-rows.js';
+import { type Read, writeConflict } from '../conflict-rows.js';
+import type { Sighting } from '../network.js';
 import { writeCase } from './cases.js';
 import type { CheckedTracks } from './conflicts.js';
 import type { Answers } from './questions.js';
@@ -17,6 +18,15 @@ interface WriteParams extends JudgeParams {
 }
 
 export const CASES = 'cases';
+
+const withId = ({ time, camera, x, y, looks }: Sighting, id: string): Read => ({
+  time,
+  camera,
+  x,
+  y,
+  looks,
+  id,
+});
 
 export const noCounts = (): Tally => ({
   conflicts: 0,

@@ -20,6 +20,9 @@ export interface Finding {
   readonly differing: readonly string[];
 }
 
+const BY_CAMERA: Finding = { verdict: 'camera', isOpen: false, cameras: 0, differing: [] };
+const BY_LOOKALIKE: Finding = { ...BY_CAMERA, verdict: 'misread' };
+
 /** So many reads on each side of a conflict are looked at. */
 export const CONTEXT = 12;
 
@@ -72,9 +75,8 @@ export function weigh(
   { isFaulty, isExplained }: Doubts,
 ): Finding {
   const [from, to] = [all[at - 1], all[at]];
-  const closed = { isOpen: false, cameras: 0, differing: [] };
-  if (isFaulty(from.camera) || isFaulty(to.camera)) return { ...closed, verdict: 'camera' };
-  if (isExplained(from) || isExplained(to)) return { ...closed, verdict: 'misread' };
+  if (isFaulty(from.camera) || isFaulty(to.camera)) return BY_CAMERA;
+  if (isExplained(from) || isExplained(to)) return BY_LOOKALIKE;
 
   const isSound = (read: Sighting): boolean => !(read.looks & UNSURE || isFaulty(read.camera));
   const reads = all.filter((read) => read === from || read === to || isSound(read));
@@ -83,7 +85,7 @@ export function weigh(
     const explained = journey.filter(isExplained).length;
     return explained >= EXPLAINED_SHARE * journey.length && journey.length - explained < MOST_MISREADS;
   };
-  if (journeys.some(isLookalikes)) return { ...closed, verdict: 'misread' };
+  if (journeys.some(isLookalikes)) return BY_LOOKALIKE;
   const counts = journeys.map((journey) => new Set(journey.filter(isSound).map(({ camera }) => camera)).size);
   const cameras = Math.min(...counts);
   const differing = differingLooks(journeys[0], journeys[1]);

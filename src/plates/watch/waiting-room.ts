@@ -1,4 +1,5 @@
 import { compareText } from '../../columns/bytes.js';
+import { DoubleList } from '../../columns/lists.js';
 import type { Read } from '../conflict-rows.js';
 import { comparePlaces } from '../network.js';
 
@@ -6,35 +7,48 @@ export interface KeyedRead extends Read {
   key: string;
 }
 
-/** Reads that wait for earlier ones to arrive: a heap, by time. */
+interface Page {
+  readonly bytes: Buffer;
+  readonly view: DataView;
+  /** How many of its reads still wait. */
+  waiting: number;
+}
+
+const PAGE_BYTES = 2 ** 16;
+/** A read is its position, camera and looks, the length of its text, and that: its key, a zero, and its id. */
+const TEXT_AT = 26;
+
+/** Reads that wait for earlier ones to arrive. A busy city has millions, so they lie in pages of bytes. */
 export class WaitingRoom {
-  readonly reads: KeyedRead[] = [];
-  /** Their times again, which spares the heap a visit to each. */
-  private readonly times: number[] = [];
+  /** A heap by time. Two numbers a read: its time, and its place in the pages. */
+  private readonly heap = new DoubleList();
+  private readonly pages: Page[] = [];
+  private readonly freePages: number[] = [];
+  private page = -1;
+  private filled = PAGE_BYTES;
 
   constructor(private readonly cameraNames: readonly string[]) {}
 
   add(read: KeyedRead): void {
-    const { reads, times } = this;
-    let at = reads.length;
-    for (
-      let parent = (at - 1) >> 1;
-      at > 0 && times[parent] > read.time;
-      at = parent, parent = (at - 1) >> 1
-    ) {
-      reads[at] = reads[parent];
-      times[at] = times[parent];
+    const place = this.put(read);
+    this.heap.reserve(2);
+    const { values } = this.heap;
+    let at = this.heap.length;
+    this.heap.length += 2;
+    for (let parent; at > 0 && values[(parent = ((at - 2) >> 2) << 1)] > read.time; at = parent) {
+      values[at] = values[parent];
+      values[at + 1] = values[parent + 1];
     }
-    reads[at] = read;
-    times[at] = read.time;
+    values[at] = read.time;
+    values[at + 1] = place;
   }
 
   /** Takes out those before a time, each plate's in the order that `scan` gives them. */
   release(before: number, take: (read: KeyedRead) => void): void {
-    const { times } = this;
-    while (times.length > 0 && times[0] < before) {
+    const { heap } = this;
+    while (heap.length > 0 && heap.values[0] < before) {
       const together = [this.pop()];
-      while (times.length > 0 && times[0] === together[0].time) together.push(this.pop());
+      while (heap.length > 0 && heap.values[0] === together[0].time) together.push(this.pop());
       if (together.length > 1) this.orderWithinPlates(together);
       for (const read of together) take(read);
     }
@@ -51,20 +65,62 @@ export class WaitingRoom {
   }
 
   private pop(): KeyedRead {
-    const { reads, times } = this;
-    const first = reads[0];
-    const last = reads.pop()!;
-    const time = times.pop()!;
-    if (reads.length === 0) return first;
+    const { values } = this.heap;
+    const first = this.takeOut(values[0], values[1]);
+    const end = (this.heap.length -= 2);
     let at = 0;
-    for (let child = 1; child < times.length; at = child, child = 2 * at + 1) {
-      if (child + 1 < times.length && times[child + 1] < times[child]) child++;
-      if (times[child] >= time) break;
-      reads[at] = reads[child];
-      times[at] = times[child];
+    for (let child = 2; child < end; at = child, child = 2 * at + 2) {
+      if (child + 2 < end && values[child + 2] < values[child]) child += 2;
+      if (values[child] >= values[end]) break;
+      values[at] = values[child];
+      values[at + 1] = values[child + 1];
     }
-    reads[at] = last;
-    times[at] = time;
+    values[at] = values[end];
+    values[at + 1] = values[end + 1];
     return first;
+  }
+
+  private put({ x, y, camera, looks, key, id }: KeyedRead): number {
+    const text = `${key}\0${id}`;
+    if (this.filled + TEXT_AT + 3 * text.length > PAGE_BYTES) this.turnPage();
+    const page = this.pages[this.page];
+    const at = this.filled;
+    const length = page.bytes.write(text, at + TEXT_AT);
+    page.view.setFloat64(at, x);
+    page.view.setFloat64(at + 8, y);
+    page.view.setInt32(at + 16, camera);
+    page.view.setInt32(at + 20, looks);
+    page.view.setUint16(at + 24, length);
+    page.waiting++;
+    this.filled += TEXT_AT + length;
+    return this.page * PAGE_BYTES + at;
+  }
+
+  private turnPage(): void {
+    if (this.pages[this.page]?.waiting === 0) this.freePages.push(this.page);
+    if (this.freePages.length === 0) {
+      const bytes = Buffer.alloc(PAGE_BYTES);
+      this.freePages.push(this.pages.push({ bytes, view: new DataView(bytes.buffer), waiting: 0 }) - 1);
+    }
+    [this.page, this.filled] = [this.freePages.pop()!, 0];
+  }
+
+  private takeOut(time: number, place: number): KeyedRead {
+    const number = Math.floor(place / PAGE_BYTES);
+    const at = place - number * PAGE_BYTES;
+    const page = this.pages[number];
+    if (--page.waiting === 0 && number !== this.page) this.freePages.push(number);
+    const { view, bytes } = page;
+    const text = bytes.toString('utf8', at + TEXT_AT, at + TEXT_AT + view.getUint16(at + 24));
+    const split = text.indexOf('\0');
+    return {
+      time,
+      camera: view.getInt32(at + 16),
+      x: view.getFloat64(at),
+      y: view.getFloat64(at + 8),
+      looks: view.getInt32(at + 20),
+      id: text.slice(split + 1),
+      key: text.slice(0, split),
+    };
   }
 }

@@ -159,9 +159,10 @@ export const answerQuestions = kernel<NetworkParams>(
           if (tracks.starts[rival + 1] - tracks.starts[rival] < 2) continue;
           const key = tracks.keys.string(rival);
           const [plate] = splitKey(key);
-          for (const asker of new Set(
-            shortenedHashes(outlineOf(plate)).flatMap((hash) => index.get(hash) ?? []),
-          )) {
+          const askers = new Set<Asker>();
+          for (const hash of shortenedHashes(outlineOf(plate)))
+            index.get(hash)?.forEach((asker) => askers.add(asker));
+          for (const asker of askers) {
             if (asker.key === key || !lookAlike(asker.plate, plate)) continue;
             for (const number of explainedBy(network, tracks, rival, asker)) {
               if (!answers.has(asker.questions)) answers.set(asker.questions, new IntList());

@@ -57,10 +57,7 @@ export const writeVerdicts = kernel<WriteParams, { rejected: Tally; counts: Tall
             counts.conflicts++;
             counts[verdict]++;
             if (!writer) continue;
-            const reads = [
-              { ...from, id: idOf(2 * conflict) },
-              { ...to, id: idOf(2 * conflict + 1) },
-            ] as const;
+            const reads = [withId(from, idOf(2 * conflict)), withId(to, idOf(2 * conflict + 1))] as const;
             writer.key.text(tracks.keys, vehicle).integer(at);
             writeConflict(writer.row, judge.network, names, key, reads, verdict);
             writer.add();

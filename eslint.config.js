@@ -3,7 +3,7 @@ import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
 // Imports point one way. Each folder of src/ lists the folders that it may import.
-const plumbing = ['run', 'table', 'geo', 'engine', 'columns'];
+const plumbing = ['services', 'run', 'table', 'geo', 'engine', 'columns'];
 const jobs = ['metro', 'setjoin', 'traces', 'dedupe', 'plates'];
 const mayImport = {
   cli: ['demo', ...jobs, ...plumbing],
@@ -13,6 +13,7 @@ const mayImport = {
   traces: plumbing,
   plates: plumbing,
   dedupe: ['setjoin', ...plumbing],
+  services: ['table', 'engine', 'columns'],
   run: ['table', 'engine', 'columns'],
   table: ['geo', 'engine', 'columns'],
   geo: ['columns'],

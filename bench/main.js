@@ -10,6 +10,7 @@ const JOBS = [
   'dedupe',
   'plates',
   'plates-accuracy',
+  'stream',
   'spark',
 ];
 const USAGE = `Usage: npm run bench -- ${JOBS.join('|')} [--size small|full] [--rounds N]`;

@@ -10,6 +10,7 @@ export { metroSimilar, type MetroSimilarOptions, type SimilarPair } from './metr
 export type { MetroOptions } from './metro/taps/rules.js';
 export { metroTrips, type Trip } from './metro/trips.js';
 export type { Conflict } from './plates/conflict-rows.js';
+export { platesFeed, type PlatesFeedOptions } from './plates/feed/feed.js';
 export {
   type GeneratedRead,
   generatePlates,
@@ -17,6 +18,7 @@ export {
 } from './plates/generate/generate.js';
 export { platesScan, type PlatesScanOptions } from './plates/scan/scan.js';
 export { platesSections, type PlatesSectionsOptions, type Section } from './plates/sections.js';
+export { platesTopology, type PlatesTopologyOptions } from './plates/storm/topology.js';
 export type { TrailRow } from './plates/trail.js';
 export { platesWatch, type PlatesWatchOptions } from './plates/watch/watch.js';
 export type { Progress, Result, Summary } from './run/options.js';

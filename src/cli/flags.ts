@@ -78,11 +78,10 @@ export const runFlags = (command: Command, { geographic = false } = {}): Command
     .option('--dry-run', 'print what would be submitted to Spark, and run nothing');
 
 /** For commands that follow a stream. */
-export const liveFlags = (command: Command): Command =>
+export const accountFlags = (command: Command): Command =>
   messageFlags(
     command
       .optionsGroup('Output:')
-      .option('-o, --output <file>', 'append to this .jsonl file (default: standard output)')
       .option('--summary <file>', 'at the end, write the counts, times and options as JSON')
       .option('--rejects <file>', 'append each rejected row with its reason')
       .option('--raw-text', "put no ' before text that a spreadsheet would run, and take none off"),

@@ -33,3 +33,6 @@ export const readsFlags = (command: Command): Command =>
       .option('--layout <name>', 'paper or checkpoint')
       .option('--planar', 'x and y are metres'),
   );
+
+export const latenessFlag = (command: Command): Command =>
+  command.option('--lateness <duration>', 'put reads in order that are this far out of it (default: 2m)');

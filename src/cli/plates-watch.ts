@@ -1,8 +1,16 @@
 import type { Command } from 'commander';
 import type { PlatesWatchOptions } from '../plates/watch/watch.js';
 import { executeJob, type Flags } from './execute.js';
-import { example, liveFlags } from './flags.js';
-import { CONFLICT_COLUMNS, readsFlags, ROLES, ruleFlags, sectionsFlag } from './plates-flags.js';
+import { accountFlags, example } from './flags.js';
+import {
+  CONFLICT_COLUMNS,
+  latenessFlag,
+  readsFlags,
+  ROLES,
+  ruleFlags,
+  sectionsFlag,
+} from './plates-flags.js';
+import { kafkaFlags, stateFlags } from './service-flags.js';
 
 const HELP = `Follow a stream of reads, as CSV or JSON Lines, and write one JSON line for each conflict as soon
 as it is known. Verdicts are provisional.
@@ -17,11 +25,19 @@ export function addPlatesWatch(plates: Command): void {
     .summary('find conflicts in a live stream')
     .description(HELP)
     .argument('[reads]', 'a file, or - for standard input', '-');
-  sectionsFlag(ruleFlags(command)).option(
-    '--lateness <duration>',
-    'put reads in order that are this far out of it (default: 2m)',
+  stateFlags(kafkaFlags(latenessFlag(sectionsFlag(ruleFlags(command)))))
+    .option('--until-end', "stop at the topic's present end")
+    .option('--session-timeout <duration>', "how soon others take a dead watcher's partitions (default: 10s)")
+    .option('--metrics <[host:]port>', 'serve /metrics and /health, on loopback unless a host is given');
+  accountFlags(readsFlags(command))
+    .option('-o, --output <file>', 'append to this .jsonl file (default: standard output)')
+    .option('--alerts-topic <name>', 'send conflicts to this topic, in place of standard output')
+    .option('--rejects-topic <name>', 'send rejected records to this topic');
+  example(
+    command,
+    'citytrace generate plates --rate 5000 | citytrace plates watch',
+    'citytrace plates watch --kafka localhost:9092 --redis redis://localhost --cameras cameras.csv -o alerts.jsonl',
   );
-  example(liveFlags(readsFlags(command)), 'citytrace generate plates --rate 5000 | citytrace plates watch');
   command.action((input: string, flags: Flags<PlatesWatchOptions>) =>
     executeJob(flags, async (options) =>
       (await import('../plates/watch/watch.js')).platesWatch(input, options),

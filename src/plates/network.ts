@@ -33,6 +33,9 @@ export const JOURNEY_GAP = 30 * MINUTE;
 /** Stands for the driving time between cameras of which nothing is known. */
 const UNKNOWN_DRIVE = 5 * MINUTE;
 
+/** On an empty road someone may be this many times as fast as all that a section was learned from. */
+const FAST_DRIVER = 3;
+
 /** The conflict rule, over some roads. In every method, `a` is not later than `b`. */
 export class Network {
   private readonly between: Distance;
@@ -64,10 +67,21 @@ export class Network {
   }
 
   conflicts(a: Sighting, b: Sighting): boolean {
+    const listed = this.sectionTime(a, b);
+    return listed === undefined ? this.isTooFar(a, b) : b.time - a.time + this.rule.slack < listed;
+  }
+
+  /** Whether only a section is beaten, and by no more than a fast driver might. */
+  isMerelyFast(a: Sighting, b: Sighting): boolean {
+    return (
+      FAST_DRIVER * (b.time - a.time + this.rule.slack) > (this.sectionTime(a, b) ?? Infinity) &&
+      !this.isTooFar(a, b)
+    );
+  }
+
+  private isTooFar(a: Sighting, b: Sighting): boolean {
     const { slack, topSpeed, minDistance } = this.rule;
     const time = b.time - a.time + slack;
-    const listed = this.sectionTime(a, b);
-    if (listed !== undefined) return time < listed;
     // Nearly all pairs are cleared here, with no trigonometry.
     const ownPositions = !Number.isNaN(a.x);
     const east = ownPositions ? b.x - a.x : this.xs[b.camera] - this.xs[a.camera];

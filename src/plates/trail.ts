@@ -8,7 +8,7 @@ import { placeOf, type Read, textColumns, type TimeType } from './conflict-rows.
 import { divideReads } from './fewest-vehicles.js';
 import { comparePlaces, type Network } from './network.js';
 import type { Scanned } from './reads/open.js';
-import type { PlateReader, ReadPlatesResult } from './reads/plate-reader.js';
+import { DETAILS, type PlateReader, type ReadPlatesResult } from './reads/plate-reader.js';
 import { KEY_SEPARATOR, splitKey } from './reads/plate.js';
 
 /** It has `lon` and `lat`, or else `x` and `y`. */
@@ -27,6 +27,7 @@ export interface TrailRow {
   direction: string | null;
   make: string | null;
   colour: string | null;
+  confidence: string | null;
 }
 
 export interface TrailRead extends Read {
@@ -35,7 +36,6 @@ export interface TrailRead extends Read {
   details: string[];
 }
 
-const DETAILS = ['direction', 'make', 'colour'];
 const MAX_READS = 50_000;
 
 const tooManyReads = (): Error =>
@@ -61,7 +61,7 @@ export class TrailCollector {
     for (let row = 0; row < table.rows.count; row++) {
       if (!table.kept[row] || keys.ends[row] - keys.starts[row] < prefix.byteLength) continue;
       if (!sameBytes(view, keys.starts[row], prefix, 0, prefix.byteLength)) continue;
-      const details = DETAILS.map((role) => table.rows.string(table.cells(role), row));
+      const details = reader.detailsOf(row);
       if (this.reads.push({ ...reader.readOf(row), key: reader.keyOf(row), details }) > MAX_READS)
         throw tooManyReads();
     }

@@ -11,7 +11,7 @@ import { OutputFile } from '../table/output-file.js';
 import { type ListedReject, REJECT_COLUMNS } from '../table/rejects.js';
 import { writeToStream } from '../table/sink.js';
 import { Ledger } from './ledger.js';
-import type { OutputOptions, Result } from './options.js';
+import type { OutputOptions, Result, Summary } from './options.js';
 import { parseRows } from './rows.js';
 
 /** What every command that follows a stream takes. */
@@ -32,7 +32,7 @@ export class LiveRun implements OpenContext {
   readonly temp: TempFolder;
   readonly signal: AbortSignal;
   readonly output?: AppendedFile;
-  private readonly rejects?: AppendedFile;
+  readonly rejects?: AppendedFile;
   private readonly summaryFile?: OutputFile;
   private readonly ended = new AbortController();
 
@@ -69,9 +69,7 @@ export class LiveRun implements OpenContext {
   }
 
   /** Says something at once, as the summary may be days away. */
-  warn(warning: string): void {
-    this.options.onProgress?.({ stage: 'watch', warning });
-  }
+  readonly warn = (warning: string): void => this.options.onProgress?.({ stage: 'watch', warning });
 
   /** `line` counts from 1 here. */
   account(file: string, rows: number, rejected: readonly ListedReject[]): void {
@@ -102,15 +100,34 @@ export class LiveRun implements OpenContext {
     try {
       this.ledger.enter('watch');
       yield* chunks;
-      Object.assign(summary, this.ledger.summary(this.options));
-      await this.summaryFile?.write([utf8(`${JSON.stringify(summary, null, 2)}\n`)]);
-      await this.summaryFile?.commit();
+      Object.assign(summary, await this.summarise());
     } finally {
-      this.ended.abort();
-      for (const file of [this.output, this.rejects]) file?.close();
-      this.summaryFile?.discard();
-      this.temp.remove();
+      this.close();
     }
+  }
+
+  /** The same for a job that gives no rows. */
+  async complete(job: () => Promise<unknown>): Promise<Summary> {
+    try {
+      await job();
+      return await this.summarise();
+    } finally {
+      this.close();
+    }
+  }
+
+  private async summarise(): Promise<Summary> {
+    const summary = this.ledger.summary(this.options);
+    await this.summaryFile?.write([utf8(`${JSON.stringify(summary, null, 2)}\n`)]);
+    await this.summaryFile?.commit();
+    return summary;
+  }
+
+  private close(): void {
+    this.ended.abort();
+    for (const file of [this.output, this.rejects]) file?.close();
+    this.summaryFile?.discard();
+    this.temp.remove();
   }
 }
 

@@ -1,4 +1,4 @@
-import { appendFileSync, closeSync, fstatSync, openSync } from 'node:fs';
+import { appendFileSync, closeSync, fdatasyncSync, fstatSync, ftruncateSync, openSync } from 'node:fs';
 import { fileError } from '../errors.js';
 import { identityOf, localPath } from './files.js';
 
@@ -9,6 +9,7 @@ export class AppendedFile {
   readonly isRegular: boolean;
   length: number;
   private readonly descriptor: number;
+  private isSynced = true;
 
   constructor(
     readonly flag: string,
@@ -21,7 +22,17 @@ export class AppendedFile {
 
   append(bytes: Uint8Array): void {
     this.attempt(() => appendFileSync(this.descriptor, bytes));
-    this.length += bytes.length;
+    [this.length, this.isSynced] = [fstatSync(this.descriptor).size, false];
+  }
+
+  truncate(length: number): void {
+    this.attempt(() => ftruncateSync(this.descriptor, (this.length = length)));
+  }
+
+  /** Returns once the bytes are on disk. */
+  sync(): void {
+    if (!this.isSynced) this.attempt(() => fdatasyncSync(this.descriptor));
+    this.isSynced = true;
   }
 
   close(): void {

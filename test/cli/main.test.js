@@ -73,6 +73,8 @@ it.each([
   ['plates', 'scan'],
   ['plates', 'sections'],
   ['plates', 'watch'],
+  ['plates', 'feed'],
+  ['plates', 'topology'],
   ['generate', 'plates'],
   ['demo'],
 ])('ends the help of %s %s with an example', (...command) => {

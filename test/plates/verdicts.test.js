@@ -155,3 +155,31 @@ it('does as well in a world that the generator knows nothing of: random walks on
   await platesScan(fileWith(lines.join('\n')), { cases, output: newPath('conflicts.csv') });
   expectAccurate(cases, clones, [...conflicting]);
 });
+
+it('keeps a case when a look-alike drives a parallel road in the same seconds', async () => {
+  const days = [0, 86_400].flatMap((day) => [
+    ...journey('A12345', day, [0, 0], 8),
+    ...journey('A12345', day + 60, [0, 20], 8),
+    ...journey('A72345', day, [0, 1], 8),
+  ]);
+  expect((await judge(days)).verdicts).toEqual(['clone']);
+});
+
+it('blames two cameras that are wrong together for an hour of a week', async () => {
+  const cars = Array.from({ length: 2000 }, (_, car) => {
+    const [plate, second] = [`P${7 * car + 1}`, 300 * car];
+    const wrong = journey(plate, second - (car >= 900 && car < 912 ? 600 : 0), [0, 0], 9);
+    return journey(plate, second, [0, 0], 9).map((line, at) => (at === 6 || at === 7 ? wrong[at] : line));
+  });
+  expect(await judge(...cars)).toMatchObject({ verdicts: ['camera'], cases: [] });
+});
+
+it('accuses nobody for driving one section fast', async () => {
+  const input = fileWith(
+    ['plate,time,camera,x_m,y_m,make,colour', ...journey('A1', 0, [0, 0], 8)].join('\n'),
+  );
+  const { rows } = await collect(
+    platesScan(input, { sections: fileWith('from,to,min_seconds\nK3-0,K4-0,250') }),
+  );
+  expect(rows).toMatchObject([{ verdict: 'unclear' }]);
+});

@@ -56,6 +56,15 @@ it('finds them in a generated week too, while forgetting the plates that can no 
     expect(watched.summary.counts[verdict]).toBeGreaterThan(scanned.summary.counts[verdict] / 3);
 });
 
+it('calls a clone one once both journeys have shown, with no make or colour', async () => {
+  const lines = [0, 1, 2].flatMap((step) => [
+    read('A1', 120 * step, step),
+    read('A1', 120 * step + 60, 30 + step),
+  ]);
+  const { rows } = await watch([HEADER, ...lines]);
+  expect(rows.map(({ verdict }) => verdict)).toEqual(['unclear', 'misread', 'clone', 'clone', 'clone']);
+});
+
 it('keeps and forgets plates as a Map would', () =>
   fc.assert(
     fc.property(

@@ -32,6 +32,9 @@ export interface ReadPlatesResult extends ReadResult {
 
 /** With room for a copy that runs over. */
 const KEY_BYTES = 2 * MAX_PART_BYTES + 20;
+/** The roles that are shown, or passed on, as they were written. */
+export const DETAILS = ['direction', 'make', 'colour', 'confidence'];
+
 const MAX_ID_BYTES = 1024;
 
 const placeHash = (x: number, y: number): number =>
@@ -121,6 +124,10 @@ export class PlateReader {
       looks: this.looks[row],
       id: this.table.rows.string(this.ids, row),
     };
+  }
+
+  detailsOf(row: number): string[] {
+    return DETAILS.map((role) => this.table.rows.string(this.table.cells(role), row));
   }
 
   finish(): ReadPlatesResult {

@@ -7,7 +7,7 @@ import { allBytes } from '../../table/workspace.js';
 import { placeOf } from '../conflict-rows.js';
 import { Network, PLACE_HASHES, type Roads } from '../network.js';
 import type { Rule } from '../options.js';
-import type { CameraTally } from '../verdicts/cameras.js';
+import { type CameraTally, hourOf } from '../verdicts/cameras.js';
 import { newSighting, readTracks, sightingAt, type TrackParams, type Tracks } from './tracks.js';
 
 export interface CheckedTracks extends Tracks {
@@ -24,9 +24,11 @@ export interface NetworkParams {
 
 interface Survey {
   readonly vehicles: number;
+  /** Those in which there are reads. */
+  readonly hours: Set<number>;
   /** Two numbers a camera: its own, and how many vehicles it saw. */
   readonly seen: Int32Array;
-  /** Three numbers for each pair of cameras between which a vehicle has a conflict: the vehicle, and those. */
+  /** Four numbers a conflict, repeats aside: its vehicle, its two cameras, and its hour. */
   readonly hits: Int32Array;
   /** The least position of each hash that stands for a camera in those. */
   readonly places: Map<number, string>;
@@ -85,12 +87,14 @@ export const findConflicts = kernel<TrackParams & NetworkParams, Survey>(
     const [network, counter] = [new Network(params.roads, params.rule), new SeenCounter(params.names.length)];
     return (task) => {
       const [hits, places] = [new IntList(), new Map<number, string>()];
+      const hours = new Set<number>();
       let vehicles = 0;
       for (const { tracks, ids: allIds } of readTracks(task, params)) {
         const { starts, cameras, keys } = tracks;
         for (let vehicle = 0; vehicle < keys.count; vehicle++)
           counter.addVehicle(cameras, starts[vehicle], starts[vehicle + 1]);
         const [conflicts, ids, view] = [conflictsIn(network, tracks), new TextList(), viewOf(allBytes())];
+        addHours(hours, tracks.times);
         const pairs = new Set<number>();
         for (let i = 0; i < conflicts.length; i += 2) {
           const [vehicle, at] = [conflicts[i], conflicts[i + 1]];
@@ -98,18 +102,24 @@ export const findConflicts = kernel<TrackParams & NetworkParams, Survey>(
             if (allIds) ids.add(view, allIds.starts[read], allIds.ends[read]);
             if (cameras[read] < 0) notePlace(places, cameras[read], placeOf([], sightingAt(tracks, read)));
           }
-          if (vehicle !== conflicts[i - 2]) pairs.clear();
+          const hour = hourOf(tracks.times[at]);
+          if (vehicle !== conflicts[i - 2] || hour !== hits.values[hits.length - 1]) pairs.clear();
           if (pairs.size < pairs.add(cameras[at - 1] * 2 ** 22 + cameras[at]).size)
-            for (const value of [vehicles + vehicle, cameras[at - 1], cameras[at]]) hits.push(value);
+            for (const value of [vehicles + vehicle, cameras[at - 1], cameras[at], hour]) hits.push(value);
         }
         task.emit('tracks', task.partition, pack<CheckedTracks>({ ...tracks, conflicts, ids: ids.texts() }));
         task.commit();
         vehicles += keys.count;
       }
-      return { vehicles, seen: counter.take(), hits: hits.contents().slice(), places };
+      return { vehicles, hours, seen: counter.take(), hits: hits.contents().slice(), places };
     };
   },
 );
+
+function addHours(hours: Set<number>, times: Float64Array): void {
+  for (let at = 0, last = NaN; at < times.length; at++)
+    if (hourOf(times[at]) !== last) hours.add((last = hourOf(times[at])));
+}
 
 function notePlace(places: Map<number, string>, hash: number, place: string): void {
   if (!(places.get(hash)! <= place)) places.set(hash, place);
@@ -126,9 +136,9 @@ export function tallyCameras(surveys: readonly Survey[], names: readonly string[
       if (!tallies.has(seen[at])) tallies.set(seen[at], { seen: 0, conflicts: [] });
       tallies.get(seen[at])!.seen += seen[at + 1];
     }
-    for (let at = 0; at < hits.length; at += 3) {
-      tallies.get(hits[at + 1])!.conflicts.push(firstVehicle + hits[at], hits[at + 2]);
-      tallies.get(hits[at + 2])!.conflicts.push(firstVehicle + hits[at], hits[at + 1]);
+    for (let at = 0; at < hits.length; at += 4) {
+      tallies.get(hits[at + 1])!.conflicts.push(firstVehicle + hits[at], hits[at + 2], hits[at + 3]);
+      tallies.get(hits[at + 2])!.conflicts.push(firstVehicle + hits[at], hits[at + 1], hits[at + 3]);
     }
     for (const [hash, place] of own) notePlace(places, hash, place);
     firstVehicle += vehicles;

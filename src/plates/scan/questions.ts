@@ -37,6 +37,7 @@ const VALUES = 6;
 /** Reads that a look-alike explains. */
 export interface Answers {
   block: number;
+  /** Two a read: its own, and a hash of the look-alike's key. */
   numbers: Int32Array;
 }
 
@@ -56,7 +57,7 @@ export const askQuestions = kernel<JudgeParams>(import.meta.url, 'askQuestions',
         new IntList(),
         new DoubleList(),
       ];
-      for (const [vehicle, judged] of judge.suspects(tracks, new Set())) {
+      for (const [vehicle, judged] of judge.suspects(tracks, new Map())) {
         const [first, last] = [tracks.starts[vehicle], tracks.starts[vehicle + 1]];
         let asked = first;
         // A stray is a misread whatever the answer.
@@ -167,6 +168,7 @@ export const answerQuestions = kernel<NetworkParams>(
             for (const number of explainedBy(network, tracks, rival, asker)) {
               if (!answers.has(asker.questions)) answers.set(asker.questions, new IntList());
               answers.get(asker.questions)!.push(number);
+              answers.get(asker.questions)!.push(tracks.keys.hash(rival));
             }
           }
         }

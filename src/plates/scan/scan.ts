@@ -36,7 +36,10 @@ function carriedBy({ sources, hasPositions }: OpenedReads): Carried {
 function noteFaulty(run: Run, faulty: readonly FaultyCamera[]): void {
   if (faulty.length === 0) return;
   run.ledger.lists.faulty_cameras = faulty.map(({ name }) => name);
-  const shown = faulty.map(({ name, hit, seen }) => `${name} (${formatCount(hit)} of ${formatCount(seen)})`);
+  const shown = faulty.map(
+    ({ name, hit, seen, hours }) =>
+      `${name} (${formatCount(hit)} ${hours ? 'within hours' : `of ${formatCount(seen)}`})`,
+  );
   run.notes.push(
     `Check the clock and position of ${plural(faulty.length, 'camera')} where many plates conflict: ${listSome(shown, 3)}.`,
   );
@@ -115,9 +118,12 @@ export async function platesScan(input: Input, given: PlatesScanOptions = {}): P
       { inputs: { [RECORDS]: records } },
     );
     records.release();
-    const faulty = findFaulty(tallyCameras(found.results, names));
+    const faulty = findFaulty(
+      tallyCameras(found.results, names),
+      new Set(found.results.flatMap(({ hours }) => [...hours])).size,
+    );
     noteFaulty(run, faulty);
-    const params = { roads, rule, zone, faulty: new Set(faulty.map(({ camera }) => camera)) };
+    const params = { roads, rule, zone, faulty };
     const tracks = found.output('tracks');
     const answers = await askLookalikes(run, params, tracks);
 

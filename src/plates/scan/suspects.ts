@@ -1,12 +1,13 @@
 import { Clock } from '../../table/time/clock.js';
 import { DAY } from '../../table/units.js';
 import { Network, type Sighting } from '../network.js';
+import { type FaultyCamera, faultsOf } from '../verdicts/cameras.js';
 import { CONTEXT, type Finding, weigh } from '../verdicts/verdict.js';
 import type { CheckedTracks, NetworkParams } from './conflicts.js';
 import { sightingAt, sightingsOf } from './tracks.js';
 
 export interface JudgeParams extends NetworkParams {
-  readonly faulty: ReadonlySet<number>;
+  readonly faulty: readonly FaultyCamera[];
   readonly zone?: string;
 }
 
@@ -40,16 +41,18 @@ export const contextOf = (
 export class Judge {
   readonly network: Network;
   private readonly clock: Clock;
+  private readonly isFaulty: (read: Sighting) => boolean;
 
-  constructor(private readonly params: JudgeParams) {
+  constructor(params: JudgeParams) {
+    this.isFaulty = faultsOf(params.faulty);
     this.network = new Network(params.roads, params.rule);
     this.clock = new Clock(params.zone);
   }
 
-  /** `explained` has the reads that a look-alike explains better. */
+  /** `explained` has, by read, the look-alikes that explain it better. */
   *suspects(
     tracks: CheckedTracks,
-    explained: ReadonlySet<number>,
+    explained: ReadonlyMap<number, number[]>,
   ): Generator<[vehicle: number, conflicts: Judged[]]> {
     const { conflicts } = tracks;
     let judged: Judged[] = [];
@@ -76,18 +79,19 @@ export class Judge {
     return Math.floor(this.clock.local(time) / DAY);
   }
 
-  private judge(tracks: CheckedTracks, conflict: number, explained: ReadonlySet<number>): Judged {
-    const { faulty } = this.params;
+  private judge(tracks: CheckedTracks, conflict: number, explained: ReadonlyMap<number, number[]>): Judged {
+    const { isFaulty } = this;
     const at = tracks.conflicts[2 * conflict + 1];
-    const byCamera = faulty.has(tracks.cameras[at - 1]) || faulty.has(tracks.cameras[at]);
+    const [from, to] = [sightingAt(tracks, at - 1), sightingAt(tracks, at)];
+    const byCamera = isFaulty(from) || isFaulty(to);
     const [start, end] = byCamera ? [at - 1, at + 1] : contextOf(tracks, tracks.conflicts[2 * conflict], at);
     const reads = sightingsOf(tracks, start, end);
-    const misread = reads.filter((_, i) => explained.has(start + i));
+    const rivalsOf = (read: Sighting): number[] =>
+      (explained.size > 0 && explained.get(start + reads.indexOf(read))) || [];
     const { verdict, isOpen, cameras, differing } = weigh(this.network, reads, at - start, {
-      isFaulty: (camera) => faulty.has(camera),
-      isExplained: (read) => misread.includes(read),
+      isFaulty,
+      rivalsOf,
     });
-    const [from, to] = [sightingAt(tracks, at - 1), sightingAt(tracks, at)];
     return { verdict, isOpen, cameras, differing, conflict, at, from, to, day: this.dayOf(to.time) };
   }
 

@@ -49,7 +49,10 @@ export const writeVerdicts = kernel<WriteParams, { rejected: Tally; counts: Tall
       const [answers, counts] = [[...unpackEach<Answers>(task.blocks('answers'))], noCounts()];
       let block = 0;
       for (const tracks of unpackEach<CheckedTracks>(task.blocks('tracks'))) {
-        const explained = new Set(answers.flatMap((some) => (some.block === block ? [...some.numbers] : [])));
+        const explained = new Map<number, number[]>();
+        for (const { numbers } of answers.filter((some) => some.block === block))
+          for (let at = 0; at < numbers.length; at += 2)
+            explained.set(numbers[at], [...(explained.get(numbers[at]) ?? []), numbers[at + 1]]);
         const idOf = (number: number): string => (tracks.ids.count > 0 ? tracks.ids.string(number) : '');
         for (const [vehicle, judged] of judge.suspects(tracks, explained)) {
           const key = tracks.keys.string(vehicle);

@@ -1,6 +1,6 @@
 import { combine } from '../../columns/bytes.js';
-import { MINUTE } from '../../table/units.js';
-import type { Network, Sighting } from '../network.js';
+import { SECOND } from '../../table/units.js';
+import { JOURNEY_GAP, type Network, type Sighting } from '../network.js';
 import { haveNoLookInCommon } from '../reads/looks.js';
 
 /** Characters that cameras take for each other. */
@@ -57,7 +57,19 @@ const ALLOWANCE = 1.25;
 const LOOSE = 2;
 /** What going by way of a read may add to a look-alike's route: this factor, and this driving time. */
 const DETOUR = 1.5;
-const DETOUR_TIME = MINUTE / 2;
+const DETOUR_TIME = 5 * SECOND;
+
+/** A car may go this many times as fast as it does elsewhere on its journey, and clocks differ by a few seconds. */
+const SPURT = +(process.env.SP ?? 1.5);
+const JITTER = 10 * SECOND;
+
+/** Whether the car of `rival` was too far off, at its own pace, just before or after the read. */
+function hasAlibi(network: Network, read: Sighting, rival: readonly Sighting[], split: number): boolean {
+  const paceOf = (a?: Sighting, b?: Sighting): number =>
+    (a && b && b.time - a.time <= JOURNEY_GAP && network.leastTime(a, b) / (b.time - a.time + JITTER)) || 0;
+  const usual = Math.max(...rival.map((to, at) => paceOf(rival[at - 1], to)));
+  return usual > 0 && Math.max(paceOf(rival[split - 1], read), paceOf(read, rival[split])) > SPURT * usual;
+}
 
 /** `possible`: the look-alike could have been there. `likely`: it explains the read better than its own plate does. */
 export type Explanation = 'none' | 'possible' | 'likely';
@@ -79,6 +91,7 @@ export function explanationOf(
   const costOut = after ? network.linkCost(read, after) : Infinity;
   const [nearest, cost] = costIn <= costOut ? [before!, costIn] : [after!, costOut];
   if (cost === Infinity || haveNoLookInCommon(read, nearest)) return 'none';
+  if (hasAlibi(network, read, rival, split)) return 'none';
   if (cost > LOOSE * ownFit) return 'possible';
   if (costIn + costOut < Infinity) {
     const byWayOf = network.leastTime(before!, read) + network.leastTime(read, after!);
@@ -90,7 +103,7 @@ export function explanationOf(
 
 /** A plate that is taken for another so often, and in this share of its reads, is muddy or bent. */
 const HABIT = 6;
-const HABIT_SHARE = 0.12;
+const HABIT_SHARE = +(process.env.HS ?? 0.12);
 
 /** Which explanations to accept from a look-alike of `total` reads, given how many are likely. */
 export function acceptedFrom(likely: number, total: number): Explanation[] {

@@ -6,9 +6,9 @@ export type Verdict = 'clone' | 'misread' | 'camera' | 'unclear';
 
 /** What speaks against some reads. */
 export interface Doubts {
-  readonly isFaulty: (camera: number) => boolean;
-  /** Whether a look-alike plate explains it better. */
-  readonly isExplained: (read: Sighting) => boolean;
+  readonly isFaulty: (read: Sighting) => boolean;
+  /** The look-alike plates that explain it better, each by some number of its own. */
+  readonly rivalsOf: (read: Sighting) => readonly number[];
 }
 
 export interface Finding {
@@ -35,7 +35,7 @@ const OTHER_LOOKS = MINUTE;
 const CLEAR_FIT = 1.25;
 /** A journey is a look-alike's if that explains this share of it, and leaves fewer than so many reads. */
 const MOST_MISREADS = 5;
-const EXPLAINED_SHARE = 0.25;
+const EXPLAINED_SHARE = +(process.env.ES ?? 0.5);
 
 /** Grows a journey from each of two reads, back and then forward. A read joins the one that it fits best. */
 function journeysAround(network: Network, reads: readonly Sighting[], at: number): Sighting[][] {
@@ -60,10 +60,12 @@ function outlivesEitherRead(network: Network, reads: readonly Sighting[], at: nu
   const [from, to] = [reads[at - 1], reads[at]];
   const before = reads.slice(0, at).findLast(({ camera }) => camera !== from.camera);
   const after = reads.slice(at).find(({ camera }) => camera !== to.camera);
-  if (!before || !after) return false;
+  if (!before) return false;
   const remains = (list: Sighting[]): boolean =>
-    list.some((read, i) => i > 0 && network.conflicts(list[i - 1], read));
-  const near = reads.slice(Math.max(0, reads.indexOf(before) - 1), reads.indexOf(after) + 2);
+    list.some(
+      (read, i) => i > 0 && network.conflicts(list[i - 1], read) && !network.isMerelyFast(list[i - 1], read),
+    );
+  const near = reads.slice(Math.max(0, reads.indexOf(before) - 1), after && reads.indexOf(after) + 2);
   return [from, to].every((dropped) => remains(near.filter(({ camera }) => camera !== dropped.camera)));
 }
 
@@ -72,33 +74,37 @@ export function weigh(
   network: Network,
   all: readonly Sighting[],
   at: number,
-  { isFaulty, isExplained }: Doubts,
+  { isFaulty, rivalsOf }: Doubts,
 ): Finding {
   const [from, to] = [all[at - 1], all[at]];
-  if (isFaulty(from.camera) || isFaulty(to.camera)) return BY_CAMERA;
-  if (isExplained(from) || isExplained(to)) return BY_LOOKALIKE;
+  if (isFaulty(from) || isFaulty(to)) return BY_CAMERA;
 
-  const isSound = (read: Sighting): boolean => !(read.looks & UNSURE || isFaulty(read.camera));
+  const isSound = (read: Sighting): boolean => !(read.looks & UNSURE || isFaulty(read));
   const reads = all.filter((read) => read === from || read === to || isSound(read));
   const journeys = journeysAround(network, reads, reads.indexOf(to));
   const isLookalikes = (journey: Sighting[]): boolean => {
-    const explained = journey.filter(isExplained).length;
+    const rivals = journey.flatMap(rivalsOf);
+    const explained = Math.max(0, ...rivals.map((rival) => rivals.filter((other) => other === rival).length));
     return explained >= EXPLAINED_SHARE * journey.length && journey.length - explained < MOST_MISREADS;
   };
   if (journeys.some(isLookalikes)) return BY_LOOKALIKE;
   const counts = journeys.map((journey) => new Set(journey.filter(isSound).map(({ camera }) => camera)).size);
   const cameras = Math.min(...counts);
   const differing = differingLooks(journeys[0], journeys[1]);
-  const open = { isOpen: isSound(from) && isSound(to), cameras, differing };
+  const open = {
+    isOpen:
+      [from, to].every((read) => isSound(read) && rivalsOf(read).length === 0) &&
+      !network.isMerelyFast(from, to),
+    cameras,
+    differing,
+  };
   if (cameras < 2)
     return { ...open, verdict: Math.max(...counts) >= 2 || cameras === 0 ? 'misread' : 'unclear' };
 
+  const outlives = outlivesEitherRead(network, reads, reads.indexOf(to));
+  if (!outlives && (rivalsOf(from).length > 0 || rivalsOf(to).length > 0)) return BY_LOOKALIKE;
+  if (!outlives && network.isMerelyFast(from, to)) return { ...open, verdict: 'unclear' };
   const isClear = network.leastTime(from, to) - (to.time - from.time) >= CLEAR_SHORTFALL;
-  const signs = [
-    isClear,
-    cameras >= 3,
-    differing.length > 0,
-    outlivesEitherRead(network, reads, reads.indexOf(to)),
-  ];
+  const signs = [isClear, cameras >= 3, differing.length > 0, outlives];
   return { ...open, verdict: signs.filter(Boolean).length >= 2 ? 'clone' : 'unclear' };
 }

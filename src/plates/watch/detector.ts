@@ -1,12 +1,12 @@
 import type { RowEncoder } from '../../table/encoder.js';
 import type { Tally } from '../../table/rejects.js';
-import { DAY } from '../../table/units.js';
+import { DAY, SECOND } from '../../table/units.js';
 import { type Read, writeConflict } from '../conflict-rows.js';
 import type { Network, Sighting } from '../network.js';
 import { KEY_SEPARATOR } from '../reads/plate.js';
 import { explanationOf, fitAmong } from '../verdicts/lookalikes.js';
 import { type Verdict, weigh } from '../verdicts/verdict.js';
-import { CameraWatch } from './camera-watch.js';
+import type { CameraWatch } from './camera-watch.js';
 import { Horizon } from './horizon.js';
 import { PlateStore } from './plate-store.js';
 import { StreamClock } from './stream-clock.js';
@@ -16,12 +16,23 @@ export interface DetectorSetup {
   readonly network: Network;
   /** It grows as reads name new cameras. */
   readonly cameraNames: readonly string[];
+  readonly cameras: CameraWatch;
+  readonly notesChanges: boolean;
   readonly hasPositions: boolean;
   readonly lateness: number;
   /** Where conflicts are written, and counted. */
   readonly row: RowEncoder;
   readonly counts: Tally;
   readonly notes: string[];
+}
+
+/** What has happened since the state was last saved. */
+interface Changes {
+  /** By number, the reads that have come and still wait. */
+  readonly arrived: Map<number, KeyedRead>;
+  /** The numbers of earlier ones that wait no more. */
+  readonly left: number[];
+  readonly plates: Set<string>;
 }
 
 const SYMBOLS = '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ';
@@ -37,7 +48,9 @@ export class Detector {
   readonly store: PlateStore;
   readonly clock: StreamClock;
   readonly waiting: WaitingRoom;
-  private readonly cameras = new CameraWatch();
+  /** The number of the next read. */
+  serial = 0;
+  changes?: Changes;
   private readonly horizon: Horizon;
   /** Reads so far ahead that they may be wrongly dated. */
   private readonly doubted: KeyedRead[] = [];
@@ -48,10 +61,26 @@ export class Detector {
     this.clock = new StreamClock(setup.lateness);
     this.waiting = new WaitingRoom(setup.cameraNames);
     this.horizon = new Horizon(setup.network, setup.hasPositions);
+    this.clearChanges();
+  }
+
+  clearChanges(): void {
+    if (this.setup.notesChanges) this.changes = { arrived: new Map(), left: [], plates: new Set() };
+  }
+
+  resume(now: number, isWary: boolean, serial: number): void {
+    [this.clock.now, this.clock.isWary, this.serial] = [now, isWary, serial];
+  }
+
+  restorePlate(key: string, reads: Read[]): void {
+    this.horizon.widenFor(reads[reads.length - 1]);
+    this.store.save(key, reads);
   }
 
   add(read: KeyedRead): void {
-    const { clock, doubted, waiting, setup } = this;
+    const { clock, doubted, waiting, setup, changes } = this;
+    read.serial = this.serial++;
+    changes?.arrived.set(read.serial, read);
     if (this.horizon.widenFor(read) && this.hasForgotten && !setup.notes.includes(WIDENED))
       setup.notes.push(WIDENED);
     if (clock.observe(read.time)) setup.counts.late++;
@@ -59,7 +88,7 @@ export class Detector {
     if (doubted.length > 0) this.settleDoubts();
     waiting.add(read);
     waiting.release(clock.now - setup.lateness, this.check);
-    if (this.store.expire(clock.now - setup.lateness - this.horizon.time, EXPIRY_STEPS) > 0)
+    if (this.store.expire(clock.now - setup.lateness - this.horizon.time, EXPIRY_STEPS, changes?.plates) > 0)
       this.hasForgotten = true;
   }
 
@@ -75,17 +104,32 @@ export class Detector {
   private settleDoubts(): void {
     for (const read of this.doubted.splice(0)) {
       if (read.time - this.clock.now <= DAY || this.clock.hasJumped) this.waiting.add(read);
-      else this.setup.counts.ahead++;
+      else {
+        this.setup.counts.ahead++;
+        this.noteLeft(read);
+      }
     }
   }
 
+  private noteLeft({ serial }: KeyedRead): void {
+    if (this.changes?.arrived.delete(serial) === false) this.changes.left.push(serial);
+  }
+
   private readonly check = (read: KeyedRead): void => {
-    const { store, cameras } = this;
+    const { store } = this;
+    this.noteLeft(read);
     const reads = store.load(read.key);
     const last = reads.at(-1);
-    cameras.noteRead(read.camera);
+    this.changes?.plates.add(read.key);
+    this.setup.cameras.noteRead(read.camera);
     let at = reads.length;
     while (at > 0 && reads[at - 1].time > read.time) at--;
+    // A late read that has been seen already was sent twice.
+    if (
+      at < reads.length &&
+      reads.some(({ time, camera }) => camera === read.camera && Math.abs(time - read.time) < SECOND / 10)
+    )
+      return;
     if (at === reads.length) reads.push(read);
     else reads.splice(at, 0, read);
     if (last) {
@@ -98,7 +142,7 @@ export class Detector {
 
   private report(key: string, reads: Read[], from: Read, to: Read): void {
     const { network, cameraNames, row, counts } = this.setup;
-    this.cameras.noteConflict(key, from.camera, to.camera);
+    this.setup.cameras.noteConflict(key, from.camera, to.camera);
     const verdict = this.verdictOn(key, [...reads.slice(0, reads.indexOf(from) + 1), to]);
     writeConflict(row, network, cameraNames, key, [from, to], verdict);
     counts.conflicts++;
@@ -107,15 +151,16 @@ export class Detector {
 
   /** On the last two of the reads. Look-alikes are sought only where they could change it. */
   private verdictOn(key: string, reads: Read[]): Verdict {
-    const [{ network }, { isFaulty }] = [this.setup, this.cameras];
-    const { verdict } = weigh(network, reads, reads.length - 1, { isFaulty, isExplained: () => false });
+    const { network, cameras } = this.setup;
+    const isFaulty = ({ camera }: Sighting): boolean => cameras.isFaulty(camera);
+    const { verdict } = weigh(network, reads, reads.length - 1, { isFaulty, rivalsOf: () => [] });
     if (verdict === 'camera' || verdict === 'misread') return verdict;
     const rivals = this.lookalikesOf(key);
-    const isExplained = (read: Sighting): boolean =>
-      rivals.some(
-        (rival) => explanationOf(network, read, fitAmong(network, read, reads), rival) === 'likely',
+    const rivalsOf = (read: Sighting): number[] =>
+      [...rivals.keys()].filter(
+        (at) => explanationOf(network, read, fitAmong(network, read, reads), rivals[at]) === 'likely',
       );
-    return weigh(network, reads, reads.length - 1, { isFaulty, isExplained }).verdict;
+    return weigh(network, reads, reads.length - 1, { isFaulty, rivalsOf }).verdict;
   }
 
   /** The reads of the active plates that have one other character. */

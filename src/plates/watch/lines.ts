@@ -24,14 +24,16 @@ async function* bytesOf(input: LiveInput, signal?: AbortSignal): Chunks {
       : utf8(typeof item === 'string' ? item : `${JSON.stringify(item)}\n`);
 }
 
-/** Whole lines as UTF-8, as soon as they arrive. Bytes that are no text become U+FFFD. */
+/** Bytes that are no text become U+FFFD. */
+export const asText = (lines: Buffer): Buffer => (isUtf8(lines) ? lines : Buffer.from(lines.toString()));
+
+/** Whole lines as UTF-8, as soon as they arrive. */
 export async function* liveLines(
   input: LiveInput,
   encoding?: string,
   signal?: AbortSignal,
 ): AsyncGenerator<Buffer> {
   const decoder = encodingNamed(encoding) === 'utf-8' ? undefined : new TextDecoder(encoding);
-  const asText = (lines: Buffer): Buffer => (isUtf8(lines) ? lines : Buffer.from(lines.toString()));
   let held = Buffer.alloc(0);
   for await (const chunk of bytesOf(input, signal)) {
     const bytes = decoder ? Buffer.from(decoder.decode(chunk, { stream: true })) : bufferOf(chunk);

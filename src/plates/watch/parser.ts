@@ -16,9 +16,14 @@ import { readsSpec } from '../reads/tables.js';
 import { LONGEST_LINE, splitLines } from './lines.js';
 import type { KeyedRead } from './waiting-room.js';
 
-/** What some lines held. Rejects count their lines from the first of those. */
+export interface LineRead extends KeyedRead {
+  line: number;
+  details?: string[];
+}
+
+/** What some lines held. Lines count from 0 at the first of those. */
 export interface Parsed {
-  readonly reads: KeyedRead[];
+  readonly reads: LineRead[];
   readonly rejects: ListedReject[];
   rows: number;
   lines: number;
@@ -62,6 +67,8 @@ export class StreamParser {
     private readonly name: string,
     private readonly roads: Roads,
     private readonly options: RoadOptions,
+    /** The reads are only passed on: they keep their details, and their cameras need no positions. */
+    private readonly passesOn = false,
   ) {
     this.cameraNames = [...roads.cameras];
     this.numbers = new Map(roads.cameras.map((camera, number) => [camera, number]));
@@ -89,6 +96,13 @@ export class StreamParser {
     }
   }
 
+  /** Settles the layout from lines that will be given again. False if they do not, and there is still hope. */
+  settleFrom(lines: Buffer, areAll: boolean): boolean {
+    this.parse(lines, areAll);
+    this.head = Buffer.alloc(0);
+    return this.setting !== undefined;
+  }
+
   private plan(): Source | undefined {
     const { name, head, options } = this;
     const spec = readsSpec(options.cameras !== undefined);
@@ -113,7 +127,7 @@ export class StreamParser {
     const source = this.plan();
     if (!source) return undefined;
     const setting = settle([(this.source = source)], this.roads, this.options, true);
-    requirePlaces([source], setting);
+    if (!this.passesOn) requirePlaces([source], setting);
     const parsed = { ...nothingParsed(), lines: source.plan.preambleLines };
     [this.times, this.positions] = [noEvidence(), noPositions()];
     this.parseLines(this.head.subarray(source.plan.preamble), setting, parsed);
@@ -171,16 +185,34 @@ export class StreamParser {
       { plan: this.source.plan, bytes, source: 0, first: false, final: true },
       params,
     );
-    const [reads, numbers]: [KeyedRead[], number[]] = [[], []];
+    const [reads, numbers]: [LineRead[], number[]] = [[], []];
     while (reader.next()) {
       for (let row = 0; row < reader.table.rows.count; row++) {
         if (!reader.table.kept[row]) continue;
         const { time, camera: code, x, y, looks, id } = reader.readOf(row);
         const camera = code < 0 ? code : (numbers[code] ??= this.numberOf(reader.cameraNames[code]));
-        reads.push({ time, camera, x, y, looks, id, key: reader.keyOf(row) });
+        reads.push({
+          time,
+          camera,
+          x,
+          y,
+          looks,
+          id,
+          key: reader.keyOf(row),
+          serial: 0,
+          line: parsed.lines + reader.table.rows.lines[row],
+          details: this.passesOn ? reader.detailsOf(row) : undefined,
+        });
       }
     }
     const result = reader.finish();
+    if (
+      result.rows < result.lines &&
+      result.lines > 1 &&
+      bytes.includes('"') &&
+      this.source.plan.syntax === 'delimited'
+    )
+      throw inputError('A stray quote may have joined lines.');
     const times = mergeEvidence([this.times, result.times]);
     // Times with and without an offset cannot be compared.
     settleZone(times, params.period, this.options.timezone);

@@ -112,17 +112,23 @@ export class PlateStore {
   }
 
   /** Looks at the next few slots, and forgets the plates last read before a time. Returns how many. */
-  expire(before: number, steps: number): number {
+  expire(before: number, steps: number, forgotten?: Set<string>): number {
     const { slots, count } = this;
     for (let step = 0; step < steps; step++) {
       const slot = (this.hand &= slots.length - 1);
       const address = slots[slot + 1];
-      if (
-        address !== 0 &&
-        this.chunks[address >> CHUNK_BITS].view.getFloat64(offsetOf(address) + TIME, true) < before
-      )
+      const chunk = address === 0 ? undefined : this.chunks[address >> CHUNK_BITS];
+      const at = offsetOf(address);
+      if (chunk && chunk.view.getFloat64(at + TIME, true) < before) {
+        forgotten?.add(
+          chunk.bytes.toString(
+            'utf16le',
+            at + this.keyAt,
+            at + this.keyAt + 2 * chunk.bytes[at + KEY_LENGTH],
+          ),
+        );
         this.remove(slot);
-      else this.hand += 2;
+      } else this.hand += 2;
     }
     return count - this.count;
   }

@@ -5,6 +5,8 @@ import { comparePlaces } from '../network.js';
 
 export interface KeyedRead extends Read {
   key: string;
+  /** Its number in its stream, given as it arrives. */
+  serial: number;
 }
 
 interface Page {
@@ -15,8 +17,8 @@ interface Page {
 }
 
 const PAGE_BYTES = 2 ** 16;
-/** A read is its position, camera and looks, the length of its text, and that: its key, a zero, and its id. */
-const TEXT_AT = 26;
+/** A read is its position, camera, looks and number, the length of its text, and that: its key, a zero, and its id. */
+const TEXT_AT = 34;
 
 /** Reads that wait for earlier ones to arrive. A busy city has millions, so they lie in pages of bytes. */
 export class WaitingRoom {
@@ -80,7 +82,7 @@ export class WaitingRoom {
     return first;
   }
 
-  private put({ x, y, camera, looks, key, id }: KeyedRead): number {
+  private put({ x, y, camera, looks, key, id, serial }: KeyedRead): number {
     const text = `${key}\0${id}`;
     if (this.filled + TEXT_AT + 3 * text.length > PAGE_BYTES) this.turnPage();
     const page = this.pages[this.page];
@@ -91,6 +93,7 @@ export class WaitingRoom {
     page.view.setInt32(at + 16, camera);
     page.view.setInt32(at + 20, looks);
     page.view.setUint16(at + 24, length);
+    page.view.setFloat64(at + 26, serial);
     page.waiting++;
     this.filled += TEXT_AT + length;
     return this.page * PAGE_BYTES + at;
@@ -121,6 +124,7 @@ export class WaitingRoom {
       looks: view.getInt32(at + 20),
       id: text.slice(split + 1),
       key: text.slice(0, split),
+      serial: view.getFloat64(at + 26),
     };
   }
 }

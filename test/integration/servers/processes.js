@@ -49,6 +49,16 @@ export class Servers {
     return child.pid;
   }
 
+  /** Kills one server, as a crash would. */
+  async kill(pid) {
+    const [{ child }] = this.#running.splice(
+      this.#running.findIndex((server) => server.child.pid === pid),
+      1,
+    );
+    process.kill(-pid, 'SIGKILL');
+    await once(child, 'exit');
+  }
+
   /** Fails with the logs if a server ends, or the time runs out, before `isReady` holds. */
   async waitUntil(what, isReady, seconds = 180) {
     const deadline = Date.now() + 1000 * seconds;

@@ -1,0 +1,101 @@
+import { type FileHandle, open } from 'node:fs/promises';
+import { fileError } from '../../errors.js';
+import { compressionOf } from '../../table/streams.js';
+import { asText, liveLines, LONGEST_LINE, splitLines } from '../watch/lines.js';
+import type { Position } from './positions.js';
+
+/** Whole lines of a file as UTF-8, and how to read them again. */
+export interface Chunk {
+  readonly lines: Buffer;
+  readonly position?: Position;
+}
+
+export interface Log {
+  /** Undefined at the present end. */
+  next(): Promise<Chunk | undefined>;
+  close(): Promise<void>;
+}
+
+const CHUNK_BYTES = 2 ** 16;
+const START_BYTES = 512;
+const LF = 0x0a;
+
+/** A pipe or a compressed file, which is read once. */
+export function streamedLog(path: string, encoding: string | undefined, signal: AbortSignal): Log {
+  const chunks = liveLines(path, encoding, signal);
+  return {
+    next: () => chunks.next().then(({ done, value }) => (done ? undefined : { lines: value })),
+    close: async () => void (await chunks.return(undefined)),
+  };
+}
+
+/** A plain file, which may grow, be renamed, or be emptied and written anew. */
+export class GrowingLog implements Log {
+  /** It will not grow, so its last line counts even without a line end. */
+  isFinished: boolean;
+  private handle?: FileHandle;
+  private start: Buffer = Buffer.alloc(0);
+  private offset = 0;
+  private lines = 0;
+
+  constructor(
+    public path: string,
+    private readonly identity: string,
+    private readonly encoding: string,
+    /** It is then held open, to be read to its end under whatever name. Otherwise there may be thousands. */
+    private readonly follows: boolean,
+  ) {
+    this.isFinished = !follows;
+  }
+
+  async isCompressed(): Promise<boolean> {
+    return compressionOf(await this.read(0, 4)) !== undefined;
+  }
+
+  /** Whether it still begins as it did. */
+  async isAsBefore(start: Buffer = this.start, offset = this.offset): Promise<boolean> {
+    return (
+      start.equals(await this.read(0, start.length)) &&
+      (offset === 0 || (await this.read(offset - 1, 1)).length === 1)
+    );
+  }
+
+  skipTo({ offset, lines }: Position): void {
+    [this.offset, this.lines] = [offset, lines];
+  }
+
+  async next(): Promise<Chunk | undefined> {
+    let bytes = await this.read(this.offset, CHUNK_BYTES);
+    if (bytes.length === CHUNK_BYTES && !bytes.includes(LF))
+      bytes = await this.read(this.offset, 2 * LONGEST_LINE);
+    const whole =
+      bytes.lastIndexOf(LF) + 1 || (this.isFinished || bytes.length > LONGEST_LINE ? bytes.length : 0);
+    if (whole === 0) return undefined;
+    const raw = Buffer.concat([bytes.subarray(0, whole), Buffer.from(bytes[whole - 1] === LF ? '' : '\n')]);
+    if (this.start.length < START_BYTES)
+      this.start = await this.read(0, Math.min(START_BYTES, this.offset + whole));
+    const { path, identity, offset, lines } = this;
+    [this.offset, this.lines] = [offset + whole, lines + splitLines(raw).length];
+    return {
+      lines:
+        this.encoding === 'utf-8' ? asText(raw) : Buffer.from(new TextDecoder(this.encoding).decode(raw)),
+      position: { path, identity, start: this.start.toString('base64'), offset, lines, sent: 0 },
+    };
+  }
+
+  async close(): Promise<void> {
+    await this.handle?.close();
+    this.handle = undefined;
+  }
+
+  private async read(offset: number, length: number): Promise<Buffer> {
+    try {
+      this.handle ??= await open(this.path);
+      const { buffer, bytesRead } = await this.handle.read(Buffer.allocUnsafe(length), 0, length, offset);
+      if (!this.follows) await this.close();
+      return buffer.subarray(0, bytesRead);
+    } catch (error) {
+      throw fileError(this.path, error);
+    }
+  }
+}

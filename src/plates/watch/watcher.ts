@@ -1,0 +1,119 @@
+import { ByteBuffer, compareText } from '../../columns/bytes.js';
+import { inputError } from '../../errors.js';
+import type { Ledger } from '../../run/ledger.js';
+import { RowEncoder } from '../../table/encoder.js';
+import { parseDuration } from '../../table/units.js';
+import { conflictColumns, type TimeType } from '../conflict-rows.js';
+import { Network, type Roads } from '../network.js';
+import { parseRule } from '../options.js';
+import { unknownCamerasNote } from '../reads/open.js';
+import { CameraWatch } from './camera-watch.js';
+import { Detector } from './detector.js';
+import type { Settings } from './options.js';
+import { StreamParser } from './parser.js';
+import type { KeyedRead } from './waiting-room.js';
+
+/** What a detector must know of its reads. */
+export interface Frame {
+  readonly hasPositions: boolean;
+  readonly planar: boolean;
+  readonly timeType: TimeType;
+  readonly zone?: string;
+}
+
+/** Lateness is judged in each partition, so each has a detector of its own. */
+export class Partition {
+  /** Of the next record. */
+  offset = 0;
+  /** Tells the topic from a later one of its name. */
+  topicId?: string;
+  /** Both are missing until it has a read. */
+  frame?: Frame;
+  detector?: Detector;
+  activeAt = performance.now();
+
+  constructor(readonly number: number) {}
+
+  /** Checks the reads that have waited long enough. */
+  noteQuiet(): void {
+    this.detector?.flush(1000 * (performance.now() - this.activeAt));
+  }
+}
+
+/** Lines in, conflicts out, for the partitions of one process. Standard input, Kafka and Storm all use it. */
+export class Watcher {
+  readonly parser: StreamParser;
+  readonly partitions = new Map<number, Partition>();
+  /** JSON Lines that have yet to go out. */
+  readonly out = new ByteBuffer();
+  private readonly cameras = new CameraWatch();
+
+  constructor(
+    readonly name: string,
+    private readonly roads: Roads,
+    readonly settings: Settings,
+    private readonly ledger: Ledger,
+  ) {
+    this.parser = new StreamParser(name, roads, settings);
+    Object.assign(ledger.counts, {
+      conflicts: 0,
+      clone: 0,
+      misread: 0,
+      camera: 0,
+      unclear: 0,
+      late: 0,
+      ahead: 0,
+    });
+  }
+
+  get activePlates(): number {
+    return [...this.partitions.values()].reduce(
+      (count, { detector }) => count + (detector?.store.count ?? 0),
+      0,
+    );
+  }
+
+  startDetector(partition: Partition, frame: Frame): Detector {
+    const { settings, ledger } = this;
+    partition.frame = frame;
+    return (partition.detector = new Detector({
+      network: new Network({ ...this.roads, planar: frame.planar }, parseRule(settings)),
+      cameraNames: this.parser.cameraNames,
+      cameras: this.cameras,
+      hasPositions: frame.hasPositions,
+      lateness: parseDuration('--lateness', settings.lateness),
+      notesChanges: settings.redis !== undefined,
+      row: new RowEncoder(this.out, {
+        syntax: 'jsonl',
+        columns: conflictColumns(frame.timeType),
+        zone: frame.zone,
+        guard: false,
+      }),
+      counts: ledger.counts,
+      notes: ledger.notes,
+    }));
+  }
+
+  add(partition: Partition, reads: readonly KeyedRead[]): void {
+    if (reads.length === 0) return;
+    const { hasPositions, roads, timeType, zone } = this.parser.setting!;
+    const frame = { hasPositions, planar: roads.planar, timeType, zone };
+    const detector = partition.detector ?? this.startDetector(partition, frame);
+    if (JSON.stringify(frame) !== JSON.stringify(partition.frame)) {
+      throw inputError(
+        `${this.name}: the state in Redis was made with other positions or another zone. Use the same --cameras and --timezone, or a new --group.`,
+      );
+    }
+    for (const read of reads) detector.add(read);
+    partition.activeAt = performance.now();
+  }
+
+  /** Completes the account. */
+  finish(): void {
+    const { ledger, parser } = this;
+    ledger.counts.active_plates = this.activePlates;
+    if (parser.unknownCameras.size === 0) return;
+    ledger.lists.unknown_cameras = [...parser.unknownCameras].sort(compareText);
+    ledger.notes.push(unknownCamerasNote(ledger.rejected.unknown_camera, ledger.lists.unknown_cameras));
+  }
+}

@@ -1,0 +1,110 @@
+import type * as Client from '@platformatic/kafka';
+import { decompress as unzstd } from 'fzstd';
+import { bufferOf } from '../columns/bytes.js';
+import { CitytraceError, inputError, usageError } from '../errors.js';
+import { listOf, oneOf } from '../table/units.js';
+import { Unavailable } from './outage.js';
+import { causesOf, certificateFault, type TlsOptions, trustOf } from './tls.js';
+
+export interface KafkaOptions extends TlsOptions {
+  /** One or more brokers, as `HOST:PORT`. */
+  kafka?: string | readonly string[];
+  /** The default is `reads`. */
+  topic?: string;
+  kafkaTls?: boolean;
+  /** `plain`, `scram-sha-256` or `scram-sha-512`, with `CITYTRACE_KAFKA_USERNAME` and `CITYTRACE_KAFKA_PASSWORD`. */
+  kafkaSasl?: string;
+}
+
+export function brokersOf({ kafka }: KafkaOptions): string[] {
+  const brokers = listOf(kafka);
+  if (brokers.length > 0 && brokers.every((broker) => /^[\w.:[\]-]+:\d{1,5}$/.test(broker))) return brokers;
+  throw usageError('--kafka: give one or more brokers as HOST:PORT, such as localhost:9092.');
+}
+
+export function topicNamed(flag: string, name: string): string {
+  if (/^[\w.-]{1,249}$/.test(name)) return name;
+  throw usageError(`${flag} ${name}: a topic's name has only letters, digits, dots, dashes and underscores.`);
+}
+
+export const mechanismOf = (given: string): Client.SASLOptions['mechanism'] =>
+  oneOf('--kafka-sasl', given, ['plain', 'scram-sha-256', 'scram-sha-512']).toUpperCase() as never;
+
+function loginOf({ kafkaSasl }: KafkaOptions): Client.SASLOptions | undefined {
+  if (kafkaSasl === undefined) return undefined;
+  const [mechanism, { CITYTRACE_KAFKA_USERNAME: username, CITYTRACE_KAFKA_PASSWORD: password }] = [
+    mechanismOf(kafkaSasl),
+    process.env,
+  ];
+  if (username && password) return { mechanism, username, password };
+  throw usageError(
+    '--kafka-sasl needs CITYTRACE_KAFKA_USERNAME and CITYTRACE_KAFKA_PASSWORD in the environment.',
+  );
+}
+
+const XERIAL = Buffer.from('\x82SNAPPY\0', 'latin1');
+
+/** Java frames its snappy blocks, and Node 20 has no zstd. The client knows neither. */
+function teachCodecs({ compressionsAlgorithms: { snappy, zstd } }: typeof Client): void {
+  if (Object.hasOwn(snappy, 'raw')) return;
+  const raw = snappy.decompressSync.bind(snappy);
+  const framed = (data: Buffer): Buffer => {
+    if (!XERIAL.equals(data.subarray(0, XERIAL.length))) return raw(data);
+    const blocks: Buffer[] = [];
+    for (let at = 16, end; at < data.length; at = end)
+      blocks.push(Buffer.from(raw(data.subarray(at + 4, (end = at + 4 + data.readInt32BE(at))))));
+    return Buffer.concat(blocks);
+  };
+  const flat = (data: Buffer | { buffer: Buffer }): Buffer => (Buffer.isBuffer(data) ? data : data.buffer);
+  Object.assign(snappy, { raw, decompressSync: (data: Buffer) => framed(flat(data)) });
+  if (!zstd.available)
+    Object.assign(zstd, { available: true, decompressSync: (data: Buffer) => bufferOf(unzstd(flat(data))) });
+}
+
+/** How to reach one cluster, and what its failures mean. */
+export class Cluster {
+  readonly settings: Client.BaseOptions;
+
+  private constructor(
+    readonly client: typeof Client,
+    options: KafkaOptions,
+  ) {
+    this.settings = {
+      clientId: 'citytrace',
+      bootstrapBrokers: brokersOf(options),
+      // Waiting and trying again are ours, so that they can be reported and stopped.
+      retries: 0,
+      timeout: 30_000,
+      ...(options.kafkaTls && { tls: trustOf(options) }),
+      ...(options.kafkaSasl !== undefined && { sasl: loginOf(options) }),
+    };
+  }
+
+  static async of(options: KafkaOptions): Promise<Cluster> {
+    const client = await import('@platformatic/kafka');
+    teachCodecs(client);
+    return new Cluster(client, options);
+  }
+
+  explain(error: unknown): Error {
+    if (error instanceof CitytraceError) return error;
+    const name = `Kafka at ${(this.settings.bootstrapBrokers as string[]).join()}`;
+    const causes = causesOf(error);
+    const find = (pattern: RegExp): string | undefined =>
+      causes.find((cause) => pattern.test(`${(cause as { apiId?: string }).apiId} ${cause.message}`))
+        ?.message;
+    if (find(/SASL_AUTHENTICATION_FAILED|UNSUPPORTED_SASL|ILLEGAL_SASL/))
+      return inputError(
+        `${name} refused the login. Check --kafka-sasl, CITYTRACE_KAFKA_USERNAME and CITYTRACE_KAFKA_PASSWORD.`,
+      );
+    if (certificateFault(error))
+      return inputError(`${name}: ${certificateFault(error)}. Name its authority with --tls-ca FILE.`);
+    const refusal = find(
+      /AUTHORIZATION_FAILED|INVALID_(TOPIC|SESSION_TIMEOUT|GROUP_ID|RECORD)|TOO_LARGE|INCONSISTENT_GROUP/,
+    );
+    if (refusal)
+      return inputError(`${name} refused: ${refusal} Check the flags against the broker's settings.`);
+    const message = (causes.at(-1)?.message ?? String(error)).replace(/\.$/, '');
+    return new Unavailable(`${name} cannot be used (${message}).`, error);
+  }
+}

@@ -1,0 +1,70 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Admin } from '@platformatic/kafka';
+import { certificateIn } from './certificate.js';
+import { installJars, JAVA } from './jars.js';
+import { freePorts } from './processes.js';
+
+const KAFKA = '4.1.1';
+
+/** One broker with KRaft. Its second port takes TLS, and the user `reader` with the password `secret`. */
+export async function startKafka(servers, java = JAVA) {
+  const classPath = installJars(`kafka-${KAFKA}`, [
+    `org.apache.kafka:kafka_2.13:${KAFKA}`,
+    `org.apache.kafka:kafka-tools:${KAFKA}`,
+    'org.slf4j:slf4j-simple:1.7.36',
+  ]);
+  const [address, secureAddress, controller] = (await freePorts(3)).map((port) => `127.0.0.1:${port}`);
+  const settings = {
+    'node.id': 1,
+    'process.roles': 'broker,controller',
+    'controller.quorum.voters': `1@${controller}`,
+    'controller.listener.names': 'CONTROLLER',
+    listeners: `PLAINTEXT://${address},SASL_SSL://${secureAddress},CONTROLLER://${controller}`,
+    'listener.security.protocol.map': 'PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,CONTROLLER:PLAINTEXT',
+    'listener.name.sasl_ssl.plain.sasl.jaas.config':
+      'org.apache.kafka.common.security.plain.PlainLoginModule required user_reader="secret";',
+    'sasl.enabled.mechanisms': 'PLAIN',
+    'ssl.keystore.type': 'PEM',
+    'ssl.keystore.location': certificateIn(servers.folder).both,
+    'log.dirs': join(servers.folder, 'kafka'),
+    'num.partitions': 4,
+    'offsets.topic.replication.factor': 1,
+    'offsets.topic.num.partitions': 1,
+    'group.initial.rebalance.delay.ms': 0,
+    'group.min.session.timeout.ms': 500,
+    'broker.session.timeout.ms': 4000,
+    'broker.heartbeat.interval.ms': 500,
+  };
+  const file = join(servers.folder, 'kafka.properties');
+  writeFileSync(
+    file,
+    Object.entries(settings)
+      .map((entry) => entry.join('='))
+      .join('\n'),
+  );
+  const command = (...args) => [...java, '-Xmx1g', '-cp', classPath, ...args];
+  const tool = (args, input) => execFileSync('java', command(...args).slice(1), { input, stdio: 'pipe' });
+  tool(['kafka.tools.StorageTool', 'format', '-t', 'Y2l0eXRyYWNlLXRlc3RzIQ', '-c', file]);
+
+  let pid;
+  const start = async () => {
+    pid = servers.start('kafka', command('kafka.Kafka', file));
+    await servers.waitUntil('Kafka', async () =>
+      readFileSync(join(servers.folder, 'kafka.log'), 'utf8').includes('Kafka Server started'),
+    );
+  };
+  await start();
+  return {
+    address,
+    secureAddress,
+    tool,
+    start,
+    kill: () => servers.kill(pid),
+    async createTopic(topic, partitions) {
+      const admin = new Admin({ clientId: 'tests', bootstrapBrokers: [address] });
+      await admin.createTopics({ topics: [topic], partitions, replicas: 1 }).finally(() => admin.close());
+    },
+  };
+}

@@ -1,0 +1,399 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { appendFileSync, existsSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { createClient } from '@redis/client';
+import { generatePlates, platesFeed, platesScan, platesTopology, platesWatch } from 'citytrace';
+import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
+import { Random } from '../../dist/columns/random.js';
+import { KafkaReader } from '../../dist/services/kafka-reader.js';
+import { KafkaWriter } from '../../dist/services/kafka-writer.js';
+import { Cluster } from '../../dist/services/kafka.js';
+import { clockOf } from '../plates/reference.js';
+import { citytrace, MAIN } from '../support/cli.js';
+import { fileWith, newFolder, newPath, readCsv, readText } from '../support/files.js';
+import { collect } from '../support/jobs.js';
+import { certificateIn } from './servers/certificate.js';
+import { startKafka } from './servers/kafka.js';
+import { freePorts, Servers } from './servers/processes.js';
+import { startRedis } from './servers/redis.js';
+import { startStorm } from './servers/storm.js';
+
+// These tests kill their servers, so they have their own.
+const servers = new Servers();
+const children = new Set();
+let kafka, redis, header, lines, expected;
+let names = 0;
+const newName = () => `t${++names}`;
+
+const withoutVerdict = (conflict) => JSON.stringify({ ...conflict, verdict: '' });
+const comparable = (conflicts) => conflicts.map(withoutVerdict).sort();
+const conflictsIn = (...paths) =>
+  paths.filter(existsSync).flatMap((path) =>
+    readText(path)
+      .split('\n')
+      .slice(0, -1)
+      .map((line) => JSON.parse(line)),
+  );
+const until = (value, timeout = 90_000) => expect.poll(value, { timeout, interval: 100 });
+const csv = (some) => fileWith([header, ...some, ''].join('\n'));
+const feed = (files, topic, options) => platesFeed(files, { kafka: kafka.address, topic, ...options });
+const watch = (topic, options) =>
+  collect(
+    platesWatch('-', {
+      kafka: kafka.address,
+      redis: redis.url,
+      topic,
+      group: newName(),
+      untilEnd: true,
+      ...options,
+    }),
+  );
+
+function start(...args) {
+  const child = spawn(process.execPath, [MAIN, 'plates', ...args.map(String), '--kafka', kafka.address], {
+    stdio: ['ignore', 'ignore', 'pipe'],
+  });
+  Object.assign(child, { said: '', ended: once(child, 'close') }).stderr.on(
+    'data',
+    (text) => (child.said += text),
+  );
+  children.add(child);
+  return child;
+}
+
+const startWatcher = (topic, group, output, ...more) =>
+  start(
+    'watch',
+    '--redis',
+    redis.url,
+    '--topic',
+    topic,
+    '--group',
+    group,
+    '--session-timeout',
+    '2s',
+    '-o',
+    output,
+    ...more,
+  );
+
+async function stop(child, signal = 'SIGTERM') {
+  child.kill(signal);
+  const [code] = await child.ended;
+  expect([code, child.said]).toEqual([signal === 'SIGKILL' ? null : 0, child.said]);
+}
+
+async function send(topic, records) {
+  const writer = new KafkaWriter(await Cluster.of({ kafka: kafka.address }));
+  await writer.prepare(topic);
+  await writer.send(
+    topic,
+    records.map(([key, value]) => ({ key: key && Buffer.from(key), value: Buffer.from(value) })),
+  );
+  await writer.close();
+}
+
+async function valuesOn(topic) {
+  const reader = new KafkaReader(
+    await Cluster.of({ kafka: kafka.address }),
+    topic,
+    newName(),
+    2000,
+    new AbortController().signal,
+  );
+  const fetched = await reader.fetch(new Map((await reader.describe()).starts.entries()));
+  await reader.close();
+  return fetched.flatMap(({ records }) => records.map(({ value }) => JSON.parse(value)));
+}
+
+async function metric(port, name) {
+  const text = await fetch(`http://127.0.0.1:${port}/metrics`).then(
+    (reply) => reply.text(),
+    () => '',
+  );
+  return [...text.matchAll(new RegExp(`^${name}\\S* (\\d+)$`, 'gm'))].map((match) => Number(match[1]));
+}
+
+beforeAll(async () => {
+  [kafka, redis] = await Promise.all([startKafka(servers), startRedis(servers)]);
+  const reads = newPath('reads.csv');
+  await generatePlates({ vehicles: 1000, days: 3, clones: 0.05, output: reads });
+  [header, ...lines] = readText(reads).trimEnd().split('\n');
+  expected = comparable((await collect(platesScan(reads))).rows);
+  expect(expected.length).toBeGreaterThan(200);
+  // Several logs, which must be merged by time.
+  await feed(
+    [0, 1, 2].map((log) => csv(lines.filter((_, at) => at % 3 === log))),
+    'reads',
+  );
+}, 400_000);
+
+afterEach(() => {
+  for (const child of children) child.kill('SIGKILL');
+  children.clear();
+  vi.unstubAllEnvs();
+});
+afterAll(servers.stop);
+
+describe('feed then watch gives the conflicts of scan', () => {
+  it('with one consumer, and no more when it runs again', async () => {
+    const { rows, summary } = await watch('reads', { group: 'one' });
+    expect(comparable(rows)).toEqual(expected);
+    expect(summary).toMatchObject({ kept: lines.length, counts: { late: 0 } });
+    expect((await watch('reads', { group: 'one' })).summary.rows).toBe(0);
+
+    const client = await createClient({ url: redis.url }).connect();
+    const keys = await client.keys('*');
+    expect(keys.filter((key) => !key.startsWith('citytrace:v1:plates:one:reads:'))).toEqual([]);
+    expect(Math.min(...(await Promise.all(keys.map((key) => client.ttl(key)))))).toBeGreaterThan(86_400);
+    client.destroy();
+  });
+
+  it('with two, as the second joins and the first leaves', async () => {
+    const [topic, outputs, ports] = [newName(), ['a.jsonl', 'b.jsonl'].map(newPath), await freePorts(2)];
+    const third = Math.ceil(lines.length / 3);
+    const partitionsOf = async (port) => (await metric(port, 'citytrace_lag')).length;
+    const feedThird = (part) => feed(csv(lines.slice(third * part, third * (part + 1))), topic);
+    await feedThird(0);
+    const first = startWatcher(topic, 'two', outputs[0], '--metrics', ports[0]);
+    await until(() => metric(ports[0], 'citytrace_lag')).toEqual([0, 0, 0, 0]);
+    const second = startWatcher(topic, 'two', outputs[1], '--metrics', ports[1]);
+    await until(() => Promise.all(ports.map(partitionsOf))).toEqual([2, 2]);
+    await feedThird(1);
+    await until(async () => (await metric(ports[1], 'citytrace_reads_total'))[0]).toBeGreaterThan(0);
+    await stop(first);
+    await feedThird(2);
+    await until(() => partitionsOf(ports[1])).toBe(4);
+    await stop(second);
+    await watch(topic, { group: 'two', output: outputs[1] });
+    expect([...new Set(comparable(conflictsIn(...outputs)))]).toEqual(expected);
+    for (const output of outputs)
+      expect(new Set(conflictsIn(output).map(({ id }) => id)).size).toBe(conflictsIn(output).length);
+  });
+
+  it('through Storm, which is killed on the way', async () => {
+    const [folder, topic, half] = [newFolder(), newName(), lines.length >> 1];
+    const alerts = join(folder, 'conflicts.jsonl');
+    const { files } = await platesTopology({
+      output: folder,
+      kafka: kafka.address,
+      redis: redis.url,
+      topic,
+      lateness: '5s',
+    });
+    await feed(csv(lines.slice(0, half)), topic);
+    await send(topic, [[undefined, 'garbage']]);
+    const killFirst = await startStorm(servers, files[0]);
+    await servers.waitUntil('Storm', async () => conflictsIn(alerts).length > 20);
+    await killFirst();
+    await feed(csv(lines.slice(half)), topic);
+    const killSecond = await startStorm(servers, files[0]);
+    await servers.waitUntil('Storm', async () => conflictsIn(alerts).length >= expected.length);
+    await killSecond();
+    expect(comparable(conflictsIn(alerts))).toEqual(expected);
+  });
+
+  it.each(['gzip', 'snappy', 'lz4', 'zstd'])(
+    'from raw lines that the Java producer compressed with %s',
+    async (codec) => {
+      const topic = newName();
+      const keyed = lines.slice(0, 9000).map((line) => `${line.split(',')[1]}\t${line}\n`);
+      await kafka.createTopic(topic, 2);
+      const settings = [
+        '--compression-codec',
+        codec,
+        '--property',
+        'parse.key=true',
+        '--batch-size',
+        '200000',
+      ];
+      kafka.tool(
+        [
+          '-Dfile.encoding=UTF-8',
+          'org.apache.kafka.tools.ConsoleProducer',
+          '--bootstrap-server',
+          kafka.address,
+          '--topic',
+          topic,
+          ...settings,
+        ],
+        keyed.join(''),
+      );
+      const { rows } = await watch(topic, {
+        map: { read: 1, plate: 2, plate_type: 3, camera: 4, time: 5, lon: 8, lat: 9 },
+      });
+      expect(comparable(rows)).toEqual(
+        comparable((await collect(platesScan(csv(lines.slice(0, 9000))))).rows),
+      );
+      expect(rows.length).toBeGreaterThan(10);
+    },
+  );
+});
+
+it('loses and doubles nothing through twenty kills, and restarts of the broker and of Redis', async () => {
+  const [topic, output, rejects, [port], random] = [
+    newName(),
+    newPath('alerts.jsonl'),
+    newPath('rejects.csv'),
+    await freePorts(1),
+    new Random(8),
+  ];
+  const size = Math.ceil(lines.length / 22);
+  const feedPart = (part) => feed(csv(lines.slice(size * part, size * (part + 1))), topic);
+  const hasRead = async (least) => (await metric(port, 'citytrace_reads_total'))[0] >= least;
+  const begin = () => startWatcher(topic, 'crash', output, '--metrics', port, '--rejects', rejects);
+  for (let part = 0; part < 20; part++) {
+    await feedPart(part);
+    await send(topic, [[undefined, `garbage ${part}`]]);
+    const watcher = begin();
+    // Mostly just after it has written, and before or while it saves.
+    await expect.poll(() => hasRead(1), { timeout: 90_000, interval: 10 }).toBe(true);
+    await setTimeout(random.chance(0.7) ? random.below(40) : random.below(500));
+    await stop(watcher, 'SIGKILL');
+  }
+
+  const watcher = begin();
+  for (const [part, server] of [
+    [20, kafka],
+    [21, redis],
+  ]) {
+    await until(() => metric(port, 'citytrace_lag')).toEqual([0, 0, 0, 0]);
+    await feedPart(part);
+    await server.kill();
+    await until(async () => (await fetch(`http://127.0.0.1:${port}/health`)).status).toBe(503);
+    await server.start();
+    await until(async () => (await fetch(`http://127.0.0.1:${port}/health`)).status).toBe(200);
+  }
+  await stop(watcher);
+  expect(watcher.said).toMatch(
+    /Kafka at .* Waiting for it[^]*is back[^]*Redis at .* Waiting for it[^]*is back/,
+  );
+  await watch(topic, { group: 'crash', output, rejects });
+  expect(comparable(conflictsIn(output))).toEqual(expected);
+  expect(
+    readCsv(rejects)
+      .map(({ text }) => text)
+      .sort(),
+  ).toEqual(Array.from({ length: 20 }, (_, part) => `garbage ${part}`).sort());
+});
+
+describe('records', () => {
+  const read = (plate, second, x) => JSON.stringify({ plate, time: clockOf(second), x_m: x, y_m: 0 });
+
+  it('go to topics as conflicts and rejects, and garbage stops no partition', async () => {
+    const [topic, alertsTopic, rejectsTopic] = [newName(), newName(), newName()];
+    await send(
+      topic,
+      [Buffer.of(0xff, 0), read('A1', 0, 0), '{"plate":\n1', read('A1', 5, 9000)].map((value) => [
+        'A1',
+        value,
+      ]),
+    );
+    await watch(topic, { alertsTopic, rejectsTopic });
+    expect(await valuesOn(alertsTopic)).toMatchObject([{ plate: 'A1', distance_m: 9000 }]);
+    expect(await valuesOn(rejectsTopic)).toMatchObject([
+      { row: 0, reason: 'bad_encoding' },
+      { row: 2, reason: 'bad_json' },
+    ]);
+  });
+
+  it('with no key are refused, unless they can all meet or are to be set aside', async () => {
+    const [several, single] = [newName(), newName()];
+    await kafka.createTopic(single, 1);
+    for (const topic of [several, single])
+      await send(topic, [
+        [undefined, read('A1', 0, 0)],
+        [undefined, read('A1', 5, 9000)],
+      ]);
+    await expect(watch(several)).rejects.toThrow(/not keyed by its plate.*plates feed/);
+    expect((await watch(several, { unkeyed: 'reject' })).summary.rejected).toEqual({ unkeyed: 2 });
+    expect((await watch(single)).rows).toHaveLength(1);
+  });
+});
+
+it('follows logs that grow, are rotated and are rewritten, and resumes where it stopped', async () => {
+  const [topic, folder] = [newName(), newFolder()];
+  const [log, state] = [join(folder, 'reads.log'), newPath('state.json')];
+  let written = 0;
+  const more = (count) =>
+    lines
+      .slice(written, (written += count))
+      .map((line) => `${line}\n`)
+      .join('');
+  const sent = async () =>
+    (await valuesOn(topic).catch(() => [])).map(({ read }) => Number(read)).sort((a, b) => a - b);
+  const allSent = () => until(sent).toEqual(Array.from({ length: written }, (_, at) => at + 1));
+  const follow = () => start('feed', log, '--topic', topic, '--follow', '--state', state);
+
+  writeFileSync(log, `${header}\n${more(2500)}`);
+  let feeder = follow();
+  await allSent();
+  const split = more(1);
+  appendFileSync(log, split.slice(0, 20));
+  await setTimeout(500);
+  appendFileSync(log, split.slice(20) + more(5));
+  renameSync(log, `${log}.1`);
+  writeFileSync(log, `${header}\n${more(2000)}`);
+  await allSent();
+  await stop(feeder);
+
+  appendFileSync(log, more(7));
+  renameSync(log, `${log}.2`);
+  writeFileSync(log, `${header}\n${more(9)}`);
+  feeder = follow();
+  await allSent();
+  writeFileSync(log, `${header}\n${more(20)}`);
+  await allSent();
+  await stop(feeder);
+});
+
+it('keeps the state of standard input in Redis from one run to the next', () => {
+  const run = (line) =>
+    citytrace(['plates', 'watch', '--redis', redis.url, '--group', 'piped'], {
+      input: `plate,time,x_m,y_m\n${line}\n`,
+    });
+  expect(run(`A1,${clockOf(0)},0,0`).stdout).toBe('');
+  expect(JSON.parse(run(`A1,${clockOf(5)},9000,0`).stdout)).toMatchObject({ distance_m: 9000 });
+});
+
+describe('logins', () => {
+  const tlsCa = () => certificateIn(servers.folder).certificate;
+
+  it('to Kafka, with SASL over TLS', async () => {
+    const secure = { kafka: kafka.secureAddress, kafkaTls: true, kafkaSasl: 'plain', tlsCa: tlsCa() };
+    vi.stubEnv('CITYTRACE_KAFKA_USERNAME', 'reader').stubEnv('CITYTRACE_KAFKA_PASSWORD', 'secret');
+    expect(comparable((await watch('reads', secure)).rows)).toEqual(expected);
+    await expect(watch('reads', { ...secure, tlsCa: undefined })).rejects.toThrow(/--tls-ca/);
+    vi.stubEnv('CITYTRACE_KAFKA_PASSWORD', 'wrong');
+    await expect(watch('reads', secure)).rejects.toThrow(/refused the login/);
+    await expect(feed(csv(lines.slice(0, 5)), 'reads', secure)).rejects.toThrow(/refused the login/);
+  });
+
+  it('to Redis, with a password over TLS, and a warning that it keeps nothing', async () => {
+    const locked = await startRedis(servers, ['--requirepass', 'secret']);
+    const [secure, warnings] = [{ redis: locked.secureUrl, tlsCa: tlsCa() }, []];
+    await expect(watch('reads', secure)).rejects.toThrow(/refused the login/);
+    vi.stubEnv('CITYTRACE_REDIS_PASSWORD', 'wrong');
+    await expect(watch('reads', secure)).rejects.toThrow(/refused the login/);
+    vi.stubEnv('CITYTRACE_REDIS_PASSWORD', 'secret');
+    expect(
+      comparable(
+        (await watch('reads', { ...secure, onProgress: ({ warning }) => warnings.push(warning) })).rows,
+      ),
+    ).toEqual(expected);
+    expect(warnings).toEqual([expect.stringContaining('appendonly yes')]);
+  });
+
+  it('fail at once where there is no server or no topic', async () => {
+    const [port] = await freePorts(1);
+    await expect(watch('reads', { kafka: `127.0.0.1:${port}` })).rejects.toThrow(
+      /Kafka at .*Check the address/,
+    );
+    await expect(watch('reads', { redis: `127.0.0.1:${port}` })).rejects.toThrow(
+      /Redis at .*Check the address/,
+    );
+    await expect(watch('missing')).rejects.toThrow(/Unknown topic missing/);
+  });
+});

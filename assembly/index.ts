@@ -4,6 +4,7 @@ export { copyTexts, dictionarySize, internCells, newDictionary, textBytes } from
 export { encodedEnd, encodeRows } from './encoder';
 export { parseNumbers } from './numbers';
 export { allocate, reset, shrinkLast } from './memory';
+export { scanObject } from './objects';
 export { makePlateKeys } from './plates';
 export { buildTree } from './r-tree';
 export {

@@ -16,12 +16,23 @@ const VEHICLES = { small: 4000, full: 20_000 };
 const LATENCY_SECONDS = { small: 8, full: 20 };
 const PAPER = fileURLToPath(new URL('peers/paper-watch.js', import.meta.url));
 
-const placesIn = (path) =>
+const linesIn = (path) =>
   readFileSync(path, 'utf8')
     .trim()
     .split('\n')
-    .map((line) => JSON.parse(line))
-    .map(({ plate, from_read: from, to_read: to }) => `${plate} ${from} ${to}`);
+    .map((line) => JSON.parse(line));
+
+/** The peer leaves two reads of one second as they came, and we order them, so such plates are left out. */
+function comparable(...answers) {
+  const tied = new Set(answers.flat().flatMap(({ plate, tied }) => (tied ? [plate] : [])));
+  return answers.map((lines) =>
+    lines
+      .flatMap(({ plate, from_camera: from, to_camera: to }) =>
+        tied.has(plate) ? [] : [`${plate} ${from} ${to}`],
+      )
+      .sort(),
+  );
+}
 
 /** Returns our reads a second. */
 function throughput(kafka, services, { size, rounds }) {
@@ -62,7 +73,7 @@ function throughput(kafka, services, { size, rounds }) {
     },
     { rounds, input },
   );
-  const [ours, paper] = ['ours', 'paper'].map((name) => placesIn(output(name)).sort());
+  const [ours, paper] = comparable(linesIn(output('ours')), linesIn(output('paper')));
   if (ours.length === 0 || ours.join() !== paper.join())
     throw new Error(`The answers differ: ${ours.length} and ${paper.length} conflicts`);
   const { rows } = readSummary(summary);

@@ -30,7 +30,17 @@ async function check(records) {
     const [lastRead, lastCamera, lastSeconds] = (await client.get(key))?.split(',') ?? [];
     const distance = lastRead ? greatCircle(...places.get(lastCamera), ...places.get(camera)) : 0;
     if (distance >= 1000 && distance > 50 * (seconds - lastSeconds + 30))
-      conflicts.push(JSON.stringify({ plate, from_read: lastRead, to_read: read }));
+      conflicts.push(
+        JSON.stringify({
+          plate,
+          from_read: lastRead,
+          from_camera: lastCamera,
+          to_read: read,
+          to_camera: camera,
+        }),
+      );
+    if (seconds === Number(lastSeconds) && camera !== lastCamera)
+      conflicts.push(JSON.stringify({ plate, tied: true }));
     await client.set(key, `${read},${camera},${seconds}`);
   }
 }

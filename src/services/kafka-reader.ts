@@ -26,7 +26,8 @@ export interface TopicFacts {
 }
 
 const POLL_MILLISECONDS = 200;
-const PARTITION_BYTES = 2 ** 19;
+/** Little enough for a batch's objects to die young. */
+const PARTITION_BYTES = 2 ** 17;
 const CONTROL_BATCH = 0x20;
 
 function recordsOf(batches: readonly RecordsBatch[], from: number): Pick<Fetched, 'records' | 'next'> {
@@ -49,6 +50,7 @@ export class KafkaReader {
   private consumer?: Consumer;
   private failure?: unknown;
   private partitionCount = 0;
+  private fetches = 0;
 
   constructor(
     private readonly cluster: Cluster,
@@ -87,7 +89,9 @@ export class KafkaReader {
         this.topic,
       )!;
       const byLeader = new Map<number, fetchV17.FetchRequestPartition[]>();
-      for (const [partition, offset] of offsets) {
+      // Only the first partition of a request may exceed the size, so each gets its turn at the front.
+      const [entries, turn] = [[...offsets], this.fetches++ % offsets.size];
+      for (const [partition, offset] of [...entries.slice(turn), ...entries.slice(0, turn)]) {
         const wanted = {
           partition,
           fetchOffset: BigInt(offset),

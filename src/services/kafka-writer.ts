@@ -7,8 +7,8 @@ export interface Outgoing {
   readonly value: Buffer;
 }
 
-/** Below what a broker takes by default, even if all go to one partition. */
-const BATCH_BYTES = 800_000;
+/** A consumer must take each partition's share of a batch whole. */
+const BATCH_BYTES = 2 ** 18;
 
 /** Sends records where Java's producer would, and returns once all replicas have them. */
 export class KafkaWriter {

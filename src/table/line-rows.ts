@@ -1,9 +1,9 @@
-import { bufferOf, ByteBuffer, copyInto, textOf, viewOf } from '../columns/bytes.js';
+import { bufferOf, ByteBuffer, copyInto, textOf, utf8 } from '../columns/bytes.js';
 import { inputError } from '../errors.js';
 import type { TablePlan } from './plan.js';
 import { FAULTS, Rows } from './rows.js';
 import { printable } from './units.js';
-import { allBytes, newBytes } from './workspace.js';
+import { copyIn, intsIn, newBytes, wasm } from './workspace.js';
 
 /** Each line is a row with no cells, empty lines too. */
 export class LineRows extends Rows {
@@ -59,6 +59,9 @@ export function cellText(value: unknown): string {
 export class JsonRows extends LineRows {
   private readonly values = new ByteBuffer();
   private valuesInWorkspace = newBytes(0);
+  /** The rows whose cells are in `values`. The others' lie in their own lines. */
+  private readonly parsedRows: number[] = [];
+  private readonly keys: Int32Array;
 
   /** Where no key may be lost, those that are known. */
   private readonly known?: Set<string>;
@@ -68,26 +71,42 @@ export class JsonRows extends LineRows {
     private readonly plan: TablePlan,
   ) {
     super(text, plan.dialect.newline, plan.dialect.used);
+    const keys = this.used.map((cell) => copyIn(utf8(plan.header[cell])));
+    this.keys = intsIn(keys.flatMap(({ byteOffset, length }) => [byteOffset, length]));
     if (plan.wholeRows) this.known = new Set(plan.header);
   }
 
   override next(): boolean {
-    this.values.length = 0;
+    this.values.length = this.parsedRows.length = 0;
     if (!super.next()) return false;
     if (this.values.length > this.valuesInWorkspace.length)
       this.valuesInWorkspace = newBytes(2 * this.values.length);
     copyInto(this.valuesInWorkspace, 0, this.values.contents());
     for (const offsets of this.columns.flatMap(({ starts, ends }) => [starts, ends])) {
-      for (let row = 0; row < this.count; row++) offsets[row] += this.valuesInWorkspace.byteOffset;
+      for (const row of this.parsedRows) offsets[row] += this.valuesInWorkspace.byteOffset;
     }
-    this.bytes = allBytes();
-    this.view = viewOf(this.bytes);
+    this.seeAll();
     return true;
   }
 
   protected override fill(row: number): boolean {
+    const { keys, columns, capacity } = this;
+    const cells = (columns[0]?.starts.byteOffset ?? 0) + 4 * row;
+    if (
+      !this.known &&
+      wasm.scanObject(
+        this.rowStarts[row],
+        this.rowEnds[row],
+        keys.byteOffset,
+        columns.length,
+        cells,
+        4 * capacity,
+      )
+    )
+      return true;
     const json = textOf(this.bytes, this.rowStarts[row], this.rowEnds[row]);
     if (json.trim() === '') return false;
+    this.parsedRows.push(row);
     const record = parseRecord(json);
     if (!record) this.flags[row] = FAULTS.bad_json;
     const late = this.known && Object.keys(record ?? {}).find((key) => !this.known!.has(key));

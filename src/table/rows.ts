@@ -1,4 +1,4 @@
-import { textOf, viewOf } from '../columns/bytes.js';
+import { bufferOf, viewOf } from '../columns/bytes.js';
 import { allBytes, type CellDictionary, newInts, wasm } from './workspace.js';
 
 /** One column of a batch: the cell of row `r` is `bytes[starts[r] .. ends[r]]`. */
@@ -40,6 +40,7 @@ export abstract class Rows {
   protected readonly table: Int32Array;
   protected readonly used: number[];
   protected readonly columns: Cells[];
+  private buffer?: Buffer;
 
   /** `text` is in the workspace. Only the cells in `used` can be read. */
   constructor(
@@ -60,6 +61,12 @@ export abstract class Rows {
     this.view = viewOf(this.bytes);
   }
 
+  /** Widens `bytes` to what has been allocated since. */
+  seeAll(): void {
+    this.bytes = allBytes();
+    this.view = viewOf(this.bytes);
+  }
+
   /** Fills the batch. False if there are no more rows. */
   abstract next(): boolean;
 
@@ -70,7 +77,8 @@ export abstract class Rows {
   }
 
   string({ starts, ends }: Cells, row: number): string {
-    return textOf(this.bytes, starts[row], ends[row]);
+    if (this.buffer?.length !== this.bytes.length) this.buffer = bufferOf(this.bytes);
+    return starts[row] === ends[row] ? '' : this.buffer.toString('utf8', starts[row], ends[row]);
   }
 
   /** Writes the number of each cell's text to `codes`, for the rows that are set in `wanted`. */

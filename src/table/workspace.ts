@@ -31,6 +31,7 @@ type RoutineName =
   | 'keepPass'
   | 'readRecords'
   | 'placeRecords'
+  | 'scanObject'
   | 'makePlateKeys'
   | 'buildTree'
   | 'joinTree'

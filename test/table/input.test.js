@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { DuckDBInstance } from '@duckdb/node-api';
-import { metroTrips } from 'citytrace';
+import { metroTrips, tracesConvert } from 'citytrace';
+import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { fileWith, newFolder, newPath, readCsv } from '../support/files.js';
 import { collect } from '../support/jobs.js';
@@ -225,4 +226,54 @@ it('reads Parquet that has text as bytes, and ids as doubles', async () => {
     `COPY (SELECT 9000000153::DOUBLE AS id, time, encode(station) AS station, type FROM '${fileWith(CLEAN)}') TO '${path}'`,
   );
   expect((await trips(path)).rows).toMatchObject([{ ...TRIP, card: '9000000153' }]);
+});
+
+it('reads the values of JSON Lines as JSON.parse does, however a line is spaced or broken', async () => {
+  const text = fc
+    .string({ unit: fc.constantFrom(...'a1 ,:{}"\\\n粤　\u00a0'), maxLength: 20 })
+    .map((value) => JSON.stringify(value));
+  const value = fc.oneof(
+    text,
+    fc.constantFrom(
+      'null',
+      'true',
+      'false',
+      '0',
+      '-0',
+      '-12',
+      '1.5',
+      '1.50',
+      '1e3',
+      '01',
+      '1.',
+      '[1]',
+      '{"v":1}',
+      'nul',
+      '',
+    ),
+  );
+  const space = fc.constantFrom('', '', ' ', '\t');
+  const member = fc
+    .tuple(space, fc.constantFrom('"v"', '"w"', '"\\u0076"', '"vv"'), space, space, value, space)
+    .map((parts) => parts.toSpliced(3, 0, ':').join(''));
+  const line = fc.tuple(
+    fc.array(member, { maxLength: 3 }),
+    fc.constantFrom('}', '}', '}', '} ', '}x', ',}', ''),
+  );
+  const lines = fc
+    .sample(line, 5000)
+    .map(([members, end]) => `{${['"id":"a","time":1,"lon":1,"lat":1', ...members]}${end}`);
+  const expected = lines.flatMap((json) => {
+    try {
+      const { v = null } = JSON.parse(json);
+      return [(typeof v === 'string' ? v.trim() : v === null ? '' : JSON.stringify(v)) || null];
+    } catch {
+      return [];
+    }
+  });
+  const good = new Array(5000).fill('{"id":"a","time":1,"lon":1,"lat":1,"v":"x"}');
+  const { rows } = await collect(
+    tracesConvert(fileWith([...good, ...lines].join('\n'), 'input.jsonl'), { keep: 'v' }),
+  );
+  expect(rows.slice(good.length).map(({ v }) => v)).toEqual(expected);
 });

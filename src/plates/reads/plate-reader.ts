@@ -1,4 +1,4 @@
-import { bufferOf, combine, mix, textOf } from '../../columns/bytes.js';
+import { bufferOf, combine, mix } from '../../columns/bytes.js';
 import type { Task } from '../../engine/engine.js';
 import { noPositions, notePosition, type PositionEvidence } from '../../table/degrees.js';
 import type { NumberColumn } from '../../table/numbers.js';
@@ -72,6 +72,7 @@ export class PlateReader {
     this.keys = { starts: newInts(capacity), ends: newInts(capacity) };
     for (let row = 0; row < capacity; row++)
       this.keys.starts[row] = this.keyBytes.byteOffset + KEY_BYTES * row;
+    table.rows.seeAll();
     this.times = table.times('time');
     this.cameras = table.coded('camera');
     this.positions = (POSITION_ROLES[shape] ?? []).map((role) => table.numbers(role));
@@ -109,8 +110,7 @@ export class PlateReader {
   }
 
   keyOf(row: number): string {
-    const { byteOffset } = this.keyBytes;
-    return textOf(this.keyBytes, this.keys.starts[row] - byteOffset, this.keys.ends[row] - byteOffset);
+    return this.table.rows.string(this.keys, row);
   }
 
   /** Its camera is the piece's code. */

@@ -118,7 +118,7 @@ export class Detector {
   private readonly check = (read: KeyedRead): void => {
     const { store } = this;
     this.noteLeft(read);
-    const reads = store.load(read.key);
+    const reads = store.load(read.key, false);
     const last = reads.at(-1);
     this.changes?.plates.add(read.key);
     this.setup.cameras.noteRead(read.camera);
@@ -135,7 +135,9 @@ export class Detector {
     if (last) {
       const from = last.time > read.time ? read : last;
       const to = from === read ? last : read;
-      if (this.setup.network.conflicts(from, to)) this.report(read.key, reads, from, to);
+      const conflicts = this.setup.network.conflicts(from, to);
+      if (conflicts || to === last) last.id = store.load(read.key).at(-1)!.id;
+      if (conflicts) this.report(read.key, reads, from, to);
     }
     store.save(read.key, reads);
   };
@@ -168,7 +170,7 @@ export class Detector {
     const rivals: Read[][] = [];
     for (let at = 0; at < key.indexOf(KEY_SEPARATOR); at++) {
       for (const symbol of SYMBOLS.includes(key[at]) ? SYMBOLS.replace(key[at], '') : '') {
-        const reads = this.store.load(key.slice(0, at) + symbol + key.slice(at + 1));
+        const reads = this.store.load(key.slice(0, at) + symbol + key.slice(at + 1), false);
         if (reads.length > 1) rivals.push(reads);
       }
     }

@@ -47,8 +47,8 @@ export class PlateStore {
     this.keyAt = this.earlierAt + (HISTORY - 1) * this.earlierBytes;
   }
 
-  /** In time order. Only the last has its id. */
-  load(key: string): Read[] {
+  /** In time order. Only the last can have its id, which takes as long to make as all the rest. */
+  load(key: string, withId = true): Read[] {
     const address = this.slots[this.slotOf(key, hashOf(key)) + 1];
     if (address === 0) return [];
     const { hasPositions } = this;
@@ -61,7 +61,7 @@ export class PlateStore {
       x: hasPositions ? view.getFloat64(at + POSITION, true) : NaN,
       y: hasPositions ? view.getFloat64(at + POSITION + 8, true) : NaN,
       looks: view.getInt32(at + LOOKS, true),
-      id: bytes.toString('utf8', idAt, idAt + view.getUint16(at + ID_LENGTH, true)),
+      id: withId ? bytes.toString('utf8', idAt, idAt + view.getUint16(at + ID_LENGTH, true)) : '',
     };
     const reads: Read[] = [];
     for (let i = 1, from = at + this.earlierAt; i < bytes[at + COUNT]; i++, from += this.earlierBytes) {

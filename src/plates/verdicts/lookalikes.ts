@@ -60,7 +60,7 @@ const DETOUR = 1.5;
 const DETOUR_TIME = 5 * SECOND;
 
 /** A car may go this many times as fast as it does elsewhere on its journey, and clocks differ by a few seconds. */
-const SPURT = +(process.env.SP ?? 1.5);
+const SPURT = 1.5;
 const JITTER = 10 * SECOND;
 
 /** Whether the car of `rival` was too far off, at its own pace, just before or after the read. */
@@ -103,7 +103,7 @@ export function explanationOf(
 
 /** A plate that is taken for another so often, and in this share of its reads, is muddy or bent. */
 const HABIT = 6;
-const HABIT_SHARE = +(process.env.HS ?? 0.12);
+const HABIT_SHARE = 0.12;
 
 /** Which explanations to accept from a look-alike of `total` reads, given how many are likely. */
 export function acceptedFrom(likely: number, total: number): Explanation[] {

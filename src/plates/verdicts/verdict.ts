@@ -35,7 +35,7 @@ const OTHER_LOOKS = MINUTE;
 const CLEAR_FIT = 1.25;
 /** A journey is a look-alike's if that explains this share of it, and leaves fewer than so many reads. */
 const MOST_MISREADS = 5;
-const EXPLAINED_SHARE = +(process.env.ES ?? 0.5);
+const EXPLAINED_SHARE = 0.5;
 
 /** Grows a journey from each of two reads, back and then forward. A read joins the one that it fits best. */
 function journeysAround(network: Network, reads: readonly Sighting[], at: number): Sighting[][] {

@@ -1,4 +1,14 @@
-import { appendFileSync, closeSync, fdatasyncSync, fstatSync, ftruncateSync, openSync } from 'node:fs';
+import {
+  appendFileSync,
+  closeSync,
+  createReadStream,
+  createWriteStream,
+  fdatasyncSync,
+  fstatSync,
+  ftruncateSync,
+  openSync,
+} from 'node:fs';
+import { pipeline } from 'node:stream/promises';
 import { fileError } from '../errors.js';
 import { identityOf, localPath } from './files.js';
 
@@ -23,6 +33,15 @@ export class AppendedFile {
   append(bytes: Uint8Array): void {
     this.attempt(() => appendFileSync(this.descriptor, bytes));
     [this.length, this.isSynced] = [fstatSync(this.descriptor).size, false];
+  }
+
+  /** Appends the bytes from an offset on to a file beside this one, and returns its name. */
+  async copyTail(start: number): Promise<string> {
+    const path = localPath(this.name);
+    await pipeline(createReadStream(path, { start }), createWriteStream(`${path}.cut`, { flags: 'a' })).catch(
+      (error) => Promise.reject(fileError(`${path}.cut`, error)),
+    );
+    return `${this.name}.cut`;
   }
 
   truncate(length: number): void {

@@ -103,9 +103,19 @@ async function valuesOn(topic) {
     2000,
     new AbortController().signal,
   );
-  const fetched = await reader.fetch(new Map((await reader.describe()).starts.entries()));
-  await reader.close();
-  return fetched.flatMap(({ records }) => records.map(({ value }) => JSON.parse(value)));
+  const values = [];
+  try {
+    const { starts, ends } = await reader.describe();
+    while (ends.some((end, partition) => starts[partition] < end)) {
+      for (const { partition, records, next } of await reader.fetch(new Map(starts.entries()))) {
+        values.push(...records.map(({ value }) => JSON.parse(value)));
+        starts[partition] = next;
+      }
+    }
+  } finally {
+    await reader.close();
+  }
+  return values;
 }
 
 async function metric(port, name) {
@@ -299,6 +309,28 @@ describe('records', () => {
     ]);
   });
 
+  it('are read past any amount of garbage, whatever it looks like', async () => {
+    const [topic, group] = [newName(), newName()];
+    const options = { group, layout: 'paper' };
+    await send(
+      topic,
+      [`1,R,A1,0,0,x,${clockOf(0)}`, '{"hello":1}'].map((value) => ['A1', value]),
+    );
+    expect((await watch(topic, options)).summary).toMatchObject({ rows: 2, kept: 1 });
+    await send(
+      topic,
+      [...new Array(900).fill('junk'.repeat(50)), `2,R,A1,9000,0,x,${clockOf(5)}`].map((value) => [
+        'A1',
+        value,
+      ]),
+    );
+    expect((await watch(topic, options)).summary).toMatchObject({
+      rows: 901,
+      kept: 1,
+      counts: { conflicts: 1 },
+    });
+  });
+
   it('with no key are refused, unless they can all meet or are to be set aside', async () => {
     const [several, single] = [newName(), newName()];
     await kafka.createTopic(single, 1);
@@ -346,7 +378,36 @@ it('follows logs that grow, are rotated and are rewritten, and resumes where it 
   await allSent();
   writeFileSync(log, `${header}\n${more(20)}`);
   await allSent();
+  writeFileSync(log, more(4));
+  await allSent();
   await stop(feeder);
+});
+
+it('feeds with --state only whole lines, of the logs named, to the topic noted', async () => {
+  const [topic, folder, state] = [newName(), newFolder(), newPath('state.json')];
+  const huge = lines[2].split(',').with(5, '\\'.repeat(600_000)).join();
+  const first = fileWith(`${header}\n${lines[0]}\n${huge}\n${lines[1].slice(0, -3)}`, 'a.csv', folder);
+  const second = fileWith(`${header}\n${lines[3]}\n`, 'b.csv', folder);
+  const run = async (file) => (await feed(file, topic, { state })).summary;
+  expect(await run(first)).toMatchObject({
+    counts: { sent: 1 },
+    rejected: { bad_length: 1 },
+    notes: [expect.stringContaining('no line end')],
+  });
+  appendFileSync(first, `${lines[1].slice(-3)}\n`);
+  expect([(await run(second)).rows, (await run(first)).rows, (await run(second)).rows]).toEqual([1, 1, 0]);
+  await expect(feed(first, newName(), { state })).rejects.toThrow(/Name another with --state/);
+});
+
+it('keeps what it cuts from a file after a crash', async () => {
+  const [output, [port]] = [newPath('alerts.jsonl'), await freePorts(1)];
+  const watcher = startWatcher('reads', 'cut', output, '--metrics', port);
+  await until(() => metric(port, 'citytrace_lag')).toEqual([0, 0, 0, 0]);
+  await stop(watcher, 'SIGKILL');
+  appendFileSync(output, 'from another run\n');
+  await watch('reads', { group: 'cut', output });
+  expect(comparable(conflictsIn(output))).toEqual(expected);
+  expect(readText(`${output}.cut`)).toContain('from another run');
 });
 
 it('keeps the state of standard input in Redis from one run to the next', () => {
@@ -356,6 +417,25 @@ it('keeps the state of standard input in Redis from one run to the next', () => 
     });
   expect(run(`A1,${clockOf(0)},0,0`).stdout).toBe('');
   expect(JSON.parse(run(`A1,${clockOf(5)},9000,0`).stdout)).toMatchObject({ distance_m: 9000 });
+});
+
+it('opens state of format v1', async () => {
+  const [client, key, time] = [
+    await createClient({ url: redis.url }).connect(),
+    'citytrace:v1:plates:old:-:0',
+    Date.parse(`${clockOf(0)}Z`) * 1000,
+  ];
+  const frame = { hasPositions: true, planar: true, timeType: 'time' };
+  await client.set(`${key}:progress`, JSON.stringify({ offset: 0, frame, clock: [time, false, 8] }));
+  await client.hSet(`${key}:plates`, 'A1\x1f02', JSON.stringify([[time, 'West', 0, 0, 0, 'r1']]));
+  await client.hSet(
+    `${key}:waiting`,
+    '7',
+    JSON.stringify(['A1\x1f02', [time + 5e6, 'East', 9000, 0, 0, 'r2']]),
+  );
+  client.destroy();
+  const { rows } = await collect(platesWatch([], { redis: redis.url, group: 'old' }));
+  expect(rows).toMatchObject([{ plate: 'A1', from_read: 'r1', to_camera: 'East', distance_m: 9000 }]);
 });
 
 describe('logins', () => {

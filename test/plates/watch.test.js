@@ -1,12 +1,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { PassThrough } from 'node:stream';
-import { generatePlates, platesScan, platesWatch } from 'citytrace';
+import { generatePlates, platesScan, platesTopology, platesWatch } from 'citytrace';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { PlateStore } from '../../dist/plates/watch/plate-store.js';
 import { MAIN, shell } from '../support/cli.js';
-import { fileWith, newPath, readCsv, readText } from '../support/files.js';
+import { fileWith, newFolder, newPath, readCsv, readText } from '../support/files.js';
 import { collect } from '../support/jobs.js';
 import { clockOf, readLines, sideFiles, world } from './reference.js';
 
@@ -200,4 +200,13 @@ describe('the command', () => {
     );
     expect([status, JSON.parse(stdout.split('\n')[0]).verdict]).toEqual([0, expect.any(String)]);
   });
+});
+
+it('writes a topology over its own files, but not over those of others', async () => {
+  const output = newFolder();
+  for (const limit of ['100km/h', '90km/h']) await platesTopology({ output, limit });
+  expect(JSON.parse(readText(`${output}/settings.json`))).toMatchObject({ format: 1, limit: '90km/h' });
+  await expect(platesTopology({ output, alerts: 'cameras.csv' })).rejects.toThrow(/\.jsonl/);
+  fileWith('{}', 'settings.json', output);
+  await expect(platesTopology({ output })).rejects.toThrow(/another folder/);
 });

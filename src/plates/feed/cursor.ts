@@ -11,6 +11,11 @@ import { type LineRead, type Parsed, StreamParser } from '../watch/parser.js';
 import { GrowingLog, type Log } from './log.js';
 import type { Position } from './positions.js';
 
+/** It has a time in its first line. */
+const BEGINS_WITH_A_READ = /^.*(\d:\d\d|\d{9})/;
+/** Even escaped, so many characters fit a record of Kafka's usual size. */
+const LONGEST_READ = 2 ** 16;
+
 const NO_ROADS: Roads = { planar: false, cameras: [], positions: [], sections: [] };
 
 /** The reads of one log, one at a time, as records that `plates watch` reads with no flag. */
@@ -33,6 +38,8 @@ export class Cursor {
     readonly log: Log,
     options: PlatesInputOptions,
     private resumeAt?: Position,
+    /** That of an earlier log of this name. */
+    private readonly header?: string,
   ) {
     this.parser = new StreamParser(name, NO_ROADS, options, true);
     this.position = resumeAt;
@@ -43,12 +50,23 @@ export class Cursor {
     return this.reads[this.taken]?.time;
   }
 
+  get doubt(): string | undefined {
+    return this.parser.setting ? undefined : this.parser.doubt;
+  }
+
   /** Reads on until a read is at hand, or the present end. */
   async fill(): Promise<void> {
     const { log, parser } = this;
     while (this.time === undefined) {
       const chunk = await log.next();
-      if (!chunk && (parser.setting || (log instanceof GrowingLog && !log.isFinished))) return;
+      if (!chunk && (parser.setting || (log instanceof GrowingLog && log.follows && !log.isFinished))) return;
+      if (
+        chunk &&
+        !this.current &&
+        this.header !== undefined &&
+        BEGINS_WITH_A_READ.test(chunk.lines.toString('utf8', 0, 2 ** 12))
+      )
+        parser.settleFrom(Buffer.concat([Buffer.from(`${this.header}\n`), chunk.lines]), false);
       // Lines that are held until the layout is known come out together, with the first of them.
       if (parser.setting || !this.current) this.current = chunk?.position;
       const parsed = parser.parse(chunk?.lines ?? Buffer.alloc(0), !chunk);
@@ -80,8 +98,13 @@ export class Cursor {
     this.linesBefore = this.current?.lines ?? this.linesParsed;
     this.linesParsed = this.linesBefore + lines;
     const sent = resumeAt ? resumeAt.lines + resumeAt.sent - this.linesBefore : 0;
+    const fits = ({ details, camera }: LineRead): boolean =>
+      details!.reduce((length, text) => length + text.length, this.parser.cameraNames[camera]?.length ?? 0) <=
+      LONGEST_READ;
+    for (const read of reads)
+      if (!fits(read)) rejects.push({ reason: 'bad_length', line: read.line, text: read.id });
+    [this.reads, this.taken] = [reads.filter((read) => read.line >= sent && fits(read)), 0];
     const rejected = rejects.filter(({ line }) => line >= sent);
-    [this.reads, this.taken] = [reads.filter(({ line }) => line >= sent), 0];
     const count = sent > 0 ? this.reads.length + rejected.length : rows;
     this.run.account(
       this.name,
@@ -104,6 +127,7 @@ export class Cursor {
         offset: current.offset,
         lines: current.lines,
         sent,
+        header: this.parser.header,
       };
   }
 

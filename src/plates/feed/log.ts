@@ -32,7 +32,9 @@ export function streamedLog(path: string, encoding: string | undefined, signal: 
 /** A plain file, which may grow, be renamed, or be emptied and written anew. */
 export class GrowingLog implements Log {
   /** It will not grow, so its last line counts even without a line end. */
-  isFinished: boolean;
+  isFinished = false;
+  /** Whether it ends, for now, in such a line. */
+  endsMidLine = false;
   private handle?: FileHandle;
   private start: Buffer = Buffer.alloc(0);
   private offset = 0;
@@ -43,10 +45,8 @@ export class GrowingLog implements Log {
     private readonly identity: string,
     private readonly encoding: string,
     /** It is then held open, to be read to its end under whatever name. Otherwise there may be thousands. */
-    private readonly follows: boolean,
-  ) {
-    this.isFinished = !follows;
-  }
+    readonly follows: boolean,
+  ) {}
 
   async isCompressed(): Promise<boolean> {
     return compressionOf(await this.read(0, 4)) !== undefined;
@@ -70,6 +70,7 @@ export class GrowingLog implements Log {
       bytes = await this.read(this.offset, 2 * LONGEST_LINE);
     const whole =
       bytes.lastIndexOf(LF) + 1 || (this.isFinished || bytes.length > LONGEST_LINE ? bytes.length : 0);
+    this.endsMidLine = whole === 0 && bytes.length > 0;
     if (whole === 0) return undefined;
     const raw = Buffer.concat([bytes.subarray(0, whole), Buffer.from(bytes[whole - 1] === LF ? '' : '\n')]);
     if (this.start.length < START_BYTES)

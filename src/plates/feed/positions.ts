@@ -12,17 +12,22 @@ export interface Position {
   readonly offset: number;
   readonly lines: number;
   readonly sent: number;
+  /** For when the log is begun again without one. */
+  readonly header?: string;
 }
 
 const FORMAT = 1;
 
-export async function loadPositions(path: string): Promise<Position[]> {
+export async function loadPositions(path: string, wanted: string): Promise<Position[]> {
   try {
-    const { format, logs } = JSON.parse(await readFile(path, 'utf8')) as {
+    const { format, topic, logs } = JSON.parse(await readFile(path, 'utf8')) as {
       format?: number;
+      topic: string;
       logs: Position[];
     };
-    if (format === FORMAT) return logs;
+    if (format === FORMAT && topic === wanted) return logs;
+    if (format === FORMAT)
+      throw inputError(`${path}: this notes what was sent to the topic ${topic}. Name another with --state.`);
   } catch (error) {
     if (errorCode(error) === 'ENOENT') return [];
     if (!(error instanceof SyntaxError)) throw fileError(path, error);
@@ -32,9 +37,9 @@ export async function loadPositions(path: string): Promise<Position[]> {
   );
 }
 
-export async function savePositions(path: string, logs: readonly Position[]): Promise<void> {
+export async function savePositions(path: string, topic: string, logs: readonly Position[]): Promise<void> {
   try {
-    await writeFile(`${path}.part`, JSON.stringify({ format: FORMAT, logs }), { flush: true });
+    await writeFile(`${path}.part`, JSON.stringify({ format: FORMAT, topic, logs }), { flush: true });
     await rename(`${path}.part`, path);
   } catch (error) {
     throw fileError(path, error);

@@ -97,7 +97,7 @@ async function storage(settings: Settings, alerts: string): Promise<never> {
   const [state, file] = [sharedState(settings), new AppendedFile('--alerts', alerts)];
   const outbox = state.key('outbox');
   const drain = async (): Promise<void> => {
-    await state.rewind([file]);
+    await state.rewind([file], bolt.warn);
     for (;;) {
       for (const tuple of await bolt.take()) bolt.ack(tuple);
       const conflicts = await state.redis.send<string[]>('LRANGE', outbox, '0', '9999');

@@ -1,4 +1,4 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { fileError, usageError } from '../../errors.js';
@@ -117,9 +117,18 @@ export async function platesTopology({
   });
   const run = new LiveRun({});
   await run.complete(() => readRoads(run, settings));
+  if (alerts !== undefined && !/\.(jsonl|ndjson|log)$/i.test(alerts))
+    throw usageError(`--alerts ${alerts}: conflicts are appended as JSON Lines. End the name in .jsonl.`);
 
   const folder = resolve(output);
   const files = ['topology.yaml', 'settings.json'].map((name) => join(folder, name));
+  const [flux, earlier] = await Promise.all(
+    files.map((file) => readFile(file, 'utf8').catch(() => undefined)),
+  );
+  if (flux?.includes('bolts.js') === false || earlier?.includes('"redisPrefix"') === false)
+    throw usageError(
+      `-o ${output}: it holds a topology.yaml or settings.json of something else. Name another folder.`,
+    );
   const stored: TopologySettings = {
     format: 1,
     ...settings,

@@ -14,6 +14,7 @@ import { Fenced, RedisState } from './state.js';
 import type { Watcher } from './watcher.js';
 
 const SAVE_MILLISECONDS = 1000;
+const SAMPLED_RECORDS = 50;
 
 /**
  * Watches a topic. Conflicts go out first, and then the state, the offsets and the files' lengths are saved
@@ -31,6 +32,7 @@ export class TopicWatch {
   private ends?: number[];
   private partitionCount = 1;
   private mustRewind = true;
+  private hasDoubted = false;
   private savedAt = 0;
 
   constructor(
@@ -92,7 +94,7 @@ export class TopicWatch {
   /** Returns whether it was the last. */
   private async *step(): AsyncGenerator<Uint8Array, boolean> {
     const { watcher, run, ends } = this;
-    if (this.mustRewind) await this.state.rewind(this.files);
+    if (this.mustRewind) await this.state.rewind(this.files, this.savedAt === 0 ? run.warn : undefined);
     this.mustRewind = false;
     // A signal ends the waiting, but what has been read is still saved.
     const fetched = await this.fetch().catch((error: unknown) => {
@@ -152,8 +154,31 @@ export class TopicWatch {
   private async settle(fetched: readonly Fetched[]): Promise<boolean> {
     const { parser, settings } = this.watcher;
     if (parser.setting || fetched.every(({ records }) => records.length === 0)) return true;
-    const records = fetched.flatMap((batch) => batch.records);
-    if (parser.settleFrom(linesOfRecords(records, settings.encoding), this.ends !== undefined)) return true;
+    const settleFrom = (batches: readonly Fetched[], areAll: boolean): boolean =>
+      parser.settleFrom(
+        linesOfRecords(
+          batches.flatMap(({ records }) => records),
+          settings.encoding,
+        ),
+        areAll,
+      );
+    // The next records may all be garbage, so those at the topic's two ends have a say.
+    const { starts, ends } = await this.reader.describe();
+    for (const offsets of [
+      starts,
+      ends.map((end, number) => Math.max(starts[number], end - SAMPLED_RECORDS)),
+    ]) {
+      for (const batch of await this.reader.fetch(new Map(offsets.entries())))
+        if (
+          batch.records.length > 0 &&
+          settleFrom([{ ...batch, records: batch.records.slice(0, SAMPLED_RECORDS) }], false)
+        )
+          return true;
+    }
+    if (settleFrom(fetched, this.ends !== undefined)) return true;
+    if (parser.doubt && !this.hasDoubted)
+      this.run.warn(`${parser.doubt}\nWaiting for a record that can be read.`);
+    this.hasDoubted ||= parser.doubt !== undefined;
     await setTimeout(SAVE_MILLISECONDS);
     return false;
   }

@@ -31,6 +31,7 @@ export interface Parsed {
 
 /** A stream that has shown no usable read in so many lines is in the wrong layout. */
 const LINES_TO_GIVE_UP = 200;
+type Syntax = 'delimited' | 'json';
 const NOT_TEXT = Buffer.from('\ufffd');
 const MOST_UNKNOWN_CAMERAS = 1000;
 
@@ -57,6 +58,8 @@ export class StreamParser {
   readonly unknownCameras = new Set<string>();
   /** Known once a read has been kept. */
   setting?: Setting & { zone?: string };
+  /** Why it is not known yet, if something is amiss. */
+  doubt?: string;
   private source!: Source;
   private head: Buffer = Buffer.alloc(0);
   private times = noEvidence();
@@ -87,26 +90,47 @@ export class StreamParser {
     if (this.setting) return this.parseLines(lines, this.setting, nothingParsed());
     const head = Buffer.concat([this.head, lines]);
     this.head = head.subarray(markLength(head));
-    const mustSettle = isLast || splitLines(this.head).length > LINES_TO_GIVE_UP;
-    try {
-      return this.settleLayout(mustSettle) ?? nothingParsed();
-    } catch (error) {
-      if (!mustSettle && error instanceof CitytraceError && error.kind === 'input') return nothingParsed();
-      throw this.head.includes(NOT_TEXT) ? wrongEncoding(this.name, this.options.encoding ?? 'utf-8') : error;
+    const lineCount = splitLines(this.head).length;
+    const mustSettle = isLast || lineCount > LINES_TO_GIVE_UP;
+    // A stray line may look like either syntax. The likelier one speaks if both fail.
+    const jsonLines = this.head.toString().match(/^\s*\{\s*"/gm)?.length ?? 0;
+    const syntaxes: Syntax[] =
+      jsonLines === 0
+        ? ['delimited']
+        : 2 * jsonLines >= lineCount
+          ? ['json', 'delimited']
+          : ['delimited', 'json'];
+    let failure: Error | undefined;
+    for (const syntax of syntaxes) {
+      try {
+        const parsed = this.settleLayout(syntax, mustSettle);
+        if (parsed) return parsed;
+      } catch (error) {
+        if (!(error instanceof CitytraceError && error.kind === 'input')) throw error;
+        failure ??= error;
+      }
     }
+    this.doubt = failure?.message;
+    if (!failure || !mustSettle) return nothingParsed();
+    throw this.head.includes(NOT_TEXT) ? wrongEncoding(this.name, this.options.encoding ?? 'utf-8') : failure;
+  }
+
+  /** The header of delimited text, once the layout is known. */
+  get header(): string | undefined {
+    return this.setting && this.source.plan.dialect.header;
   }
 
   /** Settles the layout from lines that will be given again. False if they do not, and there is still hope. */
   settleFrom(lines: Buffer, areAll: boolean): boolean {
+    this.head = Buffer.alloc(0);
     this.parse(lines, areAll);
     this.head = Buffer.alloc(0);
     return this.setting !== undefined;
   }
 
-  private plan(): Source | undefined {
+  private plan(syntax: Syntax): Source | undefined {
     const { name, head, options } = this;
     const spec = readsSpec(options.cameras !== undefined);
-    const syntax = /^\s*\{\s*"/m.test(head.toString()) ? 'json' : 'delimited';
     const text = {
       name,
       head,
@@ -123,8 +147,8 @@ export class StreamParser {
     return source && syntax === 'json' ? withAllRoles(source, options) : source;
   }
 
-  private settleLayout(mustSettle: boolean): Parsed | undefined {
-    const source = this.plan();
+  private settleLayout(syntax: Syntax, mustSettle: boolean): Parsed | undefined {
+    const source = this.plan(syntax);
     if (!source) return undefined;
     const setting = settle([(this.source = source)], this.roads, this.options, true);
     if (!this.passesOn) requirePlaces([source], setting);

@@ -124,12 +124,19 @@ export class RedisState {
     return partition;
   }
 
-  /** Cuts off what was written to the files after the last batch, as it will be written again. */
-  async rewind(files: readonly AppendedFile[]): Promise<void> {
+  /**
+   * Cuts off what was written to the files after the last batch, as it will be written again. What was there before
+   * this run may be another's, so given `warn`, it is set aside.
+   */
+  async rewind(files: readonly AppendedFile[], warn?: (text: string) => void): Promise<void> {
     for (const file of files) {
       const text = await this.redis.send<string | null>('GET', this.fileKey(file));
       const { identity, length } = JSON.parse(text ?? '{}') as Partial<AppendedFile>;
-      if (identity === file.identity && length! < file.length) file.truncate(length!);
+      if (identity !== file.identity || length! >= file.length) continue;
+      warn?.(
+        `${file.name} had grown since this group last saved. The rest is now in ${await file.copyTail(length!)}; this group's part of it will come again.`,
+      );
+      file.truncate(length!);
     }
     await this.redis.sendAll(this.fileCommands(files));
   }

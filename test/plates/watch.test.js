@@ -115,6 +115,12 @@ describe('time', () => {
     expect((await watch([HEADER, ...lines])).summary.counts.late).toBeLessThan(1100);
   });
 
+  it('asks for the order of day and month only where it is open', async () => {
+    const on = (date) => watch([HEADER, `A1,${date} 08:00:00,0,0`, `A1,${date} 08:00:05,9000,0`]);
+    expect((await on('4 Dec 2023')).rows).toMatchObject([{ from_time: clockOf(0) }]);
+    await expect(on('04/12/2023')).rejects.toThrow(/--time-format dmy/);
+  });
+
   it('follows reads that are days apart', async () => {
     const lines = Array.from({ length: 30 }, (_, at) => [
       read('A1', 200_000 * at),

@@ -96,11 +96,11 @@ export function planTimes(
     secondsOfDay: noClocks.length > samples.length / 10,
   };
   if (format !== undefined || !samples.some((sample) => /^\d\d?[^\d:]/.test(sample))) return plan;
-  const { dayFirst, monthFirst } = evidenceOf(plan, samples);
+  const { dayFirst, monthFirst, eitherFirst } = evidenceOf(plan, samples);
   return {
     ...plan,
     monthFirst: monthFirst !== undefined,
-    yearLast: dayFirst || monthFirst ? 'settled' : 'open',
+    yearLast: dayFirst || monthFirst || !eitherFirst ? 'settled' : 'open',
   };
 }
 

@@ -1,5 +1,4 @@
 import type * as Client from '@platformatic/kafka';
-import { decompress as unzstd } from 'fzstd';
 import { bufferOf } from '../columns/bytes.js';
 import { CitytraceError, inputError, usageError } from '../errors.js';
 import { listOf, oneOf } from '../table/units.js';
@@ -45,7 +44,10 @@ function loginOf({ kafkaSasl }: KafkaOptions): Client.SASLOptions | undefined {
 const XERIAL = Buffer.from('\x82SNAPPY\0', 'latin1');
 
 /** Java frames its snappy blocks, and Node 20 has no zstd. The client knows neither. */
-function teachCodecs({ compressionsAlgorithms: { snappy, zstd } }: typeof Client): void {
+function teachCodecs(
+  { compressionsAlgorithms: { snappy, zstd } }: typeof Client,
+  unzstd: (data: Uint8Array) => Uint8Array,
+): void {
   if (Object.hasOwn(snappy, 'raw')) return;
   const raw = snappy.decompressSync.bind(snappy);
   const framed = (data: Buffer): Buffer => {
@@ -82,7 +84,7 @@ export class Cluster {
 
   static async of(options: KafkaOptions): Promise<Cluster> {
     const client = await import('@platformatic/kafka');
-    teachCodecs(client);
+    teachCodecs(client, (await import('fzstd')).decompress);
     return new Cluster(client, options);
   }
 

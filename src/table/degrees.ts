@@ -43,6 +43,9 @@ export interface PositionColumns {
   readonly y: string;
 }
 
+/** As `x_m` and `x(m)` are. */
+export const isNamedInMetres = ({ x }: PositionColumns): boolean => /[_(]m\)?$/i.test(x);
+
 /** Stops if `x` and `y` could be degrees; one row in a hundred may be dirt. Returns a note if most could. */
 export function requireMetres(
   { file, x, y }: PositionColumns,

@@ -84,6 +84,9 @@ export interface ListedReject {
   readonly text: string;
 }
 
+/** The row could not be read, as against one that a rule left out. */
+export const isUnreadable = ({ reason }: ListedReject): boolean => /^(bad|missing)_/.test(reason);
+
 /** The rows in a block that a `RejectLog` has emitted. Lines count from 0. */
 export function listedRejects(parts: Uint8Array[]): ListedReject[] {
   const { reasonNames, places, texts } = unpack<RejectBlock>(copyOf(Buffer.concat(parts)));

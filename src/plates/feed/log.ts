@@ -1,7 +1,7 @@
 import { type FileHandle, open } from 'node:fs/promises';
 import { fileError } from '../../errors.js';
 import { compressionOf } from '../../table/streams.js';
-import { asText, liveLines, LONGEST_LINE, splitLines } from '../watch/lines.js';
+import { linesInUtf8, liveLines, LONGEST_LINE, splitLines } from '../watch/lines.js';
 import type { Position } from './positions.js';
 
 /** Whole lines of a file as UTF-8, and how to read them again. */
@@ -78,8 +78,7 @@ export class GrowingLog implements Log {
     const { path, identity, offset, lines } = this;
     [this.offset, this.lines] = [offset + whole, lines + splitLines(raw).length];
     return {
-      lines:
-        this.encoding === 'utf-8' ? asText(raw) : Buffer.from(new TextDecoder(this.encoding).decode(raw)),
+      lines: linesInUtf8(raw, this.encoding),
       position: { path, identity, start: this.start.toString('base64'), offset, lines, sent: 0 },
     };
   }

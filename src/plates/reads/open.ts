@@ -2,7 +2,13 @@ import { compareText } from '../../columns/bytes.js';
 import type { Kernel } from '../../engine/engine.js';
 import { inputError } from '../../errors.js';
 import type { Run } from '../../run/run.js';
-import { checkDegrees, mergePositions, type PositionColumns, requireMetres } from '../../table/degrees.js';
+import {
+  checkDegrees,
+  isNamedInMetres,
+  mergePositions,
+  type PositionColumns,
+  requireMetres,
+} from '../../table/degrees.js';
 import { inNotedZone, openTable } from '../../table/open.js';
 import type { Source } from '../../table/plan.js';
 import type { TablePiece } from '../../table/reader.js';
@@ -62,7 +68,7 @@ export function settle(
   const inSeconds = areSeconds(sources);
   const hasSideFile = (options.cameras ?? options.sections) !== undefined;
   const saysMetres = (source: Source): boolean =>
-    source.plan.layout === 'paper' || /[_(]m\)?$/i.test(positionColumns(source).x);
+    source.plan.layout === 'paper' || isNamedInMetres(positionColumns(source));
   return {
     roads: { ...sideRoads, planar },
     timeType: inSeconds ? 'seconds' : 'time',

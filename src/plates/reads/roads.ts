@@ -1,6 +1,12 @@
 import { inputError } from '../../errors.js';
 import { isOnEarth } from '../../geo/distance.js';
-import { checkDegrees, noPositions, notePosition, requireMetres } from '../../table/degrees.js';
+import {
+  checkDegrees,
+  isNamedInMetres,
+  noPositions,
+  notePosition,
+  requireMetres,
+} from '../../table/degrees.js';
 import type { OpenContext } from '../../table/open.js';
 import { readSideFile, type SideRow } from '../../table/side-file.js';
 import { formatCount, listSome, plural, printable, SECOND } from '../../table/units.js';
@@ -47,7 +53,7 @@ function positionsIn(
   }
   const columns = { file: rows[0].file, x: rows[0].columns[x], y: rows[0].columns[y] };
   if (!planar) checkDegrees(columns, evidence, 'cameras.');
-  else if (!options.planar && !/[_(]m\)?$/i.test(columns.x))
+  else if (!options.planar && !isNamedInMetres(columns))
     notes.push(...requireMetres(columns, evidence, 'cameras.'));
   if (positions.size === 0)
     throw inputError(`${columns.file}: no camera has a usable position. Check the columns with --map.`);

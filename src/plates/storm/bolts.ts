@@ -5,6 +5,7 @@ import { LiveRun } from '../../run/live.js';
 import type { Incoming } from '../../services/kafka-reader.js';
 import { Outage } from '../../services/outage.js';
 import { AppendedFile } from '../../table/appended-file.js';
+import { isUnreadable } from '../../table/rejects.js';
 import { printable } from '../../table/units.js';
 import { splitKey } from '../reads/plate.js';
 import { readRoads } from '../reads/roads.js';
@@ -47,7 +48,7 @@ async function split(settings: Settings): Promise<never> {
     if (!parser.setting && !parser.settleFrom(lines, false)) continue;
     const { reads, rejects } = parser.parse(lines);
     for (const { line, key } of reads) bolt.emit([splitKey(key)[0], ...tuples[line].tuple], tuples[line]);
-    for (const { line, reason, text } of rejects.filter((reject) => /^(bad|missing)_/.test(reject.reason)))
+    for (const { line, reason, text } of rejects.filter(isUnreadable))
       bolt.warn(`Rejected ${tuples[line].tuple.slice(0, 3).join('/')} as ${reason}: ${printable(text)}`);
     for (const tuple of tuples.splice(0)) bolt.ack(tuple);
   }

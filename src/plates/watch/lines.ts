@@ -25,7 +25,10 @@ async function* bytesOf(input: LiveInput, signal?: AbortSignal): Chunks {
 }
 
 /** Bytes that are no text become U+FFFD. */
-export const asText = (lines: Buffer): Buffer => (isUtf8(lines) ? lines : Buffer.from(lines.toString()));
+const asText = (lines: Buffer): Buffer => (isUtf8(lines) ? lines : Buffer.from(lines.toString()));
+
+export const linesInUtf8 = (lines: Buffer, encoding: string): Buffer =>
+  /^utf-?8$/i.test(encoding) ? asText(lines) : Buffer.from(new TextDecoder(encoding).decode(lines));
 
 /** Whole lines as UTF-8, as soon as they arrive. */
 export async function* liveLines(

@@ -1,7 +1,7 @@
 import { CitytraceError, inputError } from '../../errors.js';
 import { checkDegrees, mergePositions, noPositions, requireMetres } from '../../table/degrees.js';
 import { planText, type Source } from '../../table/plan.js';
-import { type ListedReject, listedRejects } from '../../table/rejects.js';
+import { isUnreadable, type ListedReject, listedRejects } from '../../table/rejects.js';
 import { mapFor } from '../../table/roles.js';
 import { markLength } from '../../table/source.js';
 import { wrongEncoding } from '../../table/streams.js';
@@ -157,7 +157,6 @@ export class StreamParser {
     this.parseLines(this.head.subarray(source.plan.preamble), setting, parsed);
     if (setting.inDoubt) requireMetres(positionColumns(source), this.positions);
     if (setting.hasPositions && !setting.roads.planar) checkDegrees(positionColumns(source), this.positions);
-    const isUnreadable = ({ reason }: ListedReject): boolean => /^(bad|missing)_/.test(reason);
     if (parsed.reads.length === 0 && !mustSettle) return undefined;
     if (parsed.rows > 0 && parsed.rejects.filter(isUnreadable).length === parsed.rows) {
       const [{ line, reason, text }] = parsed.rejects;

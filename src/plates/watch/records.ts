@@ -3,7 +3,7 @@ import type { Incoming } from '../../services/kafka-reader.js';
 import type { ListedReject } from '../../table/rejects.js';
 import { printable } from '../../table/units.js';
 import { foldPlate, KEY_SEPARATOR, splitKey } from '../reads/plate.js';
-import { asText } from './lines.js';
+import { linesInUtf8 } from './lines.js';
 import type { Partition, Watcher } from './watcher.js';
 
 const [LF, SPACE] = [0x0a, 0x20];
@@ -21,7 +21,7 @@ export function linesOfRecords(records: readonly Pick<Incoming, 'value'>[], enco
     for (let at = lines.indexOf(LF, start); at < end; at = lines.indexOf(LF, at)) lines[at] = SPACE;
     end++;
   }
-  return /^utf-?8$/i.test(encoding) ? asText(lines) : Buffer.from(new TextDecoder(encoding).decode(lines));
+  return linesInUtf8(lines, encoding);
 }
 
 function isKeyedBy({ key }: Incoming, vehicle: string): boolean {

@@ -1,6 +1,7 @@
 import { inputError } from '../../errors.js';
 import {
   areMostlyBeyond,
+  isNamedInMetres,
   noPositions,
   notePosition,
   type PositionColumns,
@@ -36,7 +37,7 @@ export function firstPositions({ plan, sample }: Source): PositionEvidence {
 function unitOf(source: Source): 'degrees' | 'metres' | undefined {
   const { shape, header, layout = '' } = source.plan;
   if (shape === 'degrees' || shape === 'point') return 'degrees';
-  if (LAYOUTS[layout]?.planar || header.includes(IN_METRES) || /[_(]m\)?$/i.test(positionColumns(source).x))
+  if (LAYOUTS[layout]?.planar || header.includes(IN_METRES) || isNamedInMetres(positionColumns(source)))
     return 'metres';
   if (areMostlyBeyond(firstPositions(source))) return 'metres';
   return header.includes(IN_DEGREES) ? 'degrees' : undefined;

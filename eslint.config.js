@@ -3,8 +3,8 @@ import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
 // Imports point one way. Each folder of src/ lists the folders that it may import.
-const plumbing = ['services', 'run', 'table', 'geo', 'engine', 'columns'];
-const jobs = ['metro', 'setjoin', 'traces', 'dedupe', 'plates'];
+const plumbing = ['services', 'run', 'vector', 'table', 'geo', 'engine', 'columns'];
+const jobs = ['metro', 'setjoin', 'traces', 'dedupe', 'plates', 'parcels'];
 const mayImport = {
   cli: ['demo', ...jobs, ...plumbing],
   demo: [...jobs, ...plumbing],
@@ -12,9 +12,11 @@ const mayImport = {
   setjoin: plumbing,
   traces: plumbing,
   plates: plumbing,
+  parcels: plumbing,
   dedupe: ['setjoin', ...plumbing],
   services: ['table', 'engine', 'columns'],
-  run: ['table', 'engine', 'columns'],
+  run: ['vector', 'table', 'geo', 'engine', 'columns'],
+  vector: ['table', 'geo', 'engine', 'columns'],
   table: ['geo', 'engine', 'columns'],
   geo: ['columns'],
   engine: ['columns'],

@@ -15,7 +15,7 @@ const BAD_FIELD_COUNT: i32 = 2;
 const REPEATED_HEADER: i32 = 4;
 const APOSTROPHE_FIRST: i32 = 8;
 
-/** A quote that is still open after this many bytes is a stray one. */
+/** A quote that is still open at the end of a line after this many bytes is a stray one. */
 const MAX_QUOTED_BYTES: i32 = 1 << 20;
 
 const QUOTE: u32 = 0x22;
@@ -87,10 +87,12 @@ function spaceAt(at: i32): i32 {
 
 /** The position after the quote that closes the cell, or why there is none. */
 function skipQuoted(open: i32): i32 {
-  const limit = min(end, open + MAX_QUOTED_BYTES);
   let breaks: i32 = 0;
-  for (let at = open + 1; at < limit; at++) {
-    if (byteAt(at) == newline) breaks++;
+  for (let at = open + 1; at < end; at++) {
+    if (byteAt(at) == newline) {
+      if (at - open >= MAX_QUOTED_BYTES) return STRAY_QUOTE;
+      breaks++;
+    }
     if (byteAt(at) != QUOTE || byteAt(++at) == QUOTE) continue;
     let next = at;
     while (byteAt(next) != delimiter && byteAt(next) != newline && spaceAt(next) == 1) next++;
@@ -99,7 +101,7 @@ function skipQuoted(open: i32): i32 {
     innerLines += breaks;
     return at;
   }
-  return limit < open + MAX_QUOTED_BYTES && !isFinal ? UNFINISHED : STRAY_QUOTE;
+  return isFinal ? STRAY_QUOTE : UNFINISHED;
 }
 
 function isBlank(from: i32, to: i32): bool {

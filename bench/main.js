@@ -10,6 +10,7 @@ const JOBS = [
   'dedupe',
   'plates',
   'plates-accuracy',
+  'parcels',
   'stream',
   'spark',
 ];

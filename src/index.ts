@@ -9,6 +9,10 @@ export { generateMetro, type GenerateMetroOptions, type Tap } from './metro/gene
 export { metroSimilar, type MetroSimilarOptions, type SimilarPair } from './metro/similar.js';
 export type { MetroOptions } from './metro/taps/rules.js';
 export { metroTrips, type Trip } from './metro/trips.js';
+export { parcelsClip, type ParcelsClipOptions, type ParcelTotal } from './parcels/clip/clip.js';
+export { generateParcels, type GenerateParcelsOptions } from './parcels/generate.js';
+export { parcelsLoad, type ParcelsLoadOptions } from './parcels/load.js';
+export { parcelsQuery, type ParcelsQueryOptions } from './parcels/query.js';
 export type { Conflict } from './plates/conflict-rows.js';
 export { platesFeed, type PlatesFeedOptions } from './plates/feed/feed.js';
 export {
@@ -28,3 +32,4 @@ export { type Fix, tracesConvert, type TracesConvertOptions } from './traces/con
 export { generateTraces, type GenerateTracesOptions } from './traces/generate/generate.js';
 export { type Stop, tracesStops, type TracesStopsOptions } from './traces/stops.js';
 export { tracesTrips, type TracesTripsOptions, type TripFix, type VehicleTrip } from './traces/trips.js';
+export type { GeoJsonFeature } from './vector/layer.js';

@@ -40,7 +40,7 @@ export async function execute(
   }
   try {
     await call({ signal: stop.signal, onProgress }).finally(() => bar.clear());
-    // A stream that has drained on a signal has done as it was asked.
+    // A stream that has drained on a signal has done as it was asked, and so has a job whose files were already in place.
     process.exitCode = 0;
   } catch (error) {
     if (!stop.signal.aborted && errorCode(error) !== 'EPIPE') {

@@ -45,13 +45,21 @@ export const timeFlags = (command: Command): Command =>
     .option('--from <time>', 'keep rows from this time')
     .option('--to <time>', 'keep rows before this time');
 
-export const outputFlags = (command: Command, { geographic = false } = {}): Command =>
+/** What a command's answer is, where it is not just a table. */
+interface Traits {
+  geographic?: boolean;
+  features?: boolean;
+}
+
+const formatsOf = ({ geographic, features }: Traits): string =>
+  features
+    ? '.gpkg, .shp, .zip, .fgb, .parquet, .geojson, .geojsonl or .csv'
+    : `.csv, .tsv, .jsonl${geographic ? ', .geojson, .gpkg, .fgb, .shp' : ''} or .parquet`;
+
+export const outputFlags = (command: Command, traits: Traits = {}): Command =>
   command
     .optionsGroup('Output:')
-    .option(
-      '-o, --output <file>',
-      `.csv, .tsv, .jsonl${geographic ? ', .geojson, .gpkg, .fgb' : ''} or .parquet (default: CSV on standard output)`,
-    )
+    .option('-o, --output <file>', `${formatsOf(traits)} (default: CSV on standard output)`)
     .option('--summary <file>', 'write the counts, times and options as JSON')
     .option('--raw-text', "put no ' before text that a spreadsheet would run, and take none off");
 
@@ -60,11 +68,8 @@ export const messageFlags = (command: Command): Command =>
     .option('--quiet', 'show no progress bar and no summary')
     .option('--debug', 'show the stack trace of an error');
 
-/** For commands that read and write tables. */
-export const runFlags = (command: Command, { geographic = false } = {}): Command =>
-  messageFlags(
-    outputFlags(command, { geographic }).option('--rejects <file>', 'list each rejected row with its reason'),
-  )
+export const resourceFlags = (command: Command): Command =>
+  command
     .optionsGroup('Resources:')
     .option('--threads <n>', '(default: all cores)', number)
     .option(
@@ -76,6 +81,14 @@ export const runFlags = (command: Command, { geographic = false } = {}): Command
     .option('--master <url>', "Spark's master (default: local[*])")
     .option('--spark-conf <key=value>', 'a setting for Spark; repeatable', setting)
     .option('--dry-run', 'print what would be submitted to Spark, and run nothing');
+
+/** For commands that read and write tables. */
+export const runFlags = (command: Command, traits: Traits = {}): Command =>
+  resourceFlags(
+    messageFlags(
+      outputFlags(command, traits).option('--rejects <file>', 'list each rejected row with its reason'),
+    ),
+  );
 
 /** For commands that follow a stream. */
 export const accountFlags = (command: Command): Command =>

@@ -5,6 +5,7 @@ import { addDedupe } from './dedupe.js';
 import { addDemo } from './demo.js';
 import { example } from './flags.js';
 import { addGenerateMetro } from './generate-metro.js';
+import { addGenerateParcels } from './generate-parcels.js';
 import { addGeneratePlates } from './generate-plates.js';
 import { addGeneratePoints } from './generate-points.js';
 import { addGenerateTraces } from './generate-traces.js';
@@ -13,6 +14,9 @@ import { addMetroExplain } from './metro-explain.js';
 import { addMetroFlows } from './metro-flows.js';
 import { addMetroSimilar } from './metro-similar.js';
 import { addMetroTrips } from './metro-trips.js';
+import { addParcelsClip } from './parcels-clip.js';
+import { addParcelsLoad } from './parcels-load.js';
+import { addParcelsQuery } from './parcels-query.js';
 import { addPlatesFeed } from './plates-feed.js';
 import { addPlatesScan } from './plates-scan.js';
 import { addPlatesSections } from './plates-sections.js';
@@ -52,17 +56,25 @@ addPlatesSections(plates);
 addPlatesFeed(plates);
 addPlatesWatch(plates);
 addPlatesTopology(plates);
+const parcels = program
+  .command('parcels')
+  .description('land parcels: a store, searches, and clipping by patches');
+addParcelsLoad(parcels);
+addParcelsQuery(parcels);
+addParcelsClip(parcels);
 const generate = program.command('generate').description('made-up data with known answers');
 addGenerateMetro(generate);
 addGenerateTraces(generate);
 addGeneratePoints(generate);
 addGeneratePlates(generate);
+addGenerateParcels(generate);
 addDemo(program);
 
 example(program, 'citytrace metro similar taps.csv -o pairs.csv');
 example(metro, 'citytrace metro trips taps.csv -o trips.csv');
 example(traces, 'citytrace traces trips fixes.csv --per-trip -o trips.geojson');
 example(plates, 'citytrace plates scan reads.csv --cameras cameras.csv --cases cases.csv -o conflicts.csv');
+example(parcels, 'citytrace parcels clip parcels.shp patches.geojson -o pieces.gpkg');
 example(generate, 'citytrace generate metro --cards 50000 -o taps.csv');
 
 await program.parseAsync();

@@ -150,7 +150,9 @@ export class ByteBuffer {
   appendText(text: string): void {
     const at = this.extend(text.length * 3);
     let i = 0;
-    for (; i < text.length && text.charCodeAt(i) < 0x80; i++) this.bytes[at + i] = text.charCodeAt(i);
+    // For short texts, a call to the encoder costs more than the copying.
+    for (; i < text.length && text.length < 64 && text.charCodeAt(i) < 0x80; i++)
+      this.bytes[at + i] = text.charCodeAt(i);
     this.length = at + (i === text.length ? i : encoder.encodeInto(text, this.bytes.subarray(at)).written);
   }
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { fileError } from '../errors.js';
 import { dedupeSteps } from './dedupe.js';
 import { metroSteps } from './metro.js';
+import { parcelsSteps } from './parcels.js';
 import { platesSteps } from './plates.js';
 import type { Control, DemoStep } from './step.js';
 import { tracesSteps } from './traces.js';
@@ -14,7 +15,7 @@ export interface DemoOptions extends Control {
   output?: string;
 }
 
-const JOBS = [metroSteps, tracesSteps, dedupeSteps, platesSteps];
+const JOBS = [metroSteps, tracesSteps, dedupeSteps, platesSteps, parcelsSteps];
 
 /** Makes a small city and runs the jobs on it. */
 export async function demo({ output: folder = 'citytrace-demo', ...control }: DemoOptions = {}): Promise<

@@ -41,6 +41,8 @@ export interface Kernel<Params, Result, Input = undefined> {
   readonly name: string;
   /** Runs once a stage in each thread, and returns the function that runs each task. */
   readonly prepare: (params: Params, broadcast: Broadcast) => (task: Task, input: Input) => Result;
+  /** What must have loaded in a thread before its first task. */
+  readonly load?: () => Promise<void>;
 }
 
 /** `module` is the caller's `import.meta.url`, and `name` the name under which it exports the kernel. */
@@ -48,8 +50,9 @@ export function kernel<Params, Result = void, Input = undefined>(
   module: string,
   name: string,
   prepare: Kernel<Params, Result, Input>['prepare'],
+  load?: () => Promise<void>,
 ): Kernel<Params, Result, Input> {
-  return { module, name, prepare };
+  return { module, name, prepare, load };
 }
 
 export const MAX_LINE_BYTES = 16 * 2 ** 20;
@@ -68,6 +71,8 @@ export interface TextSource<Plan> {
   readonly gzipFile?: { path: string; size: number };
   readonly estimatedSize: number;
   readonly newline: number;
+  /** In place of `MAX_LINE_BYTES`, where the source has its own limit. */
+  readonly longestLine?: number;
   /** The first piece holds at least this many bytes. */
   readonly preamble: number;
   /** Handed to the kernel with each piece. */
@@ -113,6 +118,7 @@ export interface GroupOptions<Result> {
 }
 
 export interface MapOptions<Result> {
+  readonly broadcast?: Record<string, Dataset>;
   /** Sees each result in order, and may throw. */
   readonly check?: (result: Result) => void;
   /**

@@ -28,6 +28,7 @@ export class Outputs {
 
   async commit(remote?: RemoteFiles): Promise<void> {
     for (const file of this.files) if (file.isRemote) await file.upload(remote!);
+    for (const file of this.files) file.beforeCommit?.();
     for (const file of this.files) await file.commit(remote);
   }
 

@@ -20,9 +20,12 @@ import {
   writeRejects,
 } from '../table/rejects.js';
 import { type Scan, scanTable } from '../table/scan.js';
-import { fileSink, type RowChunks, type Sink, streamSink } from '../table/sink.js';
+import { fileSink, isGeographic, type RowChunks, type Sink, streamSink } from '../table/sink.js';
 import { mergeSorted, ROWS } from '../table/sorted.js';
 import { plural } from '../table/units.js';
+import type { Layer } from '../vector/layer.js';
+import type { FeatureFormat } from '../vector/write/encoder.js';
+import type { FeatureSink } from '../vector/write/sink.js';
 import { Ledger } from './ledger.js';
 import type { Result, RunOptions, Summary } from './options.js';
 import { Outputs } from './outputs.js';
@@ -31,7 +34,7 @@ import { parseRows, spooled } from './rows.js';
 
 /** Rows that are ready to be written. */
 export interface Answer {
-  readonly format: RowFormat;
+  readonly format: RowFormat | FeatureFormat;
   readonly rows: RowChunks;
   /** The work is done as the rows are read, so the account is not complete before their end. */
   readonly isLive?: boolean;
@@ -40,6 +43,8 @@ export interface Answer {
 export interface JobTraits {
   /** The answer has positions, so it may go to a geographic file. */
   readonly geographic?: boolean;
+  /** The answer is features, and not a table. */
+  readonly features?: boolean;
 }
 
 /** One run of a job: its engine, its files and its account. */
@@ -53,6 +58,7 @@ export class Run implements OpenContext {
   engine!: Engine;
   /** Where the answer goes. Without one, the caller reads it. */
   private sink?: Sink;
+  private featureSink?: FeatureSink;
   /** How many cells have been given a `'`. */
   guarded = 0;
   /** For each input, the stages that rejected rows of it. */
@@ -93,6 +99,11 @@ export class Run implements OpenContext {
     return this.sink?.format(columns, zone) ?? { syntax: 'jsonl', columns, zone, guard: false };
   }
 
+  /** How the features of the answer must be written. */
+  featureFormat(layer: Layer): FeatureFormat {
+    return this.featureSink?.format(layer) ?? { syntax: 'geojson', layer };
+  }
+
   /** Reads an input, and accounts for its rows. */
   async scan<Params extends ReadParams, Read extends ReadResult>(
     kernel: Kernel<Params, Read, TablePiece>,
@@ -106,9 +117,14 @@ export class Run implements OpenContext {
       this.ledger.rows += unread;
       addTally(this.ledger.rejected, { filtered: unread });
     }
-    this.rejects.push({ pieces: { ...scan.pieces, input: this.rejects.length }, datasets: [] });
+    this.addInput(scan.pieces);
     this.account(scan);
     return scan;
+  }
+
+  /** Makes this the input whose rejected rows `account` is given. */
+  addInput(pieces: Omit<PieceIndex, 'input'>): void {
+    this.rejects.push({ pieces: { ...pieces, input: this.rejects.length }, datasets: [] });
   }
 
   /** Accounts for the rows of the latest input that a stage rejected, and for its counts. */
@@ -128,23 +144,27 @@ export class Run implements OpenContext {
 
   /** Runs the job, writes all that was asked for, and cleans up whatever happens. */
   async perform<Row>(job: (run: Run) => Promise<Answer>): Promise<Result<Row>> {
-    const { output, rejects, summary: summaryPath, rawText } = this.options;
+    const { rejects, summary: summaryPath } = this.options;
+    const output = this.options.output ?? undefined;
     let unread: RowChunks | undefined;
     try {
       this.signal?.throwIfAborted();
       this.engine = await startEngine(this.options, this.temp, this.notes, this.progress);
-      if (typeof output === 'string')
-        this.sink = fileSink(this, this.outputFile('-o', output), rawText, this.traits.geographic);
-      else if (output) this.sink = streamSink(output, rawText, this.signal);
+      await this.openSink();
       const rejectsSink = rejects === undefined ? undefined : this.sideSink('--rejects', rejects);
       const summaryFile = summaryPath === undefined ? undefined : this.outputFile('--summary', summaryPath);
 
       const answer = await job(this);
       if (!answer.isLive) this.progress({ stage: 'write' });
-      await this.sink?.write(answer.format, answer.rows);
+      if ('layer' in answer.format) await this.featureSink?.write(answer.format, answer.rows);
+      else await this.sink?.write(answer.format, answer.rows);
       // The rows of a cluster are fetched before its application ends.
-      const mustSpool = !this.sink && (answer.isLive || this.remote);
-      const toRead = mustSpool ? await spooled(answer.rows, this.temp) : this.sink ? undefined : answer.rows;
+      const mustSpool = output === undefined && (answer.isLive || this.remote);
+      const toRead = mustSpool
+        ? await spooled(answer.rows, this.temp)
+        : output === undefined
+          ? answer.rows
+          : undefined;
       if (rejectsSink) await this.writeRejects(rejectsSink);
       if (this.guarded > 0) {
         this.notes.push(
@@ -170,6 +190,24 @@ export class Run implements OpenContext {
     }
   }
 
+  private async openSink(): Promise<void> {
+    const { output, rawText } = this.options;
+    if (output === undefined || output === null) return;
+    const file = typeof output === 'string' ? this.outputFile('-o', output) : undefined;
+    const stream = output as NodeJS.WritableStream;
+    const { features, geographic } = this.traits;
+    if (features) {
+      const { featureFileSink, featureStreamSink } = await import('../vector/write/sink.js');
+      this.featureSink = file
+        ? featureFileSink(this, file, rawText)
+        : featureStreamSink(stream, rawText, this.signal);
+    } else if (file && geographic && isGeographic(file.name)) {
+      const { featureFileSink } = await import('../vector/write/sink.js');
+      this.sink = (await import('../vector/write/positions.js')).positionsSink(featureFileSink(this, file));
+    } else
+      this.sink = file ? fileSink(this, file, rawText, geographic) : streamSink(stream, rawText, this.signal);
+  }
+
   private async writeRejects(sink: Sink): Promise<void> {
     const format = sink.format(REJECT_COLUMNS);
     const stages: Stage<void>[] = [];
@@ -180,7 +218,7 @@ export class Run implements OpenContext {
     await sink.write(format, this.sorted(stages));
   }
 
-  private outputFile(flag: string, path: string): OutputFile {
+  outputFile(flag: string, path: string): OutputFile {
     return this.outputs.add(
       new OutputFile(flag, path, this.remote && isRemote(path) ? this.temp.newFile('.out') : undefined),
     );

@@ -19,7 +19,7 @@ export interface OpenContext extends ParquetContext {
 
 const FEW_FILES = 16;
 
-function pathsOf(input: Input): readonly string[] | undefined {
+export function pathsOf(input: Input): readonly string[] | undefined {
   if (typeof input === 'string') return [input];
   if (input === null || typeof input !== 'object') throw usageError('Give a path, a list of paths, or rows.');
   const isPaths = Array.isArray(input) && input.length > 0 && input.every((item) => typeof item === 'string');

@@ -6,6 +6,7 @@ import {
   openSync,
   realpathSync,
   renameSync,
+  rmSync,
   statSync,
 } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
@@ -32,6 +33,10 @@ export class OutputFile {
   /** Where to write until `commit`. Devices and pipes cannot be replaced, so they are written directly. */
   readonly draft: string;
 
+  /** A companion of another file that turned out not to be needed. An old one would mislead, so it goes. */
+  isObsolete = false;
+  /** May throw, to leave the old file as it is. */
+  beforeCommit?: () => void;
   private remoteDraft?: string;
 
   /** With `stagedAt`, the name is a URI: the file is written there first, and then sent. */
@@ -95,7 +100,8 @@ export class OutputFile {
   async commit(remote?: RemoteFiles): Promise<void> {
     if (this.isRemote) return remote!.rename(this.remoteDraft!, this.name);
     try {
-      if (!this.isDevice) renameSync(this.draft, this.target);
+      if (this.isObsolete) rmSync(this.target, { force: true });
+      else if (!this.isDevice) renameSync(this.draft, this.target);
     } catch (error) {
       throw fileError(this.name, error);
     }

@@ -20,7 +20,7 @@ const ZONE_KEY = 'citytrace.timezone';
 export const sqlText = (text: string): string => `'${text.replaceAll("'", "''")}'`;
 export const sqlName = (name: string): string => `"${name.replaceAll('"', '""')}"`;
 /** DuckDB reads every path as a glob. */
-const sqlPath = (path: string): string => sqlText(resolve(path).replace(/[[*?]/g, '[$&]'));
+export const sqlPath = (path: string): string => sqlText(resolve(path).replace(/[[*?]/g, '[$&]'));
 export const sqlParquet = (path: string): string =>
   `read_parquet(${sqlPath(path)}, hive_partitioning = false)`;
 
@@ -62,15 +62,16 @@ export async function withDuckDb<T>(
 export async function describeParquet(
   database: DuckDBConnection,
   path: string,
-): Promise<{ columns: string[]; types: string[]; isOurs: boolean; zone?: string }> {
+): Promise<{ columns: string[]; types: string[]; isOurs: boolean; zone?: string; geo?: string }> {
   const empty = await database.runAndReadAll(`FROM ${sqlParquet(path)} LIMIT 0`);
-  const query = `SELECT key::VARCHAR, value::VARCHAR FROM parquet_kv_metadata(${sqlPath(path)}) WHERE key::VARCHAR LIKE 'citytrace.%'`;
+  const query = `SELECT key::VARCHAR, decode(value) FROM parquet_kv_metadata(${sqlPath(path)}) WHERE key::VARCHAR LIKE 'citytrace.%' OR key::VARCHAR = 'geo'`;
   const noted = new Map((await database.runAndReadAll(query)).getRowsJS() as [string, string][]);
   return {
     columns: empty.columnNames(),
     types: empty.columnTypes().map(String),
     isOurs: noted.get(FORMAT_KEY) === '1',
     zone: noted.get(ZONE_KEY),
+    geo: noted.get('geo'),
   };
 }
 

@@ -4,7 +4,6 @@ import { copyOf, utf8 } from '../columns/bytes.js';
 import { raceAbort } from '../engine/abort.js';
 import { fileError, usageError } from '../errors.js';
 import { headerLine, type OutputColumn, type RowFormat } from './encoder.js';
-import { geoSink, isGeographic } from './geo-sink.js';
 import type { OutputFile } from './output-file.js';
 import { csvToParquet, type ParquetContext } from './parquet.js';
 
@@ -36,11 +35,14 @@ function fileKind(flag: string, path: string, geographic: boolean): FileKind {
   if (kind && !/\.parquet\.gz$/i.test(path)) return kind;
   const cause = isGeographic(path) ? 'this table has no positions, so ' : '';
   throw usageError(
-    `${flag} ${path}: ${cause}end the name in .csv, .tsv, .jsonl (each also with .gz)${geographic ? ', .geojson, .gpkg, .fgb' : ''} or .parquet.`,
+    `${flag} ${path}: ${cause}end the name in .csv, .tsv, .jsonl (each also with .gz)${geographic ? ', .geojson, .gpkg, .fgb, .shp' : ''} or .parquet.`,
   );
 }
 
-async function* withHeader(format: RowFormat, rows: RowChunks): AsyncGenerator<Uint8Array> {
+export const isGeographic = (name: string): boolean =>
+  /\.(geojson[ls]?(\.gz)?|gpkg|fgb|shp|zip|geoparquet)$/i.test(name);
+
+export async function* withHeader(format: RowFormat, rows: RowChunks): AsyncGenerator<Uint8Array> {
   // The header waits for the first rows, so that a run which fails before them prints nothing.
   let header: Uint8Array | undefined = utf8(headerLine(format));
   for await (const chunk of rows) {
@@ -57,7 +59,6 @@ export function fileSink(
   rawText = false,
   geographic = false,
 ): Sink {
-  if (geographic && isGeographic(file.name)) return geoSink(context, file);
   const kind = fileKind(file.flag, file.name, geographic);
   if (kind !== 'parquet') {
     return {

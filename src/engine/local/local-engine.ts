@@ -87,11 +87,11 @@ export class LocalEngine implements Engine {
     kernel: Kernel<Params, Result, Piece<Plan>>,
     params: Params,
     sources: readonly TextSource<Plan>[],
-    { check, drain }: MapOptions<Result> = {},
+    { check, drain, broadcast = {} }: MapOptions<Result> = {},
   ): Promise<Stage<Result>> {
     const total = sum(sources.map((source) => source.estimatedSize));
     const sizeIsKnown = sources.every((source) => typeof source.content !== 'function');
-    const setup = this.setup(kernel, params, {});
+    const setup = this.setup(kernel, params, broadcast as Record<string, LocalDataset>);
     const stage = new LocalStage<Result>(this.store);
     const running: { piece: PieceRequest; number: number; reply: Promise<TaskReply> }[] = [];
     let [pieces, bytesStarted, bytesDone] = [0, 0, 0];

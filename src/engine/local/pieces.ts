@@ -13,14 +13,14 @@ export function cutPieces(
 }
 
 function* cutFile(
-  { name, newline, preamble }: TextSource<unknown>,
+  { name, newline, preamble, longestLine = MAX_LINE_BYTES }: TextSource<unknown>,
   file: { path: string; size: number },
   size: number,
 ): Generator<FileRange> {
   const window = Buffer.allocUnsafe(4096);
   const lineEndFrom = (from: number): number => {
     for (let at = from; at < file.size; at += window.length) {
-      if (at - from > MAX_LINE_BYTES) throw lineTooLong(name);
+      if (at - from > longestLine) throw lineTooLong(name);
       const found = window.subarray(0, readAt(file.path, at, window)).indexOf(newline);
       if (found >= 0) return Math.min(at + found + 1, file.size);
     }
@@ -34,7 +34,7 @@ function* cutFile(
 }
 
 async function* cutStream(
-  { name, newline, preamble }: TextSource<unknown>,
+  { name, newline, preamble, longestLine = MAX_LINE_BYTES }: TextSource<unknown>,
   chunks: AsyncIterable<Uint8Array>,
   size: number,
 ): AsyncGenerator<Uint8Array> {
@@ -46,7 +46,7 @@ async function* cutStream(
     while (searchFrom < held.length) {
       const end = bufferOf(held.contents()).indexOf(newline, searchFrom) + 1;
       if (end === 0) {
-        if (held.length - start > Math.max(size, preamble) + MAX_LINE_BYTES) throw lineTooLong(name);
+        if (held.length - start > Math.max(size, preamble) + longestLine) throw lineTooLong(name);
         searchFrom = held.length;
       } else {
         yield held.bytes.slice(start, end);

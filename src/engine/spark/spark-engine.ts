@@ -63,17 +63,18 @@ export class SparkEngine implements Engine {
     kernel: Kernel<Params, Result, Piece<Plan>>,
     params: Params,
     sources: readonly TextSource<Plan>[],
-    { check, drain }: MapOptions<Result> = {},
+    { check, drain, broadcast = {} }: MapOptions<Result> = {},
   ): Promise<Stage<Result>> {
     if (sources.length === 0) return stageOf('', [], [], () => {});
     this.begin('start');
     await this.remote.start();
     this.begin(label);
     const plan = await planText(this.remote, `text_${this.stages}`, sources, this.limits, this.options.temp);
+    const shipped = await this.shipAll(broadcast);
     for (;;) {
       const { table, reports } = await this.run(
         kernel,
-        { params, broadcast: {}, map: plan.setup },
+        { params, broadcast: shipped, map: plan.setup },
         plan.lines,
       );
       const sound = settleCarries(plan, reports);
@@ -116,9 +117,7 @@ export class SparkEngine implements Engine {
         .map((dataset): [string, SparkDataset] => [name, dataset]),
     );
     if (named.length === 0) return stageOf('', [], [], () => {});
-    const shipped: StageFile['broadcast'] = {};
-    for (const [name, dataset] of Object.entries(broadcast))
-      shipped[name] = await this.ship(`broadcast_${this.stages}_${name}`, dataset);
+    const shipped = await this.shipAll(broadcast);
 
     const bytes = sum(named.flatMap(([, dataset]) => dataset.sizes));
     // Each Spark task starts a Node process, so there are only as many as the cores and the bytes call for.
@@ -176,6 +175,13 @@ export class SparkEngine implements Engine {
     const reports: TaskReport[] = [];
     for await (const data of this.remote.rows(reportsOf(table), false)) reports.push(decodeReport(data));
     return { table, reports: reports.sort((a, b) => a.task - b.task) };
+  }
+
+  private async shipAll(broadcast: Record<string, Dataset>): Promise<StageFile['broadcast']> {
+    const shipped: StageFile['broadcast'] = {};
+    for (const [name, dataset] of Object.entries(broadcast))
+      shipped[name] = await this.ship(`broadcast_${this.stages}_${name}`, dataset);
+    return shipped;
   }
 
   /** Broadcasts a dataset as a file, which each executor fetches once. */

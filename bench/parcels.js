@@ -1,0 +1,67 @@
+import { existsSync, rmSync } from 'node:fs';
+import { cached, citytrace, peer, printRatio, race, run } from './harness.js';
+
+/** Makes a town once, and gives its files. */
+export function town({ parcels, patches, format, traced = 0, crs = 4326 }) {
+  const name = `town-${parcels}-${patches}-${traced}-${crs}`;
+  const files = { parcels: cached(`${name}.${format}`), patches: cached(`${name}-patches.${format}`) };
+  const flags = ['--parcels', parcels, '--patches', patches, '--traced', traced, '--crs', crs];
+  if (!existsSync(files.parcels))
+    run(citytrace('generate', 'parcels', ...flags, '-o', files.parcels, '--patches-output', files.patches));
+  return files;
+}
+
+function compare(title, { files, source = [files.parcels], output, rounds, atLeast }) {
+  console.log(`\n${title}`);
+  const [ours, theirs] = ['ours', 'theirs'].map((side) => cached(`pieces-${side}.${output}`));
+  const sides = {
+    ours: {
+      label: 'citytrace parcels clip',
+      command: citytrace('parcels', 'clip', ...source, files.patches, '-o', ours),
+    },
+    theirs: {
+      label: 'geopandas.overlay',
+      command: peer('parcels.py', 'overlay', files.parcels, files.patches, theirs),
+    },
+  };
+  const times = race(sides, { rounds, input: files.parcels });
+  process.stdout.write(run(peer('parcels.py', 'compare', ours, theirs)));
+  printRatio('times as fast as GeoPandas', times.theirs.seconds / times.ours.seconds, { atLeast });
+}
+
+export function benchmark({ size, rounds }) {
+  const [parcels, patches, stored] = size === 'full' ? [100_000, 5000, 1_000_000] : [30_000, 1500, 200_000];
+  const cases = [
+    ['Shapefile to GeoPackage', { format: 'shp' }, 'gpkg', 3],
+    ['GeoParquet to GeoParquet', { format: 'parquet' }, 'parquet'],
+    ['Shapefile to GeoPackage, every patch on shared borders', { format: 'shp', traced: 1 }, 'gpkg'],
+    ['Shapefile to GeoPackage, in a Gauss-Krüger zone', { format: 'shp', crs: 4549 }, 'gpkg'],
+  ];
+  for (const [title, shape, output, atLeast] of size === 'full' ? cases : cases.slice(0, 1))
+    compare(`${parcels} parcels by ${patches} patches: ${title}`, {
+      files: town({ parcels, patches, ...shape }),
+      output,
+      rounds,
+      atLeast,
+    });
+
+  const [files, store] = [town({ parcels: stored, patches: 100, format: 'parquet' }), cached('town.parcels')];
+  console.log(`\nLoading ${stored} parcels`);
+  rmSync(store, { force: true });
+  race(
+    {
+      load: {
+        label: 'citytrace parcels load',
+        command: citytrace('parcels', 'load', files.parcels, '--store', store),
+      },
+    },
+    { rounds: 1, input: files.parcels },
+  );
+  compare('100 patches against that store, and against its GeoParquet file', {
+    files,
+    source: ['--store', store],
+    output: 'gpkg',
+    rounds,
+    atLeast: 10,
+  });
+}

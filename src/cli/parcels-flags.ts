@@ -1,0 +1,17 @@
+import type { Command } from 'commander';
+import { inputFlags } from './flags.js';
+
+export const FORMATS =
+  'Shapefile (also zipped), GeoJSON (also by line), GeoPackage, FlatGeobuf, GeoParquet, or CSV with WKT';
+
+export const STORE = ['--store <path>', "the store's file"] as const;
+
+export const vectorFlags = (command: Command, crs: string): Command =>
+  inputFlags(command)
+    .option('--layer <name>', 'which layer of a GeoPackage, or which Shapefile of a zip')
+    .option('--crs <system>', crs);
+
+export const areaFlags = (command: Command): Command =>
+  command
+    .option('--area <how>', 'ellipsoid, or planar for the area on the grid (default: ellipsoid)')
+    .option('--min-area <area>', 'drop smaller pieces: square metres, or such as 0.5ha or 2mu (default: 0)');

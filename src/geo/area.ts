@@ -1,0 +1,74 @@
+import geographiclib from 'geographiclib-geodesic';
+import { type Crs, projectionOf } from './crs.js';
+import { type Path, type Polygon, signedArea } from './geometry.js';
+
+export type AreaOf = (polygons: readonly Polygon[]) => number;
+
+const RADIAN = Math.PI / 180;
+/** Within these, in degrees, the series is off by less than 0.001 m² an edge. */
+const [LONGEST_EDGE, HIGHEST_LATITUDE] = [0.03, 75];
+
+/**
+ * The area of a ring of geodesics, given in degrees. Each edge adds the strip between it and the equator: by the
+ * trapezium rule, with the next term for the bend of the geodesic. It is some fifty times as fast as solving each
+ * geodesic. NaN if an edge is too long for it.
+ */
+function seriesArea(ring: Path, radius: number, flattening: number): number {
+  const e2 = flattening * (2 - flattening);
+  const fromEquator = (sine: number): number => {
+    const u = e2 * sine * sine;
+    return sine * (1 + u * (2 / 3 + u * (3 / 5 + u * (4 / 7 + u * (5 / 9 + (u * 6) / 11)))));
+  };
+  let sine = Math.sin(ring[1] * RADIAN);
+  const base = fromEquator(sine);
+  let [height, total] = [0, 0];
+  for (let at = 2; at < ring.length; at += 2) {
+    const [east, north] = [ring[at] - ring[at - 2], ring[at + 1] - ring[at - 1]];
+    if (
+      Math.abs(east) > LONGEST_EDGE ||
+      Math.abs(north) > LONGEST_EDGE ||
+      Math.abs(ring[at + 1]) > HIGHEST_LATITUDE
+    )
+      return NaN;
+    const nextSine = Math.sin(ring[at + 1] * RADIAN);
+    const nextHeight = fromEquator(nextSine) - base;
+    const middle = (sine + nextSine) / 2;
+    const w2 = 1 - e2 * middle * middle;
+    const bend =
+      ((middle * RADIAN * RADIAN) / w2) *
+      ((east * east * (1 - middle * middle)) / (1 - e2) + (3 * north * north * (1 - e2)) / (w2 * w2));
+    total += east * ((height + nextHeight) / 2 + bend / 12);
+    [sine, height] = [nextSine, nextHeight];
+  }
+  return Math.abs(total) * RADIAN * radius * radius * (1 - e2);
+}
+
+const overRings =
+  (ringArea: (ring: Path) => number): AreaOf =>
+  (polygons) => {
+    let total = 0;
+    for (const polygon of polygons)
+      for (let ring = 0; ring < polygon.length; ring++)
+        total += ring === 0 ? ringArea(polygon[0]) : -ringArea(polygon[ring]);
+    return total;
+  };
+
+/** In square metres on the system's own ellipsoid, with geodesics between the vertices. */
+export function ellipsoidalArea(crs: Crs): AreaOf {
+  const { radius, flattening, toDegrees } = projectionOf(crs)!;
+  const geodesic = new geographiclib.Geodesic.Geodesic(radius, flattening);
+  return overRings((given) => {
+    const ring = toDegrees ? toDegrees(given) : given;
+    const area = seriesArea(ring, radius, flattening);
+    if (!Number.isNaN(area)) return area;
+    const polygon = geodesic.Polygon(false);
+    for (let at = 2; at < ring.length; at += 2) polygon.AddPoint(ring[at + 1], ring[at]);
+    return Math.abs(polygon.Compute(false, true).area!);
+  });
+}
+
+/** In square metres of the grid if the system's unit is a length, and otherwise in its square units. */
+export function planarArea(crs: Crs | undefined): AreaOf {
+  const metres = projectionOf(crs)?.metres ?? 1;
+  return overRings((ring) => Math.abs(signedArea(ring)) * metres * metres);
+}

@@ -1,0 +1,131 @@
+import { extend, oriented, type Path, type Polygon, reversed, signedArea } from '../geometry.js';
+import { AGAINST, ALONG, type Contact, findContacts, INSIDE, OUTSIDE } from './contacts.js';
+import * as geos from './geos.js';
+import { nest } from './nest.js';
+import { Shape } from './shape.js';
+import { isPlainlyValid } from './validity.js';
+
+// Weiler and Atherton's method. The two outlines are cut where they meet, each stretch is kept or dropped by where
+// it runs, and the kept ones are joined. GEOS, several times slower, takes every case that is in any doubt.
+
+/** The stretches that each operation keeps, of the first outline and of the second. */
+const KEPT: Record<geos.Operation, [number, number]> = {
+  intersection: [INSIDE | ALONG, INSIDE],
+  difference: [OUTSIDE | AGAINST, INSIDE],
+  union: [OUTSIDE | ALONG, OUTSIDE],
+};
+
+interface Stretch {
+  readonly to: number;
+  readonly path: Path;
+}
+
+function pathBetween(shape: Shape, from: Contact, to: Contact, wraps: boolean): Path {
+  const path = [from.x, from.y];
+  if (from.edge !== to.edge || wraps) {
+    let { edge } = from;
+    do {
+      edge = shape.edgeAfter(edge);
+      extend(path, shape.xy[edge], shape.xy[edge + 1]);
+    } while (edge !== to.edge);
+  }
+  extend(path, to.x, to.y);
+  return path;
+}
+
+/** Files the kept stretches under their first contacts. False if two leave one contact, where the result touches itself. */
+function addStretches(
+  stretches: Map<number, Stretch>,
+  shape: Shape,
+  contacts: Contact[],
+  kept: number,
+  backwards: boolean,
+): boolean {
+  for (let i = 0, firstOfRing = 0; i < contacts.length; i++) {
+    const from = contacts[i];
+    const wraps = i + 1 === contacts.length || shape.pathOf(contacts[i + 1].edge) !== shape.pathOf(from.edge);
+    const to = contacts[wraps ? firstOfRing : i + 1];
+    if (wraps) firstOfRing = i + 1;
+    if ((from.runs & kept) === 0) continue;
+    const path = pathBetween(shape, from, to, wraps);
+    const start = backwards ? to.number : from.number;
+    if (stretches.has(start)) return false;
+    stretches.set(start, backwards ? { to: from.number, path: reversed(path) } : { to: to.number, path });
+  }
+  return true;
+}
+
+function joinStretches(stretches: Map<number, Stretch>): Path[] | undefined {
+  const rings: Path[] = [];
+  for (const first of stretches.keys()) {
+    const ring: Path = [];
+    let at = first;
+    do {
+      const stretch = stretches.get(at);
+      if (!stretch) return undefined;
+      stretches.delete(at);
+      for (let i = 0; i < stretch.path.length; i += 2) extend(ring, stretch.path[i], stretch.path[i + 1]);
+      at = stretch.to;
+    } while (at !== first);
+    rings.push(ring);
+  }
+  return rings;
+}
+
+/** Of the given rings, those that meet nothing and are kept, and whether that is all that meet nothing. */
+function freeRings(
+  shape: Shape,
+  rings: Iterable<number>,
+  contacts: Contact[],
+  other: Shape,
+  kept: number,
+): { paths: Path[]; areAll: boolean } {
+  const free = new Set(rings);
+  for (const { edge } of contacts) free.delete(shape.pathOf(edge));
+  const paths: Path[] = [];
+  for (const ring of free) {
+    const path = shape.paths[ring];
+    if (kept & (other.covers(path[0], path[1]) ? INSIDE : OUTSIDE)) paths.push(path);
+  }
+  return { paths, areAll: paths.length === free.size };
+}
+
+/** Undefined where it cannot be sure. If `a` comes through whole, the result is `a.parts` itself. */
+export function plainOverlay(a: Shape, b: Shape, operation: geos.Operation): Polygon[] | undefined {
+  const edges = b.search(a.box[0], a.box[1], a.box[2], a.box[3]);
+  const contacts = findContacts(a, b, edges);
+  if (!contacts) return undefined;
+  const [[onA, onB], [ofA, ofB]] = [contacts, KEPT[operation]];
+  const freeOfA = freeRings(a, a.paths.keys(), onA, b, ofA);
+  const nearRings = operation === 'union' ? b.paths.keys() : edges.map((edge) => b.pathOf(edge));
+  const freeOfB = freeRings(b, nearRings, onB, a, ofB).paths;
+  const keepsNoneOfB = freeOfB.length === 0 && !onB.some(({ runs }) => runs & ofB);
+  if (keepsNoneOfB && freeOfA.areAll && onA.every(({ runs }) => runs & ofA)) return a.parts;
+
+  const stretches = new Map<number, Stretch>();
+  const isPlain =
+    addStretches(stretches, a, onA, ofA, false) &&
+    addStretches(stretches, b, onB, ofB, operation === 'difference');
+  const joined = isPlain ? joinStretches(stretches) : undefined;
+  if (!joined || joined.some((ring) => ring.length < 8)) return undefined;
+  const polygons = nest([...joined, ...freeOfA.paths, ...freeOfB]).map(oriented);
+  // Rounding the crossings may have moved an edge over a vertex.
+  return polygons.length === 0 || isPlainlyValid(new Shape(polygons)) ? polygons : undefined;
+}
+
+/** No wider than the last digits of its coordinates: what is left where a vertex was meant to be on an edge. */
+function isNoise(polygon: Polygon): boolean {
+  const [shell] = polygon;
+  let length = 0;
+  for (let at = 2; at < shell.length; at++) length += Math.abs(shell[at] - shell[at - 2]);
+  const area = polygon.reduce((total, ring) => total + signedArea(ring), 0);
+  return area <= length * Number.EPSILON * Math.max(Math.abs(shell[0]), Math.abs(shell[1]));
+}
+
+/** The areas of the result. Both shapes must be as `validShape` gives them. */
+export function overlay(a: Shape, b: Shape, operation: geos.Operation): Polygon[] {
+  const polygons = plainOverlay(a, b, operation) ?? geos.overlay(a.parts, b.parts, operation).map(oriented);
+  return polygons === a.parts || operation === 'union'
+    ? polygons
+    : polygons.filter((polygon) => !isNoise(polygon));
+}

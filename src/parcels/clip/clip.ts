@@ -1,0 +1,176 @@
+import { sum } from '../../columns/sort.js';
+import type { MapOptions } from '../../engine/engine.js';
+import { usageError } from '../../errors.js';
+import { crsNamed } from '../../geo/crs.js';
+import { type Box, joinBoxes } from '../../geo/geometry.js';
+import type { Result, RunOptions } from '../../run/options.js';
+import { pulled } from '../../run/rows.js';
+import { type Answer, type Run, runJob } from '../../run/run.js';
+import { ROWS } from '../../table/sorted.js';
+import type { Input } from '../../table/spec.js';
+import { fieldNamed, type GeoJsonFeature } from '../../vector/layer.js';
+import { planFeatures } from '../../vector/plan.js';
+import { openVectors } from '../../vector/read/open.js';
+import { type ParcelsInputOptions, requireField, scanFeatures } from '../input.js';
+import { areaRounding, areaRuleFor, type AreaOptions, parseAreaOptions } from '../measures.js';
+import { CellSearch } from '../quadtree.js';
+import { openStore, type StoreOptions } from '../store/open.js';
+import { sourceOf } from '../store/store.js';
+import { layerOfParts } from './clipper.js';
+import { boxesIn, PATCHES, readPatches } from './patches.js';
+import { type Clipped, clipParcels, type ClipParams } from './stage.js';
+import { encodeTotals, fromUnits, mergeTotals, totalsColumns } from './totals.js';
+
+export interface ParcelsClipOptions extends RunOptions, ParcelsInputOptions, StoreOptions, AreaOptions {
+  /** As `crs`, `layer` and `encoding`, for the patches. The default encoding is the parcels', if that is given. */
+  patchCrs?: string | number;
+  patchLayer?: string;
+  patchEncoding?: string;
+  /** Gives what remains of each parcel, in place of the pieces. */
+  erase?: boolean;
+  /** Gives a table of the pieces and their area by this attribute, in place of the pieces. */
+  totals?: string;
+}
+
+/** A row of `totals`: the attribute under its own name, and these. */
+export type ParcelTotal = { pieces: number; area_m2: number } & Record<string, string | number | null>;
+
+function whyEmpty(
+  { erase, minArea }: ParcelsClipOptions,
+  { parcels, patches }: Record<string, number>,
+  boxes: (Box | undefined)[],
+): string {
+  if (patches === 0 && !erase) return 'There are no pieces, as there is no patch with an area.';
+  if (erase)
+    return parcels === 0
+      ? 'Nothing remains, as there is no parcel with an area.'
+      : 'Nothing remains: the patches cover every parcel.';
+  const [ofParcels, ofPatches] = boxes.map((box) =>
+    box?.map((value) => Number(value.toPrecision(8))).join(','),
+  );
+  const where = ofParcels
+    ? `The parcels lie in ${ofParcels}, and the patches in ${ofPatches}`
+    : `No parcel is near the patches, which lie in ${ofPatches}`;
+  return `No parcel shares ${minArea ? '--min-area' : 'an area'} with a patch. ${where}; if that is wrong, check --crs and --patch-crs.`;
+}
+
+async function clip(
+  run: Run,
+  parcelInput: Input | undefined,
+  patchInput: Input,
+  options: ParcelsClipOptions,
+): Promise<Answer> {
+  const { erase = false, patchLayer, patchEncoding, encoding } = options;
+  const { listRejects, notes, ledger } = run;
+  const store = parcelInput === undefined ? await openStore(run, options) : undefined;
+  const placing = { given: crsNamed('--crs', options.crs), flag: '--crs' };
+  const whole = planFeatures(
+    store ? [sourceOf(store)] : await openVectors(run, parcelInput!, options),
+    placing,
+    notes,
+  );
+  const onto = { name: whole.sources[0].name, crs: whole.crs };
+  const patchFiles = await openVectors(run, patchInput, {
+    ...options,
+    layer: patchLayer,
+    layerFlag: '--patch-layer',
+    encoding: patchEncoding ?? encoding,
+  });
+  const patches = planFeatures(
+    patchFiles,
+    { given: crsNamed('--patch-crs', options.patchCrs), flag: '--patch-crs', onto },
+    notes,
+  );
+  const rule = areaRuleFor(options, onto, notes);
+  const layer = layerOfParts(whole, erase ? [] : patches.fields);
+  const attributes = layer.fields.slice(0, -2);
+  const { totals } = options;
+  const isPatchField =
+    totals !== undefined &&
+    fieldNamed(attributes, totals) < 0 &&
+    fieldNamed(attributes, `patch_${totals}`) >= 0;
+  const totalsBy =
+    totals === undefined
+      ? undefined
+      : requireField('--totals', attributes, isPatchField ? `patch_${totals}` : totals);
+
+  Object.assign(ledger.counts, { parcels: 0, patches: 0, pieces: 0, repaired: 0 });
+  const read = await scanFeatures(run, 'patches', readPatches, { listRejects, onlyAreas: true }, patches);
+  const boxes = boxesIn(read.results);
+  ledger.counts.patches = boxes.length;
+  const cells = store && !erase ? CellSearch.of(boxes, store.facts.extent, store.facts.level) : undefined;
+  const parcels = cells ? planFeatures([sourceOf(store!, cells)], placing, notes) : whole;
+
+  const clipAll = async (
+    params: Pick<ClipParams, 'format' | 'totalsBy'>,
+    drain?: MapOptions<Clipped>['drain'],
+  ): Promise<Clipped[]> => {
+    const broadcast = { [PATCHES]: read.output(PATCHES) };
+    const { results } = await scanFeatures(
+      run,
+      'clip',
+      clipParcels,
+      { ...params, rule, erase, listRejects },
+      parcels,
+      { drain, broadcast },
+    );
+    ledger.counts.area_m2 = areaRounding(rule)(
+      fromUnits(results.reduce((total, { area }) => total + area, 0n)),
+    );
+    run.guarded += sum(results.map(({ guarded }) => guarded));
+    if (ledger.counts.pieces === 0) {
+      const around = [results.flatMap(({ box }) => (box ? [box] : [])), boxes].map((all) =>
+        all.reduce<Box | undefined>(joinBoxes, undefined),
+      );
+      notes.push(whyEmpty(options, ledger.counts, around));
+    }
+    return results;
+  };
+  if (totalsBy === undefined) {
+    const format = run.featureFormat(layer);
+    return {
+      format,
+      rows: pulled(async (take) => void (await clipAll({ format }, { output: ROWS, take }))),
+      isLive: true,
+    };
+  }
+  const format = run.format(totalsColumns(isPatchField ? totals : attributes[totalsBy].name));
+  const results = await clipAll({ totalsBy });
+  const { bytes, guarded } = encodeTotals(
+    mergeTotals(results.map((result) => result.totals)),
+    format,
+    areaRounding(rule),
+  );
+  run.guarded += guarded;
+  return { format, rows: [bytes] };
+}
+
+/** One feature for each parcel and patch that share an area. With `store`, the parcels are `undefined`. */
+export function parcelsClip(
+  parcels: Input | undefined,
+  patches: Input,
+  options: ParcelsClipOptions & { totals: string },
+): Promise<Result<ParcelTotal>>;
+export function parcelsClip(
+  parcels: Input | undefined,
+  patches: Input,
+  options?: ParcelsClipOptions,
+): Promise<Result<GeoJsonFeature>>;
+export async function parcelsClip(
+  parcels: Input | undefined,
+  patches: Input,
+  options: ParcelsClipOptions = {},
+): Promise<Result<unknown>> {
+  if ((parcels === undefined) === (options.store === undefined) || patches === undefined)
+    throw usageError('Give the parcels and then the patches, or else --store and the patches.');
+  if (parcels === '-' && patches === '-')
+    throw usageError('Only one of the parcels and the patches can come from standard input.');
+  if (options.store !== undefined && options.crs !== undefined)
+    throw usageError(
+      '--crs does not apply to a store, which has its own system. For the patches, use --patch-crs.',
+    );
+  parseAreaOptions(options);
+  return runJob(options, (run) => clip(run, parcels, patches, options), {
+    features: options.totals === undefined,
+  });
+}

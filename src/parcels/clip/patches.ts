@@ -1,0 +1,109 @@
+import Flatbush from 'flatbush';
+import { pack, unpackEach } from '../../columns/block.js';
+import { DoubleList } from '../../columns/lists.js';
+import { TextList, type Texts } from '../../columns/texts.js';
+import { kernel } from '../../engine/engine.js';
+import { areaGeometry, BadGeometry, type Box, boxOf, type Geometry } from '../../geo/geometry.js';
+import { loadGeos } from '../../geo/overlay/geos.js';
+import { readWkb, writeWkb } from '../../geo/wkb.js';
+import type { Value } from '../../vector/layer.js';
+import type { FeaturePiece } from '../../vector/plan.js';
+import { FeatureReader, type FeaturesRead } from '../../vector/reader.js';
+
+export const PATCHES = 'patches';
+
+interface PatchBlock {
+  /** Four numbers a patch. */
+  boxes: Float64Array;
+  wkb: Texts;
+  values: Texts;
+}
+
+export interface PatchesRead extends FeaturesRead {
+  readonly boxes: Float64Array;
+}
+
+export const boxesIn = (results: readonly { boxes: Float64Array }[]): Box[] =>
+  results.flatMap(({ boxes }) =>
+    Array.from({ length: boxes.length / 4 }, (_, at) => [...boxes.subarray(4 * at, 4 * at + 4)] as Box),
+  );
+
+/** Checks the features that parcels are laid against, and packs them to be broadcast. */
+export const readPatches = kernel<{ listRejects: boolean; onlyAreas: boolean }, PatchesRead, FeaturePiece>(
+  import.meta.url,
+  'readPatches',
+  ({ listRejects, onlyAreas }) =>
+    (task, piece) => {
+      const reader = new FeatureReader(task, piece, listRejects);
+      const [boxes, wkb, values] = [new DoubleList(), new TextList(), new TextList()];
+      reader.forEach((given, record) => {
+        const geometry =
+          onlyAreas || given?.dimension === 2 ? areaGeometry(reader.shape(given).parts) : given;
+        if (!geometry) throw new BadGeometry('no_geometry');
+        for (const value of boxOf(geometry.parts)) boxes.push(value);
+        wkb.buffer.appendAll(writeWkb(geometry));
+        wkb.close();
+        values.addString(JSON.stringify(reader.values(record)));
+      });
+      if (wkb.count > 0)
+        task.emit(
+          PATCHES,
+          task.partition,
+          pack<PatchBlock>({ boxes: boxes.contents(), wkb: wkb.texts(), values: values.texts() }),
+        );
+      return { ...reader.finish(), boxes: boxes.contents().slice() };
+    },
+  loadGeos,
+);
+
+export interface Patch<Prepared> {
+  /** In the order of the input. */
+  readonly number: number;
+  readonly prepared: Prepared;
+  readonly values: Value[];
+}
+
+/** Past this many bytes of WKB, what has been prepared is dropped, to be prepared again when needed. */
+const PREPARED_BYTES = 2 ** 24;
+
+/** Finds patches by their boxes, and prepares each when it is first met. */
+export class PatchIndex<Prepared> {
+  private readonly places: [block: PatchBlock, at: number][] = [];
+  private readonly tree?: Flatbush;
+  private readonly ready = new Map<number, Patch<Prepared>>();
+  private readyBytes = 0;
+  private largest = 0;
+
+  constructor(
+    blocks: Iterable<Uint8Array>,
+    private readonly prepare: (geometry: Geometry) => Prepared,
+  ) {
+    for (const block of unpackEach<PatchBlock>(blocks))
+      for (let at = 0; at < block.wkb.count; at++) this.places.push([block, at]);
+    if (this.places.length === 0) return;
+    this.tree = new Flatbush(this.places.length);
+    for (const [{ boxes }, at] of this.places)
+      this.tree.add(boxes[4 * at], boxes[4 * at + 1], boxes[4 * at + 2], boxes[4 * at + 3]);
+    this.tree.finish();
+  }
+
+  /** The patches whose boxes meet this one, in order. */
+  near(box: Box): Patch<Prepared>[] {
+    const numbers = this.tree?.search(box[0], box[1], box[2], box[3]) ?? [];
+    return numbers.sort((a, b) => a - b).map((number) => this.ready.get(number) ?? this.load(number));
+  }
+
+  private load(number: number): Patch<Prepared> {
+    const [{ wkb, values }, at] = this.places[number];
+    this.largest = Math.max(this.largest, wkb.byteLength(at));
+    if (this.readyBytes > PREPARED_BYTES + 16 * this.largest) {
+      this.ready.clear();
+      this.readyBytes = 0;
+    }
+    this.readyBytes += wkb.byteLength(at);
+    const prepared = this.prepare(readWkb(wkb.bytes.subarray(wkb.starts[at], wkb.starts[at + 1]))!);
+    const patch = { number, prepared, values: JSON.parse(values.string(at)) as Value[] };
+    this.ready.set(number, patch);
+    return patch;
+  }
+}

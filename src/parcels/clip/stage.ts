@@ -1,0 +1,73 @@
+import { ByteBuffer } from '../../columns/bytes.js';
+import { kernel } from '../../engine/engine.js';
+import { type Box, joinBoxes } from '../../geo/geometry.js';
+import { loadGeos } from '../../geo/overlay/geos.js';
+import { ROWS } from '../../table/sorted.js';
+import type { FeaturePiece } from '../../vector/plan.js';
+import { FeatureReader, type FeaturesRead } from '../../vector/reader.js';
+import { FeatureEncoder, type FeatureFormat } from '../../vector/write/encoder.js';
+import type { AreaRule } from '../measures.js';
+import { Clipper, type Part } from './clipper.js';
+import { PATCHES } from './patches.js';
+import { addTotal, inUnits, keyOf, type Totals } from './totals.js';
+
+export interface ClipParams {
+  readonly rule: AreaRule;
+  readonly erase: boolean;
+  /** How to write the parts, unless only their totals are wanted. */
+  readonly format?: FeatureFormat;
+  /** The field to total by: one of the parcels', or past them one of the patches'. */
+  readonly totalsBy?: number;
+  readonly listRejects: boolean;
+}
+
+export interface Clipped extends FeaturesRead {
+  readonly totals: Totals;
+  /** Of all parts together. */
+  readonly area: bigint;
+  readonly guarded: number;
+  /** Around all the parcels. */
+  readonly box?: Box;
+}
+
+export const clipParcels = kernel<ClipParams, Clipped, FeaturePiece>(
+  import.meta.url,
+  'clipParcels',
+  ({ rule, erase, format, totalsBy, listRejects }, broadcast) => {
+    const clipper = new Clipper(broadcast(PATCHES), rule);
+    const out = new ByteBuffer();
+    return (task, piece) => {
+      const reader = new FeatureReader(task, piece, listRejects);
+      const encoder = format && new FeatureEncoder(out, format);
+      const totals: Totals = new Map();
+      let [area, box] = [0n, undefined as Box | undefined];
+      out.length = 0;
+      reader.forEach((geometry, record) => {
+        const parcel = reader.shape(geometry);
+        box = joinBoxes(box, parcel.box);
+        const parts = erase ? clipper.remainder(parcel) : clipper.pieces(parcel);
+        if (parts.length > 0) {
+          const values = reader.values(record);
+          if (encoder) for (const feature of clipper.features(parcel, values, parts)) encoder.add(feature);
+          if (totalsBy !== undefined) {
+            const groups = new Map<string, Part[]>();
+            for (const part of parts) {
+              const key = keyOf(
+                totalsBy < values.length ? values[totalsBy] : part.patch!.values[totalsBy - values.length],
+              );
+              (groups.get(key) ?? groups.set(key, []).get(key)!).push(part);
+            }
+            for (const [key, group] of groups)
+              addTotal(totals, key, group.length, inUnits(clipper.groundUnder(parcel, group)));
+          }
+          for (const part of parts) area += inUnits(part.area);
+          reader.count('pieces', parts.length);
+        }
+        reader.count('parcels');
+      });
+      if (out.length > 0) task.emit(ROWS, task.partition, [out.contents()]);
+      return { ...reader.finish(), totals, area, box, guarded: encoder?.guarded ?? 0 };
+    };
+  },
+  loadGeos,
+);

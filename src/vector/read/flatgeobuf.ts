@@ -1,0 +1,125 @@
+import { ByteBuffer } from 'flatbuffers';
+import { ColumnType } from 'flatgeobuf/lib/mjs/flat-geobuf/column-type.js';
+import { Feature } from 'flatgeobuf/lib/mjs/flat-geobuf/feature.js';
+import type { Geometry as Table } from 'flatgeobuf/lib/mjs/flat-geobuf/geometry.js';
+import { fromByteBuffer, type HeaderMeta } from 'flatgeobuf/lib/mjs/header-meta.js';
+import { calcTreeSize } from 'flatgeobuf/lib/mjs/packedrtree.js';
+import { bufferOf } from '../../columns/bytes.js';
+import { CitytraceError } from '../../errors.js';
+import { crsOf, crsOfCode } from '../../geo/crs.js';
+import {
+  BadGeometry,
+  collectionOf,
+  type Geometry,
+  geometryOf,
+  MAX_NESTING,
+  type Path,
+} from '../../geo/geometry.js';
+import type { Field, Value } from '../layer.js';
+import { cellOrFault, chunksOfLines, recordLine } from '../records.js';
+import { damaged, type Reader, seekable } from './source.js';
+import { FileWindow } from './window.js';
+
+const MAGIC_BYTES = 8;
+const exact = (value: bigint): Value => (Number.isSafeInteger(Number(value)) ? Number(value) : String(value));
+
+/** The columns of fixed width. The library's own reader would round long integers. */
+const NUMBERS: Partial<
+  Record<ColumnType, [Field['type'], bytes: number, read: (bytes: Buffer, at: number) => Value]>
+> = {
+  [ColumnType.Bool]: ['boolean', 1, (bytes, at) => bytes[at] !== 0],
+  [ColumnType.Byte]: ['integer', 1, (bytes, at) => bytes.readInt8(at)],
+  [ColumnType.UByte]: ['integer', 1, (bytes, at) => bytes[at]],
+  [ColumnType.Short]: ['integer', 2, (bytes, at) => bytes.readInt16LE(at)],
+  [ColumnType.UShort]: ['integer', 2, (bytes, at) => bytes.readUInt16LE(at)],
+  [ColumnType.Int]: ['integer', 4, (bytes, at) => bytes.readInt32LE(at)],
+  [ColumnType.UInt]: ['integer', 4, (bytes, at) => bytes.readUInt32LE(at)],
+  [ColumnType.Long]: ['integer', 8, (bytes, at) => exact(bytes.readBigInt64LE(at))],
+  [ColumnType.ULong]: ['integer', 8, (bytes, at) => exact(bytes.readBigUInt64LE(at))],
+  [ColumnType.Float]: ['decimal', 4, (bytes, at) => Number(bytes.readFloatLE(at).toPrecision(7))],
+  [ColumnType.Double]: ['decimal', 8, (bytes, at) => bytes.readDoubleLE(at)],
+};
+
+function valuesOf(feature: Feature, types: readonly ColumnType[]): Value[] {
+  const values = types.map((): Value => null);
+  const bytes = bufferOf(feature.propertiesArray() ?? new Uint8Array(0));
+  for (let at = 0; at + 2 < bytes.length;) {
+    const column = bytes.readUInt16LE(at);
+    if (column >= types.length) throw new RangeError('No such column');
+    const [, width = 4 + bytes.readUInt32LE(at + 2), read] = NUMBERS[types[column]] ?? [];
+    values[column] = read
+      ? read(bytes, at + 2)
+      : bytes.toString(types[column] === ColumnType.Binary ? 'hex' : 'utf8', at + 6, at + 2 + width);
+    at += 2 + width;
+  }
+  return values;
+}
+
+function geometryOfTable(table: Table, declared: number, depth = 0): Geometry | undefined {
+  const type = declared || Number(table.type());
+  if (type > 7) throw new BadGeometry('curved_geometry');
+  if (type === 0 || depth > MAX_NESTING || table.partsLength() > table.bb!.capacity())
+    throw new BadGeometry();
+  if (type >= 6)
+    return collectionOf(
+      Array.from({ length: table.partsLength() }, (_, part) =>
+        geometryOfTable(table.parts(part)!, type === 6 ? 3 : 0, depth + 1),
+      ),
+    );
+  const xy: Path = [];
+  for (const value of table.xyArray() ?? []) xy.push(value);
+  const ends =
+    type === 4
+      ? Array.from({ length: xy.length / 2 }, (_, point) => point + 1)
+      : [...(table.endsArray() ?? [])];
+  const paths = ends.length > 1 ? ends.map((end, at) => xy.slice(2 * (ends[at - 1] ?? 0), 2 * end)) : [xy];
+  return geometryOf(type, type === 3 ? [paths] : paths.map((path) => [path]));
+}
+
+/** A table with its size in front, copied to where its numbers are aligned. */
+const tableAt = (file: FileWindow, offset: number): Uint8Array =>
+  new Uint8Array(file.read(offset, 4 + file.read(offset, 4).readUInt32LE()));
+
+function* recordsOf(
+  file: FileWindow,
+  start: number,
+  { geometryType, columns, featuresCount }: HeaderMeta,
+): Generator<string> {
+  const types = columns?.map(({ type }) => type) ?? [];
+  let row = 0;
+  for (let at = start; at < file.size;) {
+    const bytes = tableAt(file, at);
+    at += bytes.length;
+    const feature = Feature.getSizePrefixedRootAsFeature(new ByteBuffer(bytes));
+    let values: Value[] = [];
+    const geometry = cellOrFault(() => {
+      values = valuesOf(feature, types);
+      const table = feature.geometry();
+      return table ? geometryOfTable(table, geometryType) : undefined;
+    });
+    yield recordLine(++row, geometry, values);
+  }
+  if (row < featuresCount) throw damaged(file.name, 'FlatGeobuf file');
+}
+
+export const readFlatGeobuf: Reader = async (context, input) => {
+  const file = new FileWindow(await seekable(context, input), input.name, 'FlatGeobuf file');
+  try {
+    const bytes = tableAt(file, MAGIC_BYTES);
+    const header = fromByteBuffer(new ByteBuffer(bytes));
+    const { columns, crs, featuresCount, indexNodeSize } = header;
+    const index = indexNodeSize > 0 && featuresCount > 0 ? calcTreeSize(featuresCount, indexNodeSize) : 0;
+    const code = crs?.code && /^epsg$/i.test(crs.org ?? 'EPSG') ? crs.code : undefined;
+    return [
+      {
+        name: input.name,
+        fields: columns?.map(({ name, type }) => ({ name, type: NUMBERS[type]?.[0] ?? 'text' })) ?? [],
+        crs: code ? crsOfCode(code) : crs?.wkt ? crsOf(crs.wkt) : undefined,
+        estimatedSize: Math.ceil((4 / 3) * file.size),
+        content: () => chunksOfLines(recordsOf(file, MAGIC_BYTES + bytes.length + index, header)),
+      },
+    ];
+  } catch (error) {
+    throw error instanceof CitytraceError ? error : damaged(input.name, 'FlatGeobuf file');
+  }
+};

@@ -1,0 +1,89 @@
+import { statSync } from 'node:fs';
+import { inputError } from '../../errors.js';
+import { type Crs, crsOf, WGS84 } from '../../geo/crs.js';
+import { describeParquet, sqlName, sqlParquet, sqlText, withDuckDb } from '../../table/parquet.js';
+import { listSome } from '../../table/units.js';
+import type { Field } from '../layer.js';
+import { type Reader, seekable } from './source.js';
+import { GEOMETRY_NAMES } from './table.js';
+
+interface GeoColumn {
+  encoding?: string;
+  crs?: null | string | { id?: { authority: string; code: number | string } };
+  covering?: { bbox?: { xmin?: string[] } };
+}
+
+function crsOfColumn({ crs }: GeoColumn): Crs | undefined {
+  if (crs === undefined) return WGS84;
+  if (crs === null || typeof crs === 'string') return crsOf(crs ?? '');
+  if (crs.id?.code === 'CRS84' || crs.id?.code === WGS84.code) return WGS84;
+  return {
+    definition: JSON.stringify(crs),
+    code: crs.id?.authority === 'EPSG' ? Number(crs.id.code) : undefined,
+  };
+}
+
+function typeOf(declared: string): Field['type'] {
+  if (/^U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?$/.test(declared)) return 'integer';
+  if (/^(FLOAT|DOUBLE|DECIMAL\([\d,]+\))$/.test(declared)) return 'decimal';
+  return declared === 'BOOLEAN' ? 'boolean' : declared === 'DATE' ? 'date' : 'text';
+}
+
+function valueSql({ name, type }: Field, declared: string): string {
+  const column = sqlName(name);
+  if (type === 'integer')
+    return `CASE WHEN ${column} BETWEEN -${Number.MAX_SAFE_INTEGER} AND ${Number.MAX_SAFE_INTEGER} THEN to_json(${column}) ELSE to_json(${column}::VARCHAR) END`;
+  if (type === 'decimal') return `CASE WHEN isfinite(${column}::DOUBLE) THEN ${column}::VARCHAR::DOUBLE END`;
+  if (declared === 'BLOB') return `coalesce(try(decode(${column})), lower(hex(${column})))`;
+  return type === 'boolean' ? column : `${column}::VARCHAR`;
+}
+
+export const readGeoParquet: Reader = async (context, file, { map }) => {
+  const { name } = file;
+  const path = await seekable(context, file);
+  return withDuckDb(name, context, async (database) => {
+    // Its conversion would stop at the first bad geometry.
+    await database.run('SET enable_geoparquet_conversion = false');
+    const { columns, types, geo } = await describeParquet(database, path);
+    const meta = JSON.parse(geo ?? '{}') as { primary_column?: string; columns?: Record<string, GeoColumn> };
+    const wanted = map?.geometry === undefined ? meta.primary_column : String(map.geometry);
+    const at =
+      wanted === undefined
+        ? columns.findIndex((column) => GEOMETRY_NAMES.includes(column.toLowerCase()))
+        : columns.indexOf(wanted);
+    if (at < 0)
+      throw inputError(
+        `${name}: no geometry column. The columns are: ${listSome(columns, 40)}.\nName it with --map geometry=COLUMN`,
+      );
+    const described = meta.columns?.[columns[at]];
+    if (!/^(BLOB|VARCHAR|GEOMETRY)/.test(types[at]))
+      throw inputError(
+        `${name}: its geometry is encoded as ${described?.encoding ?? types[at]}. Export it with WKB, the usual encoding.`,
+      );
+    const kept = [...columns.keys()].filter(
+      (cell) => cell !== at && columns[cell] !== described?.covering?.bbox?.xmin?.[0],
+    );
+    const fields = kept.map((cell) => ({ name: columns[cell], type: typeOf(types[cell]) }));
+    const column = sqlName(columns[at]);
+    const geometry =
+      types[at] === 'VARCHAR'
+        ? `'~' || regexp_replace(nullif(${column}, ''), '[\\t\\r\\n]', ' ', 'g')`
+        : `base64(${types[at] === 'BLOB' ? column : `ST_AsWKB(${column})`})`;
+    const values = `json_array(${fields.map((field, number) => valueSql(field, types[kept[number]])).join()})`;
+    const records = context.temp.newFile('.tmp');
+    await database.run(
+      `COPY (SELECT row_number() OVER (), coalesce(${geometry}, ''), ${values} FROM ${sqlParquet(path)}) TO ${sqlText(records)} ` +
+        `(FORMAT csv, HEADER false, DELIMITER '\t', QUOTE '', ESCAPE '')`,
+    );
+    const { size } = statSync(records);
+    return [
+      {
+        name,
+        fields,
+        crs: described && crsOfColumn(described),
+        content: { path: records, size },
+        estimatedSize: size,
+      },
+    ];
+  });
+};

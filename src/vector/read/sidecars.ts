@@ -1,0 +1,24 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { type Crs, crsOf } from '../../geo/crs.js';
+import { findFiles, type InputFile } from '../../table/files.js';
+import type { OpenContext } from '../../table/open.js';
+
+export const SIDECARS = ['shx', 'dbf', 'prj', 'cpg', 'csvt'];
+
+/** The paths of the files that belong with this one, by extension. They count as inputs. */
+export async function sidecarsOf(
+  context: OpenContext,
+  { name, size }: InputFile,
+): Promise<Record<string, string | undefined>> {
+  if (size === undefined) return {};
+  const stem = name.replace(/\.\w+$/, '');
+  const found = SIDECARS.flatMap((extension) => {
+    const path = [extension, extension.toUpperCase()].map((spelt) => `${stem}.${spelt}`).find(existsSync);
+    return path === undefined ? [] : [[extension, path] as const];
+  });
+  await context.claimInputs(await findFiles(found.map(([, path]) => path)));
+  return Object.fromEntries(found);
+}
+
+export const crsBeside = ({ prj }: Record<string, string | undefined>): Crs | undefined =>
+  prj === undefined ? undefined : crsOf(readFileSync(prj, 'utf8'));

@@ -1,0 +1,121 @@
+import { readFileSync } from 'node:fs';
+import { cutPieces } from '../../engine/local/pieces.js';
+import { planText, type Source } from '../../table/plan.js';
+import { PieceReader } from '../../table/reader.js';
+import { mapFor } from '../../table/roles.js';
+import { faultOf } from '../../table/rows.js';
+import type { Text } from '../../table/source.js';
+import type { TableSpec } from '../../table/spec.js';
+import type { Chunks } from '../../table/streams.js';
+import { parsePeriod } from '../../table/time/settle.js';
+import type { OpenContext } from '../../table/open.js';
+import type { Field, Value } from '../layer.js';
+import { recordLine, wktCell } from '../records.js';
+import { crsBeside } from './sidecars.js';
+import { chunksOf, type VectorOptions, type VectorSource } from './source.js';
+
+export const GEOMETRY_NAMES = [
+  'geometry',
+  'wkt',
+  'geom',
+  'the_geom',
+  'wkb_geometry',
+  'geometry_wkt',
+  'shape',
+  '几何',
+  '图形',
+];
+
+export const WKT_TABLE: TableSpec = {
+  shapes: [{ name: 'features', roles: { geometry: { names: GEOMETRY_NAMES } } }],
+};
+
+const PIECE_BYTES = 2 ** 20;
+
+/** A `.csvt` file gives the columns' types, as GDAL writes it. Without one, all is text. */
+function typesIn(csvt: string | undefined, width: number): Field['type'][] {
+  const names = csvt === undefined ? [] : readFileSync(csvt, 'utf8').trim().split(/[,;]/);
+  return (names.length === width ? names : []).map((name) =>
+    /boolean/i.test(name)
+      ? 'boolean'
+      : /integer/i.test(name)
+        ? 'integer'
+        : /real/i.test(name)
+          ? 'decimal'
+          : /date"?$/i.test(name)
+            ? 'date'
+            : 'text',
+  );
+}
+
+function valueOf(text: string, type: Field['type']): Value {
+  if (text === '') return null;
+  if (type === 'boolean') return /^(1|t|y)/i.test(text);
+  const number = type === 'integer' || type === 'decimal' ? Number(text) : NaN;
+  return Number.isFinite(number) && (type === 'decimal' || Number.isSafeInteger(number)) ? number : text;
+}
+
+async function* recordsOf(source: Source, columns: { cell: number; type: Field['type'] }[]): Chunks {
+  const { plan } = source;
+  let [line, first] = [plan.preambleLines + 1, true];
+  let carry: Uint8Array | undefined;
+  const convert = (bytes: Uint8Array, final: boolean): Buffer => {
+    const piece = { plan, bytes, source: 0, first, carry, final };
+    const { rows } = new PieceReader({ partition: 0, emit: () => {} }, piece, {
+      period: parsePeriod({}),
+      listRejects: false,
+    });
+    const [geometries, cells] = [
+      rows.cells(plan.cells.geometry),
+      columns.map(({ cell }) => rows.cells(cell)),
+    ];
+    let lines = '';
+    while (rows.next()) {
+      for (let row = 0; row < rows.count; row++) {
+        const [fault, number] = [faultOf(rows.flags[row]), line + rows.lines[row]];
+        lines += fault
+          ? recordLine(number, `!${fault}`, [
+              rows.string({ starts: rows.rowStarts, ends: rows.rowEnds }, row),
+            ])
+          : recordLine(
+              number,
+              wktCell(rows.string(geometries, row)),
+              columns.map(({ type }, at) => valueOf(rows.string(cells[at], row), type)),
+            );
+      }
+    }
+    [line, first, carry] = [line + rows.lineCount, false, rows.unfinished];
+    return Buffer.from(lines);
+  };
+  for await (const bytes of cutPieces({ ...source, content: () => chunksOf(source) }, PIECE_BYTES))
+    yield convert(bytes as Uint8Array, false);
+  if (carry) yield convert(new Uint8Array(0), true);
+}
+
+/** A table with WKT in one column. Undefined if the file is empty. */
+export function openWktTable(
+  context: OpenContext,
+  text: Text,
+  sidecars: Record<string, string | undefined>,
+  options: VectorOptions,
+): VectorSource | undefined {
+  const source = planText(
+    text,
+    { spec: WKT_TABLE, map: mapFor(WKT_TABLE, options.map) },
+    { ...options, wholeRows: true },
+    context.notes,
+  );
+  if (!source) return undefined;
+  const { header, cells } = source.plan;
+  const types = typesIn(sidecars.csvt, header.length);
+  const columns = header
+    .map((name, cell) => ({ name, cell, type: types.at(cell) ?? 'text' }))
+    .filter(({ cell }) => cell !== cells.geometry);
+  return {
+    name: text.name,
+    fields: columns.map(({ name, type }) => ({ name, type })),
+    crs: crsBeside(sidecars),
+    estimatedSize: text.estimatedSize,
+    content: () => recordsOf(source, columns),
+  };
+}

@@ -1,0 +1,92 @@
+import { setImmediate } from 'node:timers/promises';
+import { bufferOf } from '../columns/bytes.js';
+import { BadGeometry, type Geometry, MAX_VERTICES, vertexCount } from '../geo/geometry.js';
+import { readWkb, writeWkb } from '../geo/wkb.js';
+import { readWkt } from '../geo/wkt.js';
+import type { Chunks } from '../table/streams.js';
+import type { Feature, Value } from './layer.js';
+
+// Every format is brought to records, which engines can cut into pieces as they do any text. A record is a line
+// of three cells between tabs: a label, which from a file is its row; the geometry; and the values as JSON.
+// The geometry is WKB in base64, or WKT after a `~`, or after a `!` the reason that it could not be read.
+
+export type FeatureRecord = [label: string, geometry: string, values: string];
+
+export const recordLine = (label: string | number, geometry: string, values: readonly Value[]): string =>
+  `${label}\t${geometry}\t${JSON.stringify(values)}\n`;
+
+export const geometryCell = (geometry: Geometry | undefined): string =>
+  geometry ? writeWkb(geometry).toString('base64') : '';
+
+export const wktCell = (wkt: string): string => wkt && `~${wkt.replace(/[\t\r\n]/g, ' ')}`;
+
+/** The longest WKB that is passed on, with four numbers for each vertex. */
+const MAX_WKB_BYTES = 40 * MAX_VERTICES;
+
+export const wkbCell = (bytes: Uint8Array): string =>
+  bytes.length > MAX_WKB_BYTES ? '!too_many_vertices' : bufferOf(bytes).toString('base64');
+
+export function cellOrFault(read: () => Geometry | undefined): string {
+  try {
+    const geometry = read();
+    return geometry && vertexCount(geometry.parts) > MAX_VERTICES
+      ? '!too_many_vertices'
+      : geometryCell(geometry);
+  } catch (error) {
+    if (error instanceof BadGeometry) return `!${error.message}`;
+    // A length in the file points past its end.
+    if (error instanceof RangeError) return '!bad_geometry';
+    throw error;
+  }
+}
+
+export function geometryIn(cell: string): Geometry | undefined {
+  if (cell === '') return undefined;
+  if (cell[0] === '!') throw new BadGeometry(cell.slice(1));
+  return cell[0] === '~' ? readWkt(cell.slice(1)) : readWkb(Buffer.from(cell, 'base64'));
+}
+
+export const featureIn = ([, geometry, values]: FeatureRecord): Feature => ({
+  geometry: geometryIn(geometry),
+  values: JSON.parse(values) as Value[],
+});
+
+const [TAB, LF] = [0x09, 0x0a];
+
+export function* recordsIn(lines: Uint8Array): Generator<FeatureRecord> {
+  const bytes = bufferOf(lines);
+  for (let start = 0, end; start < bytes.length; start = end + 1) {
+    const first = bytes.indexOf(TAB, start);
+    const second = bytes.indexOf(TAB, first + 1);
+    end = (bytes.indexOf(LF, second) + 1 || bytes.length + 1) - 1;
+    yield [
+      bytes.toString('latin1', start, first),
+      bytes.toString('latin1', first + 1, second),
+      bytes.toString('utf8', second + 1, end),
+    ];
+  }
+}
+
+/** Gathers lines into chunks, and lets other work in between them. */
+export async function* chunksOfLines(lines: Iterable<string>): Chunks {
+  let held = '';
+  for (const line of lines) {
+    held += line;
+    if (held.length < 2 ** 17) continue;
+    yield Buffer.from(held);
+    held = '';
+    await setImmediate();
+  }
+  if (held !== '') yield Buffer.from(held);
+}
+
+/** Cuts chunks again, so that each ends with a line. */
+export async function* wholeLines(chunks: Chunks | Iterable<Uint8Array>): AsyncGenerator<Buffer> {
+  const held: Uint8Array[] = [];
+  for await (const chunk of chunks) {
+    const end = bufferOf(chunk).lastIndexOf(LF) + 1;
+    if (end > 0) yield Buffer.concat([...held.splice(0), chunk.subarray(0, end)]);
+    if (end < chunk.length) held.push(Buffer.from(chunk.subarray(end)));
+  }
+  if (held.length > 0) yield Buffer.concat([...held, Buffer.of(LF)]);
+}

@@ -1,0 +1,50 @@
+import { toProjJson } from '../../geo/crs-text.js';
+import { WGS84 } from '../../geo/crs.js';
+import type { OutputFile } from '../../table/output-file.js';
+import { type ParquetContext, sqlName, sqlPath, sqlText, withDuckDb } from '../../table/parquet.js';
+import type { RowChunks } from '../../table/sink.js';
+import type { Field, Layer } from '../layer.js';
+import { spool } from '../read/source.js';
+import { wholeLines } from '../records.js';
+
+const TYPES: Record<Field['type'], string> = {
+  text: 'VARCHAR',
+  list: 'VARCHAR',
+  integer: 'BIGINT',
+  decimal: 'DOUBLE',
+  boolean: 'BOOLEAN',
+  date: 'DATE',
+};
+
+export async function writeGeoParquet(
+  context: ParquetContext,
+  file: OutputFile,
+  { fields, crs, geometry }: Layer,
+  records: RowChunks,
+): Promise<void> {
+  let longest = 2 ** 21;
+  async function* measured(): AsyncGenerator<Buffer> {
+    for await (const lines of wholeLines(records)) {
+      for (let start = 0, end; start < lines.length; start = end)
+        longest = Math.max(longest, (end = lines.indexOf(0x0a, start) + 1) - start + 1);
+      yield lines;
+    }
+  }
+  const { path } = await spool(context, measured());
+  // With no system named, the standard means WGS 84.
+  const system = crs?.code === WGS84.code ? {} : { crs: crs ? toProjJson(crs) : null };
+  const geo = {
+    version: '1.1.0',
+    primary_column: 'geometry',
+    columns: { geometry: { encoding: 'WKB', geometry_types: geometry ? [geometry] : [], ...system } },
+  };
+  const values = fields.map(({ name, type }, at) => `cells[${at + 1}]::${TYPES[type]} AS ${sqlName(name)}, `);
+  const dialect = `header = false, auto_detect = false, delim = '\t', quote = '', escape = '', new_line = '\\n', max_line_size = ${longest}`;
+  const lines = `read_csv(${sqlPath(path)}, ${dialect}, columns = {label: 'VARCHAR', wkb: 'VARCHAR', json: 'VARCHAR'})`;
+  await withDuckDb(file.name, context, (database) =>
+    database.run(
+      `COPY (SELECT ${values.join('')}from_base64(wkb) AS geometry FROM (SELECT wkb, json->>'$[*]' AS cells FROM ${lines})) ` +
+        `TO ${sqlText(file.draft)} (FORMAT parquet, USE_TMP_FILE false, KV_METADATA {geo: ${sqlText(JSON.stringify(geo))}})`,
+    ),
+  );
+}

@@ -1,0 +1,162 @@
+import { createReadStream, existsSync } from 'node:fs';
+import { extname, parse } from 'node:path';
+import { utf8 } from '../../columns/bytes.js';
+import { usageError } from '../../errors.js';
+import { codeOf, type Crs, isSameCrs, nameOf, WGS84 } from '../../geo/crs.js';
+import { toWkt } from '../../geo/crs-text.js';
+import type { OutputFile } from '../../table/output-file.js';
+import type { ParquetContext } from '../../table/parquet.js';
+import { type RowChunks, streamSink, withHeader } from '../../table/sink.js';
+import type { Chunks } from '../../table/streams.js';
+import type { Field, Layer } from '../layer.js';
+import { wholeLines } from '../records.js';
+import { type FeatureFormat, needsReprojection, tableFormat } from './encoder.js';
+
+export interface SinkContext extends ParquetContext {
+  readonly notes: string[];
+  /** Another file that appears with the rest at the end of the run. */
+  outputFile(flag: string, path: string): OutputFile;
+}
+
+/** Somewhere that features go. */
+export interface FeatureSink {
+  format(layer: Layer): FeatureFormat;
+  write(format: FeatureFormat, rows: RowChunks): Promise<void>;
+}
+
+/** The member of 2008, which GDAL still reads. A null one says that the system is not known. */
+function crsMember(crs: Crs | undefined): string {
+  if (!crs) return '"crs":null,';
+  if (crs.code === WGS84.code || (isSameCrs(crs, WGS84) && (codeOf(crs) ?? WGS84.code) === WGS84.code))
+    return '';
+  const name = codeOf(crs) ? `urn:ogc:def:crs:EPSG::${codeOf(crs)}` : toWkt(crs);
+  return `"crs":${JSON.stringify({ type: 'name', properties: { name } })},`;
+}
+
+async function* featureCollection({ crs }: Layer, rows: RowChunks): Chunks {
+  yield utf8(`{"type":"FeatureCollection",${crsMember(crs)}"features":[`);
+  let lead = '\n';
+  for await (const lines of wholeLines(rows)) {
+    yield Buffer.from(lead + lines.toString('latin1', 0, lines.length - 1).replaceAll('\n', ',\n'), 'latin1');
+    lead = ',\n';
+  }
+  yield utf8('\n]}\n');
+}
+
+const CSV_TYPES: Record<Field['type'], string> = {
+  text: 'String',
+  list: 'String',
+  integer: 'Integer64',
+  decimal: 'Real',
+  boolean: 'Integer(Boolean)',
+  date: 'Date',
+};
+
+/** GDAL finds a CSV file's geometry, types and system in two files beside it. */
+function tableSink(
+  context: SinkContext,
+  file: OutputFile,
+  syntax: 'csv' | 'tsv',
+  guard: boolean,
+): FeatureSink {
+  const stem = file.name.slice(0, -4);
+  const beside = (extension: string): OutputFile => context.outputFile(file.flag, `${stem}.${extension}`);
+  const types = /\.csv$/i.test(file.name) && !file.isDevice && !file.isRemote ? beside('csvt') : undefined;
+  // A Shapefile of the same name owns that .prj.
+  const system =
+    types && !['shp', 'SHP'].some((extension) => existsSync(`${stem}.${extension}`))
+      ? beside('prj')
+      : undefined;
+  return {
+    format: (layer) => ({ syntax, layer, guard }),
+    async write(format, rows) {
+      await file.write(withHeader(tableFormat(format), rows), context.signal);
+      await types?.write([
+        utf8(`${[...format.layer.fields.map(({ type }) => CSV_TYPES[type]), 'WKT'].join()}\n`),
+      ]);
+      if (format.layer.crs) await system?.write([utf8(toWkt(format.layer.crs))]);
+      else if (system) system.isObsolete = true;
+    },
+  };
+}
+
+type Write = (layer: Layer, rows: RowChunks) => Promise<void>;
+
+function binaryWriter(context: SinkContext, file: OutputFile, extension: string): Write | undefined {
+  const { signal, temp } = context;
+  const name = parse(file.name).name.replace(/\.shp$/i, '');
+  if (extension === '.fgb')
+    return async (layer, rows) =>
+      file.write((await import('./flatgeobuf.js')).encodeFlatGeobuf(name, layer, rows), signal);
+  if (extension === '.gpkg') {
+    return async (layer, rows) => {
+      const path = temp.newFile('.gpkg');
+      await (await import('./geopackage.js')).writeGeoPackage(path, name, layer, rows);
+      await file.write(createReadStream(path), signal);
+    };
+  }
+  if (extension.endsWith('parquet'))
+    return async (layer, rows) =>
+      (await import('./geoparquet.js')).writeGeoParquet(context, file, layer, rows);
+  if (extension !== '.shp' && extension !== '.zip') return undefined;
+  const beside = (part: string): OutputFile =>
+    context.outputFile(file.flag, `${file.name.slice(0, -3)}${part}`);
+  // An index of the file that is replaced would hide features of the new one.
+  const files =
+    extension === '.zip'
+      ? []
+      : ['shx', 'dbf', 'cpg', 'prj', 'qix', 'sbn', 'sbx'].map((part) => [part, beside(part)] as const);
+  return async (layer, rows) => {
+    const parts = await (await import('./shapefile.js')).encodeShapefile(context, file.name, layer, rows);
+    const named = Object.entries(parts).map(([part, chunks]) => [`${name}.${part}`, chunks] as const);
+    if (extension === '.zip')
+      return file.write((await import('../../table/zip.js')).zipOf(Object.fromEntries(named)), signal);
+    for (const [part, target] of [['shp', file] as const, ...files]) {
+      if (part in parts) await target.write(parts[part], signal);
+      else target.isObsolete = true;
+    }
+  };
+}
+
+export function featureFileSink(context: SinkContext, file: OutputFile, rawText = false): FeatureSink {
+  const extension = extname(file.name.toLowerCase().replace(/\.gz$/, ''));
+  if (['', '.csv', '.txt', '.tsv'].includes(extension))
+    return tableSink(context, file, extension === '.tsv' ? 'tsv' : 'csv', !rawText);
+  if (extension === '.geojson' || extension === '.json') {
+    return {
+      format: (layer) => ({ syntax: 'geojson', layer }),
+      write: ({ layer }, rows) => file.write(featureCollection(layer, rows), context.signal),
+    };
+  }
+  if (/^\.(geojson[ls]|jsonl|ndjson)$/.test(extension)) {
+    return {
+      format: (layer) => ({ syntax: 'geojson', layer, inWgs84: true }),
+      write(format, rows) {
+        if (needsReprojection(format))
+          context.notes.push(
+            `Line-delimited GeoJSON cannot name a coordinate system, so ${file.name} is in WGS 84 and not in ${nameOf(format.layer.crs!)}.`,
+          );
+        return file.write(rows, context.signal);
+      },
+    };
+  }
+  const write = /\.gz$/i.test(file.name) ? undefined : binaryWriter(context, file, extension);
+  if (write)
+    return {
+      format: (layer) => ({ syntax: 'records', layer }),
+      write: ({ layer }, rows) => write(layer, rows),
+    };
+  throw usageError(
+    `${file.flag} ${file.name}: end the name in .gpkg, .shp, .zip, .fgb, .parquet, .geojson, .geojsonl, .csv or .tsv.`,
+  );
+}
+
+/** CSV to a stream, which is left open. */
+export const featureStreamSink = (
+  stream: NodeJS.WritableStream,
+  rawText = false,
+  signal?: AbortSignal,
+): FeatureSink => ({
+  format: (layer) => ({ syntax: 'csv', layer, guard: !rawText }),
+  write: (format, rows) => streamSink(stream, rawText, signal).write(tableFormat(format), rows),
+});

@@ -2,11 +2,14 @@ import { existsSync, rmSync } from 'node:fs';
 import { cached, citytrace, peer, printRatio, race, run } from './harness.js';
 
 /** Makes a town once, and gives its files. */
-export function town({ parcels, patches, format, traced = 0, crs = 4326 }) {
+export function town({ parcels, patches, format, patchFormat = format, traced = 0, crs = 4326 }) {
   const name = `town-${parcels}-${patches}-${traced}-${crs}`;
-  const files = { parcels: cached(`${name}.${format}`), patches: cached(`${name}-patches.${format}`) };
+  const files = {
+    parcels: cached(`${name}.${format}`),
+    patches: cached(`${name}-${format}-patches.${patchFormat}`),
+  };
   const flags = ['--parcels', parcels, '--patches', patches, '--traced', traced, '--crs', crs];
-  if (!existsSync(files.parcels))
+  if (!Object.values(files).every(existsSync))
     run(citytrace('generate', 'parcels', ...flags, '-o', files.parcels, '--patches-output', files.patches));
   return files;
 }
@@ -45,7 +48,10 @@ export function benchmark({ size, rounds }) {
       atLeast,
     });
 
-  const [files, store] = [town({ parcels: stored, patches: 100, format: 'parquet' }), cached('town.parcels')];
+  const [files, store] = [
+    town({ parcels: stored, patches: 100, format: 'parquet', patchFormat: 'geojson' }),
+    cached('town.parcels'),
+  ];
   console.log(`\nLoading ${stored} parcels`);
   rmSync(store, { force: true });
   race(

@@ -113,6 +113,7 @@ export class ByteBuffer {
   bytes: Uint8Array;
   view: DataView;
   length = 0;
+  private buffer?: Buffer;
 
   constructor(capacity = 256) {
     this.bytes = new Uint8Array(capacity);
@@ -153,7 +154,12 @@ export class ByteBuffer {
     // For short texts, a call to the encoder costs more than the copying.
     for (; i < text.length && text.length < 64 && text.charCodeAt(i) < 0x80; i++)
       this.bytes[at + i] = text.charCodeAt(i);
-    this.length = at + (i === text.length ? i : encoder.encodeInto(text, this.bytes.subarray(at)).written);
+    this.length = at + (i === text.length ? i : this.asBuffer().write(text, at));
+  }
+
+  /** All of `bytes`, for the methods that only a Buffer has. */
+  asBuffer(): Buffer {
+    return (this.buffer ??= bufferOf(this.bytes));
   }
 
   contents(): Uint8Array {
@@ -165,5 +171,6 @@ export class ByteBuffer {
     grown.set(this.contents());
     this.bytes = grown;
     this.view = viewOf(grown);
+    this.buffer = undefined;
   }
 }

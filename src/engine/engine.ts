@@ -40,9 +40,10 @@ export interface Kernel<Params, Result, Input = undefined> {
   readonly module: string;
   readonly name: string;
   /** Runs once a stage in each thread, and returns the function that runs each task. */
-  readonly prepare: (params: Params, broadcast: Broadcast) => (task: Task, input: Input) => Result;
-  /** What must have loaded in a thread before its first task. */
-  readonly load?: () => Promise<void>;
+  readonly prepare: (
+    params: Params,
+    broadcast: Broadcast,
+  ) => (task: Task, input: Input) => Result | Promise<Result>;
 }
 
 /** `module` is the caller's `import.meta.url`, and `name` the name under which it exports the kernel. */
@@ -50,9 +51,8 @@ export function kernel<Params, Result = void, Input = undefined>(
   module: string,
   name: string,
   prepare: Kernel<Params, Result, Input>['prepare'],
-  load?: () => Promise<void>,
 ): Kernel<Params, Result, Input> {
-  return { module, name, prepare, load };
+  return { module, name, prepare };
 }
 
 export const MAX_LINE_BYTES = 16 * 2 ** 20;

@@ -10,6 +10,5 @@ export async function loadKernel(
   broadcast: Broadcast,
 ): Promise<RunTask> {
   const exports = (await import(module)) as Record<string, Kernel<unknown, unknown, unknown>>;
-  await exports[name].load?.();
   return exports[name].prepare(params, broadcast);
 }

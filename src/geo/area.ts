@@ -21,9 +21,11 @@ function seriesArea(ring: Path, radius: number, flattening: number): number {
   };
   let sine = Math.sin(ring[1] * RADIAN);
   const base = fromEquator(sine);
-  let [height, total] = [0, 0];
+  let height = 0;
+  let total = 0;
   for (let at = 2; at < ring.length; at += 2) {
-    const [east, north] = [ring[at] - ring[at - 2], ring[at + 1] - ring[at - 1]];
+    const east = ring[at] - ring[at - 2];
+    const north = ring[at + 1] - ring[at - 1];
     if (
       Math.abs(east) > LONGEST_EDGE ||
       Math.abs(north) > LONGEST_EDGE ||
@@ -38,7 +40,8 @@ function seriesArea(ring: Path, radius: number, flattening: number): number {
       ((middle * RADIAN * RADIAN) / w2) *
       ((east * east * (1 - middle * middle)) / (1 - e2) + (3 * north * north * (1 - e2)) / (w2 * w2));
     total += east * ((height + nextHeight) / 2 + bend / 12);
-    [sine, height] = [nextSine, nextHeight];
+    sine = nextSine;
+    height = nextHeight;
   }
   return Math.abs(total) * RADIAN * radius * radius * (1 - e2);
 }

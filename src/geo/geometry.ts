@@ -62,7 +62,10 @@ export function collectionOf(members: readonly (Geometry | undefined)[]): Geomet
 }
 
 export function boxOf(parts: readonly Path[][]): Box {
-  let [minX, minY, maxX, maxY] = [Infinity, Infinity, -Infinity, -Infinity];
+  let minX = Infinity;
+  let minY = Infinity;
+  let maxX = -Infinity;
+  let maxY = -Infinity;
   for (const part of parts) {
     for (const path of part) {
       for (let at = 0; at < path.length; at += 2) {
@@ -107,6 +110,13 @@ export function signedArea(ring: Path): number {
   for (let at = 2; at < ring.length - 2; at += 2)
     twice += (ring[at] - x) * (ring[at + 3] - y) - (ring[at + 2] - x) * (ring[at + 1] - y);
   return twice / 2;
+}
+
+/** Along the axes, which is at most 1.42 times the true length. */
+export function lengthOf(path: Path): number {
+  let length = 0;
+  for (let at = 2; at < path.length; at++) length += Math.abs(path[at] - path[at - 2]);
+  return length;
 }
 
 export function reversed(path: Path): Path {

@@ -1,6 +1,6 @@
-import { viewOf } from '../columns/bytes.js';
+import { ByteBuffer, viewOf } from '../columns/bytes.js';
 import { BadGeometry, collectionOf, type Geometry, geometryOf, MAX_NESTING, type Path } from './geometry.js';
-import { typeNumber, vertexCount } from './geometry.js';
+import { typeNumber } from './geometry.js';
 
 const COLLECTION = 7;
 /** The flags of PostGIS's extended form. */
@@ -10,10 +10,13 @@ class WkbReader {
   private at = 0;
   private little = true;
 
-  constructor(private readonly view: DataView) {}
+  constructor(
+    private readonly view: DataView,
+    private readonly end: number,
+  ) {}
 
   geometry(depth: number): Geometry | undefined {
-    if (depth > MAX_NESTING) throw new BadGeometry();
+    if (depth > MAX_NESTING || this.at >= this.end) throw new BadGeometry();
     this.little = this.view.getUint8(this.at++) === 1;
     const word = this.integer();
     if (word & HAS_SYSTEM) this.at += 4;
@@ -35,57 +38,69 @@ class WkbReader {
   }
 
   private integer(): number {
+    if (this.at + 4 > this.end) throw new BadGeometry();
     return this.view.getUint32((this.at += 4) - 4, this.little);
   }
 
   /** Checked against the bytes that are left, so that a damaged one allocates nothing. */
   private count(leastBytesEach: number): number {
     const count = this.integer();
-    if (count * leastBytesEach > this.view.byteLength - this.at) throw new BadGeometry();
+    if (count * leastBytesEach > this.end - this.at) throw new BadGeometry();
     return count;
   }
 
   private path(count: number, stride: number): Path {
     const { view, little } = this;
     const path: Path = [];
+    if (this.at + count * stride > this.end) throw new BadGeometry();
     for (let at = this.at, end = (this.at += count * stride); at < end; at += stride)
       path.push(view.getFloat64(at, little), view.getFloat64(at + 8, little));
     return path;
   }
 }
 
-export function readWkb(bytes: Uint8Array): Geometry | undefined {
-  try {
-    return new WkbReader(viewOf(bytes)).geometry(0);
-  } catch (error) {
-    throw error instanceof RangeError ? new BadGeometry() : error;
+/** From the start of a view, which may be longer. */
+export const readWkbIn = (view: DataView, length: number): Geometry | undefined =>
+  new WkbReader(view, length).geometry(0);
+
+export const readWkb = (bytes: Uint8Array): Geometry | undefined => readWkbIn(viewOf(bytes), bytes.length);
+
+function wkbLength({ dimension, isMulti, parts }: Geometry): number {
+  let length = isMulti ? 9 : 0;
+  for (const part of parts) {
+    length += dimension === 2 ? 9 : 5;
+    for (const path of part) length += (dimension > 0 ? 4 : 0) + 8 * path.length;
   }
+  return length;
+}
+
+function writeInteger(view: DataView, at: number, value: number): number {
+  view.setUint32(at, value, true);
+  return at + 4;
 }
 
 /** Little-endian. */
-export function writeWkb(geometry: Geometry): Buffer {
+export function appendWkb(out: ByteBuffer, geometry: Geometry): void {
   const { dimension, isMulti, parts } = geometry;
-  const heads = parts.reduce((size, part) => size + 9 + 4 * part.length, 9);
-  const bytes = Buffer.allocUnsafe(heads + 16 * vertexCount(parts));
-  const view = viewOf(bytes);
-  let at = 0;
-  const integer = (value: number): void => view.setUint32((at += 4) - 4, value, true);
-  const begin = (type: number): void => {
-    bytes[at++] = 1;
-    integer(type);
-  };
+  let at = out.extend(wkbLength(geometry));
+  const { bytes, view } = out;
   if (isMulti) {
-    begin(typeNumber(geometry));
-    integer(parts.length);
+    bytes[at] = 1;
+    at = writeInteger(view, writeInteger(view, at + 1, typeNumber(geometry)), parts.length);
   }
   for (const part of parts) {
-    begin(dimension + 1);
-    if (dimension === 2) integer(part.length);
+    bytes[at] = 1;
+    at = writeInteger(view, at + 1, dimension + 1);
+    if (dimension === 2) at = writeInteger(view, at, part.length);
     for (const path of part) {
-      if (dimension > 0) integer(path.length / 2);
-      for (let i = 0, to = at; i < path.length; i++, to += 8) view.setFloat64(to, path[i], true);
-      at += 8 * path.length;
+      if (dimension > 0) at = writeInteger(view, at, path.length / 2);
+      for (let i = 0; i < path.length; i++, at += 8) view.setFloat64(at, path[i], true);
     }
   }
-  return bytes.subarray(0, at);
+}
+
+export function writeWkb(geometry: Geometry): Uint8Array {
+  const out = new ByteBuffer(wkbLength(geometry));
+  appendWkb(out, geometry);
+  return out.bytes;
 }

@@ -124,7 +124,7 @@ export async function parcelsLoad(input: Input, options: ParcelsLoadOptions): Pr
     const coded = await run.engine.group(
       'sort',
       codeFeatures,
-      { extent, level, listRejects },
+      { extent, level, hasIds: id !== undefined, listRejects },
       { inputs: { [CHECKED]: checked.output(CHECKED) } },
     );
     checked.output(CHECKED).release();

@@ -1,3 +1,4 @@
+import Flatbush from 'flatbush';
 import { clamp } from '../columns/sort.js';
 import { type Crs, isInDegrees, projectionOf } from '../geo/crs.js';
 import type { Box } from '../geo/geometry.js';
@@ -84,7 +85,10 @@ export class CellSearch {
   readonly ancestors = new Set<string>();
   private readonly lookup: Set<string>;
 
-  constructor(cells: Iterable<string>) {
+  constructor(
+    cells: Iterable<string>,
+    private readonly boxes?: Flatbush,
+  ) {
     for (const cell of [...new Set(cells)].sort())
       if (this.cells.length === 0 || !cell.startsWith(this.cells.at(-1)!)) this.cells.push(cell);
     this.lookup = new Set(this.cells);
@@ -97,7 +101,18 @@ export class CellSearch {
   /** Each box may take more cells than a feature does, as a closer fit reads fewer features in vain. */
   static of(boxes: readonly Box[], extent: Box, level: number): CellSearch {
     const most = clamp(Math.floor(2 ** 18 / boxes.length), MOST_CODES, 256);
-    return new CellSearch(boxes.flatMap((box) => codesOf(box, extent, level, most)));
+    const tree = boxes.length > 0 ? new Flatbush(boxes.length) : undefined;
+    for (const box of boxes) tree!.add(...box);
+    tree?.finish();
+    return new CellSearch(
+      boxes.flatMap((box) => codesOf(box, extent, level, most)),
+      tree,
+    );
+  }
+
+  /** False if the search is for boxes, and this one meets none of them. */
+  wants(box: Box): boolean {
+    return !this.boxes || this.boxes.search(box[0], box[1], box[2], box[3]).length > 0;
   }
 
   finds(code: string): boolean {

@@ -57,6 +57,13 @@ export class SortKey {
     return this;
   }
 
+  /** Printable ASCII. */
+  ascii(text: string): this {
+    this.out.appendText(text);
+    this.out.push(0);
+    return this;
+  }
+
   /** A whole number that is text, with no zeros in front. */
   digits(texts: Texts, index: number): this {
     this.out.push(texts.byteLength(index));

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
-import { bufferOf } from '../columns/bytes.js';
+import { bufferOf, ByteBuffer } from '../columns/bytes.js';
 import { BadGeometry, type Geometry, MAX_VERTICES, vertexCount } from '../geo/geometry.js';
-import { readWkb, writeWkb } from '../geo/wkb.js';
+import { appendWkb, readWkbIn } from '../geo/wkb.js';
 import { readWkt } from '../geo/wkt.js';
 import type { Chunks } from '../table/streams.js';
 import type { Feature, Value } from './layer.js';
@@ -12,11 +12,29 @@ import type { Feature, Value } from './layer.js';
 
 export type FeatureRecord = [label: string, geometry: string, values: string];
 
-export const recordLine = (label: string | number, geometry: string, values: readonly Value[]): string =>
-  `${label}\t${geometry}\t${JSON.stringify(values)}\n`;
+export function appendRecord(
+  out: ByteBuffer,
+  label: string | number,
+  geometry: string,
+  values: readonly Value[],
+): void {
+  out.appendText(`${label}\t`);
+  if (geometry[0] === '~') out.appendText(geometry);
+  else {
+    const at = out.extend(geometry.length);
+    out.asBuffer().write(geometry, at, 'latin1');
+  }
+  out.appendText(`\t${JSON.stringify(values)}\n`);
+}
 
-export const geometryCell = (geometry: Geometry | undefined): string =>
-  geometry ? writeWkb(geometry).toString('base64') : '';
+/** WKB on its way to or from base64. */
+const scratch = new ByteBuffer();
+
+export function geometryCell(geometry: Geometry | undefined): string {
+  scratch.length = 0;
+  if (geometry) appendWkb(scratch, geometry);
+  return scratch.asBuffer().toString('base64', 0, scratch.length);
+}
 
 export const wktCell = (wkt: string): string => wkt && `~${wkt.replace(/[\t\r\n]/g, ' ')}`;
 
@@ -43,7 +61,10 @@ export function cellOrFault(read: () => Geometry | undefined): string {
 export function geometryIn(cell: string): Geometry | undefined {
   if (cell === '') return undefined;
   if (cell[0] === '!') throw new BadGeometry(cell.slice(1));
-  return cell[0] === '~' ? readWkt(cell.slice(1)) : readWkb(Buffer.from(cell, 'base64'));
+  if (cell[0] === '~') return readWkt(cell.slice(1));
+  scratch.length = 0;
+  scratch.extend(cell.length);
+  return readWkbIn(scratch.view, scratch.asBuffer().write(cell, 'base64'));
 }
 
 export const featureIn = ([, geometry, values]: FeatureRecord): Feature => ({
@@ -67,17 +88,19 @@ export function* recordsIn(lines: Uint8Array): Generator<FeatureRecord> {
   }
 }
 
-/** Gathers lines into chunks, and lets other work in between them. */
-export async function* chunksOfLines(lines: Iterable<string>): Chunks {
-  let held = '';
-  for (const line of lines) {
-    held += line;
-    if (held.length < 2 ** 17) continue;
-    yield Buffer.from(held);
-    held = '';
+export type Row = [number: number, geometry: string, values: readonly Value[]];
+
+/** Gathers records into chunks, and lets other work in between them. */
+export async function* chunksOfRows(rows: Iterable<Row>): Chunks {
+  let out = new ByteBuffer(2 ** 12);
+  for (const row of rows) {
+    appendRecord(out, row[0], row[1], row[2]);
+    if (out.length < 2 ** 18) continue;
+    yield out.contents();
+    out = new ByteBuffer(2 ** 18 + 2 ** 14);
     await setImmediate();
   }
-  if (held !== '') yield Buffer.from(held);
+  if (out.length > 0) yield out.contents();
 }
 
 /** Cuts chunks again, so that each ends with a line. */

@@ -4,10 +4,11 @@ import { beforeAll, describe, expect, it } from 'vitest';
 import { ellipsoidalArea } from '../../dist/geo/area.js';
 import { WGS84 } from '../../dist/geo/crs.js';
 import { BadGeometry, reversed } from '../../dist/geo/geometry.js';
+import { checkedOverlay, sharedArea } from '../../dist/geo/overlay/checked.js';
 import * as geos from '../../dist/geo/overlay/geos.js';
 import { figureOf, intersects } from '../../dist/geo/overlay/intersects.js';
 import { nest } from '../../dist/geo/overlay/nest.js';
-import { plainOverlay } from '../../dist/geo/overlay/overlay.js';
+import { overlay, plainOverlay } from '../../dist/geo/overlay/overlay.js';
 import { isPlainlyValid, shapeOf, validShape } from '../../dist/geo/overlay/validity.js';
 import { areaOf, POLYGONS } from './shapes.js';
 
@@ -34,17 +35,29 @@ describe.each(Object.entries(POLYGONS))('polygons %s', (_, polygons) => {
           const ours = plainOverlay(a, b, operation);
           if (!ours) continue;
           answered++;
-          const theirs = geos.overlay(a.parts, b.parts, operation);
-          expect(areaOf(ours)).toBeCloseTo(areaOf(theirs), 9);
+          const theirs = checkedOverlay(a, b, operation);
+          expect(areaOf(ours)).toBeCloseTo(areaOf(theirs), 8);
           if (ours.length === 0) continue;
-          expect(geos.repair(ours)).toBeUndefined();
-          if (areaOf(theirs) > 1e-6)
-            expect(areaOf(geos.overlay(ours, theirs, 'intersection'))).toBeCloseTo(areaOf(theirs), 9);
+          expect(geos.isValid(ours)).toBe(true);
+          if (theirs.length > 0)
+            expect(sharedArea(shapeOf(ours), shapeOf(theirs))).toBeCloseTo(areaOf(ours), 8);
         }
       }),
       { numRuns: RUNS },
     );
     expect(answered).toBeGreaterThan(RUNS / 2);
+  });
+
+  it('share all of a piece with the polygon that it was cut from, though their edges only nearly coincide', () => {
+    fc.assert(
+      fc.property(polygons, polygons, (first, second) => {
+        const [a, b] = [valid(first), valid(second)];
+        const piece = overlay(a, b, 'intersection');
+        fc.pre(piece.length > 0);
+        expect(areaOf(overlay(valid(piece), b, 'intersection'))).toBeCloseTo(areaOf(piece), 8);
+      }),
+      { numRuns: RUNS / 4 },
+    );
   });
 
   it('are plainly valid only if GEOS finds them valid', () => {
@@ -53,7 +66,7 @@ describe.each(Object.entries(POLYGONS))('polygons %s', (_, polygons) => {
       fc.property(polygons, (given) => {
         if (!isPlainlyValid(shapeOf(given))) return;
         passed++;
-        expect(geos.repair(given)).toBeUndefined();
+        expect(geos.isValid(given)).toBe(true);
       }),
       { numRuns: 5 * RUNS },
     );

@@ -70,7 +70,10 @@ export class Runner {
       this.runTask ??= await loadKernel(kernel, params, (name) => [
         ...readBlocks(store, broadcast[name] ?? [], broadcastArea),
       ]);
-      const result = this.runTask(task, piece && { ...piece, bytes: this.bytesOf(piece.content) });
+      const result: unknown = await this.runTask(
+        task,
+        piece && { ...piece, bytes: this.bytesOf(piece.content) },
+      );
       flush();
       return { result, segments };
     } catch (error) {

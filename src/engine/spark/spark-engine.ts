@@ -92,9 +92,11 @@ export class SparkEngine implements Engine {
 
       // A piece number that was not needed has the result of no text.
       const runHere = kernel.prepare(params, () => []);
-      const nothing = sources.map(({ plan }, source) =>
-        runHere(NO_TASK, { plan, source, bytes: new Uint8Array(0), first: false, final: true }),
-      );
+      const nothing: Result[] = [];
+      for (const [source, { plan }] of sources.entries())
+        nothing.push(
+          await runHere(NO_TASK, { plan, source, bytes: new Uint8Array(0), first: false, final: true }),
+        );
       const results = plan.sourceOfPiece.map((source, piece) => found.get(piece) ?? nothing[source]);
       for (const result of results) check?.(result);
       const stage = stageOf(table, reports, results, () => this.uncache(table));

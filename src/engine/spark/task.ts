@@ -48,7 +48,11 @@ function write(text: string, flush = false): void {
 }
 
 /** A kernel's own error is reported rather than thrown, so that Spark neither retries nor buries it. */
-function runTask(number: number, inputs: Map<string, Uint8Array[]>, input: () => unknown): void {
+async function runTask(
+  number: number,
+  inputs: Map<string, Uint8Array[]>,
+  input: () => unknown,
+): Promise<void> {
   const sizes = new Map<string, Map<number, number>>();
   let rows = 0;
   const emit = (output: string, partition: number, key: string, parts: Uint8Array[]): void => {
@@ -72,15 +76,17 @@ function runTask(number: number, inputs: Map<string, Uint8Array[]>, input: () =>
   };
   let outcome;
   try {
-    outcome = { result: runKernel(task, input()) };
+    outcome = { result: await runKernel(task, input()) };
   } catch (error) {
     outcome = { failure: toFailure(error) };
   }
   write(`${REPORTS}\t0\t${number}\t0\tk\t${encodeReport({ task: number, sizes, ...outcome })}\n`);
 }
 
-/** Calls `onLine` with each line of standard input, without its end. */
-function readLines(onLine: (bytes: Buffer, view: DataView, start: number, end: number) => void): void {
+/** Calls `onLine` with each line of standard input, without its end. If it returns a promise, the line is offered again after it. */
+async function readLines(
+  onLine: (bytes: Buffer, view: DataView, start: number, end: number) => Promise<void> | void,
+): Promise<void> {
   let bytes = Buffer.allocUnsafeSlow(2 ** 21);
   for (let held = 0, count = 1; count > 0;) {
     if (held === bytes.length) bytes = Buffer.concat([bytes], 2 * held);
@@ -88,7 +94,7 @@ function readLines(onLine: (bytes: Buffer, view: DataView, start: number, end: n
     const [filled, view] = [bytes.subarray(0, held + count), viewOf(bytes)];
     let start = 0;
     for (let end = filled.indexOf(LF, held); end >= 0; end = filled.indexOf(LF, start)) {
-      onLine(bytes, view, start, end);
+      for (let pending; (pending = onLine(bytes, view, start, end));) await pending;
       start = end + 1;
     }
     if (start > 0) bytes.copyWithin(0, start, filled.length);
@@ -96,36 +102,37 @@ function readLines(onLine: (bytes: Buffer, view: DataView, start: number, end: n
   }
 }
 
-function runGroups(): void {
+async function runGroups(): Promise<void> {
   const joiner = new BlockJoiner();
   let inputs = new Map<string, Uint8Array[]>();
   let current = -1;
-  const finish = (): void => {
-    if (current >= 0) runTask(current, inputs, () => undefined);
-    inputs = new Map();
+  const finish = async (): Promise<void> => {
+    if (current >= 0) await runTask(current, inputs, () => undefined);
+    [inputs, current] = [new Map<string, Uint8Array[]>(), -1];
   };
-  readLines((bytes, _, start, end) => {
+  await readLines((bytes, _, start, end) => {
     const [task, name] = bytes.toString('latin1', start, Math.min(end, start + 80)).split(' ', 2);
-    if (Number(task) !== current) finish();
+    if (current >= 0 && Number(task) !== current) return finish();
     current = Number(task);
     const block = joiner.add(bytes.toString('latin1', start + task.length + name.length + 2, end));
     if (!inputs.has(name)) inputs.set(name, []);
     if (block) inputs.get(name)!.push(block);
+    return undefined;
   });
-  finish();
+  await finish();
 }
 
-function runPieces({ splits, sources, pieceBytes, carries, finals }: MapSetup): void {
+async function runPieces({ splits, sources, pieceBytes, carries, finals }: MapSetup): Promise<void> {
   const text = new ByteBuffer(pieceBytes + 2 ** 16);
   let split: Split | undefined;
   let done = 0;
   let tooLong = false;
-  const finish = (): void => {
+  const finish = async (): Promise<void> => {
     if (!split || (text.length === 0 && !tooLong) || done === split.pieces) return void (text.length = 0);
     const { source, firstPiece, pieces, startsFile } = split;
     const { name, plan } = sources[source];
     const number = firstPiece + done;
-    runTask(number, new Map(), (): Piece<unknown> => {
+    await runTask(number, new Map(), (): Piece<unknown> => {
       if (tooLong) throw lineTooLong(name);
       // No split fills its last piece, unless it is a compressed file that expands beyond all measure.
       if (done + 1 === pieces)
@@ -141,14 +148,13 @@ function runPieces({ splits, sources, pieceBytes, carries, finals }: MapSetup): 
     });
     [text.length, tooLong, done] = [0, false, done + 1];
   };
-  readLines((bytes, view, start, end) => {
+  await readLines((bytes, view, start, end) => {
     let at = start;
     let number = 0;
     for (; bytes[at] !== SPACE && bytes[at] !== HEX; at++) number = 10 * number + (bytes[at] - ZERO);
-    if (at > start && splits.get(number) !== split) {
-      finish();
-      [split, done] = [splits.get(number), 0];
-    }
+    const isNewSplit = at > start && splits.get(number) !== split;
+    if (text.length >= (isNewSplit ? 1 : pieceBytes)) return finish();
+    if (isNewSplit) [split, done] = [splits.get(number), 0];
     if (!split)
       throw new Error(
         'Spark read a split that citytrace did not plan. Check that no input is still growing.',
@@ -157,11 +163,10 @@ function runPieces({ splits, sources, pieceBytes, carries, finals }: MapSetup): 
     else text.appendAll(Buffer.from(bytes.toString('latin1', at + 1, end), 'hex'));
     text.push(sources[split.source].newline);
     tooLong ||= end - at > MAX_LINE_BYTES;
-    if (text.length >= pieceBytes) finish();
+    return undefined;
   });
-  finish();
+  await finish();
 }
 
-if (stage.map) runPieces(stage.map);
-else runGroups();
+await (stage.map ? runPieces(stage.map) : runGroups());
 write('', true);

@@ -13,8 +13,8 @@ type Geos = Record<`GEOS${string}`, (...values: number[]) => number> & {
   };
 };
 
-/** Overlapping parts then join, where the other method would cancel them out. */
-const REPAIR_BY_STRUCTURE = 1;
+/** Ways to repair. By structure, overlapping parts join; by linework, they cancel out. */
+const [BY_LINEWORK, BY_STRUCTURE] = [0, 1];
 const FUNCTIONS = {
   intersection: 'GEOSIntersection',
   difference: 'GEOSDifference',
@@ -23,13 +23,27 @@ const FUNCTIONS = {
 
 let geos: Geos;
 
-/** Must have finished before anything else here is called. */
+class NotLoaded extends Error {}
+
 export async function loadGeos(): Promise<void> {
   const { default: start } = (await import('geos-wasm')) as unknown as {
     default: (handlers: object) => Promise<Geos>;
   };
   geos = await start({ errorHandler: () => {}, noticeHandler: () => {} });
 }
+
+/** GEOS takes a while to load, and most work never needs it. Work that turns out to is done again once it has. */
+export const withGeos =
+  <Arguments extends unknown[], Value>(work: (...values: Arguments) => Value) =>
+  async (...values: Arguments): Promise<Value> => {
+    try {
+      return work(...values);
+    } catch (error) {
+      if (!(error instanceof NotLoaded)) throw error;
+      await loadGeos();
+      return work(...values);
+    }
+  };
 
 function toGeos(polygons: Polygon[]): number {
   const bytes = writeWkb(areaGeometry(polygons));
@@ -57,6 +71,7 @@ function takeAreas(handle: number): Polygon[] {
 }
 
 function using<Value>(operands: Polygon[][], action: (...handles: number[]) => Value): Value {
+  if (!geos) throw new NotLoaded();
   const handles = operands.map(toGeos);
   try {
     if (handles.includes(0)) throw new BadGeometry();
@@ -66,16 +81,32 @@ function using<Value>(operands: Polygon[][], action: (...handles: number[]) => V
   }
 }
 
-export const overlay = (a: Polygon[], b: Polygon[], operation: Operation): Polygon[] =>
-  using([a, b], (first, second) => takeAreas(geos[FUNCTIONS[operation]](first, second)));
+/** With a `grid`, the result is snapped to it. Undefined if GEOS gives up. */
+export const overlay = (a: Polygon[], b: Polygon[], operation: Operation, grid = 0): Polygon[] | undefined =>
+  using([a, b], (first, second) => {
+    const name = FUNCTIONS[operation];
+    const result = grid ? geos[`${name}Prec`](first, second, grid) : geos[name](first, second);
+    return result === 0 ? undefined : takeAreas(result);
+  });
 
-/** Undefined if they are valid as they are. */
-export const repair = (polygons: Polygon[]): Polygon[] | undefined =>
+export const isValid = (polygons: Polygon[]): boolean =>
+  using([polygons], (handle) => geos.GEOSisValid(handle) === 1);
+
+const repairBy = (method: number, polygons: Polygon[]): Polygon[] =>
   using([polygons], (handle) => {
-    if (geos.GEOSisValid(handle) === 1) return undefined;
     const settings = geos.GEOSMakeValidParams_create();
-    geos.GEOSMakeValidParams_setMethod(settings, REPAIR_BY_STRUCTURE);
+    geos.GEOSMakeValidParams_setMethod(settings, method);
     const repaired = geos.GEOSMakeValidWithParams(handle, settings);
     geos.GEOSMakeValidParams_destroy(settings);
     return takeAreas(repaired);
   });
+
+/** One pass does not always give a valid result. */
+export function repair(given: Polygon[]): Polygon[] {
+  let polygons = given;
+  for (const method of [BY_STRUCTURE, BY_LINEWORK, BY_LINEWORK]) {
+    polygons = repairBy(method, polygons);
+    if (polygons.length === 0 || isValid(polygons)) return polygons;
+  }
+  throw new BadGeometry();
+}

@@ -1,6 +1,7 @@
-import { extend, oriented, type Path, type Polygon, reversed, signedArea } from '../geometry.js';
+import { extend, lengthOf, oriented, type Path, type Polygon, reversed, signedArea } from '../geometry.js';
+import { checkedOverlay } from './checked.js';
 import { AGAINST, ALONG, type Contact, findContacts, INSIDE, OUTSIDE } from './contacts.js';
-import * as geos from './geos.js';
+import type { Operation } from './geos.js';
 import { nest } from './nest.js';
 import { Shape } from './shape.js';
 import { isPlainlyValid } from './validity.js';
@@ -9,7 +10,7 @@ import { isPlainlyValid } from './validity.js';
 // it runs, and the kept ones are joined. GEOS, several times slower, takes every case that is in any doubt.
 
 /** The stretches that each operation keeps, of the first outline and of the second. */
-const KEPT: Record<geos.Operation, [number, number]> = {
+const KEPT: Record<Operation, [number, number]> = {
   intersection: [INSIDE | ALONG, INSIDE],
   difference: [OUTSIDE | AGAINST, INSIDE],
   union: [OUTSIDE | ALONG, OUTSIDE],
@@ -64,7 +65,7 @@ function joinStretches(stretches: Map<number, Stretch>): Path[] | undefined {
       const stretch = stretches.get(at);
       if (!stretch) return undefined;
       stretches.delete(at);
-      for (let i = 0; i < stretch.path.length; i += 2) extend(ring, stretch.path[i], stretch.path[i + 1]);
+      for (let i = ring.length > 0 ? 2 : 0; i < stretch.path.length; i++) ring.push(stretch.path[i]);
       at = stretch.to;
     } while (at !== first);
     rings.push(ring);
@@ -91,8 +92,10 @@ function freeRings(
 }
 
 /** Undefined where it cannot be sure. If `a` comes through whole, the result is `a.parts` itself. */
-export function plainOverlay(a: Shape, b: Shape, operation: geos.Operation): Polygon[] | undefined {
+export function plainOverlay(a: Shape, b: Shape, operation: Operation): Polygon[] | undefined {
   const edges = b.search(a.box[0], a.box[1], a.box[2], a.box[3]);
+  if (edges.length === 0 && operation !== 'union')
+    return b.covers(a.xy[0], a.xy[1]) === (operation === 'intersection') ? a.parts : [];
   const contacts = findContacts(a, b, edges);
   if (!contacts) return undefined;
   const [[onA, onB], [ofA, ofB]] = [contacts, KEPT[operation]];
@@ -116,15 +119,13 @@ export function plainOverlay(a: Shape, b: Shape, operation: geos.Operation): Pol
 /** No wider than the last digits of its coordinates: what is left where a vertex was meant to be on an edge. */
 function isNoise(polygon: Polygon): boolean {
   const [shell] = polygon;
-  let length = 0;
-  for (let at = 2; at < shell.length; at++) length += Math.abs(shell[at] - shell[at - 2]);
   const area = polygon.reduce((total, ring) => total + signedArea(ring), 0);
-  return area <= length * Number.EPSILON * Math.max(Math.abs(shell[0]), Math.abs(shell[1]));
+  return area <= lengthOf(shell) * Number.EPSILON * Math.max(Math.abs(shell[0]), Math.abs(shell[1]));
 }
 
 /** The areas of the result. Both shapes must be as `validShape` gives them. */
-export function overlay(a: Shape, b: Shape, operation: geos.Operation): Polygon[] {
-  const polygons = plainOverlay(a, b, operation) ?? geos.overlay(a.parts, b.parts, operation).map(oriented);
+export function overlay(a: Shape, b: Shape, operation: Operation): Polygon[] {
+  const polygons = plainOverlay(a, b, operation) ?? checkedOverlay(a, b, operation);
   return polygons === a.parts || operation === 'union'
     ? polygons
     : polygons.filter((polygon) => !isNoise(polygon));

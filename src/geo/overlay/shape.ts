@@ -1,5 +1,5 @@
 import { orient2d } from 'robust-predicates';
-import type { Box, Path } from '../geometry.js';
+import { type Box, boxOf, type Path } from '../geometry.js';
 
 /** Positive if `c` is left of the line from `a` to `b`, and 0 if on it. The sign is exact. */
 export const side = (ax: number, ay: number, bx: number, by: number, cx: number, cy: number): number =>
@@ -40,6 +40,12 @@ function boxesOfBoxes(below: number[]): number[] {
   return boxes;
 }
 
+function treeOver(xy: Path): number[][] {
+  const levels = [boxesOfEdges(xy)];
+  while (levels[levels.length - 1].length > 4) levels.push(boxesOfBoxes(levels[levels.length - 1]));
+  return levels;
+}
+
 /**
  * Paths of two positions or more, with a tree of boxes over their edges. Edges that follow each other lie
  * together, so nothing has to be sorted. An edge is known by where its first vertex is in `xy`.
@@ -51,7 +57,7 @@ export class Shape {
   readonly starts = [0];
   readonly box: Box;
   private readonly pathOfVertex?: Int32Array;
-  private readonly levels: number[][];
+  private levels?: number[][];
 
   constructor(readonly parts: Path[][]) {
     const paths = (this.paths = parts.length === 1 ? parts[0] : parts.flat());
@@ -65,9 +71,7 @@ export class Shape {
         this.pathOfVertex.fill(number, starts[number] / 2, starts[number + 1] / 2);
       }
     }
-    let boxes = boxesOfEdges(this.xy);
-    for (this.levels = [boxes]; boxes.length > 4;) this.levels.push((boxes = boxesOfBoxes(boxes)));
-    this.box = boxes as Box;
+    this.box = boxOf(parts);
   }
 
   pathOf(edge: number): number {
@@ -87,6 +91,7 @@ export class Shape {
   /** The edges from `first` on whose boxes meet this one, in order. */
   search(minX: number, minY: number, maxX: number, maxY: number, first = 0): number[] {
     const found: number[] = [];
+    this.levels ??= treeOver(this.xy);
     this.descend(this.levels.length - 1, 0, minX, minY, maxX, maxY, first, found);
     return found;
   }
@@ -132,11 +137,11 @@ export class Shape {
     first: number,
     found: number[],
   ): void {
-    const boxes = this.levels[level];
+    const boxes = this.levels![level];
     const at = 4 * node;
     if (boxes[at] > maxX || boxes[at + 1] > maxY || boxes[at + 2] < minX || boxes[at + 3] < minY) return;
     if (level > 0) {
-      const end = Math.min(FAN_OUT * (node + 1), this.levels[level - 1].length >> 2);
+      const end = Math.min(FAN_OUT * (node + 1), this.levels![level - 1].length >> 2);
       for (let child = Math.max(FAN_OUT * node, first >> (1 + 3 * level)); child < end; child++)
         this.descend(level - 1, child, minX, minY, maxX, maxY, first, found);
       return;

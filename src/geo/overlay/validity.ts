@@ -4,7 +4,8 @@ import { edgesMeet, Shape, side } from './shape.js';
 
 /** Whether the edge after this one runs back along it. */
 function foldsBack(xy: Path, edge: number, next: number): boolean {
-  const [x, y] = [xy[next], xy[next + 1]];
+  const x = xy[next];
+  const y = xy[next + 1];
   return (
     (xy[edge] - x) * (xy[next + 2] - x) + (xy[edge + 1] - y) * (xy[next + 3] - y) > 0 &&
     side(xy[edge], xy[edge + 1], x, y, xy[next + 2], xy[next + 3]) === 0
@@ -39,9 +40,30 @@ function isWellNested(shape: Shape): boolean {
   });
 }
 
+/** Whether every edge goes anticlockwise about the ring's middle, and only once round. Such a ring cannot meet itself. */
+function isStar(ring: Path): boolean {
+  const end = ring.length - 2;
+  let x = 0;
+  let y = 0;
+  for (let at = 0; at < end; at += 2) {
+    x += ring[at];
+    y += ring[at + 1];
+  }
+  x /= end / 2;
+  y /= end / 2;
+  let rounds = 0;
+  for (let at = 0; at < end; at += 2) {
+    if (side(ring[at], ring[at + 1], ring[at + 2], ring[at + 3], x, y) <= 0) return false;
+    if (ring[at + 1] <= y && ring[at + 3] > y) rounds++;
+  }
+  return rounds === 1;
+}
+
 /** True only for valid polygons. It is false for the few valid ones whose rings touch. */
 export const isPlainlyValid = (shape: Shape): boolean =>
-  !hasContact(shape) && (shape.paths.length === 1 || isWellNested(shape));
+  shape.paths.length === 1
+    ? isStar(shape.xy) || !hasContact(shape)
+    : !hasContact(shape) && isWellNested(shape);
 
 /** Closed, and with no position twice in a row. */
 function tidy(ring: Path): Path {
@@ -71,8 +93,8 @@ export function validShape(given: Polygon[]): { shape: Shape; isRepaired: boolea
     : given;
   if (polygons.length === 0) throw new BadGeometry('no_area');
   const shape = shapeOf(polygons);
-  if (isPlainlyValid(shape)) return { shape, isRepaired: isBroken };
+  if (isPlainlyValid(shape) || geos.isValid(polygons)) return { shape, isRepaired: isBroken };
   const repaired = geos.repair(polygons);
-  if (repaired?.length === 0) throw new BadGeometry('no_area');
-  return repaired ? { shape: shapeOf(repaired), isRepaired: true } : { shape, isRepaired: isBroken };
+  if (repaired.length === 0) throw new BadGeometry('no_area');
+  return { shape: shapeOf(repaired), isRepaired: true };
 }

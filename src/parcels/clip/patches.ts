@@ -2,10 +2,10 @@ import Flatbush from 'flatbush';
 import { pack, unpackEach } from '../../columns/block.js';
 import { DoubleList } from '../../columns/lists.js';
 import { TextList, type Texts } from '../../columns/texts.js';
-import { kernel } from '../../engine/engine.js';
+import { kernel, type Task } from '../../engine/engine.js';
 import { areaGeometry, BadGeometry, type Box, boxOf, type Geometry } from '../../geo/geometry.js';
-import { loadGeos } from '../../geo/overlay/geos.js';
-import { readWkb, writeWkb } from '../../geo/wkb.js';
+import { withGeos } from '../../geo/overlay/geos.js';
+import { appendWkb, readWkb } from '../../geo/wkb.js';
 import type { Value } from '../../vector/layer.js';
 import type { FeaturePiece } from '../../vector/plan.js';
 import { FeatureReader, type FeaturesRead } from '../../vector/reader.js';
@@ -33,7 +33,7 @@ export const readPatches = kernel<{ listRejects: boolean; onlyAreas: boolean }, 
   import.meta.url,
   'readPatches',
   ({ listRejects, onlyAreas }) =>
-    (task, piece) => {
+    withGeos((task: Task, piece: FeaturePiece) => {
       const reader = new FeatureReader(task, piece, listRejects);
       const [boxes, wkb, values] = [new DoubleList(), new TextList(), new TextList()];
       reader.forEach((given, record) => {
@@ -41,7 +41,7 @@ export const readPatches = kernel<{ listRejects: boolean; onlyAreas: boolean }, 
           onlyAreas || given?.dimension === 2 ? areaGeometry(reader.shape(given).parts) : given;
         if (!geometry) throw new BadGeometry('no_geometry');
         for (const value of boxOf(geometry.parts)) boxes.push(value);
-        wkb.buffer.appendAll(writeWkb(geometry));
+        appendWkb(wkb.buffer, geometry);
         wkb.close();
         values.addString(JSON.stringify(reader.values(record)));
       });
@@ -52,8 +52,7 @@ export const readPatches = kernel<{ listRejects: boolean; onlyAreas: boolean }, 
           pack<PatchBlock>({ boxes: boxes.contents(), wkb: wkb.texts(), values: values.texts() }),
         );
       return { ...reader.finish(), boxes: boxes.contents().slice() };
-    },
-  loadGeos,
+    }),
 );
 
 export interface Patch<Prepared> {

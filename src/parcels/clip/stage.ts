@@ -1,7 +1,7 @@
 import { ByteBuffer } from '../../columns/bytes.js';
-import { kernel } from '../../engine/engine.js';
+import { kernel, type Task } from '../../engine/engine.js';
 import { type Box, joinBoxes } from '../../geo/geometry.js';
-import { loadGeos } from '../../geo/overlay/geos.js';
+import { withGeos } from '../../geo/overlay/geos.js';
 import { ROWS } from '../../table/sorted.js';
 import type { FeaturePiece } from '../../vector/plan.js';
 import { FeatureReader, type FeaturesRead } from '../../vector/reader.js';
@@ -36,7 +36,7 @@ export const clipParcels = kernel<ClipParams, Clipped, FeaturePiece>(
   ({ rule, erase, format, totalsBy, listRejects }, broadcast) => {
     const clipper = new Clipper(broadcast(PATCHES), rule);
     const out = new ByteBuffer();
-    return (task, piece) => {
+    return withGeos((task: Task, piece: FeaturePiece) => {
       const reader = new FeatureReader(task, piece, listRejects);
       const encoder = format && new FeatureEncoder(out, format);
       const totals: Totals = new Map();
@@ -67,7 +67,6 @@ export const clipParcels = kernel<ClipParams, Clipped, FeaturePiece>(
       });
       if (out.length > 0) task.emit(ROWS, task.partition, [out.contents()]);
       return { ...reader.finish(), totals, area, box, guarded: encoder?.guarded ?? 0 };
-    };
+    });
   },
-  loadGeos,
 );

@@ -4,6 +4,7 @@ import { crc32 } from 'node:zlib';
 import { ByteBuffer, utf8, viewOf } from '../../columns/bytes.js';
 import { firstWhere } from '../../columns/sort.js';
 import { type CitytraceError, fileError, inputError } from '../../errors.js';
+import type { Box } from '../../geo/geometry.js';
 import { identityOf } from '../../table/files.js';
 import type { RowChunks } from '../../table/sink.js';
 import type { Chunks } from '../../table/streams.js';
@@ -27,7 +28,7 @@ interface Footer extends StoreFacts {
   readonly pages: Page[];
 }
 
-/** A feature has an entry under each of its codes: the code, a tab, and its record. They come in the order of the codes. */
+/** A feature has an entry under each of its codes: the code, its box and its record, between tabs. They come in the order of the codes. */
 export async function* encodeStore(facts: StoreFacts, entries: RowChunks): Chunks {
   const header = utf8(`${MAGIC}${STORE_FORMAT}\n`);
   yield header;
@@ -123,11 +124,14 @@ export class FileStore implements ParcelStore {
       const bytes = this.read(offset, length, checksum);
       const view = viewOf(bytes);
       for (let start = 0, end; start < length; start = end) {
-        const record = bytes.indexOf(TAB, start) + 1;
+        const box = bytes.indexOf(TAB, start) + 1;
+        const record = bytes.indexOf(TAB, box) + 1;
         const label = bytes.toString('latin1', record, bytes.indexOf(TAB, record));
         end = bytes.indexOf(LF, record) + 1;
         // A feature is given at the first of its codes that the search finds, so nothing has to be remembered.
-        if ((label || NO_CELL).split(' ').find(isFound) === bytes.toString('latin1', start, record - 1))
+        if ((label || NO_CELL).split(' ').find(isFound) !== bytes.toString('latin1', start, box - 1))
+          continue;
+        if (cells?.wants(JSON.parse(bytes.toString('latin1', box, record)) as Box) ?? true)
           out.append(view, record, end);
       }
       if (out.length < 2 ** 18) continue;

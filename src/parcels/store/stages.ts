@@ -1,13 +1,12 @@
 import { ByteBuffer, hashBytes, utf8, viewOf } from '../../columns/bytes.js';
-import { Texts } from '../../columns/texts.js';
-import { kernel } from '../../engine/engine.js';
+import { kernel, type Task } from '../../engine/engine.js';
 import { BadGeometry, type Box, boxOf, type Geometry, type TypeName, typeName } from '../../geo/geometry.js';
-import { loadGeos } from '../../geo/overlay/geos.js';
+import { withGeos } from '../../geo/overlay/geos.js';
 import { RejectLog, type Tally } from '../../table/rejects.js';
 import { SortedWriter } from '../../table/sorted.js';
 import type { FeaturePiece } from '../../vector/plan.js';
 import { FeatureReader, type FeaturesRead } from '../../vector/reader.js';
-import { geometryCell, recordLine, recordsIn } from '../../vector/records.js';
+import { appendRecord, geometryCell, recordsIn } from '../../vector/records.js';
 import { codesOf, levelOfOneCode, MAX_LEVEL } from '../quadtree.js';
 import { NO_CELL } from './file-store.js';
 
@@ -37,7 +36,7 @@ export const checkFeatures = kernel<CheckParams, Checked, FeaturePiece>(
   import.meta.url,
   'checkFeatures',
   ({ extent, id: idField, partitions, listRejects }) =>
-    (task, piece) => {
+    withGeos((task: Task, piece: FeaturePiece) => {
       const reader = new FeatureReader(task, piece, listRejects);
       const [levels, types] = [new Array<number>(MAX_LEVEL + 1).fill(0), new Set<TypeName>()];
       const outputs = new Map<number, ByteBuffer>();
@@ -77,29 +76,30 @@ export const checkFeatures = kernel<CheckParams, Checked, FeaturePiece>(
           id === '' ? null : Buffer.from(key).toString('base64'),
         ];
         if (!outputs.has(partition)) outputs.set(partition, new ByteBuffer());
-        outputs
-          .get(partition)!
-          .appendText(
-            recordLine(JSON.stringify(place), isStored ? record[1] : geometryCell(geometry), values),
-          );
+        appendRecord(
+          outputs.get(partition)!,
+          JSON.stringify(place),
+          isStored ? record[1] : geometryCell(geometry),
+          values,
+        );
       });
       for (const [partition, out] of outputs) task.emit(CHECKED, partition, [out.contents()]);
       // What the store held is no input row.
       return { ...reader.finish(), ...(isStored && { rows: 0 }), levels, types: [...types] };
-    },
-  loadGeos,
+    }),
 );
 
 interface CodeParams {
   readonly extent: Box;
   readonly level: number;
+  readonly hasIds: boolean;
   readonly listRejects: boolean;
 }
 
 export const codeFeatures = kernel<CodeParams, { rejected: Tally; counts: Tally }>(
   import.meta.url,
   'codeFeatures',
-  ({ extent, level, listRejects }) =>
+  ({ extent, level, hasIds, listRejects }) =>
     (task) => {
       function* checked(): Generator<[Place, geometry: string, values: string]> {
         for (const block of task.blocks(CHECKED))
@@ -108,10 +108,10 @@ export const codeFeatures = kernel<CodeParams, { rejected: Tally; counts: Tally 
       }
       // Blocks come in the order of the input.
       const latest = new Map<string, string>();
-      for (const [[piece, row, serial, , id]] of checked())
+      for (const [[piece, row, serial, , id]] of hasIds ? checked() : [])
         if (id !== null && row > 0) latest.set(id, `${piece} ${serial}`);
 
-      const writer = new SortedWriter(task, { syntax: 'spaces', columns: [], guard: false });
+      const writer = new SortedWriter(task, { syntax: 'tsv', columns: [], guard: false });
       const rejects = new RejectLog(task, listRejects);
       const counts = { features: 0, replaced: 0, with_one_code: 0 };
       for (const [[piece, row, serial, box, id], geometry, values] of checked()) {
@@ -124,11 +124,14 @@ export const codeFeatures = kernel<CodeParams, { rejected: Tally; counts: Tally 
         counts.features++;
         if (codes.length === 1) counts.with_one_code++;
         for (const code of box ? codes : [NO_CELL]) {
-          writer.key
-            .text(Texts.from([code]), 0)
-            .integer(piece)
-            .integer(serial);
-          writer.row.verbatim(`${code}\t${codes.join(' ')}\t${geometry}\t${values}`).end();
+          writer.key.ascii(code).integer(piece).integer(serial);
+          writer.row
+            .verbatim(code)
+            .verbatim(JSON.stringify(box))
+            .verbatim(codes.join(' '))
+            .verbatim(geometry)
+            .verbatim(values)
+            .end();
           writer.add();
         }
       }

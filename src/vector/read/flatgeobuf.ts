@@ -16,7 +16,7 @@ import {
   type Path,
 } from '../../geo/geometry.js';
 import type { Field, Value } from '../layer.js';
-import { cellOrFault, chunksOfLines, recordLine } from '../records.js';
+import { cellOrFault, chunksOfRows, type Row } from '../records.js';
 import { damaged, type Reader, seekable } from './source.js';
 import { FileWindow } from './window.js';
 
@@ -84,7 +84,7 @@ function* recordsOf(
   file: FileWindow,
   start: number,
   { geometryType, columns, featuresCount }: HeaderMeta,
-): Generator<string> {
+): Generator<Row> {
   const types = columns?.map(({ type }) => type) ?? [];
   let row = 0;
   for (let at = start; at < file.size;) {
@@ -97,7 +97,7 @@ function* recordsOf(
       const table = feature.geometry();
       return table ? geometryOfTable(table, geometryType) : undefined;
     });
-    yield recordLine(++row, geometry, values);
+    yield [++row, geometry, values];
   }
   if (row < featuresCount) throw damaged(file.name, 'FlatGeobuf file');
 }
@@ -116,7 +116,7 @@ export const readFlatGeobuf: Reader = async (context, input) => {
         fields: columns?.map(({ name, type }) => ({ name, type: NUMBERS[type]?.[0] ?? 'text' })) ?? [],
         crs: code ? crsOfCode(code) : crs?.wkt ? crsOf(crs.wkt) : undefined,
         estimatedSize: Math.ceil((4 / 3) * file.size),
-        content: () => chunksOfLines(recordsOf(file, MAGIC_BYTES + bytes.length + index, header)),
+        content: () => chunksOfRows(recordsOf(file, MAGIC_BYTES + bytes.length + index, header)),
       },
     ];
   } catch (error) {

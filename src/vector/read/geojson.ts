@@ -6,7 +6,7 @@ import type { OpenContext } from '../../table/open.js';
 import type { Chunks } from '../../table/streams.js';
 import { printable } from '../../table/units.js';
 import { type Field, type Value, widerType } from '../layer.js';
-import { cellOrFault, recordLine, wholeLines } from '../records.js';
+import { cellOrFault, chunksOfRows, type Row, wholeLines } from '../records.js';
 import { FeatureSplitter } from './feature-splitter.js';
 import { spool, type VectorSource } from './source.js';
 
@@ -36,27 +36,27 @@ export class GeoJsonRecords {
   }
 
   /** The records of a feature, a bare geometry or a collection. `next` gives each its row. */
-  convert(json: string, next: () => number): string {
+  convert(json: string, next: () => number): Row[] {
     let value: unknown;
     try {
       value = JSON.parse(json);
       return this.recordsOf(value, () => parseRecord(json), next);
     } catch (error) {
       if (!(error instanceof SyntaxError || error instanceof RangeError)) throw error;
-      return recordLine(next(), '!bad_json', [json.slice(0, 2 ** 14)]);
+      return [[next(), '!bad_json', [json.slice(0, 2 ** 14)]]];
     }
   }
 
   /** `exact` gives the same value with its long numbers as text. */
-  private recordsOf(value: unknown, exact: () => unknown, next: () => number): string {
-    if (Array.isArray(value) && value.length === 0) return '';
+  private recordsOf(value: unknown, exact: () => unknown, next: () => number): Row[] {
+    if (Array.isArray(value) && value.length === 0) return [];
     if (!isObject(value)) throw new SyntaxError();
     if ('crs' in value) this.declared = { crs: this.systemNamed(value.crs) };
     if (Array.isArray(value.features)) {
       let exactly: unknown[] | undefined;
       const exactAt = (at: number): unknown =>
         (exactly ??= (exact() as JsonObject).features as unknown[])[at];
-      return value.features.map((feature, at) => this.recordsOf(feature, () => exactAt(at), next)).join('');
+      return value.features.flatMap((feature, at) => this.recordsOf(feature, () => exactAt(at), next));
     }
     const isFeature = value.type === 'Feature' || 'geometry' in value;
     const attributesOf = ({ id, properties }: JsonObject): JsonObject =>
@@ -74,7 +74,7 @@ export class GeoJsonRecords {
       return geometry;
     });
     const values = this.valuesOf(attributes);
-    return recordLine(next(), cell, values);
+    return [[next(), cell, values]];
   }
 
   private valuesOf(attributes: JsonObject): Value[] {
@@ -118,15 +118,14 @@ export const bareLine = (line: string): string => line.trim().replace(/^\x1e|,$/
 async function* fromLines(records: GeoJsonRecords, chunks: Chunks): Chunks {
   let number = 0;
   for await (const bytes of wholeLines(chunks)) {
-    let lines = '';
-    for (const line of bytes
+    const lines = bytes
       .toString('utf8', 0, bytes.length - 1)
       .split('\n')
-      .map(bareLine)) {
-      number++;
-      if (line !== '') lines += records.convert(line, () => number);
-    }
-    yield Buffer.from(lines);
+      .map(bareLine);
+    yield* chunksOfRows(
+      lines.flatMap((line, at) => (line === '' ? [] : records.convert(line, () => number + at + 1))),
+    );
+    number += lines.length;
   }
 }
 
@@ -134,9 +133,7 @@ async function* fromDocuments(name: string, records: GeoJsonRecords, chunks: Chu
   const splitter = new FeatureSplitter(name);
   let number = 0;
   for await (const chunk of chunks)
-    yield Buffer.from(
-      Array.from(splitter.split(chunk), (json) => records.convert(json, () => ++number)).join(''),
-    );
+    yield* chunksOfRows([...splitter.split(chunk)].flatMap((json) => records.convert(json, () => ++number)));
   splitter.end();
 }
 

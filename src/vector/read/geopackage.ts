@@ -5,7 +5,7 @@ import { CitytraceError, fileError } from '../../errors.js';
 import { type Crs, crsOf, crsOfCode } from '../../geo/crs.js';
 import { sqlName } from '../../table/parquet.js';
 import type { Field, Value } from '../layer.js';
-import { chunksOfLines, recordLine, wkbCell } from '../records.js';
+import { chunksOfRows, type Row, wkbCell } from '../records.js';
 import { chooseLayer, damaged, type Reader, seekable, spool } from './source.js';
 
 const ENVELOPE_BYTES = [0, 32, 48, 48, 64];
@@ -71,16 +71,12 @@ export const readGeoPackage: Reader = async (context, file, options) => {
       (name, at) => `${sqlName(name)} AS c${at}`,
     );
     const query = database.prepare(`SELECT ${selected.join()} FROM ${sqlName(table)}`);
-    function* records(): Generator<string> {
+    function* records(): Generator<Row> {
       let number = 0;
       for (const row of query.iterate())
-        yield recordLine(
-          ++number,
-          cellOf(row.c0),
-          fields.map((field, at) => valueOf(row[`c${at + 1}`], field)),
-        );
+        yield [++number, cellOf(row.c0), fields.map((field, at) => valueOf(row[`c${at + 1}`], field))];
     }
-    const content = await spool(context, chunksOfLines(records())).finally(() => query.finalize());
+    const content = await spool(context, chunksOfRows(records())).finally(() => query.finalize());
     return [
       {
         name: file.name,

@@ -3,7 +3,7 @@ import { viewOf } from '../../columns/bytes.js';
 import { inputError } from '../../errors.js';
 import { BadGeometry, type Geometry, geometryOf, MAX_VERTICES, type Path } from '../../geo/geometry.js';
 import { nest } from '../../geo/overlay/nest.js';
-import { cellOrFault, chunksOfLines, recordLine } from '../records.js';
+import { cellOrFault, chunksOfRows, type Row } from '../records.js';
 import { Dbf } from './dbf.js';
 import { crsBeside, sidecarsOf } from './sidecars.js';
 import { damaged, type Reader, seekable, type VectorOptions, type VectorSource } from './source.js';
@@ -56,7 +56,7 @@ function* recordsOf(
   shapes: FileWindow,
   index: FileWindow | undefined,
   table: Dbf | undefined,
-): Generator<string> {
+): Generator<Row> {
   // Editing in place leaves gaps between the shapes, which only the index knows of.
   const count = index && Math.floor((index.size - HEADER_BYTES) / 8);
   const end = 2 * shapes.read(24, 4).readUInt32BE();
@@ -67,12 +67,7 @@ function* recordsOf(
     at += 8 + shape.length;
     if (row === table?.count) break;
     const values = table ? table.row(row) : [];
-    if (values)
-      yield recordLine(
-        row + 1,
-        cellOrFault(() => geometryOfShape(viewOf(shape))),
-        values,
-      );
+    if (values) yield [row + 1, cellOrFault(() => geometryOfShape(viewOf(shape))), values];
   }
   if (table && (count ?? row) !== table.count)
     throw inputError(
@@ -100,7 +95,7 @@ export function openShapefile(
     fields: table?.columns.map(({ name, type }) => ({ name, type })) ?? [],
     crs: crsBeside(parts),
     estimatedSize: Math.ceil((4 / 3) * shapes.size),
-    content: () => chunksOfLines(recordsOf(shapes, index, table)),
+    content: () => chunksOfRows(recordsOf(shapes, index, table)),
   };
 }
 

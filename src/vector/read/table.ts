@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { ByteBuffer } from '../../columns/bytes.js';
 import { cutPieces } from '../../engine/local/pieces.js';
 import { planText, type Source } from '../../table/plan.js';
 import { PieceReader } from '../../table/reader.js';
@@ -10,7 +11,7 @@ import type { Chunks } from '../../table/streams.js';
 import { parsePeriod } from '../../table/time/settle.js';
 import type { OpenContext } from '../../table/open.js';
 import type { Field, Value } from '../layer.js';
-import { recordLine, wktCell } from '../records.js';
+import { appendRecord, wktCell } from '../records.js';
 import { crsBeside } from './sidecars.js';
 import { chunksOf, type VectorOptions, type VectorSource } from './source.js';
 
@@ -59,7 +60,7 @@ async function* recordsOf(source: Source, columns: { cell: number; type: Field['
   const { plan } = source;
   let [line, first] = [plan.preambleLines + 1, true];
   let carry: Uint8Array | undefined;
-  const convert = (bytes: Uint8Array, final: boolean): Buffer => {
+  const convert = (bytes: Uint8Array, final: boolean): Uint8Array => {
     const piece = { plan, bytes, source: 0, first, carry, final };
     const { rows } = new PieceReader({ partition: 0, emit: () => {} }, piece, {
       period: parsePeriod({}),
@@ -69,23 +70,25 @@ async function* recordsOf(source: Source, columns: { cell: number; type: Field['
       rows.cells(plan.cells.geometry),
       columns.map(({ cell }) => rows.cells(cell)),
     ];
-    let lines = '';
+    const out = new ByteBuffer(bytes.length);
     while (rows.next()) {
       for (let row = 0; row < rows.count; row++) {
         const [fault, number] = [faultOf(rows.flags[row]), line + rows.lines[row]];
-        lines += fault
-          ? recordLine(number, `!${fault}`, [
-              rows.string({ starts: rows.rowStarts, ends: rows.rowEnds }, row),
-            ])
-          : recordLine(
-              number,
-              wktCell(rows.string(geometries, row)),
-              columns.map(({ type }, at) => valueOf(rows.string(cells[at], row), type)),
-            );
+        if (fault)
+          appendRecord(out, number, `!${fault}`, [
+            rows.string({ starts: rows.rowStarts, ends: rows.rowEnds }, row),
+          ]);
+        else
+          appendRecord(
+            out,
+            number,
+            wktCell(rows.string(geometries, row)),
+            columns.map(({ type }, at) => valueOf(rows.string(cells[at], row), type)),
+          );
       }
     }
     [line, first, carry] = [line + rows.lineCount, false, rows.unfinished];
-    return Buffer.from(lines);
+    return out.contents();
   };
   for await (const bytes of cutPieces({ ...source, content: () => chunksOf(source) }, PIECE_BYTES))
     yield convert(bytes as Uint8Array, false);

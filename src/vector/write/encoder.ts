@@ -5,7 +5,7 @@ import type { Geometry } from '../../geo/geometry.js';
 import { writeWkt } from '../../geo/wkt.js';
 import { RowEncoder, type RowFormat } from '../../table/encoder.js';
 import type { Feature, Layer, Value } from '../layer.js';
-import { geometryCell, recordLine } from '../records.js';
+import { appendRecord, geometryCell } from '../records.js';
 
 /** How tasks must write features for the place that they go to. */
 export interface FeatureFormat {
@@ -58,9 +58,7 @@ export class FeatureEncoder {
       const wkt = geometry ? writeWkt(geometry) : '';
       row.verbatim(format.syntax === 'csv' && wkt ? `"${wkt}"` : wkt).end();
     } else if (format.syntax === 'records') {
-      out.appendText(
-        recordLine('', geometryCell(geometry && this.asDeclared(geometry)), values.map(flatValue)),
-      );
+      appendRecord(out, '', geometryCell(geometry && this.asDeclared(geometry)), values.map(flatValue));
     } else {
       const properties = values.map((value, at) => this.keys[at] + JSON.stringify(value));
       const shape = writeGeoJson(geometry && this.move ? this.move(geometry) : geometry);

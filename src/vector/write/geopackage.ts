@@ -15,13 +15,14 @@ const TYPES: Record<Field['type'], string> = {
   boolean: 'BOOLEAN',
   date: 'DATE',
 };
+const HEADER_BYTES = 8;
 const UNDEFINED_PLANE = -1;
 /** Where the numbers of systems with no EPSG code begin, by GDAL's custom. */
 const OWN_SYSTEM = 100_000;
 
 /** What version 1.2 of the standard requires. */
 const CATALOGUE = `
-  PRAGMA application_id = 0x47504b47; PRAGMA user_version = 10200;
+  PRAGMA page_size = 32768; PRAGMA application_id = 0x47504b47; PRAGMA user_version = 10200;
   PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
   BEGIN;
   CREATE TABLE gpkg_spatial_ref_sys (srs_name TEXT NOT NULL, srs_id INTEGER NOT NULL PRIMARY KEY,
@@ -87,18 +88,21 @@ export async function writeGeoPackage(
   const database = new sqlite.Database(path);
   try {
     // A geometry is this header, with no envelope, and then WKB.
-    const header = Buffer.from('GP\0\x01\0\0\0\0');
-    header.writeInt32LE(addLayer(database, name, layer), 4);
+    let blob = Buffer.from('GP\0\x01\0\0\0\0');
+    blob.writeInt32LE(addLayer(database, name, layer), 4);
     const insert = database.prepare(
       `INSERT INTO ${sqlName(name)} VALUES (NULL, ?${', ?'.repeat(layer.fields.length)})`,
     );
     try {
       for await (const lines of wholeLines(records)) {
-        for (const [, wkb, values] of recordsIn(lines))
-          insert.run([
-            wkb ? Buffer.concat([header, Buffer.from(wkb, 'base64')]) : null,
-            ...(JSON.parse(values) as string[]),
-          ]);
+        for (const [, wkb, values] of recordsIn(lines)) {
+          if (blob.length < HEADER_BYTES + wkb.length)
+            blob = Buffer.concat([blob], 2 * (HEADER_BYTES + wkb.length));
+          const geometry = wkb
+            ? blob.subarray(0, HEADER_BYTES + blob.write(wkb, HEADER_BYTES, 'base64'))
+            : null;
+          insert.run([geometry, ...(JSON.parse(values) as string[])]);
+        }
       }
     } finally {
       insert.finalize();

@@ -39,7 +39,7 @@ threading.Thread(target=listen, daemon=True).start()
 
 
 class Driver:
-    def start(self, package, archive):
+    def start(self, package, libraries, archive):
         self.spark = SparkSession.builder.getOrCreate()
         if int(self.spark.version.split(".")[0]) < 4:
             raise RuntimeError(f"citytrace needs Spark 4, and this is {self.spark.version}. Set SPARK_HOME to Spark 4.")
@@ -48,9 +48,11 @@ class Driver:
         self.hadoop = self.context._jsc.hadoopConfiguration()
         with zipfile.ZipFile(archive, "w", strict_timestamps=False) as code:
             code.write(os.path.join(package, "package.json"), "package.json")
-            for folder, _, names in os.walk(os.path.join(package, "dist")):
-                for path in (os.path.join(folder, name) for name in names if name.endswith((".js", ".wasm"))):
-                    code.write(path, os.path.relpath(path, package))
+            roots = {"dist": os.path.join(package, "dist"), **{f"node_modules/{name}": root for name, root in libraries.items()}}
+            for place, root in roots.items():
+                for folder, _, names in os.walk(root):
+                    for path in (os.path.join(folder, name) for name in names if name.endswith((".js", ".mjs", ".wasm", "package.json"))):
+                        code.write(path, os.path.join(place, os.path.relpath(path, root)))
         self.context.addArchive(self.java.java.io.File(archive).toURI().toString())
         threading.Thread(target=self._report_progress, daemon=True).start()
         home = self.java.org.apache.hadoop.fs.FileSystem.get(self.hadoop).getHomeDirectory().toString()
@@ -83,10 +85,18 @@ class Driver:
     def ship(self, path):
         self.context.addFile(self.java.java.io.File(path).toURI().toString())
 
-    def text(self, view, paths, newline, number):
-        """Makes a view of the files' lines. Returns what the expression `number` gives for each `path`."""
+    def text(self, view, paths, newline, number, line=None):
+        """Makes a view of the files' lines. Returns what the expression `number` gives for each `path`.
+
+        With the expression `line`, the files are Parquet, and it makes a line of each row.
+        """
         literal = [re.sub(r"([\\\[\]{}*?])", r"\\\1", path) for path in paths]
-        self.spark.read.option("lineSep", newline).text(literal).createOrReplaceTempView(view)
+        if line:
+            rows = self.spark.read.parquet(*literal).select("*", "_metadata.row_index")
+            lines = rows.toDF(*(f"c{at}" for at in range(len(rows.columns) - 1)), "row").selectExpr(f"{line} AS value")
+        else:
+            lines = self.spark.read.option("lineSep", newline).text(literal)
+        lines.createOrReplaceTempView(view)
         spelt = [self._path(self.qualify(path)).toUri().toString() for path in paths]
         return list(self.spark.sql(f"SELECT transform(:paths, path -> {number})", {"paths": spelt}).first()[0])
 

@@ -13,6 +13,7 @@ export { parcelsClip, type ParcelsClipOptions, type ParcelTotal } from './parcel
 export { generateParcels, type GenerateParcelsOptions } from './parcels/generate.js';
 export { parcelsLoad, type ParcelsLoadOptions } from './parcels/load.js';
 export { parcelsQuery, type ParcelsQueryOptions } from './parcels/query.js';
+export { parcelsWatch, type ParcelsWatchOptions } from './parcels/watch/watch.js';
 export type { Conflict } from './plates/conflict-rows.js';
 export { platesFeed, type PlatesFeedOptions } from './plates/feed/feed.js';
 export {

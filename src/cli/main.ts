@@ -17,6 +17,7 @@ import { addMetroTrips } from './metro-trips.js';
 import { addParcelsClip } from './parcels-clip.js';
 import { addParcelsLoad } from './parcels-load.js';
 import { addParcelsQuery } from './parcels-query.js';
+import { addParcelsWatch } from './parcels-watch.js';
 import { addPlatesFeed } from './plates-feed.js';
 import { addPlatesScan } from './plates-scan.js';
 import { addPlatesSections } from './plates-sections.js';
@@ -62,6 +63,7 @@ const parcels = program
 addParcelsLoad(parcels);
 addParcelsQuery(parcels);
 addParcelsClip(parcels);
+addParcelsWatch(parcels);
 const generate = program.command('generate').description('made-up data with known answers');
 addGenerateMetro(generate);
 addGenerateTraces(generate);

@@ -3,6 +3,7 @@ import type { ParcelsClipOptions } from '../parcels/clip/clip.js';
 import { executeJob, type Flags } from './execute.js';
 import { example, runFlags } from './flags.js';
 import { areaFlags, FORMATS, STORE, vectorFlags } from './parcels-flags.js';
+import { TLS_CA } from './service-flags.js';
 
 const HELP = `Give one feature for each parcel and patch that share an area.
 
@@ -20,6 +21,7 @@ export function addParcelsClip(parcels: Command): void {
     .argument('[patches]', 'the same')
     .optionsGroup('Answer:')
     .option(...STORE)
+    .option(...TLS_CA)
     .option('--erase', 'give what remains of each parcel')
     .option(
       '--totals <column>',

@@ -4,7 +4,10 @@ import { inputFlags } from './flags.js';
 export const FORMATS =
   'Shapefile (also zipped), GeoJSON (also by line), GeoPackage, FlatGeobuf, GeoParquet, or CSV with WKT';
 
-export const STORE = ['--store <path>', "the store's file"] as const;
+export const STORE = [
+  '--store <path or URL>',
+  "the store's file, or a search index as http(s)://HOST:PORT/INDEX, with CITYTRACE_SEARCH_USERNAME and CITYTRACE_SEARCH_PASSWORD, or CITYTRACE_SEARCH_API_KEY",
+] as const;
 
 export const vectorFlags = (command: Command, crs: string): Command =>
   inputFlags(command)

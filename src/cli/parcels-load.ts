@@ -3,8 +3,9 @@ import type { ParcelsLoadOptions } from '../parcels/load.js';
 import { executeJob, type Flags } from './execute.js';
 import { example, messageFlags, number, resourceFlags } from './flags.js';
 import { FORMATS, STORE, vectorFlags } from './parcels-flags.js';
+import { TLS_CA } from './service-flags.js';
 
-const HELP = `Build a store of parcels, or add to one. A load is all or nothing.
+const HELP = `Build a store of parcels, or add to one. A load into a file is all or nothing; one into an index can be run again.
 
 Files: ${FORMATS}.
 Memory: about the size of the store, spilled to disk past --memory.`;
@@ -17,6 +18,7 @@ export function addParcelsLoad(parcels: Command): void {
     .argument('<files...>', 'files, folders or globs, or - for standard input')
     .optionsGroup('Store:')
     .requiredOption(...STORE)
+    .option(...TLS_CA)
     .option('--id <column>', 'a feature replaces the stored one of its id; the store remembers the column')
     .option(
       '--level <n>',

@@ -3,6 +3,7 @@ import type { ParcelsQueryOptions } from '../parcels/query.js';
 import { executeJob, type Flags } from './execute.js';
 import { example, repeated, runFlags } from './flags.js';
 import { STORE, vectorFlags } from './parcels-flags.js';
+import { TLS_CA } from './service-flags.js';
 
 const HELP = `Find the features of a store that meet all the conditions, by their true geometry.
 
@@ -16,6 +17,7 @@ export function addParcelsQuery(parcels: Command): void {
     .description(HELP)
     .optionsGroup('Conditions:')
     .requiredOption(...STORE)
+    .option(...TLS_CA)
     .option('--bbox <minX,minY,maxX,maxY>', 'meets this box')
     .option('--point <x,y>', 'holds this point, or has it on its border')
     .option('--intersects <file>', 'meets a feature of this file', repeated)

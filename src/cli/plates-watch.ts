@@ -10,7 +10,7 @@ import {
   ruleFlags,
   sectionsFlag,
 } from './plates-flags.js';
-import { kafkaFlags, stateFlags } from './service-flags.js';
+import { kafkaFlags, stateFlags, watchFlags } from './service-flags.js';
 
 const HELP = `Follow a stream of reads, as CSV or JSON Lines, and write one JSON line for each conflict as soon
 as it is known. Verdicts are provisional.
@@ -25,10 +25,7 @@ export function addPlatesWatch(plates: Command): void {
     .summary('find conflicts in a live stream')
     .description(HELP)
     .argument('[reads]', 'a file, or - for standard input', '-');
-  stateFlags(kafkaFlags(latenessFlag(sectionsFlag(ruleFlags(command)))))
-    .option('--until-end', "stop at the topic's present end")
-    .option('--session-timeout <duration>', "how soon others take a dead watcher's partitions (default: 10s)")
-    .option('--metrics <[host:]port>', 'serve /metrics and /health, on loopback unless a host is given');
+  watchFlags(stateFlags(kafkaFlags(latenessFlag(sectionsFlag(ruleFlags(command))))));
   accountFlags(readsFlags(command))
     .option('-o, --output <file>', 'append to this .jsonl file (default: standard output)')
     .option('--alerts-topic <name>', 'send conflicts to this topic, in place of standard output')

@@ -1,16 +1,27 @@
 import type { Command } from 'commander';
 
-export const kafkaFlags = (command: Command): Command =>
+export const TLS_CA = [
+  '--tls-ca <file>',
+  "the private authority of the servers' certificates, as PEM",
+] as const;
+
+export const kafkaFlags = (command: Command, records = 'reads'): Command =>
   command
     .optionsGroup('Services:')
     .option('--kafka <host:port,...>', "Kafka's brokers")
-    .option('--topic <name>', 'the topic of reads (default: reads)')
+    .option('--topic <name>', `the topic of ${records} (default: ${records})`)
     .option('--kafka-tls', 'reach Kafka over TLS')
     .option(
       '--kafka-sasl <mechanism>',
       'plain, scram-sha-256 or scram-sha-512, with CITYTRACE_KAFKA_USERNAME and CITYTRACE_KAFKA_PASSWORD',
     )
-    .option('--tls-ca <file>', "the private authority of the servers' certificates, as PEM");
+    .option(...TLS_CA);
+
+export const watchFlags = (command: Command): Command =>
+  command
+    .option('--until-end', "stop at the topic's present end")
+    .option('--session-timeout <duration>', "how soon others take a dead watcher's partitions (default: 10s)")
+    .option('--metrics <[host:]port>', 'serve /metrics and /health, on loopback unless a host is given');
 
 export const stateFlags = (command: Command): Command =>
   command

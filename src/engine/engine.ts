@@ -69,8 +69,11 @@ export interface TextSource<Plan> {
   readonly content: { path: string; size: number } | (() => AsyncIterable<Uint8Array>);
   /** The `.gz` file, if the stream is nothing but its expansion. */
   readonly gzipFile?: { path: string; size: number };
+  /** The Parquet file whose rows the lines stand for, and Spark's SQL for a line, from columns `c0`, `c1`… and `row`. */
+  readonly parquetFile?: { path: string; size: number; schema: string; line: string };
   readonly estimatedSize: number;
   readonly newline: number;
+  readonly mayBeEmpty?: boolean;
   /** In place of `MAX_LINE_BYTES`, where the source has its own limit. */
   readonly longestLine?: number;
   /** The first piece holds at least this many bytes. */
@@ -151,7 +154,7 @@ export const isRemote = (path: string): boolean => /^(?!file:)[a-z][a-z\d+.-]+:\
 export interface RemoteFiles {
   /** All the files in what a URI or a glob names. */
   list(pattern: string): Promise<{ found: { uri: string; size: number }[]; isGlob: boolean }>;
-  read(uri: string, size: number): AsyncIterable<Uint8Array>;
+  read(uri: string, size: number, start?: number): AsyncIterable<Uint8Array>;
   /** The URI as `list` would give it. */
   qualify(uri: string): Promise<string>;
   /** An empty hidden file beside `uri`, which goes at the end of the run unless it is renamed. */

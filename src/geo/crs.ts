@@ -117,7 +117,9 @@ function parse(definition: string): Projection | undefined {
     return undefined;
   }
   const { a: radius, b, names, to_meter: metres = 1 } = parameters;
-  if (/^(LOCAL_CS|ENGCRS)/.test(definition) || !(radius > 0)) return undefined;
+  // Grids that count westwards would come out mirrored.
+  if (/^(LOCAL_CS|ENGCRS)|,\s*west\s*[,\]]|"west"|South.Orientated/i.test(definition) || !(radius > 0))
+    return undefined;
   const isWebMercator =
     names.includes('merc') &&
     radius === 6_378_137 &&

@@ -25,16 +25,7 @@ const REMEDIES: Record<string, string> = {
   curved_geometry: 'Export it with its curves turned into lines.',
 };
 
-/** Runs a kernel over features, and accounts for them. */
-export async function scanFeatures<Params, Result extends FeaturesRead>(
-  run: Run,
-  label: string,
-  kernel: Kernel<Params, Result, FeaturePiece>,
-  params: Params,
-  { sources }: FeatureInput,
-  options?: MapOptions<Result>,
-): Promise<Stage<Result>> {
-  const stage = await run.engine.map(label, kernel, params, sources, options);
+export function accountFor(run: Run, stage: Stage<FeaturesRead>, { sources }: FeatureInput): void {
   const { results } = stage;
   sources.forEach(({ name }, source) => {
     const own = results.filter((result) => result.source === source);
@@ -58,6 +49,19 @@ export async function scanFeatures<Params, Result extends FeaturesRead>(
     firstRowOfPiece: results.map(() => 0),
   });
   run.account(stage);
+}
+
+/** Runs a kernel over features, and accounts for them. */
+export async function scanFeatures<Params, Result extends FeaturesRead>(
+  run: Run,
+  label: string,
+  kernel: Kernel<Params, Result, FeaturePiece>,
+  params: Params,
+  input: FeatureInput,
+  options?: MapOptions<Result>,
+): Promise<Stage<Result>> {
+  const stage = await run.engine.map(label, kernel, params, input.sources, options);
+  accountFor(run, stage, input);
   return stage;
 }
 

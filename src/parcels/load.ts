@@ -1,24 +1,24 @@
-import { closeSync, fsyncSync, openSync, statSync } from 'node:fs';
+import { Readable } from 'node:stream';
 import { clamp, sum } from '../columns/sort.js';
 import { inputError, usageError } from '../errors.js';
 import { crsNamed } from '../geo/crs.js';
 import { type Box, TYPE_NAMES } from '../geo/geometry.js';
 import type { RunOptions, Summary } from '../run/options.js';
-import { type Run, runJob } from '../run/run.js';
-import { identityOf } from '../table/files.js';
-import type { RowChunks } from '../table/sink.js';
+import { runJob } from '../run/run.js';
+import { addressOf, isIndexUrl } from '../services/search.js';
 import type { Input } from '../table/spec.js';
 import { plural, wholeNumber } from '../table/units.js';
 import { planFeatures } from '../vector/plan.js';
 import { openVectors } from '../vector/read/open.js';
 import type { VectorSource } from '../vector/read/source.js';
+import { indexDestination } from './index/destination.js';
 import { type ParcelsInputOptions, requireField, scanFeatures } from './input.js';
 import { parseBox } from './measures.js';
 import { chooseLevel, defaultExtent, MAX_LEVEL } from './quadtree.js';
-import { encodeStore, FileStore } from './store/file-store.js';
+import { fileDestination } from './store/destination.js';
 import { requireStore, type StoreOptions } from './store/open.js';
 import { CHECKED, checkFeatures, codeFeatures } from './store/stages.js';
-import { sourceOf, STORE_FORMAT, type StoreFacts } from './store/store.js';
+import { STORE_FORMAT } from './store/store.js';
 
 export interface ParcelsLoadOptions extends Omit<RunOptions, 'output'>, ParcelsInputOptions, StoreOptions {
   store: string;
@@ -30,42 +30,7 @@ export interface ParcelsLoadOptions extends Omit<RunOptions, 'output'>, ParcelsI
   extent?: string | readonly number[];
 }
 
-/** Where a load goes. */
-export interface Destination {
-  /** Of the store as it is. */
-  readonly facts?: StoreFacts;
-  /** What it holds, if all of that has to be written again. */
-  readonly held?: VectorSource;
-  write(facts: StoreFacts, entries: RowChunks): Promise<void>;
-}
-
-function fileDestination(run: Run, path: string): Destination {
-  const file = run.outputFile('--store', path);
-  if (file.isDevice) throw usageError(`--store ${path}: a store must be an ordinary file.`);
-  const current = (): string | undefined => {
-    const stats = statSync(file.target, { bigint: true, throwIfNoEntry: false });
-    return stats?.size ? identityOf(stats) : undefined;
-  };
-  const old = current() === undefined ? undefined : new FileStore(path);
-  run.temp.onRemove(() => old?.close());
-  file.beforeCommit = () => {
-    if (current() !== old?.identity)
-      throw inputError(
-        `--store ${path}: another load changed the store meanwhile, so this one changed nothing. Run it again.`,
-      );
-  };
-  return {
-    facts: old?.facts,
-    held: old && sourceOf(old),
-    async write(facts, entries) {
-      await file.write(encodeStore(facts, entries), run.signal);
-      // Otherwise a power cut could leave the new name on a file that is not whole.
-      const descriptor = openSync(file.draft, 'r+');
-      fsyncSync(descriptor);
-      closeSync(descriptor);
-    },
-  };
-}
+const FEATURES_TO_JUDGE_IDS = 10;
 
 function parseExtent(given: ParcelsLoadOptions['extent']): Box | undefined {
   const box = given === undefined ? undefined : parseBox('--extent', given);
@@ -74,7 +39,7 @@ function parseExtent(given: ParcelsLoadOptions['extent']): Box | undefined {
   return box;
 }
 
-/** Builds a store, or adds to one. It changes whole or not at all. */
+/** Builds a store, or adds to one. A file changes whole or not at all; a load into an index can be run again. */
 export async function parcelsLoad(input: Input, options: ParcelsLoadOptions): Promise<{ summary: Summary }> {
   const [store, given, givenExtent] = [
     requireStore(options),
@@ -84,19 +49,30 @@ export async function parcelsLoad(input: Input, options: ParcelsLoadOptions): Pr
   if (options.level !== undefined) wholeNumber('--level', options.level, 1, MAX_LEVEL);
 
   const { summary, rows } = await runJob({ ...options, output: undefined }, async (run) => {
-    const destination = fileDestination(run, store);
-    const { facts: old, held } = destination;
-    const files = await openVectors(run, input, options);
-    const features = planFeatures(
-      held ? [held, ...files] : files,
+    const destination = isIndexUrl(store)
+      ? await indexDestination(run, addressOf(store, options))
+      : fileDestination(run, store);
+    const { facts: old, held, isIndex = false } = destination;
+    const files = await openVectors(run, input, { ...options, id: options.id ?? old?.id });
+    // The store's own fields come first, whether or not its features are read.
+    const stored: VectorSource[] = old
+      ? [held ?? { ...old, name: store, isStored: true, estimatedSize: 0, content: () => Readable.from([]) }]
+      : [];
+    const all = planFeatures(
+      [...stored, ...files],
       { given, flag: '--crs', onto: old && { name: store, crs: old.crs } },
       run.notes,
     );
+    const features = { ...all, sources: all.sources.slice(held ? 0 : stored.length) };
     const { fields, crs } = features;
     const idName = options.id ?? old?.id;
     for (const file of idName === undefined ? [] : files)
       requireField(`${file.name}: --id`, file.fields, idName!);
     const id = idName === undefined ? undefined : requireField('--id', fields, idName);
+    if (old?.id !== undefined && fields[id!].name !== old.id)
+      throw usageError(
+        `--id ${idName}: the features of ${store} are known by ${old.id}. Leave --id out, or load into a new store.`,
+      );
     const extent = givenExtent ?? old?.extent ?? defaultExtent(crs);
     const { listRejects, limits } = run;
     const bytes = sum(features.sources.map((source) => source.estimatedSize));
@@ -108,7 +84,13 @@ export async function parcelsLoad(input: Input, options: ParcelsLoadOptions): Pr
       run,
       'read',
       checkFeatures,
-      { extent, id, partitions, listRejects },
+      {
+        extent,
+        id,
+        partitions,
+        listRejects,
+        contentKeys: isIndex && id === undefined ? fields.map(({ name }) => name) : undefined,
+      },
       features,
     );
     const levels = Array.from({ length: MAX_LEVEL + 1 }, (_, level) =>
@@ -124,11 +106,20 @@ export async function parcelsLoad(input: Input, options: ParcelsLoadOptions): Pr
     const coded = await run.engine.group(
       'sort',
       codeFeatures,
-      { extent, level, hasIds: id !== undefined, listRejects },
+      { extent, level, hasIds: id !== undefined, isIndex, listRejects },
       { inputs: { [CHECKED]: checked.output(CHECKED) } },
     );
     checked.output(CHECKED).release();
     run.account(coded);
+    const { rows: read, rejected } = run.ledger;
+    if (
+      read >= FEATURES_TO_JUDGE_IDS &&
+      run.ledger.kept < read / 2 &&
+      (rejected.duplicate_id ?? 0) + (rejected.missing_id ?? 0) > read / 2
+    )
+      throw inputError(
+        `--id ${idName}: most features have none, or share theirs with another, so nothing was loaded. Name an attribute that tells features apart.`,
+      );
 
     run.progress({ stage: 'store' });
     const types = TYPE_NAMES.filter((type) => found.has(type));
@@ -144,6 +135,8 @@ export async function parcelsLoad(input: Input, options: ParcelsLoadOptions): Pr
       },
       run.sorted([coded]),
     );
+    // An index does not tell how many it had.
+    if (isIndex) delete run.ledger.counts.replaced;
     const { outside_extent: outside } = run.ledger.counts;
     if (outside)
       run.notes.push(

@@ -99,8 +99,8 @@ export class CellSearch {
   }
 
   /** Each box may take more cells than a feature does, as a closer fit reads fewer features in vain. */
-  static of(boxes: readonly Box[], extent: Box, level: number): CellSearch {
-    const most = clamp(Math.floor(2 ** 18 / boxes.length), MOST_CODES, 256);
+  static of(boxes: readonly Box[], extent: Box, level: number, mostEach: number): CellSearch {
+    const most = clamp(Math.floor(2 ** 18 / boxes.length), MOST_CODES, mostEach);
     const tree = boxes.length > 0 ? new Flatbush(boxes.length) : undefined;
     for (const box of boxes) tree!.add(...box);
     tree?.finish();

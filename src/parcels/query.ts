@@ -18,7 +18,7 @@ import { FeatureEncoder, type FeatureFormat } from '../vector/write/encoder.js';
 import { boxesIn, PATCHES, PatchIndex, readPatches } from './clip/patches.js';
 import { type ParcelsInputOptions, requireField, scanFeatures } from './input.js';
 import { parseBox, parseNumbers } from './measures.js';
-import { CellSearch, MAX_LEVEL } from './quadtree.js';
+import { MAX_LEVEL } from './quadtree.js';
 import { openStore, requireStore, type StoreOptions } from './store/open.js';
 import { layerOf, sourceOf } from './store/store.js';
 
@@ -108,7 +108,7 @@ function conditionsOf({ where = [] }: ParcelsQueryOptions): [column: string, val
 async function query(run: Run, options: ParcelsQueryOptions): Promise<Answer> {
   const { bbox, point, code } = options;
   const store = await openStore(run, options);
-  const { extent, level, fields, crs } = store.facts;
+  const { fields, crs } = store.facts;
   const [given, onto] = [crsNamed('--crs', options.crs), { name: store.name, crs }];
   const target =
     given && (bbox ?? point) !== undefined
@@ -139,12 +139,8 @@ async function query(run: Run, options: ParcelsQueryOptions): Promise<Answer> {
       planFeatures(files, { given, flag: '--crs', onto }, run.notes),
     ));
   const boxes = places.length > 0 ? [boxOf(places[0].parts)] : read && boxesIn(read.results);
-  const cells = boxes
-    ? CellSearch.of(boxes, extent, level)
-    : code === undefined
-      ? undefined
-      : new CellSearch([code]);
-  const input = planFeatures([sourceOf(store, cells)], { flag: '--crs' }, run.notes);
+  const place = boxes ? { boxes } : code === undefined ? undefined : { code };
+  const input = planFeatures([sourceOf(store, place)], { flag: '--crs' }, run.notes);
   const format = run.featureFormat({
     ...layerOf(store.facts),
     fields: joinFields(fields, [{ name: 'codes', type: 'list' }]),

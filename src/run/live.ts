@@ -24,6 +24,8 @@ export interface LiveOptions extends OutputOptions {
   signal?: AbortSignal;
 }
 
+const GRACE_MILLISECONDS = 5000;
+
 /** One run of a job that has no end in sight. Its files are appended to as it goes. */
 export class LiveRun implements OpenContext {
   readonly ledger = new Ledger();
@@ -31,6 +33,8 @@ export class LiveRun implements OpenContext {
   readonly limits = divideMemory(2 ** 30, 1);
   readonly temp: TempFolder;
   readonly signal: AbortSignal;
+  /** Follows `signal` after a while, for work that should be finished if it can. */
+  readonly graceSignal: AbortSignal;
   readonly output?: AppendedFile;
   readonly rejects?: AppendedFile;
   private readonly summaryFile?: OutputFile;
@@ -38,7 +42,7 @@ export class LiveRun implements OpenContext {
 
   constructor(private readonly options: LiveOptions) {
     const { output, rejects, summary, signal } = options;
-    if (typeof output === 'string' && /\.(csv|tsv|parquet|xlsx|gz|gpkg|fgb|shp)$/i.test(output))
+    if (typeof output === 'string' && /\.(csv|tsv|parquet|xlsx|gz|gpkg|fgb|shp|zip)$/i.test(output))
       throw usageError(`-o ${output}: a stream is written as JSON Lines. End the name in .jsonl.`);
     if (/\.(parquet|xlsx|gz)$/i.test(rejects ?? ''))
       throw usageError(
@@ -46,6 +50,9 @@ export class LiveRun implements OpenContext {
       );
     this.temp = new TempFolder(options.temp ?? tmpdir());
     this.signal = AbortSignal.any([this.ended.signal, ...(signal ? [signal] : [])]);
+    const grace = new AbortController();
+    this.signal.addEventListener('abort', () => setTimeout(() => grace.abort(), GRACE_MILLISECONDS).unref());
+    this.graceSignal = grace.signal;
     this.output = typeof output === 'string' ? new AppendedFile('-o', output) : undefined;
     this.rejects = rejects === undefined ? undefined : new AppendedFile('--rejects', rejects);
     if (this.output && this.output.identity === this.rejects?.identity && this.output.isRegular)

@@ -43,7 +43,7 @@ function recordsOf(batches: readonly RecordsBatch[], from: number): Pick<Fetched
 }
 
 /**
- * A member of a consumer group. It commits nothing: the caller keeps the offsets, beside its state. After any
+ * A member of a consumer group. It commits only when told to. After any
  * failure it joins afresh, since the client's heartbeats may have stopped for good.
  */
 export class KafkaReader {
@@ -121,6 +121,27 @@ export class KafkaReader {
           ...recordsOf(records, offsets.get(partition)!),
         }));
     });
+  }
+
+  /** By partition, where the group has got to, or -1. */
+  committed(partitions: number[]): Promise<number[]> {
+    return this.attempt(async (consumer) => {
+      if (partitions.length === 0) return [];
+      const offsets = await consumer.listCommittedOffsets({ topics: [{ topic: this.topic, partitions }] });
+      return offsets.get(this.topic)?.map(Number) ?? [];
+    });
+  }
+
+  commit(offsets: ReadonlyMap<number, number>): Promise<void> {
+    const each = Array.from(offsets, ([partition, offset]) => ({
+      topic: this.topic,
+      partition,
+      offset: BigInt(offset),
+      leaderEpoch: -1,
+    }));
+    return this.attempt(async (consumer) =>
+      each.length > 0 ? consumer.commit({ offsets: each }) : undefined,
+    );
   }
 
   async close(): Promise<void> {

@@ -1,11 +1,16 @@
 import type { Producer } from '@platformatic/kafka';
 import { setTimeout } from 'node:timers/promises';
+import type { ListedReject } from '../table/rejects.js';
 import type { Cluster } from './kafka.js';
 
 export interface Outgoing {
   readonly key?: Buffer;
   readonly value: Buffer;
 }
+
+export const rejectRecord = (file: string, { line: row, reason, text }: ListedReject): Outgoing => ({
+  value: Buffer.from(JSON.stringify({ file, row, reason, text: text.slice(0, 2 ** 14) })),
+});
 
 /** A consumer must take each partition's share of a batch whole. */
 const BATCH_BYTES = 2 ** 18;

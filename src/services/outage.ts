@@ -16,21 +16,31 @@ export class Outage {
   /** What is being waited for. */
   cause?: string;
   private saidAt = 0;
+  private since = 0;
 
   constructor(
     private readonly warn: (text: string) => void,
     private readonly signal: AbortSignal,
+    /** The milliseconds after which it gives up. */
+    private readonly patience = Infinity,
   ) {}
 
   /** Pauses before another try. Any other error is thrown on. */
   async wait(error: unknown): Promise<void> {
     if (!(error instanceof Unavailable)) throw error;
+    if (this.cause === undefined) this.noteProgress();
+    if (performance.now() - this.since > this.patience) throw error;
     if (this.cause === undefined || performance.now() - this.saidAt > REMINDER_MILLISECONDS) {
       this.warn(`${error.message} Waiting for it.`);
       this.saidAt = performance.now();
     }
     this.cause = error.message;
     await setTimeout(RETRY_MILLISECONDS, undefined, { signal: this.signal }).catch(() => {});
+  }
+
+  /** The service is slow, but it does something. */
+  noteProgress(): void {
+    this.since = performance.now();
   }
 
   end(): void {

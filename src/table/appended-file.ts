@@ -35,16 +35,22 @@ export class AppendedFile {
     [this.length, this.isSynced] = [fstatSync(this.descriptor).size, false];
   }
 
-  /** Appends the bytes from an offset on to a file beside this one, and returns its name. */
-  async copyTail(start: number): Promise<string> {
-    const path = localPath(this.name);
-    await pipeline(createReadStream(path, { start }), createWriteStream(`${path}.cut`, { flags: 'a' })).catch(
-      (error) => Promise.reject(fileError(`${path}.cut`, error)),
-    );
-    return `${this.name}.cut`;
-  }
-
-  truncate(length: number): void {
+  /**
+   * Cuts off what was written after a saved length, as it will be written again. What was there before this run may
+   * be another's, so given `warn`, it is set aside.
+   */
+  async rewind(length: number, warn?: (text: string) => void): Promise<void> {
+    if (length >= this.length) return;
+    if (warn) {
+      const path = localPath(this.name);
+      await pipeline(
+        createReadStream(path, { start: length }),
+        createWriteStream(`${path}.cut`, { flags: 'a' }),
+      ).catch((error) => Promise.reject(fileError(`${path}.cut`, error)));
+      warn(
+        `${this.name} had grown since this group last saved. The rest is now in ${this.name}.cut; this group's part of it will come again.`,
+      );
+    }
     this.attempt(() => ftruncateSync(this.descriptor, (this.length = length)));
   }
 

@@ -79,11 +79,21 @@ export function planFeatures(
   const { fields, places } = mergeFields(sources.map((source) => source.fields));
   const types = fields.map(({ type }) => type);
   const remarks: string[] = [];
-  const planned = sources.map(({ name, content, estimatedSize, isStored }, at) => {
+  const planned = sources.map(({ name, content, parquetFile, estimatedSize, isStored }, at) => {
     const target = targetFor(name, systems[at], base, flag, remarks);
     const plan = { name, types, places: places[at], crs: systems[at] ?? base.crs, target, isStored };
     // The readers hold a feature to its limit.
-    return { name, content, estimatedSize, newline: 0x0a, preamble: 0, longestLine: Infinity, plan };
+    return {
+      name,
+      content,
+      parquetFile,
+      estimatedSize,
+      mayBeEmpty: true,
+      newline: 0x0a,
+      preamble: 0,
+      longestLine: Infinity,
+      plan,
+    };
   });
   notes.push(...[...new Set(remarks)].slice(0, 6));
   return { fields, crs: base.crs, sources: planned };

@@ -36,7 +36,7 @@ export function geometryCell(geometry: Geometry | undefined): string {
   return scratch.asBuffer().toString('base64', 0, scratch.length);
 }
 
-export const wktCell = (wkt: string): string => wkt && `~${wkt.replace(/[\t\r\n]/g, ' ')}`;
+export const wktCell = (wkt: string): string => wkt && `~${wkt.replace(/[^\S ]/g, ' ')}`;
 
 /** The longest WKB that is passed on, with four numbers for each vertex. */
 const MAX_WKB_BYTES = 40 * MAX_VERTICES;
@@ -88,7 +88,7 @@ export function* recordsIn(lines: Uint8Array): Generator<FeatureRecord> {
   }
 }
 
-export type Row = [number: number, geometry: string, values: readonly Value[]];
+export type Row = [label: string | number, geometry: string, values: readonly Value[]];
 
 /** Gathers records into chunks, and lets other work in between them. */
 export async function* chunksOfRows(rows: Iterable<Row>): Chunks {

@@ -24,18 +24,11 @@ import { beforeAll, describe, expect, inject, it, vi } from 'vitest';
 import { MAIN } from '../support/cli.js';
 import { DATA, fileWith, newFolder, newPath, readCsv, readText, realFile } from '../support/files.js';
 import { collect } from '../support/jobs.js';
+import { optionsFor } from './servers/spark.js';
 
-const { env, master, status, workers } = inject('spark');
-Object.assign(process.env, env);
-
-// These runs are over before Java's optimising compiler would pay.
-const QUICK = '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC';
-const sparkConf = {
-  'spark.ui.enabled': 'false',
-  'spark.driver.extraJavaOptions': QUICK,
-  'spark.executor.extraJavaOptions': QUICK,
-};
-const onCluster = { engine: 'spark', master, sparkConf };
+const { master, status, workers } = inject('spark');
+const onCluster = optionsFor(inject('spark'));
+const { sparkConf } = onCluster;
 const clusterState = async () => (await fetch(status)).json();
 
 const taps = newPath('taps.csv');

@@ -7,7 +7,6 @@ import { createClient } from '@redis/client';
 import { generatePlates, platesFeed, platesScan, platesTopology, platesWatch } from 'citytrace';
 import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
 import { Random } from '../../dist/columns/random.js';
-import { KafkaReader } from '../../dist/services/kafka-reader.js';
 import { KafkaWriter } from '../../dist/services/kafka-writer.js';
 import { Cluster } from '../../dist/services/kafka.js';
 import { clockOf } from '../plates/reference.js';
@@ -15,7 +14,7 @@ import { citytrace, MAIN } from '../support/cli.js';
 import { fileWith, newFolder, newPath, readCsv, readText } from '../support/files.js';
 import { collect } from '../support/jobs.js';
 import { certificateIn } from './servers/certificate.js';
-import { startKafka } from './servers/kafka.js';
+import { startKafka, valuesOn } from './servers/kafka.js';
 import { freePorts, Servers } from './servers/processes.js';
 import { startRedis } from './servers/redis.js';
 import { startStorm } from './servers/storm.js';
@@ -93,29 +92,6 @@ async function send(topic, records) {
     records.map(([key, value]) => ({ key: key && Buffer.from(key), value: Buffer.from(value) })),
   );
   await writer.close();
-}
-
-async function valuesOn(topic) {
-  const reader = new KafkaReader(
-    await Cluster.of({ kafka: kafka.address }),
-    topic,
-    newName(),
-    2000,
-    new AbortController().signal,
-  );
-  const values = [];
-  try {
-    const { starts, ends } = await reader.describe();
-    while (ends.some((end, partition) => starts[partition] < end)) {
-      for (const { partition, records, next } of await reader.fetch(new Map(starts.entries()))) {
-        values.push(...records.map(({ value }) => JSON.parse(value)));
-        starts[partition] = next;
-      }
-    }
-  } finally {
-    await reader.close();
-  }
-  return values;
 }
 
 async function metric(port, name) {
@@ -302,8 +278,8 @@ describe('records', () => {
       ]),
     );
     await watch(topic, { alertsTopic, rejectsTopic });
-    expect(await valuesOn(alertsTopic)).toMatchObject([{ plate: 'A1', distance_m: 9000 }]);
-    expect(await valuesOn(rejectsTopic)).toMatchObject([
+    expect(await valuesOn(kafka, alertsTopic)).toMatchObject([{ plate: 'A1', distance_m: 9000 }]);
+    expect(await valuesOn(kafka, rejectsTopic)).toMatchObject([
       { row: 0, reason: 'bad_encoding' },
       { row: 2, reason: 'bad_json' },
     ]);
@@ -355,7 +331,7 @@ it('follows logs that grow, are rotated and are rewritten, and resumes where it 
       .map((line) => `${line}\n`)
       .join('');
   const sent = async () =>
-    (await valuesOn(topic).catch(() => [])).map(({ read }) => Number(read)).sort((a, b) => a - b);
+    (await valuesOn(kafka, topic).catch(() => [])).map(({ read }) => Number(read)).sort((a, b) => a - b);
   const allSent = () => until(sent).toEqual(Array.from({ length: written }, (_, at) => at + 1));
   const follow = () => start('feed', log, '--topic', topic, '--follow', '--state', state);
 

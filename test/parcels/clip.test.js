@@ -185,3 +185,41 @@ it('asks for two inputs', () => {
     stderr: expect.stringMatching(/then the patches/),
   });
 });
+
+it('totals just the pieces where no patches overlap, and says when nothing was erased', async () => {
+  const parcel = [square([118, 32, 118.05, 32.05], { id: 1 })];
+  const { rows, summary } = await collect(
+    parcelsClip(parcel, [square([117, 31, 118.02, 33]), square([118.02, 31, 119, 33])], { totals: 'id' }),
+  );
+  expect(rows[0].area_m2).toBe(summary.counts.area_m2);
+  expect((await clip(parcel, [square([0, 0, 1, 1])], { erase: true })).summary.notes.join()).toMatch(
+    /No parcel shares an area/,
+  );
+});
+
+it('clips a store by a stream as by a file, whatever each patch has', async () => {
+  const store = newPath('a.parcels');
+  await parcelsLoad([square([0, 0, 2, 2], { id: 1 })], { store });
+  const patches = [
+    square([0, 0, 1, 1], { a: 1 }),
+    square([1, 1, 3, 3], { b: 'x' }).geometry,
+    { type: 'FeatureCollection', features: [square([1, 0, 2, 1], { b: 'y' })] },
+  ];
+  const lines = [
+    ...patches.map((patch) => JSON.stringify(patch)),
+    '',
+    'nonsense',
+    JSON.stringify(feature('Point', [1, 1])),
+  ];
+  const watch = (input) => citytrace(['parcels', 'watch', '--store', store, '--area', 'planar'], { input });
+  const { stdout, stderr } = watch(lines.join('\n'));
+  const piece = { id: 1, area_m2: 1, parcel_share: 0.25 };
+  expect(
+    stdout
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line).properties),
+  ).toEqual([{ ...piece, patch_a: 1 }, piece, { ...piece, patch_b: 'y' }]);
+  expect(stderr).toMatch(/5 rows: 3 kept, 2 rejected \(bad_json 1, not_polygon 1\)/);
+  expect(watch(JSON.stringify(patches[2], null, 2)).stdout).toBe(`${stdout.split('\n')[2]}\n`);
+});

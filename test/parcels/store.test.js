@@ -198,3 +198,12 @@ it('refuses a file that is no store, a newer format, and damage', async () => {
     await expect(found(store)).rejects.toThrow(message);
   }
 });
+
+it('refuses an id that does not tell features apart, and another id than its own', async () => {
+  const features = Array.from({ length: 20 }, (_, id) => square([0, 0, 1, 1], { id, kind: id % 2 }));
+  const { store } = await stored(features);
+  await expect(parcelsLoad(features, { store, id: 'kind' })).rejects.toThrow(/tells features apart/);
+  await parcelsLoad(features, { store, id: 'id' });
+  await expect(parcelsLoad(features.slice(0, 1), { store, id: 'kind' })).rejects.toThrow(/known by id/);
+  expect(await found(store)).toHaveLength(20);
+});

@@ -254,3 +254,25 @@ it.each(['shp', 'dbf', 'shx', 'zip', 'fgb', 'geojson'])(
     );
   },
 );
+
+it('takes dates as GDAL writes them, the system that PostGIS states, and the NaN of Python', async () => {
+  const table = fileWith('day,geom\n2024/01/02,"SRID=3857;POINT (111319.49 0)"\n', 'a.csv');
+  fileWith('Date,WKT', 'a.csvt', dirname(table));
+  const { rows } = await query((await written((await written(table, 'a.shp')).path, 'a.geojsonl')).path);
+  expect(rows).toMatchObject([
+    { properties: { day: '2024-01-02' }, geometry: { coordinates: [expect.closeTo(1), expect.closeTo(0)] } },
+  ]);
+  const python = JSON.stringify(square([0, 0, 1, 1], { a: 1, b: 'NaN', c: 1e21 })).replace(':1,', ':NaN,');
+  expect(
+    (await query((await written(fileWith(python, 'a.geojson'), 'a.fgb')).path)).rows[0].properties,
+  ).toMatchObject({ a: null, b: 'NaN', c: 1e21 });
+});
+
+it("passes over a folder's other files, and lets no CSV take a Shapefile's system", async () => {
+  const { path } = await written([square([0, 0, 1, 1])], 'a.shp');
+  fileWith('<qgis/>', 'a.qml', dirname(path));
+  expect((await query(dirname(path))).rows).toHaveLength(1);
+  await expect(generateParcels({ crs: 4549, output: path.replace('.shp', '.csv') })).rejects.toThrow(
+    /Choose another name/,
+  );
+});

@@ -25,7 +25,7 @@ export interface Split {
 export interface MapSetup {
   /** By the number that Spark puts before each line. */
   readonly splits: Map<number, Split>;
-  readonly sources: { name: string; newline: number; plan: unknown }[];
+  readonly sources: { name: string; newline: number; longestLine?: number; plan: unknown }[];
   readonly pieceBytes: number;
   /** By piece: what an earlier round has shown to come before it, and that nothing comes after. */
   readonly carries: Map<number, Uint8Array>;

@@ -5,6 +5,7 @@ import { usageError } from '../../errors.js';
 import type { RemoteFiles } from '../engine.js';
 import type { TempFolder } from '../temp.js';
 import { Bridge } from './bridge.js';
+import { packagesOfKernels } from './packages.js';
 import { ARCHIVE } from './protocol.js';
 import { findSparkSubmit, localNode, PACKAGE_ROOT, type SparkSettings, submitArguments } from './submit.js';
 
@@ -42,6 +43,7 @@ export class Session implements RemoteFiles {
       this.bridge.onProgress = (fraction, warning) => this.onProgress(fraction, warning);
       this.started = this.bridge.call('start', {
         package: fileURLToPath(PACKAGE_ROOT),
+        libraries: packagesOfKernels(fileURLToPath(PACKAGE_ROOT)),
         archive: join(this.temp.path, ARCHIVE),
       });
     }
@@ -84,10 +86,10 @@ export class Session implements RemoteFiles {
     return this.call('qualify', { name: uri });
   }
 
-  async *read(uri: string, size: number): AsyncGenerator<Uint8Array> {
+  async *read(uri: string, size: number, start = 0): AsyncGenerator<Uint8Array> {
     // Most reads want only the head, so they start small.
     for (
-      let offset = 0, length = FIRST_READ_BYTES;
+      let offset = start, length = FIRST_READ_BYTES;
       offset < size;
       offset += length, length = Math.min(2 * length, LARGEST_READ_BYTES)
     ) {

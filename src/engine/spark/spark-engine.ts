@@ -84,7 +84,7 @@ export class SparkEngine implements Engine {
         continue;
       }
       const read = new Set(reports.map(({ task }) => plan.sourceOfPiece[task]));
-      const missed = sources.find((_, source) => !read.has(source));
+      const missed = sources.find(({ mayBeEmpty }, source) => !read.has(source) && !mayBeEmpty);
       if (missed)
         throw inputError(
           `${missed.name}: Spark found no lines in it. Give it a plain name, such as taps.csv.`,

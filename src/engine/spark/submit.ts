@@ -21,6 +21,7 @@ const REQUIRED = {
   'spark.sql.files.ignoreCorruptFiles': 'false',
   'spark.sql.files.ignoreMissingFiles': 'false',
   'spark.sql.adaptive.enabled': 'false',
+  'spark.sql.session.timeZone': 'UTC',
 };
 
 const DEFAULTS = {

@@ -162,7 +162,7 @@ async function runPieces({ splits, sources, pieceBytes, carries, finals }: MapSe
     if (bytes[at] === SPACE) text.append(view, at + 1, end);
     else text.appendAll(Buffer.from(bytes.toString('latin1', at + 1, end), 'hex'));
     text.push(sources[split.source].newline);
-    tooLong ||= end - at > MAX_LINE_BYTES;
+    tooLong ||= end - at > (sources[split.source].longestLine ?? MAX_LINE_BYTES);
     return undefined;
   });
   await finish();

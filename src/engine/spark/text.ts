@@ -17,6 +17,8 @@ const FEW_FILES = 16;
 const SMALL_FILE_BYTES = 8 * MB;
 /** Spark cannot split gzip, so such a file is given piece numbers for this many times its size. */
 const GZIP_EXPANSION = 200;
+/** Parquet is split only between row groups. */
+const LARGEST_ROW_GROUP = 256 * MB;
 /** Names that Spark would pass over, take for compressed, or fail to parse. */
 const AWKWARD_NAME = /^[._]|\._COPYING_$|\.(gz|gzip|bz2|deflate|lz4|snappy|zst|zstd|lzo)$|:/i;
 
@@ -31,22 +33,29 @@ interface Readable {
   readonly uri: string;
   readonly size: number;
   readonly isGzip: boolean;
+  /** For Parquet. */
+  readonly line?: string;
 }
 
 /** What Spark cannot read where it lies is first written out as plain text, by this process. */
 async function makeReadable(
   session: Session,
-  { content, gzipFile }: TextSource<unknown>,
+  { content, gzipFile, parquetFile }: TextSource<unknown>,
   temp: TempFolder,
 ): Promise<Readable> {
-  const file = typeof content === 'function' ? gzipFile : content;
+  const file = typeof content === 'function' ? (gzipFile ?? parquetFile) : content;
   if (
     file &&
     !/^\/(dev|proc)\//.test(file.path) &&
     !AWKWARD_NAME.test(basename(file.path).replace(file === gzipFile ? /\.gz$/ : '', ''))
   ) {
     const uri = isRemote(file.path) ? file.path : await session.share(resolve(file.path));
-    return { uri, size: file.size, isGzip: file === gzipFile };
+    return {
+      uri,
+      size: file.size,
+      isGzip: file === gzipFile,
+      line: file === parquetFile ? parquetFile.line : undefined,
+    };
   }
   const path = resolve(temp.newFile('.txt'));
   const chunks =
@@ -86,10 +95,16 @@ export async function planText(
 
   const numbers: number[] = [];
   const selects: string[] = [];
-  for (const newline of new Set(sources.map((source) => source.newline))) {
-    const chosen = [...sources.keys()].filter((source) => sources[source].newline === newline);
+  // Files that are read alike share a view.
+  const kinds = sources.map(({ newline, parquetFile }, source) =>
+    files[source].line ? parquetFile!.schema : newline,
+  );
+  for (const kind of new Set(kinds)) {
+    const chosen = [...sources.keys()].filter((source) => kinds[source] === kind);
+    const [{ newline }, { line }] = [sources[chosen[0]], files[chosen[0]]];
     const values = {
-      view: `${view}_${newline}`,
+      view: `${view}_${selects.length}`,
+      line,
       paths: chosen.map((source) => files[source].uri),
       newline: String.fromCharCode(newline),
       number: fileNumber('path'),
@@ -99,10 +114,16 @@ export async function planText(
   }
 
   const [splits, sourceOfPiece] = [new Map<number, Split>(), [] as number[]];
-  files.forEach(({ size, isGzip }, source) => {
+  files.forEach(({ size, isGzip, line }, source) => {
     for (let split = 0; split < (isGzip ? 1 : size / splitBytes); split++) {
       const pieces =
-        3 + Math.ceil((isGzip ? GZIP_EXPANSION * size : Math.min(size, splitBytes)) / pieceBytes);
+        3 +
+        Math.ceil(
+          (isGzip
+            ? GZIP_EXPANSION * size
+            : (line ? GZIP_EXPANSION : 1) * Math.min(size, line ? LARGEST_ROW_GROUP : splitBytes)) /
+            pieceBytes,
+        );
       if (splits.has(numbers[source] + split))
         throw inputError(`${sources[source].name}: Spark cannot tell it from another input. Rename it.`);
       splits.set(numbers[source] + split, {
@@ -114,7 +135,12 @@ export async function planText(
       for (let piece = 0; piece < pieces; piece++) sourceOfPiece.push(source);
     }
   });
-  const described = sources.map(({ name, newline, plan }) => ({ name, newline, plan }));
+  const described = sources.map(({ name, newline, longestLine, plan }) => ({
+    name,
+    newline,
+    longestLine,
+    plan,
+  }));
   const setup = { splits, sources: described, pieceBytes, carries: new Map(), finals: new Set<number>() };
   return { lines: selects.join(' UNION ALL '), setup, sourceOfPiece };
 }

@@ -1,5 +1,4 @@
-import { sum } from '../../columns/sort.js';
-import type { MapOptions } from '../../engine/engine.js';
+import type { MapOptions, Stage } from '../../engine/engine.js';
 import { usageError } from '../../errors.js';
 import { crsNamed } from '../../geo/crs.js';
 import { type Box, joinBoxes } from '../../geo/geometry.js';
@@ -11,15 +10,16 @@ import type { Input } from '../../table/spec.js';
 import { fieldNamed, type GeoJsonFeature } from '../../vector/layer.js';
 import { planFeatures } from '../../vector/plan.js';
 import { openVectors } from '../../vector/read/open.js';
-import { type ParcelsInputOptions, requireField, scanFeatures } from '../input.js';
+import { IndexStore } from '../index/index-store.js';
+import { clipOnCluster } from '../index/spread.js';
+import { accountFor, type ParcelsInputOptions, requireField, scanFeatures } from '../input.js';
 import { areaRounding, areaRuleFor, type AreaOptions, parseAreaOptions } from '../measures.js';
-import { CellSearch } from '../quadtree.js';
 import { openStore, type StoreOptions } from '../store/open.js';
 import { sourceOf } from '../store/store.js';
 import { layerOfParts } from './clipper.js';
 import { boxesIn, PATCHES, readPatches } from './patches.js';
-import { type Clipped, clipParcels, type ClipParams } from './stage.js';
-import { encodeTotals, fromUnits, mergeTotals, totalsColumns } from './totals.js';
+import { type Clipped, clipParcels, type ClipParams, mergeClipped } from './stage.js';
+import { encodeTotals, fromUnits, type Totals, totalsColumns } from './totals.js';
 
 export interface ParcelsClipOptions extends RunOptions, ParcelsInputOptions, StoreOptions, AreaOptions {
   /** As `crs`, `layer` and `encoding`, for the patches. The default encoding is the parcels', if that is given. */
@@ -37,11 +37,12 @@ export type ParcelTotal = { pieces: number; area_m2: number } & Record<string, s
 
 function whyEmpty(
   { erase, minArea }: ParcelsClipOptions,
-  { parcels, patches }: Record<string, number>,
+  { parcels, patches, pieces }: Record<string, number>,
   boxes: (Box | undefined)[],
 ): string {
-  if (patches === 0 && !erase) return 'There are no pieces, as there is no patch with an area.';
-  if (erase)
+  if (patches === 0)
+    return `${erase ? 'Nothing was erased' : 'There are no pieces'}, as there is no patch with an area.`;
+  if (erase && pieces === 0)
     return parcels === 0
       ? 'Nothing remains, as there is no parcel with an area.'
       : 'Nothing remains: the patches cover every parcel.';
@@ -98,33 +99,37 @@ async function clip(
   const read = await scanFeatures(run, 'patches', readPatches, { listRejects, onlyAreas: true }, patches);
   const boxes = boxesIn(read.results);
   ledger.counts.patches = boxes.length;
-  const cells = store && !erase ? CellSearch.of(boxes, store.facts.extent, store.facts.level) : undefined;
-  const parcels = cells ? planFeatures([sourceOf(store!, cells)], placing, notes) : whole;
+  const place = erase ? undefined : { boxes };
+  const parcels = store ? planFeatures([sourceOf(store, place)], placing, notes) : whole;
 
   const clipAll = async (
-    params: Pick<ClipParams, 'format' | 'totalsBy'>,
+    wanted: Pick<ClipParams, 'format' | 'totalsBy'>,
     drain?: MapOptions<Clipped>['drain'],
-  ): Promise<Clipped[]> => {
-    const broadcast = { [PATCHES]: read.output(PATCHES) };
-    const { results } = await scanFeatures(
-      run,
-      'clip',
-      clipParcels,
-      { ...params, rule, erase, listRejects },
-      parcels,
-      { drain, broadcast },
-    );
-    ledger.counts.area_m2 = areaRounding(rule)(
-      fromUnits(results.reduce((total, { area }) => total + area, 0n)),
-    );
-    run.guarded += sum(results.map(({ guarded }) => guarded));
-    if (ledger.counts.pieces === 0) {
-      const around = [results.flatMap(({ box }) => (box ? [box] : [])), boxes].map((all) =>
-        all.reduce<Box | undefined>(joinBoxes, undefined),
+  ): Promise<Totals> => {
+    const [params, broadcast] = [
+      { ...wanted, rule, erase, listRejects },
+      { [PATCHES]: read.output(PATCHES) },
+    ];
+    let stage: Stage<Clipped>;
+    if (store instanceof IndexStore && run.remote) {
+      stage = await clipOnCluster(
+        run,
+        store,
+        place,
+        { clip: params, plan: parcels.sources[0].plan },
+        broadcast,
       );
-      notes.push(whyEmpty(options, ledger.counts, around));
-    }
-    return results;
+      accountFor(run, stage, parcels);
+      if (drain) for await (const block of run.engine.ordered([stage.output(ROWS)])) await drain.take(block);
+    } else stage = await scanFeatures(run, 'clip', clipParcels, params, parcels, { drain, broadcast });
+    const { area, guarded, box, totals } = mergeClipped(stage.results);
+    ledger.counts.area_m2 = areaRounding(rule)(fromUnits(area));
+    run.guarded += guarded;
+    if (ledger.counts.pieces === 0 || ledger.counts.untouched === ledger.counts.parcels)
+      notes.push(
+        whyEmpty(options, ledger.counts, [box, boxes.reduce<Box | undefined>(joinBoxes, undefined)]),
+      );
+    return totals;
   };
   if (totalsBy === undefined) {
     const format = run.featureFormat(layer);
@@ -135,12 +140,7 @@ async function clip(
     };
   }
   const format = run.format(totalsColumns(isPatchField ? totals : attributes[totalsBy].name));
-  const results = await clipAll({ totalsBy });
-  const { bytes, guarded } = encodeTotals(
-    mergeTotals(results.map((result) => result.totals)),
-    format,
-    areaRounding(rule),
-  );
+  const { bytes, guarded } = encodeTotals(await clipAll({ totalsBy }), format, areaRounding(rule));
   run.guarded += guarded;
   return { format, rows: [bytes] };
 }

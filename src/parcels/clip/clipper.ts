@@ -1,4 +1,5 @@
-import type { AreaOf } from '../../geo/area.js';
+import { sum } from '../../columns/sort.js';
+import { type AreaOf, planarArea } from '../../geo/area.js';
 import { areaGeometry, type Polygon } from '../../geo/geometry.js';
 import { overlay } from '../../geo/overlay/overlay.js';
 import { Shape } from '../../geo/overlay/shape.js';
@@ -27,6 +28,8 @@ export function layerOfParts({ fields, crs }: Layer, patchFields: readonly Field
 
 /** The coordinates that the remembered unions of patches may hold together. */
 const UNION_NUMBERS = 2 ** 21;
+
+const onGrid = planarArea(undefined);
 
 /** Cuts parcels by a set of patches. */
 export class Clipper {
@@ -60,10 +63,11 @@ export class Clipper {
   /** The area of some of a parcel's pieces, with ground under several patches counted once. */
   groundUnder(parcel: Shape, pieces: readonly Part[]): number {
     const alone = pieces.length === 1 ? pieces[0] : pieces.find(({ polygons }) => polygons === parcel.parts);
-    return (
-      alone?.area ??
-      this.areaOf(overlay(parcel, this.unionOf(pieces.map(({ patch }) => patch!)), 'intersection'))
-    );
+    if (alone) return alone.area;
+    const ground = overlay(parcel, this.unionOf(pieces.map(({ patch }) => patch!)), 'intersection');
+    // Joined pieces have other vertices, and so other geodesics. Where none overlap, the total is their sum.
+    const overlapped = 1 - onGrid(ground) / sum(pieces.map(({ polygons }) => onGrid(polygons)));
+    return overlapped < 1e-9 ? sum(pieces.map(({ area }) => area)) : this.areaOf(ground);
   }
 
   features(parcel: Shape, values: readonly Value[], parts: readonly Part[]): Feature[] {

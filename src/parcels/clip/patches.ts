@@ -1,12 +1,13 @@
 import Flatbush from 'flatbush';
 import { pack, unpackEach } from '../../columns/block.js';
+import { copyOf } from '../../columns/bytes.js';
 import { DoubleList } from '../../columns/lists.js';
 import { TextList, type Texts } from '../../columns/texts.js';
 import { kernel, type Task } from '../../engine/engine.js';
 import { areaGeometry, BadGeometry, type Box, boxOf, type Geometry } from '../../geo/geometry.js';
 import { withGeos } from '../../geo/overlay/geos.js';
 import { appendWkb, readWkb } from '../../geo/wkb.js';
-import type { Value } from '../../vector/layer.js';
+import type { Feature, Value } from '../../vector/layer.js';
 import type { FeaturePiece } from '../../vector/plan.js';
 import { FeatureReader, type FeaturesRead } from '../../vector/reader.js';
 
@@ -28,6 +29,31 @@ export const boxesIn = (results: readonly { boxes: Float64Array }[]): Box[] =>
     Array.from({ length: boxes.length / 4 }, (_, at) => [...boxes.subarray(4 * at, 4 * at + 4)] as Box),
   );
 
+export class PatchPacker {
+  private readonly corners = new DoubleList();
+  private readonly wkb = new TextList();
+  private readonly values = new TextList();
+
+  get boxes(): Float64Array {
+    return this.corners.contents().slice();
+  }
+
+  add({ geometry, values }: Required<Feature>): void {
+    for (const value of boxOf(geometry.parts)) this.corners.push(value);
+    appendWkb(this.wkb.buffer, geometry);
+    this.wkb.close();
+    this.values.addString(JSON.stringify(values));
+  }
+
+  block(): Uint8Array {
+    return copyOf(
+      Buffer.concat(
+        pack<PatchBlock>({ boxes: this.boxes, wkb: this.wkb.texts(), values: this.values.texts() }),
+      ),
+    );
+  }
+}
+
 /** Checks the features that parcels are laid against, and packs them to be broadcast. */
 export const readPatches = kernel<{ listRejects: boolean; onlyAreas: boolean }, PatchesRead, FeaturePiece>(
   import.meta.url,
@@ -35,23 +61,16 @@ export const readPatches = kernel<{ listRejects: boolean; onlyAreas: boolean }, 
   ({ listRejects, onlyAreas }) =>
     withGeos((task: Task, piece: FeaturePiece) => {
       const reader = new FeatureReader(task, piece, listRejects);
-      const [boxes, wkb, values] = [new DoubleList(), new TextList(), new TextList()];
+      const packer = new PatchPacker();
       reader.forEach((given, record) => {
         const geometry =
           onlyAreas || given?.dimension === 2 ? areaGeometry(reader.shape(given).parts) : given;
         if (!geometry) throw new BadGeometry('no_geometry');
-        for (const value of boxOf(geometry.parts)) boxes.push(value);
-        appendWkb(wkb.buffer, geometry);
-        wkb.close();
-        values.addString(JSON.stringify(reader.values(record)));
+        packer.add({ geometry, values: reader.values(record) });
       });
-      if (wkb.count > 0)
-        task.emit(
-          PATCHES,
-          task.partition,
-          pack<PatchBlock>({ boxes: boxes.contents(), wkb: wkb.texts(), values: values.texts() }),
-        );
-      return { ...reader.finish(), boxes: boxes.contents().slice() };
+      const { boxes } = packer;
+      if (boxes.length > 0) task.emit(PATCHES, task.partition, [packer.block()]);
+      return { ...reader.finish(), boxes };
     }),
 );
 

@@ -1,7 +1,9 @@
 import { ByteBuffer } from '../../columns/bytes.js';
+import { sum } from '../../columns/sort.js';
 import { kernel, type Task } from '../../engine/engine.js';
 import { type Box, joinBoxes } from '../../geo/geometry.js';
 import { withGeos } from '../../geo/overlay/geos.js';
+import { addTally } from '../../table/rejects.js';
 import { ROWS } from '../../table/sorted.js';
 import type { FeaturePiece } from '../../vector/plan.js';
 import { FeatureReader, type FeaturesRead } from '../../vector/reader.js';
@@ -9,7 +11,7 @@ import { FeatureEncoder, type FeatureFormat } from '../../vector/write/encoder.j
 import type { AreaRule } from '../measures.js';
 import { Clipper, type Part } from './clipper.js';
 import { PATCHES } from './patches.js';
-import { addTotal, inUnits, keyOf, type Totals } from './totals.js';
+import { addTotal, inUnits, keyOf, mergeTotals, type Totals } from './totals.js';
 
 export interface ClipParams {
   readonly rule: AreaRule;
@@ -28,6 +30,24 @@ export interface Clipped extends FeaturesRead {
   readonly guarded: number;
   /** Around all the parcels. */
   readonly box?: Box;
+}
+
+export function mergeClipped(results: readonly Clipped[]): Clipped {
+  const [rejected, counts] = [{}, {}];
+  for (const result of results) {
+    addTally(rejected, result.rejected);
+    addTally(counts, result.counts);
+  }
+  return {
+    source: 0,
+    rows: sum(results.map(({ rows }) => rows)),
+    rejected,
+    counts,
+    totals: mergeTotals(results.map(({ totals }) => totals)),
+    area: results.reduce((total, { area }) => total + area, 0n),
+    guarded: sum(results.map(({ guarded }) => guarded)),
+    box: results.reduce<Box | undefined>((all, { box }) => (box ? joinBoxes(all, box) : all), undefined),
+  };
 }
 
 export const clipParcels = kernel<ClipParams, Clipped, FeaturePiece>(
@@ -63,6 +83,7 @@ export const clipParcels = kernel<ClipParams, Clipped, FeaturePiece>(
           for (const part of parts) area += inUnits(part.area);
           reader.count('pieces', parts.length);
         }
+        if (erase && parts[0]?.polygons === parcel.parts) reader.count('untouched');
         reader.count('parcels');
       });
       if (out.length > 0) task.emit(ROWS, task.partition, [out.contents()]);

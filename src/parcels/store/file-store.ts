@@ -9,14 +9,15 @@ import { identityOf } from '../../table/files.js';
 import type { RowChunks } from '../../table/sink.js';
 import type { Chunks } from '../../table/streams.js';
 import { wholeLines } from '../../vector/records.js';
-import type { CellSearch } from '../quadtree.js';
-import { type ParcelStore, requireKnownFormat, STORE_FORMAT, type StoreFacts } from './store.js';
+import { CellSearch } from '../quadtree.js';
+import { type ParcelStore, type Place, requireKnownFormat, STORE_FORMAT, type StoreFacts } from './store.js';
 
 // A store in one file, which is never changed: a load writes a new one and puts it in the old one's place.
 // `docs/parcels.md` describes the format.
 
 const MAGIC = 'citytrace store ';
 const PAGE_BYTES = 2 ** 15;
+const CELLS_A_BOX = 256;
 const TRAILER_BYTES = 8;
 const [TAB, LF] = utf8('\t\n');
 /** Where features with no geometry are filed. */
@@ -78,7 +79,13 @@ export class FileStore implements ParcelStore {
     }
   }
 
-  search(cells?: CellSearch): ReturnType<ParcelStore['search']> {
+  search(place?: Place): ReturnType<ParcelStore['search']> {
+    const { extent, level } = this.facts;
+    const cells =
+      place &&
+      ('code' in place
+        ? new CellSearch([place.code])
+        : CellSearch.of(place.boxes, extent, level, CELLS_A_BOX));
     const pages = cells ? this.pagesOf(cells) : this.pages;
     return { estimatedSize: pages.length * PAGE_BYTES, content: () => this.recordsIn(pages, cells) };
   }

@@ -1,23 +1,45 @@
 import { usageError } from '../../errors.js';
+import { atStart } from '../../services/outage.js';
+import { addressOf, isIndexUrl, SearchClient } from '../../services/search.js';
+import type { TlsOptions } from '../../services/tls.js';
 import { findFiles, localPath } from '../../table/files.js';
 import type { OpenContext } from '../../table/open.js';
+import { IndexStore } from '../index/index-store.js';
 import { FileStore } from './file-store.js';
 import type { ParcelStore } from './store.js';
 
-export interface StoreOptions {
-  /** The path of a store's file. */
+export interface StoreOptions extends TlsOptions {
+  /**
+   * The path of a store's file, or a search index as `http(s)://HOST:PORT/INDEX`. A login comes from
+   * `CITYTRACE_SEARCH_USERNAME` and `CITYTRACE_SEARCH_PASSWORD`, or `CITYTRACE_SEARCH_API_KEY`.
+   */
   store?: string;
 }
 
-export function requireStore({ store }: StoreOptions): string {
-  if (store) return store;
-  throw usageError('Name the store with --store PATH.');
+export function requireStore(options: StoreOptions): string {
+  const { store } = options;
+  if (!store) throw usageError('Name the store with --store PATH.');
+  if (isIndexUrl(store)) addressOf(store, options);
+  else if (/^(?!file:)\w{2,}:\/\//i.test(store))
+    throw usageError('--store: give a path, or a search index as http(s)://HOST:PORT/INDEX.');
+  return store;
+}
+
+export async function connectStore(
+  options: StoreOptions,
+  notes: string[],
+  signal?: AbortSignal,
+): Promise<ParcelStore> {
+  const store = requireStore(options);
+  return isIndexUrl(store)
+    ? IndexStore.open(new SearchClient(addressOf(store, options), signal), notes)
+    : new FileStore(localPath(store));
 }
 
 /** Opens a store for reading. It is closed at the end of the run. */
 export async function openStore(context: OpenContext, options: StoreOptions): Promise<ParcelStore> {
-  const store = new FileStore(localPath(requireStore(options)));
+  const store = await connectStore(options, context.notes, context.signal).catch(atStart);
   context.temp.onRemove(() => store.close());
-  await context.claimInputs(await findFiles([store.name]));
+  if (store instanceof FileStore) await context.claimInputs(await findFiles([store.name]));
   return store;
 }

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { ByteBuffer, hashBytes, utf8, viewOf } from '../../columns/bytes.js';
 import { kernel, type Task } from '../../engine/engine.js';
 import { BadGeometry, type Box, boxOf, type Geometry, type TypeName, typeName } from '../../geo/geometry.js';
@@ -18,10 +19,17 @@ export const CHECKED = 'checked';
 /** The label of a checked record. A feature that was in the store has row 0. */
 type Place = [piece: number, row: number, serial: number, box: Box | null, id: string | null];
 
+const digest = (text: string): string => createHash('sha256').update(text).digest('base64url').slice(0, 27);
+
+/** An index takes ids of up to 512 bytes. */
+const LONGEST_ID = 128;
+
 interface CheckParams {
   readonly extent: Box;
   /** The field of the ids. */
   readonly id?: number;
+  /** The fields' names, if a feature's id is to be made from all that it holds. */
+  readonly contentKeys?: readonly string[];
   readonly partitions: number;
   readonly listRejects: boolean;
 }
@@ -35,7 +43,7 @@ export interface Checked extends FeaturesRead {
 export const checkFeatures = kernel<CheckParams, Checked, FeaturePiece>(
   import.meta.url,
   'checkFeatures',
-  ({ extent, id: idField, partitions, listRejects }) =>
+  ({ extent, id: idField, contentKeys, partitions, listRejects }) =>
     withGeos((task: Task, piece: FeaturePiece) => {
       const reader = new FeatureReader(task, piece, listRejects);
       const [levels, types] = [new Array<number>(MAX_LEVEL + 1).fill(0), new Set<TypeName>()];
@@ -44,7 +52,7 @@ export const checkFeatures = kernel<CheckParams, Checked, FeaturePiece>(
       let serial = 0;
       reader.forEach((given, record, row) => {
         const values = reader.values(record);
-        const id = idField === undefined ? '' : String(values[idField] ?? '');
+        let id = idField === undefined ? '' : String(values[idField] ?? '');
         if (idField !== undefined && id === '' && !isStored) throw new BadGeometry('missing_id');
         let geometry: Geometry | undefined = given;
         if (given?.dimension === 2 && !isStored) {
@@ -62,6 +70,16 @@ export const checkFeatures = kernel<CheckParams, Checked, FeaturePiece>(
           )
             reader.count('outside_extent');
         }
+        const cell = isStored ? record[1] : geometryCell(geometry);
+        if (contentKeys)
+          id = digest(
+            cell +
+              JSON.stringify(
+                contentKeys
+                  .flatMap((name, at) => (values[at] === null ? [] : [[name, String(values[at])]]))
+                  .sort(),
+              ),
+          );
         const key = utf8(id);
         const partition =
           id === ''
@@ -76,12 +94,7 @@ export const checkFeatures = kernel<CheckParams, Checked, FeaturePiece>(
           id === '' ? null : Buffer.from(key).toString('base64'),
         ];
         if (!outputs.has(partition)) outputs.set(partition, new ByteBuffer());
-        appendRecord(
-          outputs.get(partition)!,
-          JSON.stringify(place),
-          isStored ? record[1] : geometryCell(geometry),
-          values,
-        );
+        appendRecord(outputs.get(partition)!, JSON.stringify(place), cell, values);
       });
       for (const [partition, out] of outputs) task.emit(CHECKED, partition, [out.contents()]);
       // What the store held is no input row.
@@ -93,13 +106,14 @@ interface CodeParams {
   readonly extent: Box;
   readonly level: number;
   readonly hasIds: boolean;
+  readonly isIndex: boolean;
   readonly listRejects: boolean;
 }
 
 export const codeFeatures = kernel<CodeParams, { rejected: Tally; counts: Tally }>(
   import.meta.url,
   'codeFeatures',
-  ({ extent, level, hasIds, listRejects }) =>
+  ({ extent, level, hasIds, isIndex, listRejects }) =>
     (task) => {
       function* checked(): Generator<[Place, geometry: string, values: string]> {
         for (const block of task.blocks(CHECKED))
@@ -111,6 +125,13 @@ export const codeFeatures = kernel<CodeParams, { rejected: Tally; counts: Tally 
       for (const [[piece, row, serial, , id]] of hasIds ? checked() : [])
         if (id !== null && row > 0) latest.set(id, `${piece} ${serial}`);
 
+      // Features that are alike in everything are numbered, so that all are kept.
+      const alike = new Map<string, number>();
+      const documentId = (id: string): string => {
+        const text = Buffer.from(id, 'base64').toString();
+        if (!hasIds) return `${text}-${alike.set(id, (alike.get(id) ?? 0) + 1).get(id)}`;
+        return text.length > LONGEST_ID ? digest(text) : text;
+      };
       const writer = new SortedWriter(task, { syntax: 'tsv', columns: [], guard: false });
       const rejects = new RejectLog(task, listRejects);
       const counts = { features: 0, replaced: 0, with_one_code: 0 };
@@ -123,10 +144,10 @@ export const codeFeatures = kernel<CodeParams, { rejected: Tally; counts: Tally 
         const codes = box ? codesOf(box, extent, level) : [];
         counts.features++;
         if (codes.length === 1) counts.with_one_code++;
-        for (const code of box ? codes : [NO_CELL]) {
+        for (const code of box ? codes.slice(0, isIndex ? 1 : undefined) : [NO_CELL]) {
           writer.key.ascii(code).integer(piece).integer(serial);
           writer.row
-            .verbatim(code)
+            .verbatim(isIndex ? JSON.stringify(documentId(id!)) : code)
             .verbatim(JSON.stringify(box))
             .verbatim(codes.join(' '))
             .verbatim(geometry)

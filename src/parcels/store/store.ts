@@ -1,10 +1,10 @@
 import { inputError } from '../../errors.js';
 import type { Crs } from '../../geo/crs.js';
 import type { Box, TypeName } from '../../geo/geometry.js';
+import type { RowChunks } from '../../table/sink.js';
 import type { Chunks } from '../../table/streams.js';
 import type { Field, Layer } from '../../vector/layer.js';
 import type { VectorSource } from '../../vector/read/source.js';
-import type { CellSearch } from '../quadtree.js';
 
 export const STORE_FORMAT = 1;
 
@@ -20,15 +20,28 @@ export interface StoreFacts {
   readonly types: readonly TypeName[];
 }
 
+export type Place = { readonly boxes: readonly Box[] } | { readonly code: string };
+
 export interface ParcelStore {
   readonly name: string;
   readonly facts: StoreFacts;
   /**
-   * The features in these cells, or all of them, each once and as records whose label is their codes.
+   * The features at a place, or all of them, each once and as records whose label is their codes.
    * It may give some more than were asked for.
    */
-  search(cells?: CellSearch): Pick<VectorSource, 'estimatedSize'> & { content: () => Chunks };
-  close(): void | Promise<void>;
+  search(place?: Place): Pick<VectorSource, 'estimatedSize'> & { content: () => Chunks };
+  close(): void;
+}
+
+/** Where a load goes. */
+export interface Destination {
+  /** Of the store as it is. */
+  readonly facts?: StoreFacts;
+  /** What it holds, if all of that has to be written again. */
+  readonly held?: VectorSource;
+  /** It takes one entry for each feature, under an id, and not one for each code. */
+  readonly isIndex?: boolean;
+  write(facts: StoreFacts, entries: RowChunks): Promise<void>;
 }
 
 export function requireKnownFormat(name: string, format: number): void {
@@ -43,9 +56,9 @@ export function layerOf({ fields, crs, types }: StoreFacts): Layer {
   return { fields, crs, geometry: types.every((type) => widest!.endsWith(type)) ? widest : undefined };
 }
 
-export const sourceOf = (store: ParcelStore, cells?: CellSearch): VectorSource => ({
+export const sourceOf = (store: ParcelStore, place?: Place): VectorSource => ({
   name: store.name,
   ...layerOf(store.facts),
-  ...store.search(cells),
+  ...store.search(place),
   isStored: true,
 });

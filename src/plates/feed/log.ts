@@ -1,7 +1,7 @@
 import { type FileHandle, open } from 'node:fs/promises';
 import { fileError } from '../../errors.js';
 import { compressionOf } from '../../table/streams.js';
-import { linesInUtf8, liveLines, LONGEST_LINE, splitLines } from '../watch/lines.js';
+import { linesInUtf8, liveLines, LONGEST_LINE, splitLines } from '../../table/live-lines.js';
 import type { Position } from './positions.js';
 
 /** Whole lines of a file as UTF-8, and how to read them again. */

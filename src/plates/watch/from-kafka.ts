@@ -2,13 +2,13 @@ import { setTimeout } from 'node:timers/promises';
 import { inputError } from '../../errors.js';
 import type { LiveRun } from '../../run/live.js';
 import { type Fetched, KafkaReader } from '../../services/kafka-reader.js';
-import { KafkaWriter, type Outgoing } from '../../services/kafka-writer.js';
+import { KafkaWriter, type Outgoing, rejectRecord } from '../../services/kafka-writer.js';
 import type { Cluster } from '../../services/kafka.js';
 import { atStart, type Outage, Unavailable } from '../../services/outage.js';
 import type { AppendedFile } from '../../table/appended-file.js';
 import { plural } from '../../table/units.js';
 import type { Conflict } from '../conflict-rows.js';
-import { sessionMilliseconds } from './options.js';
+import { sessionMilliseconds } from '../../services/topic-options.js';
 import { linesOfRecords, takeRecords } from './records.js';
 import { Fenced, RedisState } from './state.js';
 import type { Watcher } from './watcher.js';
@@ -196,10 +196,8 @@ export class TopicWatch {
       );
       const file = `${watcher.settings.topic}/${number}`;
       run.account(file, rows, rejects);
-      for (const { line: row, reason, text } of watcher.settings.rejectsTopic ? rejects : [])
-        this.rejected.push({
-          value: Buffer.from(JSON.stringify({ file, row, reason, text: text.slice(0, 2 ** 14) })),
-        });
+      for (const one of watcher.settings.rejectsTopic ? rejects : [])
+        this.rejected.push(rejectRecord(file, one));
     } else if (next >= end) partition.noteQuiet();
     partition.offset = Math.min(next, limit);
     this.lag[number] = end - partition.offset;

@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import type { LiveRun } from '../../run/live.js';
 import { atStart, type Outage } from '../../services/outage.js';
-import { type LiveInput, liveLines } from './lines.js';
+import { type LiveInput, liveLines } from '../../table/live-lines.js';
 import type { Parsed } from './parser.js';
 import { RedisState } from './state.js';
 import { Partition, type Watcher } from './watcher.js';

@@ -13,7 +13,7 @@ import { positionColumns, requirePlaces, type Setting, settle } from '../reads/o
 import { PlateReader } from '../reads/plate-reader.js';
 import { type RoadOptions, tooManyCameras } from '../reads/roads.js';
 import { readsSpec } from '../reads/tables.js';
-import { LONGEST_LINE, splitLines } from './lines.js';
+import { LONGEST_LINE, splitLines } from '../../table/live-lines.js';
 import type { KeyedRead } from './waiting-room.js';
 
 export interface LineRead extends KeyedRead {

@@ -3,7 +3,7 @@ import type { Incoming } from '../../services/kafka-reader.js';
 import type { ListedReject } from '../../table/rejects.js';
 import { printable } from '../../table/units.js';
 import { foldPlate, KEY_SEPARATOR, splitKey } from '../reads/plate.js';
-import { linesInUtf8 } from './lines.js';
+import { linesInUtf8 } from '../../table/live-lines.js';
 import type { Partition, Watcher } from './watcher.js';
 
 const [LF, SPACE] = [0x0a, 0x20];

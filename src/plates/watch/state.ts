@@ -124,19 +124,12 @@ export class RedisState {
     return partition;
   }
 
-  /**
-   * Cuts off what was written to the files after the last batch, as it will be written again. What was there before
-   * this run may be another's, so given `warn`, it is set aside.
-   */
+  /** Takes the files back to the last batch. */
   async rewind(files: readonly AppendedFile[], warn?: (text: string) => void): Promise<void> {
     for (const file of files) {
       const text = await this.redis.send<string | null>('GET', this.fileKey(file));
       const { identity, length } = JSON.parse(text ?? '{}') as Partial<AppendedFile>;
-      if (identity !== file.identity || length! >= file.length) continue;
-      warn?.(
-        `${file.name} had grown since this group last saved. The rest is now in ${await file.copyTail(length!)}; this group's part of it will come again.`,
-      );
-      file.truncate(length!);
+      if (identity === file.identity) await file.rewind(length!, warn);
     }
     await this.redis.sendAll(this.fileCommands(files));
   }

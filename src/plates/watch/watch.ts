@@ -9,7 +9,7 @@ import type { Conflict } from '../conflict-rows.js';
 import { readRoads } from '../reads/roads.js';
 import { TopicWatch } from './from-kafka.js';
 import { watchLines } from './from-lines.js';
-import type { LiveInput } from './lines.js';
+import type { LiveInput } from '../../table/live-lines.js';
 import { type PlatesWatchOptions, type Settings, settingsOf } from './options.js';
 import { Watcher } from './watcher.js';
 

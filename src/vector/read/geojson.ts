@@ -36,11 +36,13 @@ export class GeoJsonRecords {
   }
 
   /** The records of a feature, a bare geometry or a collection. `next` gives each its row. */
-  convert(json: string, next: () => number): Row[] {
-    let value: unknown;
+  convert(given: string, next: () => number): Row[] {
+    // Python writes missing numbers so, though JSON has no such words.
+    const json = /NaN|Infinity/.test(given)
+      ? given.replace(/"(?:[^"\\]|\\.)*"|-?(NaN|Infinity)/g, (token) => (token[0] === '"' ? token : 'null'))
+      : given;
     try {
-      value = JSON.parse(json);
-      return this.recordsOf(value, () => parseRecord(json), next);
+      return this.recordsOf(JSON.parse(json), () => parseRecord(json), next);
     } catch (error) {
       if (!(error instanceof SyntaxError || error instanceof RangeError)) throw error;
       return [[next(), '!bad_json', [json.slice(0, 2 ** 14)]]];
@@ -85,7 +87,7 @@ export class GeoJsonRecords {
       const place = this.places.get(name)!;
       const type =
         typeof given === 'number'
-          ? Number.isInteger(given)
+          ? Number.isSafeInteger(given)
             ? 'integer'
             : 'decimal'
           : typeof given === 'boolean'

@@ -60,11 +60,16 @@ export const readGeoPackage: Reader = async (context, file, options) => {
       type: string;
       pk: number;
     }[];
+    // A key that only numbers the rows is no attribute, unless it is asked for.
+    const isRowNumber = (name: string): boolean =>
+      /^fid_*$/i.test(name) &&
+      name.toLowerCase() !== options.id?.toLowerCase() &&
+      database!.get(`SELECT coalesce(max(${sqlName(name)}), 0) = count(*) AS counts FROM ${sqlName(table)}`)!
+        .counts === 1;
     const fields = columns
-      // The row number that writers add is no attribute, but a key under another name is.
       .filter(
         ({ name, pk }) =>
-          name.toLowerCase() !== (geometry as string).toLowerCase() && !(pk && /^fid_*$/i.test(name)),
+          name.toLowerCase() !== (geometry as string).toLowerCase() && !(pk && isRowNumber(name)),
       )
       .map(({ name, type }) => ({ name, type: typeOf(type) }));
     const selected = [geometry as string, ...fields.map(({ name }) => name)].map(

@@ -1,10 +1,14 @@
 import { statSync } from 'node:fs';
 import { inputError } from '../../errors.js';
 import { type Crs, crsOf, WGS84 } from '../../geo/crs.js';
+import type { InputFile } from '../../table/files.js';
+import type { OpenContext } from '../../table/open.js';
 import { describeParquet, sqlName, sqlParquet, sqlText, withDuckDb } from '../../table/parquet.js';
+import type { Chunks } from '../../table/streams.js';
 import { listSome } from '../../table/units.js';
 import type { Field } from '../layer.js';
-import { type Reader, seekable } from './source.js';
+import { recordSql, withSchemaOf } from './geoparquet-cluster.js';
+import { chunksOf, type Reader, seekable, type VectorOptions, type VectorSource } from './source.js';
 import { GEOMETRY_NAMES } from './table.js';
 
 interface GeoColumn {
@@ -38,9 +42,18 @@ function valueSql({ name, type }: Field, declared: string): string {
   return type === 'boolean' ? column : `${column}::VARCHAR`;
 }
 
-export const readGeoParquet: Reader = async (context, file, { map }) => {
+export const readGeoParquet: Reader = (context, file, options) =>
+  open(context, file, options, context.remote !== undefined && file.size !== undefined);
+
+async function open(
+  context: OpenContext,
+  file: InputFile,
+  options: VectorOptions,
+  onCluster: boolean,
+): Promise<VectorSource[]> {
+  const { map } = options;
   const { name } = file;
-  const path = await seekable(context, file);
+  const path = await (onCluster ? withSchemaOf : seekable)(context, file);
   return withDuckDb(name, context, async (database) => {
     // Its conversion would stop at the first bad geometry.
     await database.run('SET enable_geoparquet_conversion = false');
@@ -64,6 +77,27 @@ export const readGeoParquet: Reader = async (context, file, { map }) => {
       (cell) => cell !== at && columns[cell] !== described?.covering?.bbox?.xmin?.[0],
     );
     const fields = kept.map((cell) => ({ name: columns[cell], type: typeOf(types[cell]) }));
+    const layer = { name, fields, crs: described && crsOfColumn(described) };
+    if (onCluster) {
+      const line = recordSql(types, at, kept);
+      const here = (): Promise<VectorSource[]> => open(context, file, options, false);
+      if (!line) {
+        context.notes.push(
+          `${name} has a column of a type that Spark would spell differently, so it was read on this machine.`,
+        );
+        return here();
+      }
+      const parquetFile = {
+        path: name,
+        size: file.size!,
+        schema: JSON.stringify([columns, types, line]),
+        line,
+      };
+      const content = async function* (): Chunks {
+        yield* chunksOf((await here())[0]);
+      };
+      return [{ ...layer, content, parquetFile, estimatedSize: 2 * file.size! }];
+    }
     const column = sqlName(columns[at]);
     const geometry =
       types[at] === 'VARCHAR'
@@ -76,14 +110,6 @@ export const readGeoParquet: Reader = async (context, file, { map }) => {
         `(FORMAT csv, HEADER false, DELIMITER '\t', QUOTE '', ESCAPE '')`,
     );
     const { size } = statSync(records);
-    return [
-      {
-        name,
-        fields,
-        crs: described && crsOfColumn(described),
-        content: { path: records, size },
-        estimatedSize: size,
-      },
-    ];
+    return [{ ...layer, content: { path: records, size }, estimatedSize: size }];
   });
-};
+}

@@ -21,7 +21,8 @@ const BINARY: [start: string, load: () => Promise<Reader>][] = [
   ['PAR1', async () => (await import('./geoparquet.js')).readGeoParquet],
 ];
 const BINARY_NAME = /\.(shp|zip|gpkg|fgb|(geo)?parquet)$/i;
-const SIDECAR_NAME = /\.(shx|dbf|prj|cpg|csvt|sbn|sbx|qix|qpj|qmd|shp\.xml|gpkg-wal|gpkg-shm|lock)$/i;
+const DATA_NAME = /\.(shp|zip|gpkg|fgb|(geo)?parquet|(geo|nd)?json\w*|[ct]sv|wkt)(\.gz|\.zst)?$/i;
+const SIDECAR_NAME = /\.(shx|dbf|prj|cpg|csvt|sbn|sbx|qix|qml|atx|xml)$/i;
 const LINES_NAME = /\.(geojson[ls]|geojsonseq|jsonl|ndjson)(\.\w+)?$/i;
 const HEAD_BYTES = 2 ** 18;
 
@@ -72,7 +73,9 @@ async function openFile(
 export async function findVectorFiles(context: OpenContext, paths: readonly string[]): Promise<InputFile[]> {
   const found = await findFiles(paths, context.signal, context.remote);
   await context.claimInputs(found);
-  const main = found.filter(({ name }) => !SIDECAR_NAME.test(name));
+  const main = found.filter(({ name, inFolder }) =>
+    inFolder ? DATA_NAME.test(name) : !SIDECAR_NAME.test(name),
+  );
   return main.length > 0 ? main : found;
 }
 

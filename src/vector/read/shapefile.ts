@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { viewOf } from '../../columns/bytes.js';
+import { isRemote } from '../../engine/engine.js';
 import { inputError } from '../../errors.js';
 import { BadGeometry, type Geometry, geometryOf, MAX_VERTICES, type Path } from '../../geo/geometry.js';
 import { nest } from '../../geo/overlay/nest.js';
@@ -99,11 +100,17 @@ export function openShapefile(
   };
 }
 
-export const readShapefile: Reader = async (context, file, options) => [
-  openShapefile(
-    file.name,
-    { ...(await sidecarsOf(context, file)), shp: await seekable(context, file) },
-    options,
-    context.notes,
-  ),
-];
+export const readShapefile: Reader = async (context, file, options) => {
+  if (isRemote(file.name))
+    throw inputError(
+      `${file.name}: a Shapefile on a cluster must be one file. Zip it with its other parts, or use GeoParquet.`,
+    );
+  return [
+    openShapefile(
+      file.name,
+      { ...(await sidecarsOf(context, file)), shp: await seekable(context, file) },
+      options,
+      context.notes,
+    ),
+  ];
+};

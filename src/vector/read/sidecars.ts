@@ -1,4 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
+import { isRemote } from '../../engine/engine.js';
 import { type Crs, crsOf } from '../../geo/crs.js';
 import { findFiles, type InputFile } from '../../table/files.js';
 import type { OpenContext } from '../../table/open.js';
@@ -10,7 +11,7 @@ export async function sidecarsOf(
   context: OpenContext,
   { name, size }: InputFile,
 ): Promise<Record<string, string | undefined>> {
-  if (size === undefined) return {};
+  if (size === undefined || isRemote(name)) return {};
   const stem = name.replace(/\.\w+$/, '');
   const found = SIDECARS.flatMap((extension) => {
     const path = [extension, extension.toUpperCase()].map((spelt) => `${stem}.${spelt}`).find(existsSync);

@@ -14,10 +14,13 @@ export interface VectorOptions extends ReadOptions {
   layer?: string;
   /** The flag that gave it, for messages. */
   layerFlag?: string;
+  /** The attribute that features are known by. */
+  id?: string;
 }
 
 /** A layer, and its features as records. */
-export interface VectorSource extends Layer, Pick<TextSource<unknown>, 'name' | 'content' | 'estimatedSize'> {
+export interface VectorSource
+  extends Layer, Pick<TextSource<unknown>, 'name' | 'content' | 'estimatedSize' | 'parquetFile'> {
   /** From a store: the geometry is sound, and the label holds its codes. */
   readonly isStored?: boolean;
 }

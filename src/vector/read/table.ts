@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { ByteBuffer } from '../../columns/bytes.js';
 import { cutPieces } from '../../engine/local/pieces.js';
+import { type Crs, crsOfCode } from '../../geo/crs.js';
 import { planText, type Source } from '../../table/plan.js';
 import { PieceReader } from '../../table/reader.js';
 import { mapFor } from '../../table/roles.js';
@@ -51,6 +52,7 @@ function typesIn(csvt: string | undefined, width: number): Field['type'][] {
 
 function valueOf(text: string, type: Field['type']): Value {
   if (text === '') return null;
+  if (type === 'date') return text.replaceAll('/', '-');
   if (type === 'boolean') return /^(1|t|y)/i.test(text);
   const number = type === 'integer' || type === 'decimal' ? Number(text) : NaN;
   return Number.isFinite(number) && (type === 'decimal' || Number.isSafeInteger(number)) ? number : text;
@@ -95,6 +97,13 @@ async function* recordsOf(source: Source, columns: { cell: number; type: Field['
   if (carry) yield convert(new Uint8Array(0), true);
 }
 
+/** PostGIS names the system in each geometry. */
+function crsStatedIn(geometry = ''): Crs | undefined {
+  const inHex = /^01[\da-f]{6}[26ae]0([\da-f]{8})/i.exec(geometry)?.[1];
+  const code = inHex ? Buffer.from(inHex, 'hex').readUInt32LE() : Number(/^SRID=(\d+);/i.exec(geometry)?.[1]);
+  return code > 0 ? crsOfCode(code) : undefined;
+}
+
 /** A table with WKT in one column. Undefined if the file is empty. */
 export function openWktTable(
   context: OpenContext,
@@ -117,7 +126,7 @@ export function openWktTable(
   return {
     name: text.name,
     fields: columns.map(({ name, type }) => ({ name, type })),
-    crs: crsBeside(sidecars),
+    crs: crsBeside(sidecars) ?? crsStatedIn(source.sample.geometry.find(Boolean)),
     estimatedSize: text.estimatedSize,
     content: () => recordsOf(source, columns),
   };

@@ -1,3 +1,4 @@
+import { inputError } from '../../errors.js';
 import { openZip } from '../../table/zip.js';
 import { openShapefile } from './shapefile.js';
 import { SIDECARS } from './sidecars.js';
@@ -9,6 +10,8 @@ export const readZippedShapefile: Reader = async (context, file, options) => {
     const stems = zip.entries
       .filter(({ name }) => /(^|\/)[^./][^/]*\.shp$/i.test(name))
       .map(({ name }) => name.slice(0, -4));
+    if (stems.length === 0)
+      throw inputError(`${file.name}: there is no Shapefile in it. Unpack files of other formats first.`);
     const short = stems.map((stem) => stem.slice(stem.lastIndexOf('/') + 1));
     const layers = new Set(short).size === short.length ? short : stems;
     const stem = stems[layers.indexOf(chooseLayer(file.name, layers, options))];

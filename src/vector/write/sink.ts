@@ -1,8 +1,8 @@
-import { createReadStream, existsSync } from 'node:fs';
+import { createReadStream, existsSync, readFileSync } from 'node:fs';
 import { extname, parse } from 'node:path';
 import { utf8 } from '../../columns/bytes.js';
 import { usageError } from '../../errors.js';
-import { codeOf, type Crs, isSameCrs, nameOf, WGS84 } from '../../geo/crs.js';
+import { codeOf, type Crs, crsOf, isSameCrs, nameOf, WGS84 } from '../../geo/crs.js';
 import { toWkt } from '../../geo/crs-text.js';
 import type { OutputFile } from '../../table/output-file.js';
 import type { ParquetContext } from '../../table/parquet.js';
@@ -63,12 +63,18 @@ function tableSink(
   const beside = (extension: string): OutputFile => context.outputFile(file.flag, `${stem}.${extension}`);
   const types = /\.csv$/i.test(file.name) && !file.isDevice && !file.isRemote ? beside('csvt') : undefined;
   // A Shapefile of the same name owns that .prj.
-  const system =
-    types && !['shp', 'SHP'].some((extension) => existsSync(`${stem}.${extension}`))
-      ? beside('prj')
-      : undefined;
+  const isShared = types && ['shp', 'SHP'].some((extension) => existsSync(`${stem}.${extension}`));
+  const system = types && !isShared ? beside('prj') : undefined;
   return {
-    format: (layer) => ({ syntax, layer, guard }),
+    format(layer) {
+      const theirs =
+        isShared && existsSync(`${stem}.prj`) ? crsOf(readFileSync(`${stem}.prj`, 'utf8')) : undefined;
+      if (theirs && !(layer.crs && isSameCrs(theirs, layer.crs)))
+        throw usageError(
+          `${file.flag} ${file.name}: it would take the coordinate system of ${stem}.shp, which is another. Choose another name.`,
+        );
+      return { syntax, layer, guard };
+    },
     async write(format, rows) {
       await file.write(withHeader(tableFormat(format), rows), context.signal);
       await types?.write([

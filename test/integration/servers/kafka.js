@@ -2,6 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Admin } from '@platformatic/kafka';
+import { KafkaReader } from '../../../dist/services/kafka-reader.js';
+import { Cluster } from '../../../dist/services/kafka.js';
 import { certificateIn } from './certificate.js';
 import { installJars, JAVA } from './jars.js';
 import { freePorts } from './processes.js';
@@ -67,4 +69,27 @@ export async function startKafka(servers, java = JAVA) {
       await admin.createTopics({ topics: [topic], partitions, replicas: 1 }).finally(() => admin.close());
     },
   };
+}
+
+export async function valuesOn(kafka, topic) {
+  const reader = new KafkaReader(
+    await Cluster.of({ kafka: kafka.address }),
+    topic,
+    'tests',
+    2000,
+    new AbortController().signal,
+  );
+  const values = [];
+  try {
+    const { starts, ends } = await reader.describe();
+    while (ends.some((end, partition) => starts[partition] < end)) {
+      for (const { partition, records, next } of await reader.fetch(new Map(starts.entries()))) {
+        values.push(...records.map(({ value }) => JSON.parse(value)));
+        starts[partition] = next;
+      }
+    }
+  } finally {
+    await reader.close();
+  }
+  return values;
 }

@@ -32,12 +32,13 @@ export class Servers {
     process.once('exit', this.stop).once('SIGINT', this.#interrupt).once('SIGTERM', this.#interrupt);
   }
 
-  start(name, [program, ...args], env) {
+  start(name, [program, ...args], env, options) {
     const log = join(this.folder, `${name}.log`);
     const output = openSync(log, 'w');
     // A group of its own, so that what it starts in turn is stopped with it.
     const child = spawn(program, args.map(String), {
       env: { ...process.env, ...env },
+      ...options,
       detached: true,
       stdio: ['ignore', output, output],
     });

@@ -58,3 +58,17 @@ export async function startSpark(servers, workerMemory = '2g') {
   await servers.waitUntil("Spark's workers", async () => (await alive()) === workers.length);
   return { env, master, status, workers };
 }
+
+// These runs are over before Java's optimising compiler would pay.
+const QUICK = '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC';
+
+/** The options that send a job to the cluster. This process is given its environment. */
+export function optionsFor({ env, master }) {
+  Object.assign(process.env, env);
+  const sparkConf = {
+    'spark.ui.enabled': 'false',
+    'spark.driver.extraJavaOptions': QUICK,
+    'spark.executor.extraJavaOptions': QUICK,
+  };
+  return { engine: 'spark', master, sparkConf };
+}

@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
-import { bufferOf, utf8 } from '../../columns/bytes.js';
-import { findFiles } from '../../table/files.js';
-import { encodingNamed } from '../../table/source.js';
-import { type Chunks, decompressed, namingErrors } from '../../table/streams.js';
+import { bufferOf, utf8 } from '../columns/bytes.js';
+import { findFiles } from './files.js';
+import { encodingNamed } from './source.js';
+import { type Chunks, decompressed, namingErrors } from './streams.js';
 
 /** A path or `-`; or else a stream of bytes, of text, or of rows. */
 export type LiveInput =
@@ -35,17 +35,21 @@ export async function* liveLines(
   input: LiveInput,
   encoding?: string,
   signal?: AbortSignal,
+  longest = LONGEST_LINE,
 ): AsyncGenerator<Buffer> {
   const decoder = encodingNamed(encoding) === 'utf-8' ? undefined : new TextDecoder(encoding);
-  let held = Buffer.alloc(0);
+  let [held, length] = [[] as Buffer[], 0];
   for await (const chunk of bytesOf(input, signal)) {
     const bytes = decoder ? Buffer.from(decoder.decode(chunk, { stream: true })) : bufferOf(chunk);
     const end = bytes.lastIndexOf(LF) + 1;
-    if (end > 0) yield asText(Buffer.concat([held, bytes.subarray(0, end)]));
-    if (end > 0 || held.length <= LONGEST_LINE)
-      held = Buffer.concat([end > 0 ? Buffer.alloc(0) : held, bytes.subarray(end)]);
+    if (end > 0) {
+      yield asText(Buffer.concat([...held, bytes.subarray(0, end)]));
+      [held, length] = [[], 0];
+    }
+    if (length <= longest) held.push(Buffer.from(bytes.subarray(end)));
+    length += bytes.length - end;
   }
-  if (held.length > 0) yield asText(Buffer.concat([held, Buffer.of(LF)]));
+  if (length > 0) yield asText(Buffer.concat([...held, Buffer.of(LF)]));
 }
 
 export function splitLines(lines: Buffer): Buffer[] {

@@ -1,0 +1,185 @@
+import { ByteBuffer, textOf } from '../../columns/bytes.js';
+import { CitytraceError } from '../../errors.js';
+import { type Crs, crsNamed } from '../../geo/crs.js';
+import { areaGeometry } from '../../geo/geometry.js';
+import { withGeos } from '../../geo/overlay/geos.js';
+import type { LiveRun } from '../../run/live.js';
+import { addTally, type ListedReject, listedRejects, type Tally } from '../../table/rejects.js';
+import type { Field } from '../../vector/layer.js';
+import { type FeaturePiece, type FeaturePlan, planFeatures } from '../../vector/plan.js';
+import { bareLine, GeoJsonRecords } from '../../vector/read/geojson.js';
+import { FeatureReader } from '../../vector/reader.js';
+import { appendRecord } from '../../vector/records.js';
+import { FeatureEncoder, needsReprojection } from '../../vector/write/encoder.js';
+import { Clipper, layerOfParts } from '../clip/clipper.js';
+import { boxesIn, PatchPacker } from '../clip/patches.js';
+import { areaRuleFor } from '../measures.js';
+import { connectStore } from '../store/open.js';
+import { type ParcelStore, sourceOf } from '../store/store.js';
+import type { ParcelsWatchOptions } from './watch.js';
+
+/** One record of a stream: a feature, a bare geometry or a collection. */
+export interface Message {
+  /** The stream or the partition, and the line or the offset in it. */
+  readonly file: string;
+  readonly row: number;
+  readonly text: string;
+}
+
+export interface Outcome {
+  /** Each piece as a line of GeoJSON, with an id that is the same whenever its message is read. */
+  readonly pieces: { id: string; line: string }[];
+  readonly messages: { file: string; rows: number; rejected: ListedReject[] }[];
+  readonly counts: Tally;
+}
+
+const pieceOf = (plan: FeaturePlan, bytes: Uint8Array): FeaturePiece => ({
+  plan,
+  bytes,
+  source: 0,
+  first: true,
+  final: true,
+});
+
+/** Clips the store by one batch of patches after another. Each message keeps its own attributes and system. */
+export class BatchClipper {
+  private readonly said = new Set<string>();
+  private readonly patchCrs?: Crs;
+
+  constructor(
+    private readonly run: LiveRun,
+    private readonly options: ParcelsWatchOptions,
+  ) {
+    this.patchCrs = crsNamed('--patch-crs', options.patchCrs);
+  }
+
+  /** Nothing is counted or written until all of it has succeeded. The store is opened afresh, so that loads take effect. */
+  async clip(messages: readonly Message[]): Promise<Outcome> {
+    const notes: string[] = [];
+    const store = await connectStore(this.options, notes, this.run.graceSignal);
+    try {
+      return await this.clipIn(store, messages, notes);
+    } finally {
+      store.close();
+      for (const note of notes) if (this.said.size < this.said.add(note).size) this.run.warn(note);
+    }
+  }
+
+  private async clipIn(store: ParcelStore, messages: readonly Message[], notes: string[]): Promise<Outcome> {
+    const onto = { name: store.name, crs: store.facts.crs };
+    const outcome: Outcome = { pieces: [], messages: [], counts: {} };
+    const [packer, out] = [new PatchPacker(), new ByteBuffer()];
+    const rule = areaRuleFor(this.options, onto, notes);
+    if (needsReprojection({ syntax: 'geojson', layer: store.facts, inWgs84: true }))
+      notes.push('Line-delimited GeoJSON cannot name a coordinate system, so the pieces are in WGS 84.');
+    /** By patch. */
+    const origins: { id: string; count: number; fields: readonly Field[]; encoder?: FeatureEncoder }[] = [];
+    for (const message of messages) {
+      const { rows, rejected, counts, fields, patches } = await this.read(message, onto, notes);
+      const origin = { id: `${message.file}/${message.row}`, count: 0, fields };
+      for (const patch of patches) {
+        packer.add(patch);
+        origins.push(origin);
+      }
+      addTally(outcome.counts, { ...counts, patches: patches.length });
+      outcome.messages.push({ file: message.file, rows, rejected });
+    }
+    if (origins.length === 0) return outcome;
+
+    const clipper = new Clipper([packer.block()], rule);
+    const [{ plan, content }] = planFeatures(
+      [sourceOf(store, { boxes: boxesIn([packer]) })],
+      { flag: '--crs' },
+      notes,
+    ).sources;
+    const cut = withGeos((bytes: Uint8Array) => {
+      const reader = new FeatureReader({ partition: 0, emit: () => {} }, pieceOf(plan, bytes), false);
+      const found: [patch: number, ...Parameters<FeatureEncoder['add']>][] = [];
+      reader.forEach((geometry, record) => {
+        if (geometry?.dimension !== 2) return;
+        const parcel = reader.shape(geometry);
+        const parts = clipper.pieces(parcel);
+        if (parts.length > 0)
+          clipper
+            .features(parcel, reader.values(record), parts)
+            .forEach((feature, at) => found.push([parts[at].patch!.number, feature]));
+      });
+      return { found, failed: reader.finish().rejected };
+    });
+    for await (const bytes of (content as () => AsyncIterable<Uint8Array>)()) {
+      const { found, failed } = await cut(bytes);
+      if (Object.keys(failed).length > 0)
+        this.run.warn(
+          `Some parcels could not be clipped (${JSON.stringify(failed)}). parcels clip --rejects lists them.`,
+        );
+      for (const [patch, feature] of found) {
+        const origin = origins[patch];
+        origin.encoder ??= new FeatureEncoder(out, {
+          syntax: 'geojson',
+          layer: layerOfParts(store.facts, origin.fields),
+          inWgs84: true,
+        });
+        out.length = 0;
+        origin.encoder.add(feature);
+        outcome.pieces.push({ id: `${origin.id}/${++origin.count}`, line: textOf(out.contents()) });
+      }
+    }
+    outcome.counts.pieces = outcome.pieces.length;
+    return outcome;
+  }
+
+  private readonly read = withGeos(
+    ({ row, text }: Message, onto: { name: string; crs?: Crs }, notes: string[]) => {
+      const [records, bytes] = [new GeoJsonRecords('a patch'), new ByteBuffer()];
+      const patches: Parameters<PatchPacker['add']>[0][] = [];
+      let plan: FeaturePlan;
+      let fields: readonly Field[];
+      try {
+        for (const converted of records.convert(bareLine(text), () => row)) appendRecord(bytes, ...converted);
+        const source = {
+          name: 'a patch',
+          fields: records.fields,
+          crs: records.crs,
+          content: { path: '', size: 0 },
+          estimatedSize: 0,
+        };
+        ({
+          fields,
+          sources: [{ plan }],
+        } = planFeatures([source], { given: this.patchCrs, flag: '--patch-crs', onto }, notes));
+      } catch (error) {
+        if (!(error instanceof CitytraceError)) throw error;
+        return {
+          rows: 1,
+          rejected: [{ reason: 'bad_crs', line: row, text }],
+          counts: {},
+          fields: [],
+          patches,
+        };
+      }
+      let rejected: ListedReject[] = [];
+      const reader = new FeatureReader(
+        { partition: 0, emit: (_, __, parts) => (rejected = listedRejects(parts)) },
+        pieceOf(plan, bytes.contents()),
+        true,
+      );
+      reader.forEach((geometry, record) =>
+        patches.push({ geometry: areaGeometry(reader.shape(geometry).parts), values: reader.values(record) }),
+      );
+      const { rows, counts } = reader.finish();
+      // A lone feature is listed whole, so that it can be mended and sent again.
+      return {
+        rows,
+        counts,
+        fields,
+        patches,
+        rejected: rejected.map((one) => ({ ...one, line: row, text: rows === 1 ? text : one.text })),
+      };
+    },
+  );
+}
+
+export function account(run: LiveRun, { messages, counts }: Outcome): void {
+  for (const { file, rows, rejected } of messages) run.account(file, rows, rejected);
+  addTally(run.ledger.counts, counts);
+}

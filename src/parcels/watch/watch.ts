@@ -1,0 +1,133 @@
+import { utf8 } from '../../columns/bytes.js';
+import { usageError } from '../../errors.js';
+import type { Ledger } from '../../run/ledger.js';
+import { type LiveOptions, type LiveRun, runLive } from '../../run/live.js';
+import type { Result } from '../../run/options.js';
+import { withDefaults } from '../../run/run.js';
+import { Cluster } from '../../services/kafka.js';
+import { type Metric, serveMetrics } from '../../services/metrics.js';
+import { atStart, Outage } from '../../services/outage.js';
+import { parseRedisUrl } from '../../services/redis.js';
+import { isIndexUrl } from '../../services/search.js';
+import { checkTopicOptions, type TopicOptions } from '../../services/topic-options.js';
+import { parseRecord } from '../../table/line-rows.js';
+import { type LiveInput, liveLines } from '../../table/live-lines.js';
+import { encodingNamed } from '../../table/source.js';
+import type { GeoJsonFeature } from '../../vector/layer.js';
+import { MAX_FEATURE_BYTES } from '../../vector/read/feature-splitter.js';
+import { bareLine } from '../../vector/read/geojson.js';
+import { type AreaOptions, parseAreaOptions } from '../measures.js';
+import { requireStore, type StoreOptions } from '../store/open.js';
+import { account, BatchClipper, type Message } from './batch.js';
+import { PatchTopic } from './from-kafka.js';
+
+export interface ParcelsWatchOptions extends LiveOptions, TopicOptions, StoreOptions, AreaOptions {
+  store: string;
+  /** The default is `patches`. */
+  topic?: string;
+  /** A topic for the pieces. */
+  resultsTopic?: string;
+  /** The patches' coordinate system. The default is that of each one's `crs` member, or else WGS 84. */
+  patchCrs?: string | number;
+  encoding?: string;
+  /** Keeps the checkpoint of the files in Redis, and not beside them. */
+  redis?: string;
+  redisPrefix?: string;
+}
+
+const DEFAULTS = { topic: 'patches', group: 'citytrace' };
+
+/** The lines that have arrived together. A collection that is spread over lines is one message, at its end. */
+async function* batchesOf(
+  input: LiveInput,
+  encoding: string | undefined,
+  signal: AbortSignal,
+): AsyncGenerator<Message[]> {
+  const file = input === '-' ? 'standard input' : typeof input === 'string' ? input : 'the stream';
+  let [row, document] = [0, undefined as string | undefined];
+  for await (const bytes of liveLines(input, encoding, signal, MAX_FEATURE_BYTES)) {
+    const lines = bytes.toString('utf8', 0, bytes.length - 1).split('\n');
+    if (row === 0 && /^\{$|"FeatureCollection"/.test(lines[0].trim()) && !parseRecord(bareLine(lines[0])))
+      document = '';
+    if (document !== undefined) document += lines.join('\n');
+    else
+      yield lines
+        .map((text, at) => ({ file, row: row + at + 1, text }))
+        .filter(({ text }) => bareLine(text) !== '');
+    row += lines.length;
+  }
+  if (document !== undefined) yield [{ file, row: 1, text: document }];
+}
+
+async function* watchLines(
+  run: LiveRun,
+  clipper: BatchClipper,
+  outage: Outage,
+  input: LiveInput,
+  encoding?: string,
+): AsyncGenerator<Uint8Array> {
+  try {
+    for await (const messages of batchesOf(input, encoding, run.signal)) {
+      const outcome = await outage.retry(() => clipper.clip(messages));
+      for (const { line } of outcome.pieces) yield utf8(line);
+      account(run, outcome);
+      if (run.signal.aborted) return;
+    }
+  } catch (error) {
+    if (!run.signal.aborted) throw error;
+  }
+}
+
+const metricsOf = ({ rows, rejected, counts }: Ledger, lag: Record<string, number> = {}): Metric[] => [
+  { name: 'citytrace_patches_total', help: 'Patches read.', value: rows },
+  { name: 'citytrace_pieces_total', help: 'Pieces cut.', value: counts.pieces },
+  { name: 'citytrace_rejects_total', help: 'Patches rejected.', label: 'reason', value: rejected },
+  { name: 'citytrace_lag', help: 'Records not yet read.', label: 'partition', value: lag },
+];
+
+async function* watch(
+  run: LiveRun,
+  input: LiveInput,
+  options: ParcelsWatchOptions & typeof DEFAULTS,
+): AsyncGenerator<Uint8Array> {
+  const { kafka, store, metrics } = options;
+  Object.assign(run.ledger.counts, { patches: 0, pieces: 0, repaired: 0 });
+  const [clipper, outage] = [new BatchClipper(run, options), new Outage(run.warn, run.signal)];
+  await clipper.clip([]).catch(atStart);
+  await run.claimPaths([
+    ...(typeof input === 'string' ? [input] : []),
+    ...(isIndexUrl(store) ? [] : [store]),
+  ]);
+  const topic =
+    kafka === undefined
+      ? undefined
+      : new PatchTopic(run, clipper, outage, await Cluster.of(options), options);
+  const server =
+    metrics === undefined
+      ? undefined
+      : await serveMetrics(
+          metrics,
+          () => metricsOf(run.ledger, topic?.lag),
+          () => outage.cause,
+        );
+  try {
+    yield* topic?.pieces() ?? watchLines(run, clipper, outage, input, options.encoding);
+  } finally {
+    server?.close().closeAllConnections();
+  }
+}
+
+/** Clips a store by GeoJSON patches as they come. With `kafka`, the input is `'-'`. */
+export async function parcelsWatch(
+  input: LiveInput = '-',
+  given: ParcelsWatchOptions,
+): Promise<Result<GeoJsonFeature>> {
+  requireStore(given);
+  parseAreaOptions(given);
+  encodingNamed(given.encoding);
+  checkTopicOptions(given, DEFAULTS.topic, { '--results-topic': given.resultsTopic });
+  if (given.redis !== undefined) parseRedisUrl(given.redis);
+  if (given.kafka !== undefined && input !== '-') throw usageError('Give either a file or --kafka.');
+  const options = withDefaults(given, DEFAULTS);
+  return runLive(options, (run) => watch(run, input, options));
+}

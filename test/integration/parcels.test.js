@@ -1,0 +1,366 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { appendFileSync, existsSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import * as citytrace from 'citytrace';
+import { afterAll, afterEach, beforeAll, describe, expect, inject, it, vi } from 'vitest';
+import { KafkaWriter } from '../../dist/services/kafka-writer.js';
+import { Cluster } from '../../dist/services/kafka.js';
+import { feature, square, valuesOf } from '../parcels/features.js';
+import { MAIN } from '../support/cli.js';
+import { DATA, newPath, readCsv, readText, realFile } from '../support/files.js';
+import { collect } from '../support/jobs.js';
+import { startKafka, valuesOn } from './servers/kafka.js';
+import { Servers } from './servers/processes.js';
+import { startRedis } from './servers/redis.js';
+import { startSearch } from './servers/search.js';
+import { optionsFor } from './servers/spark.js';
+
+const spark = optionsFor(inject('spark'));
+const servers = new Servers();
+const children = new Set();
+const [town, patches] = ['town.fgb', 'patches.geojsonl'].map(newPath);
+const PARCELS = 12_000;
+let kafka, tlsCa;
+const parcelsLoad = (input, options) => citytrace.parcelsLoad(input, { tlsCa, ...options });
+const parcelsQuery = (options) => citytrace.parcelsQuery({ tlsCa, ...options });
+const parcelsClip = (parcels, by, options) => citytrace.parcelsClip(parcels, by, { tlsCa, ...options });
+const parcelsWatch = (input, options) => citytrace.parcelsWatch(input, { tlsCa, ...options });
+let names = 0;
+const newName = () => `p${++names}`;
+
+/** Pieces in a form that does not depend on their order. */
+const comparable = (rows) =>
+  rows.map(({ properties, geometry }) => JSON.stringify([properties, geometry])).sort();
+const clipped = async (parcels, by, options) =>
+  comparable((await collect(parcelsClip(parcels, by, options))).rows);
+const linesIn = (path) => readText(path).split('\n').slice(0, -1);
+const piecesIn = (path) => linesIn(path).map((line) => JSON.parse(line));
+const until = (holds) => vi.waitUntil(holds, { timeout: 120_000, interval: 20 });
+
+function start(...args) {
+  const child = spawn(process.execPath, [MAIN, 'parcels', ...args], { stdio: ['ignore', 'ignore', 'pipe'] });
+  Object.assign(child, { said: '', ended: once(child, 'close') }).stderr.on(
+    'data',
+    (text) => (child.said += text),
+  );
+  children.add(child);
+  return child;
+}
+
+async function topicOf(values) {
+  const [topic, writer] = [newName(), new KafkaWriter(await Cluster.of({ kafka: kafka.address }))];
+  await kafka.createTopic(topic, 2);
+  await writer.prepare(topic);
+  for (let at = 0; at < values.length; at += 50)
+    await writer.send(
+      topic,
+      values
+        .slice(at, at + 50)
+        .map((value, key) => ({ key: Buffer.from(String(key)), value: Buffer.from(value) })),
+    );
+  await writer.close();
+  return topic;
+}
+
+beforeAll(async () => {
+  kafka = await startKafka(servers);
+  await citytrace.generateParcels({
+    parcels: PARCELS,
+    patches: 1500,
+    traced: 0.1,
+    output: town,
+    patchesOutput: patches,
+  });
+}, 300_000);
+afterEach(() => children.forEach((child) => child.kill('SIGKILL')));
+afterAll(servers.stop);
+
+// The strictest settings that a server is run with.
+const STRICT = {
+  'search.allow_expensive_queries': false,
+  'thread_pool.write.size': 1,
+  'thread_pool.write.queue_size': 2,
+};
+
+describe.each(['opensearch', 'elasticsearch'])('%s', (kind) => {
+  let server, store;
+  const newStore = () => `${server.url}/${newName()}`;
+  const pathOf = (url) => new URL(url).pathname;
+  const count = async (url) => (await server.ask('GET', `${pathOf(url)}/_count`)).count;
+
+  beforeAll(async () => {
+    server = await startSearch(servers, kind, { settings: STRICT });
+    tlsCa = server.tlsCa;
+    Object.assign(process.env, server.login);
+    await server.ask('PUT', '/_template/shards', {
+      index_patterns: ['p*'],
+      settings: { number_of_shards: 2 },
+    });
+    await parcelsLoad(town, { store: (store = newStore()), id: 'id' });
+  }, 400_000);
+  afterAll(() => server?.kill());
+
+  it('gives over 10,000 hits, and what the embedded store gives', async () => {
+    const file = newPath('a.parcels');
+    await parcelsLoad(town, { store: file });
+    const [code] = (await collect(parcelsQuery({ store, where: 'id=6000' }))).rows[0].properties.codes;
+    for (const options of [
+      {},
+      { bbox: '118.75,32.01,118.9,32.1' },
+      { point: '118.8,32.05' },
+      { code: code.slice(0, -1) },
+      { code: `${code}11` },
+    ]) {
+      const [ours, theirs] = await Promise.all(
+        [store, file].map(async (one) => (await collect(parcelsQuery({ ...options, store: one }))).rows),
+      );
+      expect(ours.length).toBeGreaterThan(options.point || options.code ? 0 : 10_000);
+      expect(comparable(ours)).toEqual(comparable(theirs));
+    }
+  });
+
+  it('is clipped completely by 20,000 patches', async () => {
+    const specks = Array.from({ length: 20_000 }, (_, id) => {
+      // Most lie far from the town and from each other, so that their cells cannot be merged.
+      const [x, y] =
+        id % 10
+          ? [100 + (id % 200) / 10, 20 + id / 1000]
+          : [118.745 + ((id * 7) % 1100) / 1e4, 32.005 + id / 222_222];
+      return square([x, y, x + 0.0004, y + 0.0004], { id });
+    });
+    const expected = await clipped(town, specks);
+    expect(expected.length).toBeGreaterThan(2000);
+    expect(await clipped(undefined, specks, { store })).toEqual(expected);
+  });
+
+  it('keeps odd names and twins, finds them with ordinary queries, and doubles nothing', async () => {
+    const values = {
+      'a.b': 1,
+      a: 'x',
+      'a%2Eb': 2.5,
+      _id: '007',
+      地类: '水田 一级',
+      codes: true,
+      citytrace: 'y'.repeat(40_000),
+      ['__proto__']: 'z',
+    };
+    const features = [
+      square([0, 0, 1, 1], values),
+      square([0, 0, 1, 1], values),
+      feature('Point', [5, 5], { a: 'w' }),
+    ];
+    const odd = newStore();
+    for (const some of [
+      features,
+      features.toReversed(),
+      [feature('Point', [6, 6], { 'a.b': 'text', more: 1 })],
+    ])
+      await parcelsLoad(some, { store: odd });
+    const { rows } = await collect(parcelsQuery({ store: odd, point: '0.5,0.5' }));
+    const { codes, ...rest } = { ...values, 'a.b': '1' };
+    expect(rows.map((row) => row.properties)).toEqual(
+      Array(2).fill({ ...rest, codes_input: codes, more: null, codes: expect.any(Array) }),
+    );
+    expect(await count(odd)).toBe(4);
+    for (const query of [
+      { term: { 地类: '水田 一级' } },
+      { match: { '地类.text': '一级' } },
+      { term: { 'a%2Eb': 1 } },
+      { term: { codes: rows[0].properties.codes[0] } },
+    ])
+      expect((await server.ask('POST', `${pathOf(odd)}/_count`, { query })).count).toBeGreaterThanOrEqual(2);
+    await expect(parcelsLoad(features, { store: odd, id: 'a' })).rejects.toThrow(/cannot change it/);
+  });
+
+  it('replaces a feature by its id', async () => {
+    const moved = newStore();
+    await parcelsLoad([square([0, 0, 1, 1], { id: 'a/b' })], { store: moved, id: 'id' });
+    await parcelsLoad([square([50, 50, 51, 51], { id: 'a/b' })], { store: moved });
+    expect(valuesOf((await collect(parcelsQuery({ store: moved, bbox: '0,0,60,60' }))).rows, 'id')).toEqual([
+      'a/b',
+    ]);
+  });
+
+  it('never writes to an index of another, and reports a refused document', async () => {
+    const [foreign, blocked] = [newStore(), newStore()];
+    await server.ask('PUT', `${pathOf(foreign)}/_doc/1?refresh=true`, { a: 1 });
+    await expect(parcelsLoad(town, { store: foreign })).rejects.toThrow(/did not make this index/);
+    expect(await count(foreign)).toBe(1);
+    await expect(parcelsQuery({ store: newStore() })).rejects.toThrow(/no such index/);
+    await parcelsLoad([square([0, 0, 1, 1])], { store: blocked });
+    await server.ask('PUT', `${pathOf(blocked)}/_settings`, { 'index.blocks.write': true });
+    await expect(parcelsLoad([square([0, 0, 2, 2])], { store: blocked })).rejects.toThrow(/refused.*blocked/);
+    expect((await collect(parcelsQuery({ store: blocked }))).summary.notes.join()).toMatch(/was cut off/);
+  });
+
+  it('takes a missing shard for an error', async () => {
+    const { mappings } = Object.values(await server.ask('GET', `${pathOf(store)}/_mapping`))[0];
+    const half = newStore();
+    await server.ask('PUT', `${pathOf(half)}?wait_for_active_shards=0`, {
+      mappings,
+      settings: { 'index.routing.allocation.total_shards_per_node': 1 },
+    });
+    await until(
+      async () => (await server.ask('GET', `/_cluster/health${pathOf(half)}`)).active_primary_shards === 1,
+    );
+    await expect(collect(parcelsQuery({ store: half }))).rejects.toThrow(/shard/i);
+    await server.ask('DELETE', pathOf(half));
+  });
+
+  it.runIf(kind === 'opensearch')(
+    'loses and doubles nothing when the load is killed, and then the server',
+    async () => {
+      const twice = newStore();
+      const indexed = async () =>
+        (await server.ask('GET', `${pathOf(twice)}/_stats`))._all?.primaries.indexing?.index_total;
+      const killed = start('load', town, '--store', twice);
+      await until(async () => (await indexed()) > 0);
+      killed.kill('SIGKILL');
+      await killed.ended;
+      const [before, load] = [await indexed(), start('load', town, '--store', twice)];
+      await until(async () => (await indexed()) > before + 3000);
+      await server.kill();
+      await server.start();
+      expect([(await load.ended)[0], load.said]).toEqual([
+        0,
+        expect.stringMatching(/cannot be reached.*Waiting/),
+      ]);
+      expect(await count(twice)).toBe(PARCELS);
+      expect(await clipped(undefined, patches, { store: twice })).toEqual(await clipped(town, patches));
+    },
+  );
+
+  it.runIf(kind === 'elasticsearch')('needs the authority, and a password or an API key', async () => {
+    const ask = (options) => collect(parcelsQuery({ store, point: '118.8001,32.0501', ...options }));
+    await expect(ask({ tlsCa: undefined })).rejects.toThrow(/--tls-ca/);
+    const rights = { reader: { indices: [{ names: ['p*'], privileges: ['read', 'view_index_metadata'] }] } };
+    const { encoded } = await server.ask('POST', '/_security/api_key', {
+      name: 'reader',
+      role_descriptors: rights,
+    });
+    try {
+      vi.stubEnv('CITYTRACE_SEARCH_PASSWORD', 'wrong');
+      await expect(ask()).rejects.toThrow(/refused the login/);
+      vi.stubEnv('CITYTRACE_SEARCH_API_KEY', encoded);
+      const { rows, summary } = await ask();
+      expect([rows.length, JSON.stringify(summary).includes(encoded)]).toEqual([1, false]);
+      await expect(parcelsLoad(town, { store })).rejects.toThrow(/the user's rights/);
+    } finally {
+      vi.unstubAllEnvs();
+    }
+  });
+
+  it.runIf(kind === 'opensearch').each(['beside the file', 'in Redis'])(
+    'writes each piece once though the watcher is killed, with its checkpoint %s',
+    async (place) => {
+      const [topic, output, rejects] = [
+        await topicOf(['{"type":', ...linesIn(patches)]),
+        newPath('pieces.geojsonl'),
+        newPath('rejects.csv'),
+      ];
+      const redis = place === 'in Redis' ? ['--redis', (await startRedis(servers)).url] : [];
+      const flags = [
+        '--store',
+        store,
+        '--kafka',
+        kafka.address,
+        '--topic',
+        topic,
+        '--session-timeout',
+        '2s',
+        '-o',
+        output,
+        '--rejects',
+        rejects,
+        ...redis,
+      ];
+      const size = () => (existsSync(output) ? statSync(output).size : 0);
+      for (const more of [0, 3e6]) {
+        const [before, watcher] = [size(), start('watch', ...flags)];
+        await until(() => size() > before + more);
+        watcher.kill('SIGKILL');
+        await watcher.ended;
+        appendFileSync(output, '{"type":"Fea');
+      }
+      const last = start('watch', ...flags, '--until-end');
+      expect([(await last.ended)[0], last.said]).toEqual([0, expect.stringMatching(/had grown/)]);
+      expect(comparable(piecesIn(output))).toEqual(await clipped(town, patches));
+      expect(new Set(piecesIn(output).map(({ id }) => id)).size).toBe(linesIn(output).length);
+      expect(readCsv(rejects)).toMatchObject([{ reason: 'bad_json', text: '{"type":' }]);
+      expect(existsSync(`${output}.checkpoint`)).toBe(false);
+      expect(
+        (await collect(parcelsWatch('-', { store, kafka: kafka.address, topic, untilEnd: true }))).rows,
+      ).toEqual([]);
+    },
+  );
+
+  it.runIf(DATA)("gives Nanjing's 975 pieces from the store, the index, Kafka and Spark", async () => {
+    const [green, districts] = ['green', 'districts'].map((name) => realFile(`parcels/${name}.shp`));
+    const expected = await clipped(green, districts);
+    expect(expected).toHaveLength(975);
+    const [file, index, boundaries, lines] = [
+      newPath('a.parcels'),
+      newStore(),
+      newPath('b.parcels'),
+      newPath('b.geojsonl'),
+    ];
+    await parcelsLoad(districts, { store: boundaries });
+    await parcelsQuery({ store: boundaries, output: lines });
+    const topic = await topicOf(linesIn(lines).map((line) => line.replace(/,"codes":\[.*?\]/, '')));
+    for (const one of [file, index]) {
+      await parcelsLoad(green, { store: one });
+      expect(await clipped(undefined, districts, { store: one })).toEqual(expected);
+      const resultsTopic = newName();
+      await collect(
+        parcelsWatch('-', {
+          store: one,
+          kafka: kafka.address,
+          topic,
+          group: newName(),
+          untilEnd: true,
+          resultsTopic,
+        }),
+      );
+      expect(comparable(await valuesOn(kafka, resultsTopic))).toEqual(expected);
+    }
+    if (kind === 'elasticsearch') return;
+    const [local, onSpark] = [newPath('local.csv'), newPath('spark.csv')];
+    await parcelsClip(undefined, districts, { store: index, output: local });
+    await parcelsClip(undefined, districts, { ...spark, store: index, output: onSpark });
+    expect(readText(onSpark)).toBe(readText(local));
+  });
+});
+
+it('clips GeoParquet on the executors, to the same bytes', async () => {
+  const [file, parquet, local, onSpark] = ['a.parcels', 'a [1].parquet', 'local.csv', 'spark.csv'].map(
+    newPath,
+  );
+  const bowTie = feature(
+    'Polygon',
+    [
+      [
+        [118.8, 32.05],
+        [118.81, 32.06],
+        [118.81, 32.05],
+        [118.8, 32.06],
+        [118.8, 32.05],
+      ],
+    ],
+    { class: '"[甲]\t\n', price: 1e-7, open: true },
+  );
+  await parcelsLoad(town, { store: file });
+  await parcelsLoad([bowTie], { store: file });
+  await parcelsQuery({ store: file, output: parquet });
+  const mount = { 'spark.hadoop.fs.viewfs.mounttable.c.link./d': String(pathToFileURL(dirname(parquet))) };
+  const ours = await parcelsClip(parquet, patches, { erase: true, output: local });
+  const theirs = await parcelsClip('viewfs://c/d/*', patches, {
+    ...spark,
+    sparkConf: { ...spark.sparkConf, ...mount },
+    erase: true,
+    output: onSpark,
+  });
+  expect(theirs.summary).toMatchObject({ rows: ours.summary.rows, counts: ours.summary.counts, notes: [] });
+  expect(readText(onSpark) === readText(local)).toBe(true);
+});

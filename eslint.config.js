@@ -3,7 +3,7 @@ import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
 // Imports point one way. Each folder of src/ lists the folders that it may import.
-const plumbing = ['services', 'run', 'vector', 'table', 'geo', 'engine', 'columns'];
+const plumbing = ['services', 'run', 'report', 'vector', 'table', 'geo', 'engine', 'columns'];
 const jobs = ['metro', 'setjoin', 'traces', 'dedupe', 'plates', 'parcels'];
 const mayImport = {
   cli: ['demo', ...jobs, ...plumbing],
@@ -15,7 +15,8 @@ const mayImport = {
   parcels: plumbing,
   dedupe: ['setjoin', ...plumbing],
   services: ['table', 'engine', 'columns'],
-  run: ['vector', 'table', 'geo', 'engine', 'columns'],
+  report: ['table', 'geo', 'engine', 'columns'],
+  run: ['report', 'vector', 'table', 'geo', 'engine', 'columns'],
   vector: ['table', 'geo', 'engine', 'columns'],
   table: ['geo', 'engine', 'columns'],
   geo: ['columns'],

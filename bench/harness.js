@@ -55,7 +55,7 @@ function warm(path) {
   closeSync(file);
 }
 
-const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
 /**
  * Runs the sides in turn, round after round, so that a slow minute falls on all alike. Gives each its

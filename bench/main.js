@@ -11,6 +11,7 @@ const JOBS = [
   'plates',
   'plates-accuracy',
   'parcels',
+  'parcel-index',
   'stream',
   'spark',
 ];

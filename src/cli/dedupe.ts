@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { DedupeOptions } from '../dedupe/options.js';
 import { executeJob, type Flags } from './execute.js';
-import { decimalFlag, example, inputFlags, number, repeated, runFlags, words } from './flags.js';
+import { decimalFlag, example, inputFlags, number, repeated, runFlags, words, reportFlags } from './flags.js';
 
 const HELP = `Find records that are nearly the same: close in numbers or on the map, or alike as text.
 
@@ -35,7 +35,7 @@ export function addDedupe(program: Command): void {
     'citytrace dedupe places.csv --within 200m --like name=0.5 --id id -o pairs.csv',
     'citytrace dedupe parts.csv --on price:100,weight:0.5 --within 1 --emit unique -o clean.csv',
   );
-  command.action((files: string[], flags: Flags<DedupeOptions>) =>
+  reportFlags(command).action((files: string[], flags: Flags<DedupeOptions>) =>
     executeJob(flags, async (options) => (await import('../dedupe/dedupe.js')).dedupe(files, options)),
   );
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { DemoStep } from '../demo/demo.js';
+import type { DemoOptions, DemoStep } from '../demo/demo.js';
 import { execute, type Flags } from './execute.js';
 import { example, messageFlags } from './flags.js';
 
@@ -7,12 +7,15 @@ export function addDemo(program: Command): void {
   const command = program
     .command('demo')
     .description('make a small city, and run the jobs on it')
-    .option('-o, --output <folder>', 'where to write (default: citytrace-demo)');
+    .option('-o, --output <folder>', 'where to write (default: citytrace-demo)')
+    .option('--lang <language>', "the reports' language: en or zh (default: en)");
   example(messageFlags(command), 'citytrace demo -o /tmp/city');
-  command.action(async (flags: Flags<object>) => {
+  command.action(async (flags: Flags<DemoOptions>) => {
     let steps: DemoStep[] = [];
     await execute({ ...flags, output: 'files' }, async (control) => {
-      steps = await (await import('../demo/demo.js')).demo({ ...control, output: flags.output });
+      steps = await (
+        await import('../demo/demo.js')
+      ).demo({ ...control, output: flags.output, lang: flags.lang });
     });
     for (const { command, found, files } of steps) {
       process.stdout.write(`citytrace ${command}\n  ${found}\n  See ${files.join(', ')}\n`);

@@ -90,6 +90,12 @@ export const runFlags = (command: Command, traits: Traits = {}): Command =>
     ),
   );
 
+export const reportFlags = (command: Command): Command =>
+  command
+    .optionsGroup('Output:')
+    .option('--report <file.html>', 'write one page of charts and maps that opens offline')
+    .option('--lang <language>', "the report's language: en or zh (default: en)");
+
 /** For commands that follow a stream. */
 export const accountFlags = (command: Command): Command =>
   messageFlags(

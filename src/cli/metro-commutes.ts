@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { MetroCommutesOptions } from '../metro/commutes.js';
 import { executeJob, type Flags } from './execute.js';
-import { example, number } from './flags.js';
+import { example, number, reportFlags } from './flags.js';
 import { metroFlags, TAPS_ARGUMENT } from './metro-flags.js';
 
 const HELP = `Find each commuter's home and work stations, from repeated trips there and back.
@@ -18,7 +18,7 @@ export function addMetroCommutes(metro: Command): void {
     .optionsGroup('Commuters:')
     .option('--min-days <n>', 'the fewest days with a trip to work and back (default: 3)', number);
   example(metroFlags(command), 'citytrace metro commutes taps.csv --pseudonymize -o commutes.csv');
-  command.action((taps: string[], flags: Flags<MetroCommutesOptions>) =>
+  reportFlags(command).action((taps: string[], flags: Flags<MetroCommutesOptions>) =>
     executeJob(flags, async (options) => (await import('../metro/commutes.js')).metroCommutes(taps, options)),
   );
 }

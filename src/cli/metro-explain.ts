@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { MetroExplainOptions } from '../metro/explain.js';
 import { executeJob, type Flags } from './execute.js';
-import { example } from './flags.js';
+import { example, reportFlags } from './flags.js';
 import { metroFlags, pairFlags, TAPS_ARGUMENT } from './metro-flags.js';
 
 const HELP = `Show the evidence for one pair: every trip of both cards in time order, the
@@ -21,7 +21,7 @@ export function addMetroExplain(metro: Command): void {
     .argument('<b>', 'another card')
     .argument(...TAPS_ARGUMENT);
   example(metroFlags(pairFlags(command)), 'citytrace metro explain 602141128 602141129 trips.parquet');
-  command.action((a: string, b: string, taps: string[], flags: Flags<MetroExplainOptions>) =>
+  reportFlags(command).action((a: string, b: string, taps: string[], flags: Flags<MetroExplainOptions>) =>
     executeJob(flags, async (options) =>
       (await import('../metro/explain.js')).metroExplain(a, b, taps, options),
     ),

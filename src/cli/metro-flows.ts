@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { MetroFlowsOptions } from '../metro/flows.js';
 import { executeJob, type Flags } from './execute.js';
-import { example, number } from './flags.js';
+import { example, number, reportFlags } from './flags.js';
 import { metroFlags, TAPS_ARGUMENT } from './metro-flags.js';
 
 const HELP = `Count the trips between each two stations: the origin-destination matrix.
@@ -19,7 +19,7 @@ export function addMetroFlows(metro: Command): void {
     .option('--by <period>', 'hour, day or weekday (1 is Monday): adds a leading column')
     .option('--min-count <n>', 'leave out cells with fewer trips, for publication', number);
   example(metroFlags(command), 'citytrace metro flows taps.csv --by hour --min-count 10 -o flows.csv');
-  command.action((taps: string[], flags: Flags<MetroFlowsOptions>) =>
+  reportFlags(command).action((taps: string[], flags: Flags<MetroFlowsOptions>) =>
     executeJob(flags, async (options) => (await import('../metro/flows.js')).metroFlows(taps, options)),
   );
 }

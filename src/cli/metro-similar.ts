@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { MetroSimilarOptions } from '../metro/similar.js';
 import { executeJob, type Flags } from './execute.js';
-import { example, number, repeated } from './flags.js';
+import { example, number, repeated, reportFlags } from './flags.js';
 import { metroFlags, pairFlags, TAPS_ARGUMENT } from './metro-flags.js';
 
 const HELP = `Find every pair of cards that make the same trips. Similarity is
@@ -27,7 +27,7 @@ export function addMetroSimilar(metro: Command): void {
     'citytrace metro similar taps.csv -o pairs.csv',
     'citytrace metro similar "2018-09-*.csv.gz" --min-shared 10 --tolerance 30s',
   );
-  command.action((taps: string[], flags: Flags<MetroSimilarOptions>) =>
+  reportFlags(command).action((taps: string[], flags: Flags<MetroSimilarOptions>) =>
     executeJob(flags, async (options) => (await import('../metro/similar.js')).metroSimilar(taps, options)),
   );
 }

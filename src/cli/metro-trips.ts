@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { MetroOptions } from '../metro/taps/rules.js';
 import { executeJob, type Flags } from './execute.js';
-import { example } from './flags.js';
+import { example, reportFlags } from './flags.js';
 import { metroFlags, TAPS_ARGUMENT } from './metro-flags.js';
 
 const HELP = `Pair each card's entries and exits into trips.
@@ -17,7 +17,7 @@ export function addMetroTrips(metro: Command): void {
     .description(HELP)
     .argument(...TAPS_ARGUMENT);
   example(metroFlags(command), 'citytrace metro trips taps.csv -o trips.csv --rejects rejects.csv');
-  command.action((taps: string[], flags: Flags<MetroOptions>) =>
+  reportFlags(command).action((taps: string[], flags: Flags<MetroOptions>) =>
     executeJob(flags, async (options) => (await import('../metro/trips.js')).metroTrips(taps, options)),
   );
 }

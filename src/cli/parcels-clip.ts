@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { ParcelsClipOptions } from '../parcels/clip/clip.js';
 import { executeJob, type Flags } from './execute.js';
-import { example, runFlags } from './flags.js';
+import { example, runFlags, reportFlags } from './flags.js';
 import { areaFlags, FORMATS, STORE, vectorFlags } from './parcels-flags.js';
 import { TLS_CA } from './service-flags.js';
 
@@ -36,11 +36,12 @@ export function addParcelsClip(parcels: Command): void {
     'citytrace parcels clip parcels.shp patches.geojson -o pieces.gpkg',
     'citytrace parcels clip --store city.parcels patches.geojson --totals class',
   );
-  command.action((first: string | undefined, second: string | undefined, flags: Flags<ParcelsClipOptions>) =>
-    executeJob(flags, async (options) => {
-      const [given, patches] =
-        second === undefined && flags.store !== undefined ? [undefined, first] : [first, second];
-      return (await import('../parcels/clip/clip.js')).parcelsClip(given, patches!, options);
-    }),
+  reportFlags(command).action(
+    (first: string | undefined, second: string | undefined, flags: Flags<ParcelsClipOptions>) =>
+      executeJob(flags, async (options) => {
+        const [given, patches] =
+          second === undefined && flags.store !== undefined ? [undefined, first] : [first, second];
+        return (await import('../parcels/clip/clip.js')).parcelsClip(given, patches!, options);
+      }),
   );
 }

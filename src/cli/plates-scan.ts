@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { PlatesScanOptions } from '../plates/scan/scan.js';
 import { executeJob, type Flags } from './execute.js';
-import { example, runFlags } from './flags.js';
+import { example, runFlags, reportFlags } from './flags.js';
 import {
   CONFLICT_COLUMNS,
   READS_ARGUMENT,
@@ -32,7 +32,7 @@ export function addPlatesScan(plates: Command): void {
     'citytrace plates scan reads.csv --cameras cameras.csv --cases cases.csv -o conflicts.csv',
     'citytrace plates scan reads.csv --cameras cameras.csv --trail 冀A12345',
   );
-  command.action((files: string[], flags: Flags<PlatesScanOptions>) =>
+  reportFlags(command).action((files: string[], flags: Flags<PlatesScanOptions>) =>
     executeJob(flags, async (options) => (await import('../plates/scan/scan.js')).platesScan(files, options)),
   );
 }

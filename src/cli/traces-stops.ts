@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { TracesStopsOptions } from '../traces/stops.js';
 import { executeJob, type Flags } from './execute.js';
-import { example } from './flags.js';
+import { example, reportFlags } from './flags.js';
 import { FIXES_ARGUMENT, ROLES, tracesFlags, trackFlags } from './traces-flags.js';
 
 const HELP = `Find where each vehicle stayed.
@@ -23,7 +23,7 @@ export function addTracesStops(traces: Command): void {
     tracesFlags(trackFlags(command)),
     'citytrace traces stops fixes.csv --radius 50m --min-duration 10m -o stops.gpkg',
   );
-  command.action((files: string[], flags: Flags<TracesStopsOptions>) =>
+  reportFlags(command).action((files: string[], flags: Flags<TracesStopsOptions>) =>
     executeJob(flags, async (options) => (await import('../traces/stops.js')).tracesStops(files, options)),
   );
 }

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { TracesTripsOptions } from '../traces/trips.js';
 import { executeJob, type Flags } from './execute.js';
-import { example, number, words } from './flags.js';
+import { example, number, words, reportFlags } from './flags.js';
 import { FIXES_ARGUMENT, ROLES, tracesFlags, trackFlags } from './traces-flags.js';
 
 const HELP = `Put each vehicle's fixes in order, and cut them into trips.
@@ -27,7 +27,7 @@ export function addTracesTrips(traces: Command): void {
     'citytrace traces trips cabspottingdata --split-on occupied --per-trip -o trips.geojson',
     "citytrace traces trips koln.tr --layout cologne --moving --vehicles '^\\d+$' --gap 30s --min-points 60",
   );
-  command.action((files: string[], flags: Flags<TracesTripsOptions>) =>
+  reportFlags(command).action((files: string[], flags: Flags<TracesTripsOptions>) =>
     executeJob(flags, async (options) => (await import('../traces/trips.js')).tracesTrips(files, options)),
   );
 }

@@ -40,9 +40,16 @@ function* guestBatches(task: Task, rule: Rule): Generator<Records> {
   if (parts.length > 0) yield joinRecords(parts);
 }
 
-/** Finds a cell's duplicates, in an order that is the same each time. */
-export function joinCell(task: Task, { rule, subspace }: CellParams, outcome: Outcome): void {
-  if (task.size('own') === 0) return;
+export const DISTANCE_BINS = 20;
+
+/** The bins end at the greatest distance that the rule allows. */
+export const binWidth = ({ dimensions, within, likes: [like] }: Rule): number =>
+  ((dimensions > 0 ? within : like && 1 - like.numerator / like.denominator) || 1) / DISTANCE_BINS;
+
+/** Finds a cell's duplicates, in an order that is the same each time. Returns how many it met in each bin of distance. */
+export function joinCell(task: Task, { rule, subspace }: CellParams, outcome: Outcome): number[] {
+  const [bins, width] = [new Array<number>(DISTANCE_BINS).fill(0), binWidth(rule)];
+  if (task.size('own') === 0) return bins;
   const { components } = outcome;
   const own = new Entries(rule, joinRecords([...unpackEach<Records>(task.blocks('own'))]), 0);
   const find = prefersText(rule, subspace, own)
@@ -53,13 +60,21 @@ export function joinCell(task: Task, { rule, subspace }: CellParams, outcome: Ou
     find(others, (entry, other) => {
       if (components && components.rootOf(entry) === components.rootOf(others.base + other)) return;
       const distance = judge(own, entry, others, other);
-      if (distance >= 0) outcome.near(own, entry, others, other, distance);
+      if (!(distance >= 0)) return;
+      bins[Math.min(DISTANCE_BINS - 1, Math.floor(distance / width))] += components
+        ? 1
+        : own.sizes[entry] * others.sizes[other];
+      outcome.near(own, entry, others, other, distance);
     });
 
   if (!rule.across) {
     // Identical records pass in every bundle, so the first answers for them.
-    for (let entry = 0; entry < own.count; entry++)
-      if (own.sizes[entry] > 1 && subspace.bundle === 0) outcome.identical(own, entry);
+    for (let entry = 0; entry < own.count; entry++) {
+      const size = own.sizes[entry];
+      if (size === 1 || subspace.bundle > 0) continue;
+      bins[0] += components ? size - 1 : (size * (size - 1)) / 2;
+      outcome.identical(own, entry);
+    }
     joinWith(own);
   }
   let base = own.count;
@@ -68,4 +83,5 @@ export function joinCell(task: Task, { rule, subspace }: CellParams, outcome: Ou
     joinWith(guests);
     base += guests.count;
   }
+  return bins;
 }

@@ -1,5 +1,6 @@
 import { pack, unpackEach } from '../columns/block.js';
 import { Components } from '../columns/components.js';
+import { sequence } from '../columns/sort.js';
 import { kernel, type Task } from '../engine/engine.js';
 import type { Links } from './links.js';
 import { reported, type Rule, squaredDistance } from './rule.js';
@@ -12,6 +13,9 @@ export interface ClusterNumbers {
 export interface ClusterFacts {
   readonly clusters: number;
   readonly largest: number;
+  /** For a report: how many have several rows, and the largest of those. */
+  readonly shared: number;
+  readonly top: [cluster: number, size: number][];
   /** How many clusters are much wider than the distance, and the widest of them. */
   readonly wide: number;
   readonly widest: { cluster: number; size: number; width: number };
@@ -22,6 +26,8 @@ export const WIDE = 3;
 
 interface ClusterParams {
   readonly rule: Rule;
+  /** How many go in `top`. */
+  readonly listed: number;
   /** For each source, where each piece's rows begin, and then where the last ends. */
   readonly pieceRows: readonly (readonly number[])[];
 }
@@ -65,7 +71,7 @@ function widthsOf(task: Task, rule: Rule, numbers: Int32Array, sizes: Int32Array
 export const numberClusters = kernel<ClusterParams, ClusterFacts>(
   import.meta.url,
   'numberClusters',
-  ({ rule, pieceRows }) =>
+  ({ rule, pieceRows, listed }) =>
     (task) => {
       const numbers = new Int32Array(pieceRows.at(-1)!.at(-1)!);
       const components = new Components(numbers.length);
@@ -94,6 +100,13 @@ export const numberClusters = kernel<ClusterParams, ClusterFacts>(
         if ((width - widest.width || widest.cluster - cluster) > 0)
           widest = { cluster, size: sizes[cluster], width };
       }
-      return { clusters, largest, wide, widest };
+      const shared = sequence(listed && clusters + 1)
+        .filter((cluster) => sizes[cluster] > 1)
+        .sort((a, b) => sizes[b] - sizes[a] || a - b);
+      const top = Array.from(shared.subarray(0, listed), (cluster): [number, number] => [
+        cluster,
+        sizes[cluster],
+      ]);
+      return { clusters, largest, shared: shared.length, top, wide, widest };
     },
 );

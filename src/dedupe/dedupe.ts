@@ -14,7 +14,8 @@ import { linkDuplicates } from './links.js';
 import { type Loaded, loadRecords } from './load.js';
 import { openSources, rolesOf } from './open.js';
 import { areDegrees, type DedupeOptions, parseRule } from './options.js';
-import { findPairs } from './pairs.js';
+import { findPairs, type PairCounts } from './pairs.js';
+import { CLUSTERS_SHOWN, type Deduped, reportDuplicates } from './report.js';
 import type { Rule } from './rule.js';
 import { scatterRecords } from './scatter.js';
 import { type Keeps, mergeColumns, writeObjects, writeWholeRows } from './whole-rows.js';
@@ -63,26 +64,55 @@ function whyNoDuplicates({ ledger }: Run, { total }: Loaded): string {
   return 'no two records are that close. Try a greater --within or a lower --like.';
 }
 
-async function listPairs(
-  run: Run,
-  rule: Rule,
-  loaded: Loaded,
-  hasIds: boolean,
-  maxPairs: number,
-): Promise<Answer> {
-  const type = hasIds ? 'text' : 'integer';
+/** What a run compares, and how. */
+type Job = Pick<Deduped, 'input' | 'rule' | 'roles' | 'opened' | 'loaded'>;
+
+interface Clustering {
+  readonly link: (params: CellParams, cells: Record<string, Dataset[]>) => Promise<void>;
+  readonly finish: () => Promise<Pick<Deduped, 'numbered' | 'distances'>>;
+}
+
+/** Gathers the links of each subspace's cells, and then numbers the clusters that they make. */
+function clustering(run: Run, { rule, loaded: { scans, pieceRows } }: Job): Clustering {
+  const [links, distances] = [scans.map((scan) => scan.output('links')), [] as number[][]];
+  return {
+    async link(params, inputs) {
+      const stage = await run.engine.group('join', linkDuplicates, params, { inputs });
+      links.push(stage.output('links'));
+      for (const result of stage.results) distances.push(result.distances);
+    },
+    async finish() {
+      const params = { rule, pieceRows, listed: run.report ? CLUSTERS_SHOWN : 0 };
+      const numbered = await run.engine.group('cluster', numberClusters, params, {
+        inputs: { links },
+        tasks: 1,
+      });
+      for (const dataset of links) dataset.release();
+      return { numbered, distances };
+    },
+  };
+}
+
+async function listPairs(run: Run, job: Job, maxPairs: number): Promise<Answer> {
+  const { rule, loaded, roles } = job;
+  const type = roles.id === undefined ? 'integer' : 'text';
   const format = run.format([
     { name: 'a', type },
     { name: 'b', type },
     { name: 'distance', type: 'decimal' },
   ]);
   const settings = { format, maxPairs, firstOtherRow: loaded.pieceRows.at(1)?.[0] ?? 0 };
-  const stages: Stage<unknown>[] = [];
+  const [stages, clusters] = [[] as Stage<PairCounts>[], run.report && clustering(run, job)];
   run.ledger.counts.pairs = 0;
-  await forEachSubspace(run, rule, loaded, async (params, cells) =>
-    stages.push(...(await findPairs(run, { ...params, ...settings }, cells))),
-  );
+  await forEachSubspace(run, rule, loaded, async (params, cells) => {
+    stages.push(...(await findPairs(run, { ...params, ...settings }, cells)));
+    await clusters?.link(params, cells);
+  });
   if (run.ledger.counts.pairs === 0) run.notes.push(`There are no pairs: ${whyNoDuplicates(run, loaded)}`);
+  const distances = stages.flatMap(({ results }) =>
+    results.flatMap((result) => (result.distances ? [result.distances] : [])),
+  );
+  if (clusters) await reportDuplicates(run, { ...job, ...(await clusters.finish()), distances });
   return { format, rows: run.sorted(stages) };
 }
 
@@ -95,26 +125,13 @@ function chainWarning({ onSphere }: Rule, { wide, widest }: ClusterFacts): strin
   );
 }
 
-async function listRows(
-  run: Run,
-  rule: Rule,
-  loaded: Loaded,
-  opened: Source[][],
-  onlyFirst: boolean,
-): Promise<Answer> {
+async function listRows(run: Run, job: Job, onlyFirst: boolean): Promise<Answer> {
   const { engine, ledger } = run;
+  const { rule, loaded, opened } = job;
   const { scans, pieceRows } = loaded;
-  const links = scans.map((scan) => scan.output('links'));
-  await forEachSubspace(run, rule, loaded, async (params, inputs) =>
-    links.push((await engine.group('join', linkDuplicates, params, { inputs })).output('links')),
-  );
-  const numbered = await engine.group(
-    'cluster',
-    numberClusters,
-    { rule, pieceRows },
-    { inputs: { links }, tasks: 1 },
-  );
-  for (const dataset of links) dataset.release();
+  const { link, finish } = clustering(run, job);
+  await forEachSubspace(run, rule, loaded, link);
+  const { numbered, distances } = await finish();
   const facts = numbered.results.at(0);
   const [clusters, rows] = [facts?.clusters ?? 0, pieceRows.at(-1)!.at(-1)!];
   Object.assign(ledger.counts, {
@@ -124,6 +141,7 @@ async function listRows(
   });
   if (facts?.wide) run.notes.push(chainWarning(rule, facts));
   if (clusters === rows) run.notes.push(`There are no duplicates: ${whyNoDuplicates(run, loaded)}`);
+  await reportDuplicates(run, { ...job, numbered, distances });
 
   const { columns, places } = mergeColumns(opened.flat(), onlyFirst ? [] : ['cluster']);
   const format = run.format(onlyFirst ? columns : [...columns, { name: 'cluster', type: 'integer' }]);
@@ -148,7 +166,7 @@ async function listRows(
 }
 
 function keepsOf(run: Run, sources: readonly Source[], emit: string): Keeps {
-  if (emit === 'pairs') return 'nothing';
+  if (emit === 'pairs') return run.report ? 'cells' : 'nothing';
   const canStay = ({ plan }: Source): boolean =>
     plan.syntax === 'json' && (emit === 'unique' || !plan.header.includes('cluster'));
   return run.format([]).syntax === 'jsonl' && sources.every(canStay) ? 'objects' : 'cells';
@@ -178,20 +196,19 @@ export async function dedupe(input: Input, given: DedupeOptions = {}): Promise<R
   const options = withDefaults({ ...given, emit }, defaults);
   const maxPairs = wholeNumber('--max-pairs', options.maxPairs, 1, Number.MAX_SAFE_INTEGER);
   const { rule, fields } = parseRule(options);
-  return runJob(options, async (run) => {
-    if (!rule.onSphere && areDegrees(fields.on))
-      run.notes.push(
-        '--within has no unit, so it counts degrees as if on a flat map. For metres, write 25m or the like.',
-      );
-    const opened = await openSources(run, input, options, rule, fields);
-    const loaded = await loadRecords(
-      run,
-      opened,
-      rule,
-      rolesOf(rule, fields),
-      keepsOf(run, opened.flat(), emit),
-    );
-    if (emit === 'pairs') return listPairs(run, rule, loaded, fields.id !== undefined, maxPairs);
-    return listRows(run, rule, loaded, opened, emit === 'unique');
-  });
+  return runJob(
+    options,
+    async (run) => {
+      if (!rule.onSphere && areDegrees(fields.on))
+        run.notes.push(
+          '--within has no unit, so it counts degrees as if on a flat map. For metres, write 25m or the like.',
+        );
+      const opened = await openSources(run, input, options, rule, fields);
+      const roles = { ...rolesOf(rule, fields), ...(emit !== 'pairs' && { id: undefined }) };
+      const loaded = await loadRecords(run, opened, rule, roles, keepsOf(run, opened.flat(), emit));
+      const job = { input, rule, roles, opened, loaded };
+      return emit === 'pairs' ? listPairs(run, job, maxPairs) : listRows(run, job, emit === 'unique');
+    },
+    { reports: true },
+  );
 }

@@ -24,39 +24,49 @@ export const NO_LINKS: Links = {
 /** Under votes, even a pair may be any distance apart. */
 export const measuresWidth = (rule: Rule): boolean => groupCountOf(rule) === 1;
 
-export const linkDuplicates = kernel<CellParams>(import.meta.url, 'linkDuplicates', (params) => (task) => {
-  const { rule } = params;
-  const [components, ends, rows, values] = [new Components(), new IntList(), new IntList(), new DoubleList()];
-  const [stride, dimensions] = [strideOf(rule), measuresWidth(rule) ? rule.dimensions : 0];
-  const known = new WeakMap<Entries, Uint8Array>();
+export const linkDuplicates = kernel<CellParams, { distances: number[] }>(
+  import.meta.url,
+  'linkDuplicates',
+  (params) => (task) => {
+    const { rule } = params;
+    const [components, ends, rows, values] = [
+      new Components(),
+      new IntList(),
+      new IntList(),
+      new DoubleList(),
+    ];
+    const [stride, dimensions] = [strideOf(rule), measuresWidth(rule) ? rule.dimensions : 0];
+    const known = new WeakMap<Entries, Uint8Array>();
 
-  /** The row that stands for an entry. The first time, its other rows are linked to that one. */
-  const rowOf = (entries: Entries, entry: number): number => {
-    const { records, first, next } = entries;
-    const row = records.rows[first[entry]];
-    if (!known.has(entries)) known.set(entries, new Uint8Array(entries.count));
-    if (known.get(entries)![entry]) return row;
-    known.get(entries)![entry] = 1;
-    for (let record = next[first[entry]]; record !== NO_RECORD; record = next[record]) {
-      ends.push(row);
-      ends.push(records.rows[record]);
-    }
-    if (dimensions > 0) rows.push(row);
-    for (let axis = 0; axis < dimensions; axis++) values.push(records.values[stride * first[entry] + axis]);
-    return row;
-  };
+    /** The row that stands for an entry. The first time, its other rows are linked to that one. */
+    const rowOf = (entries: Entries, entry: number): number => {
+      const { records, first, next } = entries;
+      const row = records.rows[first[entry]];
+      if (!known.has(entries)) known.set(entries, new Uint8Array(entries.count));
+      if (known.get(entries)![entry]) return row;
+      known.get(entries)![entry] = 1;
+      for (let record = next[first[entry]]; record !== NO_RECORD; record = next[record]) {
+        ends.push(row);
+        ends.push(records.rows[record]);
+      }
+      if (dimensions > 0) rows.push(row);
+      for (let axis = 0; axis < dimensions; axis++) values.push(records.values[stride * first[entry] + axis]);
+      return row;
+    };
 
-  joinCell(task, params, {
-    components,
-    identical: rowOf,
-    near(own, entry, others, other) {
-      components.join(entry, others.base + other);
-      for (const row of [rowOf(own, entry), rowOf(others, other)]) ends.push(row);
-    },
-  });
-  task.emit(
-    'links',
-    0,
-    pack<Links>({ ends: ends.contents(), rows: rows.contents(), values: values.contents() }),
-  );
-});
+    const distances = joinCell(task, params, {
+      components,
+      identical: rowOf,
+      near(own, entry, others, other) {
+        components.join(entry, others.base + other);
+        for (const row of [rowOf(own, entry), rowOf(others, other)]) ends.push(row);
+      },
+    });
+    task.emit(
+      'links',
+      0,
+      pack<Links>({ ends: ends.contents(), rows: rows.contents(), values: values.contents() }),
+    );
+    return { distances };
+  },
+);

@@ -85,7 +85,13 @@ export async function openSources(
       prefix: prefix && OTHER,
     };
     const rows = withObjectRows(prefix ? options.with! : input);
-    opened.push(await openTable(run, rows, spec, { ...options, map, wholeRows: options.emit !== 'pairs' }));
+    opened.push(
+      await openTable(run, rows, spec, {
+        ...options,
+        map,
+        wholeRows: options.emit !== 'pairs' || run.report !== undefined,
+      }),
+    );
   }
   const guessed = opened
     .flat()

@@ -1,4 +1,5 @@
 import { usageError } from '../errors.js';
+import type { ReportOptions } from '../report/report.js';
 import type { RunOptions } from '../run/options.js';
 import { ratioOf } from '../setjoin/measure.js';
 import { LAT_NAMES, LON_NAMES } from '../table/position-names.js';
@@ -9,7 +10,7 @@ import { LARGEST_VALUE, type Rule } from './rule.js';
 
 type Columns = string | readonly (string | number)[];
 
-export interface DedupeOptions extends RunOptions, ReadOptions, NumberOptions {
+export interface DedupeOptions extends ReportOptions, RunOptions, ReadOptions, NumberOptions {
   /** Columns of numbers, by name or by number from 1, each perhaps with a scale: `price:100`. */
   on?: Columns;
   /** The greatest distance. With a unit, as in `25m`, `on` is longitude then latitude. */

@@ -23,10 +23,12 @@ interface PairParams extends CellParams, PairSettings {
   readonly written?: Record<number, number>;
 }
 
-interface PairCounts {
+export interface PairCounts {
   readonly cell: number;
   readonly pairs: number;
   readonly written: number;
+  /** Only the first round gives them. */
+  readonly distances?: number[];
 }
 
 const tooManyPairs = (maxPairs: number): CitytraceError =>
@@ -72,7 +74,7 @@ export const writePairs = kernel<PairParams, PairCounts>(
       writer.add();
     };
 
-    joinCell(task, params, {
+    const distances = joinCell(task, params, {
       identical(entries, entry) {
         const { first, next, sizes } = entries;
         if (!admit((sizes[entry] * (sizes[entry] - 1)) / 2)) return;
@@ -87,7 +89,7 @@ export const writePairs = kernel<PairParams, PairCounts>(
       },
     });
     writer.close();
-    return { cell: task.partition, pairs, written };
+    return { cell: task.partition, pairs, written, distances: params.written ? undefined : distances };
   },
 );
 
@@ -96,7 +98,7 @@ export async function findPairs(
   run: Run,
   params: CellParams & PairSettings,
   cells: Record<string, Dataset[]>,
-): Promise<Stage<unknown>[]> {
+): Promise<Stage<PairCounts>[]> {
   const { counts } = run.ledger;
   const check = ({ pairs }: PairCounts): void => {
     if ((counts.pairs += pairs) > params.maxPairs) throw tooManyPairs(params.maxPairs);

@@ -62,7 +62,7 @@ class RecordReader {
     const table = (this.table = new PieceReader(task, piece, params));
     this.numbers = on.map((role) => table.numbers(role));
     [this.same, this.likes] = [same, like].map((roles) => roles.map((role) => table.cells(role)));
-    this.id = id === undefined || params.keeps !== 'nothing' ? undefined : table.cells(id);
+    this.id = id === undefined ? undefined : table.cells(id);
     this.allCells = piece.plan.wholeRows ? piece.plan.header.map((_, cell) => table.rows.cells(cell)) : [];
   }
 

@@ -1,6 +1,9 @@
-import { mkdir } from 'node:fs/promises';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileError } from '../errors.js';
+import { htmlOf, pageIn } from '../report/html.js';
+import type { Language } from '../report/model.js';
+import { languageOf, type ReportOptions, sayIn } from '../report/report.js';
 import { dedupeSteps } from './dedupe.js';
 import { metroSteps } from './metro.js';
 import { parcelsSteps } from './parcels.js';
@@ -10,19 +13,51 @@ import { tracesSteps } from './traces.js';
 
 export type { DemoStep };
 
-export interface DemoOptions extends Control {
+export interface DemoOptions extends Control, Pick<ReportOptions, 'lang'> {
   /** The folder to write in. The default is `citytrace-demo`. */
   output?: string;
 }
 
 const JOBS = [metroSteps, tracesSteps, dedupeSteps, platesSteps, parcelsSteps];
 
-/** Makes a small city and runs the jobs on it. */
-export async function demo({ output: folder = 'citytrace-demo', ...control }: DemoOptions = {}): Promise<
-  DemoStep[]
-> {
+/** A page that links to each report, with its answer. */
+async function writeIndex(folder: string, names: readonly string[], language: Language): Promise<string> {
+  const [say, path] = [sayIn(language), join(folder, 'index.html')];
+  const links = await Promise.all(
+    names.map(async (href) => {
+      const { title, headline } = pageIn(await readFile(join(folder, href), 'utf8'));
+      return { href, title, headline };
+    }),
+  );
+  const headline = say('Five jobs, run on a small made-up city.', '在一座虚构的小城上运行五项分析。');
+  const page = {
+    title: say('Demo', '演示'),
+    headline,
+    language,
+    links,
+    figures: [],
+    sections: [],
+    notes: [],
+  };
+  await writeFile(path, htmlOf(page)).catch((error) => Promise.reject(fileError(path, error)));
+  return path;
+}
+
+/** Makes a small city, runs the jobs on it, and writes their reports. */
+export async function demo({
+  output: folder = 'citytrace-demo',
+  lang,
+  ...control
+}: DemoOptions = {}): Promise<DemoStep[]> {
+  const language = languageOf({ lang });
   await mkdir(folder, { recursive: true }).catch((error) => Promise.reject(fileError(folder, error)));
-  const steps: DemoStep[] = [];
-  for (const job of JOBS) steps.push(...(await job((name) => join(folder, name), control)));
-  return steps;
+  const [steps, reports] = [[] as DemoStep[], [] as string[]];
+  const path = (name: string): string => join(folder, name);
+  const report = (name: string): ReportOptions => ({
+    lang,
+    report: path(reports[reports.push(`${name}.html`) - 1]),
+  });
+  for (const job of JOBS) steps.push(...(await job(path, control, report)));
+  const found = `Each job also took --report, and one page links to all ${reports.length} reports.`;
+  return [...steps, { command: 'demo', found, files: [await writeIndex(folder, reports, language)] }];
 }

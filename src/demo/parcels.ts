@@ -5,10 +5,12 @@ import type { DemoJob } from './step.js';
 
 const SIZE = { parcels: 2500, patches: 40 };
 
-export const parcelsSteps: DemoJob = async (path, control) => {
+export const parcelsSteps: DemoJob = async (path, control, report) => {
   const [parcels, patches, pieces] = ['parcels.gpkg', 'patches.geojson', 'pieces.gpkg'].map(path);
   await generateParcels({ ...control, ...SIZE, output: parcels, patchesOutput: patches });
-  const found = (await parcelsClip(parcels, patches, { ...control, output: pieces })).summary.counts;
+  const found = (
+    await parcelsClip(parcels, patches, { ...control, output: pieces, ...report('parcels-clip') })
+  ).summary.counts;
   return [
     {
       command: `generate parcels --parcels ${SIZE.parcels} --patches ${SIZE.patches} --patches-output ${patches}`,

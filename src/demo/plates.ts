@@ -5,10 +5,11 @@ import type { DemoJob } from './step.js';
 
 const CITY = { vehicles: 3000, clones: 0.004 };
 
-export const platesSteps: DemoJob = async (path, control) => {
+export const platesSteps: DemoJob = async (path, control, report) => {
   const [reads, conflicts, cases] = ['reads.csv', 'conflicts.csv', 'cases.csv'].map(path);
   const made = (await generatePlates({ ...control, ...CITY, output: reads })).summary.counts;
-  const found = (await platesScan(reads, { ...control, cases, output: conflicts })).summary.counts;
+  const found = (await platesScan(reads, { ...control, cases, output: conflicts, ...report('plates-scan') }))
+    .summary.counts;
   return [
     {
       command: `generate plates --vehicles ${CITY.vehicles} --clones ${CITY.clones}`,

@@ -1,3 +1,4 @@
+import type { ReportOptions } from '../report/report.js';
 import type { OutputOptions } from '../run/options.js';
 
 export type Control = Pick<OutputOptions, 'signal' | 'onProgress'>;
@@ -9,5 +10,9 @@ export interface DemoStep {
   files: string[];
 }
 
-/** One job's part of the demo. `path` places a file in the demo's folder. */
-export type DemoJob = (path: (name: string) => string, control: Control) => Promise<DemoStep[]>;
+/** One job's part of the demo. `path` places a file in the demo's folder, and `report` gives the options for a report there. */
+export type DemoJob = (
+  path: (name: string) => string,
+  control: Control,
+  report: (name: string) => ReportOptions,
+) => Promise<DemoStep[]>;

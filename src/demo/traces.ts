@@ -6,11 +6,14 @@ import type { DemoJob } from './step.js';
 
 const VEHICLES = 500;
 
-export const tracesSteps: DemoJob = async (path, control) => {
+export const tracesSteps: DemoJob = async (path, control, report) => {
   const [fixes, drives, stops] = ['fixes.csv', 'drives.geojson', 'stops.csv'].map(path);
   const made = (await generateTraces({ ...control, vehicles: VEHICLES, output: fixes })).summary.counts;
-  const cut = (await tracesTrips(fixes, { ...control, perTrip: true, output: drives })).summary.counts;
-  const stayed = (await tracesStops(fixes, { ...control, output: stops })).summary.counts;
+  const cut = (
+    await tracesTrips(fixes, { ...control, perTrip: true, output: drives, ...report('traces-trips') })
+  ).summary.counts;
+  const stayed = (await tracesStops(fixes, { ...control, output: stops, ...report('traces-stops') })).summary
+    .counts;
   return [
     {
       command: `generate traces --vehicles ${VEHICLES}`,

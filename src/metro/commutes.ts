@@ -8,10 +8,11 @@ import type { Input } from '../table/spec.js';
 import { twoDigits } from '../table/time/calendar.js';
 import { MINUTE, plural, wholeNumber } from '../table/units.js';
 import { PatternFinder } from './commute-pattern.js';
-import { CardTrips, type TripParams, type TripsResult } from './taps/card-trips.js';
+import { CardTrips, countRoute, type TripParams, type TripsResult } from './taps/card-trips.js';
 import { whyNoTrips } from './taps/findings.js';
 import { groupTrips, loadTaps } from './taps/load.js';
 import { type MetroOptions, TRIP_DEFAULTS } from './taps/rules.js';
+import { reportNetwork } from './report/network.js';
 
 export interface MetroCommutesOptions extends MetroOptions {
   /** The fewest days with a trip to work and back. The default is 3. */
@@ -55,7 +56,7 @@ export const writeCommutes = kernel<TripParams & { format: RowFormat; minDays: n
       const writer = new SortedWriter(task, params.format);
       const { key, row } = writer;
       let commuters = 0;
-      const result = cardTrips.forEach(task, (cards, card, trips) => {
+      const result = cardTrips.forEach(task, (cards, card, trips, survey) => {
         const pattern = finder.find(trips);
         if (!pattern) return;
         key.text(cards, card);
@@ -70,6 +71,7 @@ export const writeCommutes = kernel<TripParams & { format: RowFormat; minDays: n
         row.end();
         writer.add();
         commuters++;
+        if (survey) countRoute(survey.commutes, pattern.home, pattern.work);
       });
       writer.close();
       return {
@@ -87,16 +89,25 @@ export async function metroCommutes(
 ): Promise<Result<Commute>> {
   const options = withDefaults(given, { ...TRIP_DEFAULTS, minDays: 3 });
   const minDays = wholeNumber('--min-days', options.minDays);
-  return runJob(options, async (run) => {
-    const loaded = await loadTaps(run, input, options);
-    const format = run.format(COLUMNS);
-    const written = await groupTrips(run, loaded, writeCommutes, { format, minDays });
-    const { counts } = run.ledger;
-    counts.commuters ??= 0;
-    counts.no_pattern ??= 0;
-    const noPattern = `no card goes to one station and back on ${plural(minDays, 'day')}. Lower --min-days, or give more days of taps.`;
-    if (counts.commuters === 0)
-      run.notes.push(`The table is empty: ${counts.trips === 0 ? whyNoTrips(run) : noPattern}`);
-    return { format, rows: run.sorted([written]) };
-  });
+  return runJob(
+    options,
+    async (run) => {
+      const loaded = await loadTaps(run, input, options);
+      const format = run.format(COLUMNS);
+      const written = await groupTrips(run, loaded, writeCommutes, {
+        format,
+        minDays,
+        surveys: run.report !== undefined,
+      });
+      const { counts } = run.ledger;
+      counts.commuters ??= 0;
+      counts.no_pattern ??= 0;
+      const noPattern = `no card goes to one station and back on ${plural(minDays, 'day')}. Lower --min-days, or give more days of taps.`;
+      if (counts.commuters === 0)
+        run.notes.push(`The table is empty: ${counts.trips === 0 ? whyNoTrips(run) : noPattern}`);
+      reportNetwork(run, loaded, written.results, { command: 'commutes', input });
+      return { format, rows: run.sorted([written]) };
+    },
+    { reports: true },
+  );
 }

@@ -17,6 +17,7 @@ import { neighbourhoodOf } from './neighbourhood.js';
 import { INFERRED_WORDS } from './taps/legs.js';
 import { groupTrips, loadTaps } from './taps/load.js';
 import { type MetroOptions, TRIP_DEFAULTS } from './taps/rules.js';
+import { reportExplain } from './report/explain.js';
 
 export interface MetroExplainOptions extends MetroOptions, PairOptions {}
 
@@ -62,55 +63,60 @@ export async function metroExplain(
   const criterion = parseCriterion(options);
   const ids = [a, b].map((id) => String(id).trim());
 
-  return runJob(options, async (run) => {
-    const loaded = await loadTaps(run, input, options, {
-      named: ids,
-      narrow: neighbourhoodOf(ids, match, options),
-    });
-    const { zone, stations, key } = loaded.params;
-    const rule = ruleFor(match, loaded);
-    const made = await groupTrips(run, loaded, makeRides, { rule, minTrips: 1 });
-    const cards = findCards(ids, key, made.results);
-    if (cards.some(({ trips }) => !trips)) throw unknownCards(ids.filter((_, side) => !cards[side].trips));
-    if (cards[0].id === cards[1].id) throw usageError(`Both cards are ${a}. Name two different cards.`);
+  return runJob(
+    options,
+    async (run) => {
+      const loaded = await loadTaps(run, input, options, {
+        named: ids,
+        narrow: neighbourhoodOf(ids, match, options),
+      });
+      const { zone, stations, key } = loaded.params;
+      const rule = ruleFor(match, loaded);
+      const made = await groupTrips(run, loaded, makeRides, { rule, minTrips: 1 });
+      const cards = findCards(ids, key, made.results);
+      if (cards.some(({ trips }) => !trips)) throw unknownCards(ids.filter((_, side) => !cards[side].trips));
+      if (cards[0].id === cards[1].id) throw usageError(`Both cards are ${a}. Name two different cards.`);
 
-    const clock = new Clock(zone);
-    const { lines, rides, sharedRides } = lineUp(
-      cards.map(({ id, trips }) => ({ id, trips: trips! })),
-      rule,
-      clock,
-    );
-    const counted = await run.engine.group(
-      'others',
-      countOthers,
-      { rule, sharedRides, rides },
-      { inputs: { rides: made.output('rides') } },
-    );
-    const others = sharedRides.map((_, pair) => sum(counted.results.map((counts) => counts[pair])));
+      const clock = new Clock(zone);
+      const { lines, rides, sharedRides } = lineUp(
+        cards.map(({ id, trips }) => ({ id, trips: trips! })),
+        rule,
+        clock,
+      );
+      const counted = await run.engine.group(
+        'others',
+        countOthers,
+        { rule, sharedRides, rides },
+        { inputs: { rides: made.output('rides') } },
+      );
+      const others = sharedRides.map((_, pair) => sum(counted.results.map((counts) => counts[pair])));
 
-    const [shared, sizeA, sizeB] = [sharedRides.length, rides.starts[1], rides.starts[2] - rides.starts[1]];
-    const value = shared && similarity('jaccard', shared, sizeA, sizeB);
-    const rounded = Math.round(value * 1e6) / 1e6;
-    delete run.ledger.counts.cards_compared;
-    Object.assign(run.ledger.counts, { a_trips: sizeA, b_trips: sizeB, shared, similarity: rounded });
-    const listed = verdict(
-      criterion,
-      cards.every(({ trips }) => trips!.count >= options.minTrips),
-      shared,
-      sizeA,
-      sizeB,
-    );
-    run.notes.push(
-      `${cards[0].id} and ${cards[1].id} share ${shared} of their ${sizeA} and ${sizeB} ${rule.match === 'points' ? 'taps' : 'trips'}: ` +
-        `similarity ${rounded}. ${listed} Similarity is a lead, not proof.`,
-    );
-    const format = run.format(COLUMNS, zone);
-    const gap =
-      rule.match === 'routine'
-        ? (x: number, y: number) => gapInDay(clock, x, y)
-        : (x: number, y: number) => Math.abs(x - y);
-    return { format, rows: [encode(format, lines, { stations, others, value, gap })] };
-  });
+      const [shared, sizeA, sizeB] = [sharedRides.length, rides.starts[1], rides.starts[2] - rides.starts[1]];
+      const value = shared && similarity('jaccard', shared, sizeA, sizeB);
+      const rounded = Math.round(value * 1e6) / 1e6;
+      delete run.ledger.counts.cards_compared;
+      Object.assign(run.ledger.counts, { a_trips: sizeA, b_trips: sizeB, shared, similarity: rounded });
+      const listed = verdict(
+        criterion,
+        cards.every(({ trips }) => trips!.count >= options.minTrips),
+        shared,
+        sizeA,
+        sizeB,
+      );
+      run.notes.push(
+        `${cards[0].id} and ${cards[1].id} share ${shared} of their ${sizeA} and ${sizeB} ${rule.match === 'points' ? 'taps' : 'trips'}: ` +
+          `similarity ${rounded}. ${listed} Similarity is a lead, not proof.`,
+      );
+      reportExplain(run, loaded.params, { input, cards: cards.map(({ id }) => id), lines, others });
+      const format = run.format(COLUMNS, zone);
+      const gap =
+        rule.match === 'routine'
+          ? (x: number, y: number) => gapInDay(clock, x, y)
+          : (x: number, y: number) => Math.abs(x - y);
+      return { format, rows: [encode(format, lines, { stations, others, value, gap })] };
+    },
+    { reports: true },
+  );
 }
 
 function verdict(

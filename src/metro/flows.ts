@@ -15,6 +15,7 @@ import { CardTrips, type TripParams, type TripsResult } from './taps/card-trips.
 import { whyNoTrips } from './taps/findings.js';
 import { groupTrips, loadTaps } from './taps/load.js';
 import { type MetroOptions, serviceDay, TRIP_DEFAULTS, type TripRules } from './taps/rules.js';
+import { reportNetwork } from './report/network.js';
 
 export interface MetroFlowsOptions extends MetroOptions {
   /** Adds a leading column of that name. */
@@ -168,27 +169,36 @@ export async function metroFlows(input: Input, given: MetroFlowsOptions = {}): P
     options.by === undefined ? undefined : oneOf('--by', options.by, ['hour', 'day', 'weekday'] as const);
   const minCount = wholeNumber('--min-count', options.minCount, 0);
 
-  return runJob(options, async (run) => {
-    const loaded = await loadTaps(run, input, options, { keepsSingleJourneys: true });
-    const partitions = clamp(
-      Math.ceil((4 * sum(loaded.records.sizes)) / Math.min(run.limits.taskMemory, 2 ** 26)),
-      run.limits.threads,
-      1024,
-    );
-    const sent = await groupTrips(run, loaded, sendDurations, { by, partitions });
-    const leading: OutputColumn[] = by ? [{ name: by, type: by === 'day' ? 'date' : 'integer' }] : [];
-    const format = run.format([...leading, ...COLUMNS]);
-    const params = { format, stations: loaded.params.stations, by, minCount };
-    const written = await run.engine.group('flows', writeFlows, params, {
-      inputs: { trips: sent.output('trips') },
-    });
+  return runJob(
+    options,
+    async (run) => {
+      const loaded = await loadTaps(run, input, options, { keepsSingleJourneys: true });
+      const partitions = clamp(
+        Math.ceil((4 * sum(loaded.records.sizes)) / Math.min(run.limits.taskMemory, 2 ** 26)),
+        run.limits.threads,
+        1024,
+      );
+      const sent = await groupTrips(run, loaded, sendDurations, {
+        by,
+        partitions,
+        surveys: run.report !== undefined,
+      });
+      const leading: OutputColumn[] = by ? [{ name: by, type: by === 'day' ? 'date' : 'integer' }] : [];
+      const format = run.format([...leading, ...COLUMNS]);
+      const params = { format, stations: loaded.params.stations, by, minCount };
+      const written = await run.engine.group('flows', writeFlows, params, {
+        inputs: { trips: sent.output('trips') },
+      });
 
-    const { counts } = run.ledger;
-    for (const name of ['cells', 'suppressed_cells', 'suppressed_trips'] as const)
-      counts[name] = sum(written.results.map((result) => result[name]));
-    if (counts.trips === 0) run.notes.push(`The table is empty: ${whyNoTrips(run)}`);
-    else if (counts.cells === 0)
-      run.notes.push(`The table is empty: no cell has ${plural(minCount, 'trip')}. Lower --min-count.`);
-    return { format, rows: run.sorted([written]) };
-  });
+      const { counts } = run.ledger;
+      for (const name of ['cells', 'suppressed_cells', 'suppressed_trips'] as const)
+        counts[name] = sum(written.results.map((result) => result[name]));
+      if (counts.trips === 0) run.notes.push(`The table is empty: ${whyNoTrips(run)}`);
+      else if (counts.cells === 0)
+        run.notes.push(`The table is empty: no cell has ${plural(minCount, 'trip')}. Lower --min-count.`);
+      reportNetwork(run, loaded, sent.results, { command: 'flows', input, minCount });
+      return { format, rows: run.sorted([written]) };
+    },
+    { reports: true },
+  );
 }

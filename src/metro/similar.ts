@@ -15,6 +15,7 @@ import { neighbourhoodOf } from './neighbourhood.js';
 import { whyNoTrips } from './taps/findings.js';
 import { groupTrips, loadTaps } from './taps/load.js';
 import { type MetroOptions, TRIP_DEFAULTS } from './taps/rules.js';
+import { reportSimilar } from './report/similar.js';
 
 export interface MetroSimilarOptions extends MetroOptions, PairOptions {
   /** Only pairs with these cards. `@FILE` stands for the ids in a file. */
@@ -46,40 +47,46 @@ export async function metroSimilar(
   const { minTrips } = options;
 
   // The summary must not give away the ids that pseudonyms hide.
-  return runJob(options.pseudonymize ? { ...options, card: undefined } : options, async (run) => {
-    const { engine, ledger } = run;
-    const groupsSink = options.groups === undefined ? undefined : run.sideSink('--groups', options.groups);
-    const ids = options.card === undefined ? undefined : await readCardIds(run, options.card, options);
-    const loaded = await loadTaps(run, input, options, {
-      named: ids,
-      narrow: ids && neighbourhoodOf(ids, match, options),
-    });
-    const rule = ruleFor(match, loaded);
-    const counting = planCounting(ledger.kept);
-    const made = await groupTrips(run, loaded, makeRides, { rule, minTrips, counting });
-    ledger.counts.cards_compared ??= 0;
-    const chosen = ids && checkChosen(run, ids, findCards(ids, loaded.params.key, made.results), minTrips);
+  return runJob(
+    options.pseudonymize ? { ...options, card: undefined } : options,
+    async (run) => {
+      const { engine, ledger } = run;
+      const groupsSink = options.groups === undefined ? undefined : run.sideSink('--groups', options.groups);
+      const ids = options.card === undefined ? undefined : await readCardIds(run, options.card, options);
+      const loaded = await loadTaps(run, input, options, {
+        named: ids,
+        narrow: ids && neighbourhoodOf(ids, match, options),
+      });
+      const rule = ruleFor(match, loaded);
+      const counting = planCounting(ledger.kept);
+      const made = await groupTrips(run, loaded, makeRides, { rule, minTrips, counting });
+      ledger.counts.cards_compared ??= 0;
+      const chosen = ids && checkChosen(run, ids, findCards(ids, loaded.params.key, made.results), minTrips);
 
-    const question = { rule, criterion, chosen, top };
-    const inputs = { [PAIRS]: await joinRides(run, made, counting, question) };
-    const format = run.format(PAIR_COLUMNS);
-    const written = await engine.group(
-      'pairs',
-      writePairs,
-      { format, mayRepeat: !isPlainJoin(question) },
-      { inputs },
-    );
-    ledger.counts.pairs = sum(written.results);
-    if (groupsSink) {
-      const format = groupsSink.format(GROUP_COLUMNS);
-      const grouped = await engine.group('groups', writeGroups, { format }, { inputs, tasks: 1 });
-      ledger.counts.groups = sum(grouped.results);
-      await groupsSink.write(format, run.sorted([grouped]));
-    }
-    const mostTrips = Math.max(0, ...made.results.map((result) => result.mostTrips));
-    if (ledger.counts.pairs === 0) run.notes.push(`No pairs: ${whyNoPairs(run, options, mostTrips, chosen)}`);
-    return { format, rows: run.sorted([written]) };
-  });
+      const question = { rule, criterion, chosen, top };
+      const inputs = { [PAIRS]: await joinRides(run, made, counting, question) };
+      const format = run.format(PAIR_COLUMNS);
+      const written = await engine.group(
+        'pairs',
+        writePairs,
+        { format, mayRepeat: !isPlainJoin(question) },
+        { inputs },
+      );
+      ledger.counts.pairs = sum(written.results);
+      if (groupsSink) {
+        const format = groupsSink.format(GROUP_COLUMNS);
+        const grouped = await engine.group('groups', writeGroups, { format }, { inputs, tasks: 1 });
+        ledger.counts.groups = sum(grouped.results);
+        await groupsSink.write(format, run.sorted([grouped]));
+      }
+      const mostTrips = Math.max(0, ...made.results.map((result) => result.mostTrips));
+      if (ledger.counts.pairs === 0)
+        run.notes.push(`No pairs: ${whyNoPairs(run, options, mostTrips, chosen)}`);
+      await reportSimilar(run, { input, loaded, rule, pairs: inputs, mayRepeat: !isPlainJoin(question) });
+      return { format, rows: run.sorted([written]) };
+    },
+    { reports: true },
+  );
 }
 
 /** The named cards that can be compared. It says which cannot, and stops if none is known. */

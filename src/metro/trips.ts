@@ -10,6 +10,7 @@ import { INFERRED_WORDS } from './taps/legs.js';
 import { whyNoTrips } from './taps/findings.js';
 import { groupTrips, loadTaps } from './taps/load.js';
 import { type MetroOptions, serviceDay, TRIP_DEFAULTS } from './taps/rules.js';
+import { reportNetwork } from './report/network.js';
 
 export interface Trip {
   card: string;
@@ -61,11 +62,16 @@ export const writeTrips = kernel<TripParams & { format: RowFormat }, TripsResult
 /** Pairs each card's entries and exits into trips, ordered by card and time. */
 export async function metroTrips(input: Input, given: MetroOptions = {}): Promise<Result<Trip>> {
   const options = withDefaults(given, TRIP_DEFAULTS);
-  return runJob(options, async (run) => {
-    const loaded = await loadTaps(run, input, options);
-    const format = run.format(TRIP_COLUMNS, loaded.params.zone);
-    const stage = await groupTrips(run, loaded, writeTrips, { format });
-    if (run.ledger.counts.trips === 0) run.notes.push(`The table is empty: ${whyNoTrips(run)}`);
-    return { format, rows: run.sorted([stage]) };
-  });
+  return runJob(
+    options,
+    async (run) => {
+      const loaded = await loadTaps(run, input, options);
+      const format = run.format(TRIP_COLUMNS, loaded.params.zone);
+      const stage = await groupTrips(run, loaded, writeTrips, { format, surveys: run.report !== undefined });
+      reportNetwork(run, loaded, stage.results, { command: 'trips', input });
+      if (run.ledger.counts.trips === 0) run.notes.push(`The table is empty: ${whyNoTrips(run)}`);
+      return { format, rows: run.sorted([stage]) };
+    },
+    { reports: true },
+  );
 }

@@ -71,9 +71,9 @@ export function areaRuleFor(
 export const areaMeasure = ({ crs, isPlanar }: AreaRule): AreaOf =>
   isPlanar ? planarArea(crs) : ellipsoidalArea(crs!);
 
+export const isInMetres = ({ crs, isPlanar }: AreaRule): boolean =>
+  crs !== undefined && !(isPlanar && isInDegrees(crs));
+
 /** Square metres to 2 decimals. Other units may be of any size, so they keep 12 digits. */
-export function areaRounding({ crs, isPlanar }: AreaRule): (area: number) => number {
-  return !crs || (isPlanar && isInDegrees(crs))
-    ? (area) => Number(area.toPrecision(12))
-    : (area) => Math.round(area * 100) / 100;
-}
+export const areaRounding = (rule: AreaRule): ((area: number) => number) =>
+  isInMetres(rule) ? (area) => Math.round(area * 100) / 100 : (area) => Number(area.toPrecision(12));

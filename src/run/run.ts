@@ -5,6 +5,10 @@ import type { MapOptions, Progress, RemoteFiles, Stage } from '../engine/engine.
 import { Submission } from '../engine/spark/dry-run.js';
 import { withoutSecrets } from '../engine/spark/submit.js';
 import { TempFolder } from '../engine/temp.js';
+import { usageError } from '../errors.js';
+import { firstExamples, pickExamples } from '../report/examples.js';
+import { htmlOf } from '../report/html.js';
+import { type Example, Report, type ReportOptions } from '../report/report.js';
 import type { RowFormat } from '../table/encoder.js';
 import type { InputFile } from '../table/files.js';
 import type { OpenContext } from '../table/open.js';
@@ -45,6 +49,7 @@ export interface JobTraits {
   readonly geographic?: boolean;
   /** The answer is features, and not a table. */
   readonly features?: boolean;
+  readonly reports?: boolean;
 }
 
 /** One run of a job: its engine, its files and its account. */
@@ -55,6 +60,8 @@ export class Run implements OpenContext {
   readonly temp: TempFolder;
   readonly signal?: AbortSignal;
   readonly listRejects: boolean;
+  /** A job that has one tells it what it found. */
+  readonly report?: Report;
   engine!: Engine;
   /** Where the answer goes. Without one, the caller reads it. */
   private sink?: Sink;
@@ -65,12 +72,15 @@ export class Run implements OpenContext {
   private readonly rejects: { pieces: PieceIndex; datasets: Dataset[] }[] = [];
 
   constructor(
-    private readonly options: RunOptions,
+    private readonly options: RunOptions & ReportOptions,
     private readonly traits: JobTraits,
   ) {
     this.temp = new TempFolder(options.temp ?? tmpdir());
     this.signal = options.signal;
-    this.listRejects = options.rejects !== undefined;
+    if (traits.reports && options.report !== undefined) this.report = new Report(options);
+    else if (options.lang !== undefined)
+      throw usageError('--lang is the language of the report. Add --report FILE.html.');
+    this.listRejects = options.rejects !== undefined || this.report !== undefined;
   }
 
   get limits(): Limits {
@@ -153,6 +163,7 @@ export class Run implements OpenContext {
       await this.openSink();
       const rejectsSink = rejects === undefined ? undefined : this.sideSink('--rejects', rejects);
       const summaryFile = summaryPath === undefined ? undefined : this.outputFile('--summary', summaryPath);
+      const reportFile = this.report && this.outputFile('--report', this.options.report!);
 
       const answer = await job(this);
       if (!answer.isLive) this.progress({ stage: 'write' });
@@ -172,6 +183,7 @@ export class Run implements OpenContext {
             '--raw-text turns this off.',
         );
       }
+      if (reportFile) await this.writeReport(reportFile);
       const summary = this.summary();
       await summaryFile?.write([utf8(`${JSON.stringify(summary, null, 2)}\n`)]);
       this.signal?.throwIfAborted();
@@ -216,6 +228,18 @@ export class Run implements OpenContext {
       stages.push(await this.engine.group('rejects', writeRejects, { format, pieces }, { inputs }));
     }
     await sink.write(format, this.sorted(stages));
+  }
+
+  private async writeReport(file: OutputFile): Promise<void> {
+    const examples: Example[] = [];
+    for (const { pieces, datasets } of this.rejects)
+      examples.push(
+        ...firstExamples(
+          (await this.engine.group('report', pickExamples, pieces, { inputs: { [REJECTS]: datasets } }))
+            .results,
+        ),
+      );
+    await file.write([utf8(htmlOf(this.report!.page(this.summary(), examples)))]);
   }
 
   outputFile(flag: string, path: string): OutputFile {

@@ -42,15 +42,17 @@ export class SearchView {
     private readonly isOpenSearch = false,
   ) {}
 
-  /** Neither server knows the other's way to ask. */
-  static async open(client: SearchClient, isOpenSearch: boolean): Promise<SearchView> {
-    const path = isOpenSearch ? '_search/point_in_time?allow_partial_pit_creation=false&' : '_pit?';
-    const reply = await client.send<Shards & { id?: string; pit_id?: string }>(
-      'POST',
-      `${client.path}/${path}keep_alive=${KEEP_ALIVE}`,
+  /** Neither server knows the other's way to ask, and a user who may only search cannot ask which it is. */
+  static async open(client: SearchClient): Promise<SearchView> {
+    const ask = (path: string): Promise<Shards & { id?: string; pit_id?: string }> =>
+      client.send('POST', `${client.path}/${path}keep_alive=${KEEP_ALIVE}`);
+    const reply = await ask('_pit?').catch((error: Error) =>
+      /no handler found|Incorrect HTTP method/.test(error.message)
+        ? ask('_search/point_in_time?allow_partial_pit_creation=false&')
+        : Promise.reject(error),
     );
     requireAllShards(client, reply);
-    return new SearchView(client, (reply.pit_id ?? reply.id)!, isOpenSearch);
+    return new SearchView(client, (reply.pit_id ?? reply.id)!, reply.pit_id !== undefined);
   }
 
   /** One whole reply, or else an error. */

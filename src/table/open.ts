@@ -51,7 +51,11 @@ export async function openTable(
   const empty: string[] = [];
   // A key's rows may be spread over files, so only a lone file can be narrowed.
   const parquetOptions = {
-    allColumns: options.wholeRows || options.rejects !== undefined || (options.named ?? []).length > 0,
+    allColumns:
+      options.wholeRows ||
+      options.rejects !== undefined ||
+      options.report !== undefined ||
+      (options.named ?? []).length > 0,
     narrow: files.length === 1 ? options.narrow : undefined,
   };
   const twins = new Twins();

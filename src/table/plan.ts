@@ -45,6 +45,7 @@ export interface OpenOptions extends ReadOptions, TimeOptions, NumberOptions {
   named?: readonly NamedColumn[];
   layout?: string;
   rejects?: string;
+  report?: string;
   pseudonymize?: boolean;
   narrow?: Narrowing;
 }

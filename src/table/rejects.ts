@@ -23,7 +23,7 @@ export const REJECT_COLUMNS: OutputColumn[] = [
   { name: 'text', type: 'text' },
 ];
 
-interface RejectBlock {
+export interface RejectBlock {
   reasonNames: Texts;
   /** Three numbers a row: its reason, its piece, and its line in that piece. */
   places: Int32Array;

@@ -1,16 +1,20 @@
 import { sum } from '../columns/sort.js';
 import { type Kernel, kernel, type Stage, type Task } from '../engine/engine.js';
+import type { ReportOptions } from '../report/report.js';
 import type { Run } from '../run/run.js';
 import { groupRecords, KeyedWriter, partitionCount } from '../table/keyed.js';
 import type { TablePiece } from '../table/reader.js';
 import { RejectLog, type Tally } from '../table/rejects.js';
+import type { Input } from '../table/spec.js';
 import { parseDuration, parseSpeed, positive } from '../table/units.js';
 import { FixReader, type ReadFixesParams, type ReadFixesResult } from './fixes/fix-reader.js';
 import { type OpenedFixes, scanFixes } from './fixes/open.js';
 import type { TracesOptions } from './fixes/options.js';
+import { MAPPED, reportTraces } from './report/report.js';
+import { Survey, type Surveyed } from './report/survey.js';
 import { type TrackParams, type TrackRules, Tracks } from './tracks.js';
 
-export interface TrackOptions extends TracesOptions {
+export interface TrackOptions extends TracesOptions, ReportOptions {
   /** A silence this long ends a trip or a stop. The default is `5m`. */
   gap?: string;
   /** Rejects fixes that could only be reached faster than this, such as `200km/h`. */
@@ -25,6 +29,7 @@ export const parseTrackRules = ({ gap, maxSpeed }: TrackOptions & { gap: string 
 export interface TracksResult {
   readonly rejected: Tally;
   readonly counts: Tally;
+  readonly survey?: Surveyed;
 }
 
 const RECORDS = 'fixes';
@@ -48,7 +53,12 @@ export const partitionFixes = kernel<
 export async function groupTracks<Params>(
   run: Run,
   opened: OpenedFixes,
-  { label, rules, needsSpeeds }: { label: string; rules: TrackRules; needsSpeeds: boolean },
+  {
+    label,
+    input,
+    rules,
+    needsSpeeds,
+  }: { label: 'trips' | 'stops'; input: Input; rules: TrackRules; needsSpeeds: boolean },
   trackKernel: Kernel<TrackParams & Params, TracksResult>,
   more: (zone?: string) => Params,
 ): Promise<{ stage: Stage<TracksResult>; params: Params }> {
@@ -58,15 +68,31 @@ export async function groupTracks<Params>(
   const { scan, zone } = await scanFixes(run, opened, partitionFixes, { partitions, hasSpeeds });
   const params = more(zone);
   const records = scan.output(RECORDS);
+  // Each task's share, with room for some to have more than others.
+  const sampled =
+    run.report && Math.min(MAPPED, Math.ceil((8 * MAPPED) / records.sizes.filter(Boolean).length));
   const stage = await run.engine.group(
     label,
     trackKernel,
-    { ...rules, planar, listRejects, hasSpeeds, carriedCount: carried.length, ...params },
+    { ...rules, planar, listRejects, hasSpeeds, carriedCount: carried.length, sampled, ...params },
     { inputs: { [RECORDS]: records } },
   );
   records.release();
   Object.assign(run.ledger.counts, { vehicles: 0, [label]: 0 });
   run.account(stage);
+  const subject = {
+    command: label,
+    input,
+    planar,
+    inSeconds: opened.timeType === 'seconds',
+    zone,
+    gap: rules.gap,
+  };
+  reportTraces(
+    run,
+    stage.results.map(({ survey }) => survey!),
+    subject,
+  );
   return { stage, params };
 }
 
@@ -75,10 +101,11 @@ export function withTracks(
   task: Task,
   params: TrackParams,
   what: string,
-  work: (tracks: Tracks) => number,
+  work: (tracks: Tracks, survey?: Survey) => number,
 ): TracksResult {
   const { listRejects, hasSpeeds, carriedCount } = params;
   const rejects = new RejectLog(task, listRejects);
+  const survey = params.sampled === undefined ? undefined : new Survey(params.sampled);
   const counts = { vehicles: 0, [what]: 0 };
   for (const groups of groupRecords(task, RECORDS, {
     payloadBytes: hasSpeeds ? 32 : 24,
@@ -86,7 +113,7 @@ export function withTracks(
     listRejects,
   })) {
     counts.vehicles += groups.keys.count;
-    counts[what] += work(new Tracks(groups, params, rejects));
+    counts[what] += work(new Tracks(groups, params, rejects), survey);
   }
-  return { rejected: rejects.finish(), counts };
+  return { rejected: rejects.finish(), counts, survey: survey?.finish() };
 }

@@ -1,5 +1,5 @@
 import { kernel } from '../engine/engine.js';
-import { withSlack, wrapLongitude } from '../geo/distance.js';
+import { wrapLongitude } from '../geo/distance.js';
 import type { Result } from '../run/options.js';
 import { runJob, withDefaults } from '../run/run.js';
 import type { OutputColumn, RowFormat } from '../table/encoder.js';
@@ -14,7 +14,8 @@ import {
   withTracks,
 } from './by-vehicle.js';
 import { openFixes, whyNoFixes } from './fixes/open.js';
-import type { TrackParams, Tracks } from './tracks.js';
+import type { TrackParams } from './tracks.js';
+import { findStops } from './find-stops.js';
 
 export interface TracesStopsOptions extends TrackOptions {
   /** How far a stop's fixes may lie from its first. The default is `100m`. */
@@ -42,34 +43,6 @@ interface StopParams {
   readonly minDuration: number;
 }
 
-/** Calls `onStop` with each stop of the track `order[start .. end]`, as a range of `order`. */
-function findStops(
-  { order, fixes: { times, xs, ys }, distance }: Tracks,
-  start: number,
-  end: number,
-  { gap, radius, minDuration }: TrackParams & StopParams,
-  onStop: (from: number, to: number) => void,
-): void {
-  const limit = withSlack(radius);
-  const isNear = (a: number, b: number): boolean =>
-    distance(xs[order[a]], ys[order[a]], xs[order[b]], ys[order[b]]) <= limit;
-  let [silence, due] = [start, start];
-  for (let first = start; first < end;) {
-    if (silence <= first) {
-      for (silence = first + 1; silence < end && times[order[silence]] - times[order[silence - 1]] < gap;)
-        silence++;
-    }
-    // A stop must include the first fix that would make it long enough, so that one is tried first.
-    while (due < silence && times[order[due]] - times[order[first]] < minDuration) due++;
-    let next = first + 1;
-    if (due < silence && isNear(first, due)) while (next < silence && isNear(first, next)) next++;
-    if (next > due && due < silence) {
-      onStop(first, next);
-      first = next;
-    } else first++;
-  }
-}
-
 /** Offsets from the first fix are averaged, which also holds across the antimeridian. */
 function meanOf(values: Float64Array, fixes: Int32Array, areLongitudes: boolean): number {
   const origin = values[fixes[0]];
@@ -88,12 +61,14 @@ export const writeStops = kernel<TrackParams & StopParams, TracksResult>(
     const { key, row } = writer;
     // A centimetre either way.
     const places = params.planar ? 2 : 7;
-    const result = withTracks(task, params, 'stops', (tracks) => {
+    const result = withTracks(task, params, 'stops', (tracks, survey) => {
       const { times, xs, ys } = tracks.fixes;
       const { keys } = tracks.groups;
       let total = 0;
-      tracks.forEach((vehicle, start, end) =>
+      tracks.forEach((vehicle, start, end) => {
+        survey?.addTrack(tracks, vehicle, start, end, params.gap);
         findStops(tracks, start, end, params, (from, to) => {
+          survey?.addStop(tracks, vehicle, from, to);
           const fixes = tracks.order.subarray(from, to);
           const [began, ended] = [times[fixes[0]], times[fixes[fixes.length - 1]]];
           key.text(keys, vehicle).integer(from);
@@ -105,8 +80,8 @@ export const writeStops = kernel<TrackParams & StopParams, TracksResult>(
             .end();
           writer.add();
           total++;
-        }),
-      );
+        });
+      });
       return total;
     });
     writer.close();
@@ -135,7 +110,7 @@ export async function tracesStops(input: Input, given: TracesStopsOptions = {}):
       const { stage, params } = await groupTracks(
         run,
         opened,
-        { label: 'stops', rules, needsSpeeds: false },
+        { label: 'stops', input, rules, needsSpeeds: false },
         writeStops,
         (zone) => ({
           format: run.format(columns, zone),
@@ -150,6 +125,6 @@ export async function tracesStops(input: Input, given: TracesStopsOptions = {}):
       if (stops === 0) run.notes.push(`The table is empty: ${vehicles === 0 ? whyNoFixes(run) : why}`);
       return { format: params.format, rows: run.sorted([stage]) };
     },
-    { geographic: true },
+    { geographic: true, reports: true },
   );
 }

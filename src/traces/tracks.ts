@@ -20,6 +20,8 @@ export interface TrackParams extends TrackRules {
   readonly listRejects: boolean;
   readonly carriedCount: number;
   readonly hasSpeeds: boolean;
+  /** For a report, how many trips and stops a task keeps. */
+  readonly sampled?: number;
 }
 
 /** Some vehicles' tracks, in the workspace. */

@@ -4,7 +4,7 @@ import { type Run, runJob, withDefaults } from '../run/run.js';
 import type { OutputColumn, RowFormat } from '../table/encoder.js';
 import { SortedWriter } from '../table/sorted.js';
 import type { Input } from '../table/spec.js';
-import { plural, wholeNumber } from '../table/units.js';
+import { MINUTE, plural, wholeNumber } from '../table/units.js';
 import {
   groupTracks,
   parseTrackRules,
@@ -13,6 +13,7 @@ import {
   withTracks,
 } from './by-vehicle.js';
 import type { Fix } from './convert.js';
+import { findStops } from './find-stops.js';
 import { type KeepOptions, keptColumns, withKept } from './fixes/keep.js';
 import { type OpenedFixes, openFixes, whyNoFixes } from './fixes/open.js';
 import type { TrackParams, Tracks } from './tracks.js';
@@ -51,6 +52,9 @@ interface TripParams {
   readonly keptCount: number;
 }
 
+/** The stops on the map of a report. */
+const USUAL_STOP = { radius: 100, minDuration: 5 * MINUTE };
+
 /** Where the trip that begins at `start` ends. */
 function endOfTrip(
   tracks: Tracks,
@@ -73,7 +77,7 @@ export const cutTrips = kernel<TrackParams & TripParams, TracksResult>(
   'cutTrips',
   (params) => (task) => {
     const writer = new SortedWriter(task, params.format);
-    const result = withTracks(task, params, 'trips', (tracks) => {
+    const result = withTracks(task, params, 'trips', (tracks, survey) => {
       const write = (params.perTrip ? summaryWriter : fixWriter)(
         tracks,
         writer,
@@ -82,12 +86,18 @@ export const cutTrips = kernel<TrackParams & TripParams, TracksResult>(
       );
       let total = 0;
       tracks.forEach((vehicle, first, last) => {
+        survey?.addGaps(tracks, first, last);
+        if (survey)
+          findStops(tracks, first, last, { ...USUAL_STOP, gap: params.gap }, (from, to) =>
+            survey.addStop(tracks, vehicle, from, to),
+          );
         for (let start = first, end, trip = 0; start < last; start = end) {
           end = endOfTrip(tracks, start, last, params);
           if (end - start < params.minPoints) {
             for (let at = start; at < end; at++) tracks.reject(tracks.order[at], 'short_trip');
           } else {
             write(vehicle, ++trip, start, end);
+            survey?.addTrip(tracks, vehicle, start, end);
             total++;
           }
         }
@@ -150,13 +160,13 @@ export async function tracesTrips(input: Input, given: TracesTripsOptions = {}):
       const { stage, params } = await groupTracks(
         run,
         opened,
-        { label: 'trips', rules, needsSpeeds: !perTrip || named.length > 0 },
+        { label: 'trips', input, rules, needsSpeeds: !perTrip || named.length > 0 },
         cutTrips,
         (zone) => ({ format: run.format(columns, zone), minPoints, perTrip, keptCount: kept.length }),
       );
       if (run.ledger.counts.trips === 0) run.notes.push(`The table is empty: ${whyNoTrips(run, options)}`);
       return { format: params.format, rows: run.sorted([stage]) };
     },
-    { geographic: true },
+    { geographic: true, reports: true },
   );
 }

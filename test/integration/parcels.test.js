@@ -53,13 +53,17 @@ async function topicOf(values) {
   const [topic, writer] = [newName(), new KafkaWriter(await Cluster.of({ kafka: kafka.address }))];
   await kafka.createTopic(topic, 2);
   await writer.prepare(topic);
-  for (let at = 0; at < values.length; at += 50)
-    await writer.send(
-      topic,
-      values
-        .slice(at, at + 50)
-        .map((value, key) => ({ key: Buffer.from(String(key)), value: Buffer.from(value) })),
-    );
+  const records = values.map((value, at) => ({ key: Buffer.from(String(at)), value: Buffer.from(value) }));
+  // A new topic takes a moment to accept records.
+  await vi.waitFor(
+    () =>
+      writer.send(
+        topic,
+        [0, 1, 2, 3].map((key) => ({ key: Buffer.from(String(key)), value: Buffer.alloc(0) })),
+      ),
+    { timeout: 20_000, interval: 300 },
+  );
+  for (let at = 0; at < values.length; at += 50) await writer.send(topic, records.slice(at, at + 50));
   await writer.close();
   return topic;
 }

@@ -4,6 +4,7 @@ import { groupRecords, type RecordShape } from '../../table/keyed.js';
 import { pseudonyms } from '../../table/pseudonym.js';
 import { RejectLog, type Tally } from '../../table/rejects.js';
 import { Clock } from '../../table/time/clock.js';
+import { HOUR } from '../../table/units.js';
 import { Imputer } from './impute.js';
 import { faultOf, Legs, NO_RECORD, type TripColumns } from './legs.js';
 import { type LegReader, TapPairer } from './pairing.js';
@@ -25,16 +26,32 @@ export interface TripParams {
   readonly imputeTestEvery?: number;
   /** The cards whose trips are to be returned. */
   readonly watched: readonly string[];
+  /** Counts the trips for a report. */
+  readonly surveys?: boolean;
+}
+
+/** Routes are their origin, shifted by 16 bits, and their destination. */
+export interface Survey {
+  readonly hours: number[];
+  readonly routes: Map<number, number>;
+  /** From home to work, for `commutes` to fill in. */
+  readonly commutes: Map<number, number>;
+}
+
+export function countRoute(routes: Map<number, number>, origin: number, destination: number): void {
+  const route = (origin << 16) | destination;
+  routes.set(route, (routes.get(route) ?? 0) + 1);
 }
 
 export interface TripsResult {
   readonly rejected: Tally;
   readonly counts: Tally;
   readonly watched: [id: string, trips: TripColumns][];
+  readonly survey?: Survey;
 }
 
 /** `trips` holds the trips of `cards[card]` in time order, until the next call. */
-export type OnCard = (cards: Texts, card: number, trips: Legs) => void;
+export type OnCard = (cards: Texts, card: number, trips: Legs, survey?: Survey) => void;
 
 /** The first half of every `metro` kernel that follows reading: each card's trips, by the rules. */
 export class CardTrips {
@@ -61,6 +78,9 @@ export class CardTrips {
       imputeTestEvery === undefined ? undefined : new Imputer(rules, this.clock, imputeTestEvery);
     const counts = { cards: 0, trips: 0 };
     const watched: TripsResult['watched'] = [];
+    const survey = this.params.surveys
+      ? { hours: new Array<number>(24).fill(0), routes: new Map(), commutes: new Map() }
+      : undefined;
     let inferred = 0;
     for (const groups of groupRecords(task, RECORDS, this.shape)) {
       const cards = key === undefined ? groups.keys : pseudonyms(key, groups.keys);
@@ -79,14 +99,24 @@ export class CardTrips {
         counts.cards++;
         counts.trips += legs.count;
         if (imputer) for (let trip = 0; trip < legs.count; trip++) inferred += Math.sign(legs.inferred[trip]);
-        onCard(cards, card, legs);
+        if (survey) this.addTo(survey);
+        onCard(cards, card, legs, survey);
       }
     }
     return {
       rejected: log.finish(),
       counts: imputer ? { ...counts, inferred, ...imputer.counts } : counts,
       watched,
+      survey,
     };
+  }
+
+  private addTo({ hours, routes }: Survey): void {
+    const { legs, clock } = this;
+    for (let trip = 0; trip < legs.count; trip++) {
+      hours[((Math.floor(clock.local(legs.knownTime(trip)) / HOUR) % 24) + 24) % 24]++;
+      countRoute(routes, legs.origins[trip], legs.destinations[trip]);
+    }
   }
 
   private keepTrips(reject: (record: number, reason: string) => void): void {

@@ -17,7 +17,7 @@ import { readTaps } from './read-taps.js';
 import { readTrips } from './read-trips.js';
 import { RECORDS } from './records.js';
 import { type MetroOptions, parseTripRules, type TRIP_DEFAULTS, typeWords } from './rules.js';
-import { knownStations, resolveStations } from './stations.js';
+import { knownStations, positionsOf, resolveStations } from './stations.js';
 import { CARD_LIST, STATIONS, TAPS } from './tables.js';
 
 /** The input, read and partitioned by card. */
@@ -26,6 +26,8 @@ export interface Loaded {
   readonly params: TripParams;
   /** Whether a trip may lack its time of entry. */
   readonly lacksEntries: boolean;
+  /** Each station's longitude and latitude, where the stations file has them. */
+  readonly positions: (number[] | undefined)[];
 }
 
 /** What one command needs that others do not. */
@@ -50,9 +52,8 @@ export async function loadTaps(
   const types = typeWords(options);
   parsePeriod(options);
   checkMap([TAPS, STATIONS, CARD_LIST], options.map);
-  const known = knownStations(
-    options.stations === undefined ? [] : await readStationsFile(run, options.stations, options),
-  );
+  const listed = options.stations === undefined ? [] : await readStationsFile(run, options.stations, options);
+  const known = knownStations(listed);
   const { sources, timezone } = inNotedZone(
     await openTable(run, input, TAPS, { ...options, narrow }),
     options.timezone,
@@ -96,6 +97,7 @@ export async function loadTaps(
       watched: named.flatMap((id) => spellingsOf(id, key)),
       imputeTestEvery: options.impute ? Math.ceil(run.ledger.kept / ROWS_PER_TEST_SAMPLE) : undefined,
     },
+    positions: positionsOf(stations.names, listed),
     lacksEntries: options.impute || scan.results.some((result) => result.lacksEntries),
   };
 }
@@ -105,7 +107,7 @@ export async function groupTrips<Params, Result extends TripsResult>(
   run: Run,
   { records, params }: Loaded,
   kernel: Kernel<TripParams & Params, Result>,
-  more: Params,
+  more: Params & Pick<TripParams, 'surveys'>,
 ): Promise<Stage<Result>> {
   const stage = await run.engine.group(
     'trips',
@@ -113,7 +115,8 @@ export async function groupTrips<Params, Result extends TripsResult>(
     { ...params, ...more },
     { inputs: { [RECORDS]: records } },
   );
-  records.release();
+  // A report may come back for the trips of some cards.
+  if (!run.report || more.surveys) records.release();
   Object.assign(run.ledger.counts, { cards: 0, trips: 0 });
   run.account(stage);
   if (params.imputeTestEvery !== undefined) reportImputing(run);

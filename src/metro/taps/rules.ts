@@ -6,9 +6,10 @@ import { timeOfDay } from '../../table/time/calendar.js';
 import type { TimeOptions } from '../../table/time/settle.js';
 import { DAY, parseDuration, positive } from '../../table/units.js';
 import { ENTRY_WORDS, EXIT_WORDS } from './tables.js';
+import type { ReportOptions } from '../../report/report.js';
 
 /** How taps become trips, in every `metro` command. */
-export interface MetroOptions extends RunOptions, ReadOptions, TimeOptions {
+export interface MetroOptions extends ReportOptions, RunOptions, ReadOptions, TimeOptions {
   /** A known public layout. */
   layout?: 'shenzhen' | 'hangzhou' | 'shanghai';
   /** Further words for an entry in the `type` column. */

@@ -74,3 +74,14 @@ export function resolveStations(
     numbers.get(nameOfKey.get(keyOf.get(spelling)!)) ?? UNKNOWN_STATION;
   return { names, unlisted, ofPiece: spellings.map((list) => Uint16Array.from(list, stationOf)) };
 }
+
+export function positionsOf(names: readonly string[], rows: readonly SideRow[]): (number[] | undefined)[] {
+  const known = new Map<string, number[]>();
+  for (const { values } of rows.toReversed()) {
+    const texts = values.position ? values.position.split(',') : [values.lon, values.lat];
+    const [lon, lat] = texts.map((text) => parseFloat(text.replace(',', '.')));
+    if (Math.abs(lon) <= 180 && Math.abs(lat) <= 90 && (lon !== 0 || lat !== 0))
+      known.set(stationKey(values.station), [lon, lat]);
+  }
+  return names.map((name) => known.get(stationKey(name)));
+}

@@ -109,6 +109,8 @@ export const STATIONS: TableSpec = {
         line: { names: ['line', 'line_name', '线路'], optional: true },
         lon: { names: ['lon', 'lng', 'longitude', '经度'], optional: true },
         lat: { names: ['lat', 'latitude', '纬度'], optional: true },
+        /** Both in one cell, as `lon,lat`. */
+        position: { names: ['sl', 'lnglat', '经纬度'], optional: true },
       },
     },
   ],

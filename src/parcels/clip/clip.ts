@@ -2,6 +2,7 @@ import type { MapOptions, Stage } from '../../engine/engine.js';
 import { usageError } from '../../errors.js';
 import { crsNamed } from '../../geo/crs.js';
 import { type Box, joinBoxes } from '../../geo/geometry.js';
+import type { ReportOptions } from '../../report/report.js';
 import type { Result, RunOptions } from '../../run/options.js';
 import { pulled } from '../../run/rows.js';
 import { type Answer, type Run, runJob } from '../../run/run.js';
@@ -18,10 +19,13 @@ import { openStore, type StoreOptions } from '../store/open.js';
 import { sourceOf } from '../store/store.js';
 import { layerOfParts } from './clipper.js';
 import { boxesIn, PATCHES, readPatches } from './patches.js';
+import { classField, reportPieces } from './report.js';
+import { Sample } from './sample.js';
 import { type Clipped, clipParcels, type ClipParams, mergeClipped } from './stage.js';
 import { encodeTotals, fromUnits, type Totals, totalsColumns } from './totals.js';
 
-export interface ParcelsClipOptions extends RunOptions, ParcelsInputOptions, StoreOptions, AreaOptions {
+export interface ParcelsClipOptions
+  extends RunOptions, ReportOptions, ParcelsInputOptions, StoreOptions, AreaOptions {
   /** As `crs`, `layer` and `encoding`, for the patches. The default encoding is the parcels', if that is given. */
   patchCrs?: string | number;
   patchLayer?: string;
@@ -107,9 +111,13 @@ async function clip(
     drain?: MapOptions<Clipped>['drain'],
   ): Promise<Totals> => {
     const [params, broadcast] = [
-      { ...wanted, rule, erase, listRejects },
+      { ...wanted, rule, erase, listRejects, samples: run.report !== undefined },
       { [PATCHES]: read.output(PATCHES) },
     ];
+    // Each task's sample is folded in as it comes, so that memory does not grow with the tasks.
+    const sample = new Sample();
+    const check = ({ sampled }: Clipped): void =>
+      sampled.splice(0).forEach((one) => sample.offer(one.area, () => one));
     let stage: Stage<Clipped>;
     if (store instanceof IndexStore && run.remote) {
       stage = await clipOnCluster(
@@ -120,8 +128,9 @@ async function clip(
         broadcast,
       );
       accountFor(run, stage, parcels);
+      stage.results.forEach(check);
       if (drain) for await (const block of run.engine.ordered([stage.output(ROWS)])) await drain.take(block);
-    } else stage = await scanFeatures(run, 'clip', clipParcels, params, parcels, { drain, broadcast });
+    } else stage = await scanFeatures(run, 'clip', clipParcels, params, parcels, { drain, broadcast, check });
     const { area, guarded, box, totals } = mergeClipped(stage.results);
     ledger.counts.area_m2 = areaRounding(rule)(fromUnits(area));
     run.guarded += guarded;
@@ -129,13 +138,32 @@ async function clip(
       notes.push(
         whyEmpty(options, ledger.counts, [box, boxes.reduce<Box | undefined>(joinBoxes, undefined)]),
       );
+    const [parcelNames, patchNames, parts] = [whole, patches, layer].map(({ fields }) =>
+      fields.map(({ name }) => name),
+    );
+    await reportPieces(run, {
+      inputs: [parcelInput, patchInput],
+      erase,
+      rule,
+      columns: { parcels: parcelNames, patches: patchNames, parts },
+      patches: broadcast[PATCHES],
+      sampled: sample.largest(),
+      totals,
+      totalsBy: wanted.totalsBy === undefined ? undefined : parts[wanted.totalsBy],
+    });
     return totals;
   };
   if (totalsBy === undefined) {
     const format = run.featureFormat(layer);
     return {
       format,
-      rows: pulled(async (take) => void (await clipAll({ format }, { output: ROWS, take }))),
+      rows: pulled(
+        async (take) =>
+          void (await clipAll(
+            { format, totalsBy: run.report && classField(whole.fields) },
+            { output: ROWS, take },
+          )),
+      ),
       isLive: true,
     };
   }
@@ -172,5 +200,6 @@ export async function parcelsClip(
   parseAreaOptions(options);
   return runJob(options, (run) => clip(run, parcels, patches, options), {
     features: options.totals === undefined,
+    reports: true,
   });
 }

@@ -108,7 +108,11 @@ export class PatchIndex<Prepared> {
   /** The patches whose boxes meet this one, in order. */
   near(box: Box): Patch<Prepared>[] {
     const numbers = this.tree?.search(box[0], box[1], box[2], box[3]) ?? [];
-    return numbers.sort((a, b) => a - b).map((number) => this.ready.get(number) ?? this.load(number));
+    return numbers.sort((a, b) => a - b).map((number) => this.at(number));
+  }
+
+  at(number: number): Patch<Prepared> {
+    return this.ready.get(number) ?? this.load(number);
   }
 
   private load(number: number): Patch<Prepared> {

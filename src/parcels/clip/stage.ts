@@ -3,14 +3,17 @@ import { sum } from '../../columns/sort.js';
 import { kernel, type Task } from '../../engine/engine.js';
 import { type Box, joinBoxes } from '../../geo/geometry.js';
 import { withGeos } from '../../geo/overlay/geos.js';
+import type { Shape } from '../../geo/overlay/shape.js';
 import { addTally } from '../../table/rejects.js';
 import { ROWS } from '../../table/sorted.js';
+import type { Value } from '../../vector/layer.js';
 import type { FeaturePiece } from '../../vector/plan.js';
 import { FeatureReader, type FeaturesRead } from '../../vector/reader.js';
 import { FeatureEncoder, type FeatureFormat } from '../../vector/write/encoder.js';
 import type { AreaRule } from '../measures.js';
 import { Clipper, type Part } from './clipper.js';
 import { PATCHES } from './patches.js';
+import { cellsOf, ringsOf, Sample, type Sampled } from './sample.js';
 import { addTotal, inUnits, keyOf, mergeTotals, type Totals } from './totals.js';
 
 export interface ClipParams {
@@ -21,6 +24,8 @@ export interface ClipParams {
   /** The field to total by: one of the parcels', or past them one of the patches'. */
   readonly totalsBy?: number;
   readonly listRejects: boolean;
+  /** Keeps some parcels for a report. */
+  readonly samples: boolean;
 }
 
 export interface Clipped extends FeaturesRead {
@@ -30,19 +35,24 @@ export interface Clipped extends FeaturesRead {
   readonly guarded: number;
   /** Around all the parcels. */
   readonly box?: Box;
+  readonly sampled: Sampled[];
 }
 
+const VERTICES_A_RING = 400;
+
 export function mergeClipped(results: readonly Clipped[]): Clipped {
-  const [rejected, counts] = [{}, {}];
+  const [rejected, counts, sample] = [{}, {}, new Sample()];
   for (const result of results) {
     addTally(rejected, result.rejected);
     addTally(counts, result.counts);
+    for (const one of result.sampled) sample.offer(one.area, () => one);
   }
   return {
     source: 0,
     rows: sum(results.map(({ rows }) => rows)),
     rejected,
     counts,
+    sampled: sample.largest(),
     totals: mergeTotals(results.map(({ totals }) => totals)),
     area: results.reduce((total, { area }) => total + area, 0n),
     guarded: sum(results.map(({ guarded }) => guarded)),
@@ -53,13 +63,22 @@ export function mergeClipped(results: readonly Clipped[]): Clipped {
 export const clipParcels = kernel<ClipParams, Clipped, FeaturePiece>(
   import.meta.url,
   'clipParcels',
-  ({ rule, erase, format, totalsBy, listRejects }, broadcast) => {
+  ({ rule, erase, format, totalsBy, listRejects, samples }, broadcast) => {
     const clipper = new Clipper(broadcast(PATCHES), rule);
     const out = new ByteBuffer();
+    const drawn = (area: number, parcel: Shape, values: Value[], parts: Part[]): Sampled => ({
+      area,
+      parcel: { paths: ringsOf(parcel.parts, rule.crs, VERTICES_A_RING), cells: cellsOf(values) },
+      parts: clipper.features(parcel, values, parts).map((part) => ({
+        paths: ringsOf(part.geometry!.parts, rule.crs, VERTICES_A_RING),
+        cells: cellsOf(part.values, 2),
+      })),
+      patches: parts.flatMap(({ patch }) => patch?.number ?? []),
+    });
     return withGeos((task: Task, piece: FeaturePiece) => {
       const reader = new FeatureReader(task, piece, listRejects);
       const encoder = format && new FeatureEncoder(out, format);
-      const totals: Totals = new Map();
+      const [totals, sample] = [new Map() as Totals, new Sample()];
       let [area, box] = [0n, undefined as Box | undefined];
       out.length = 0;
       reader.forEach((geometry, record) => {
@@ -84,10 +103,19 @@ export const clipParcels = kernel<ClipParams, Clipped, FeaturePiece>(
           reader.count('pieces', parts.length);
         }
         if (erase && parts[0]?.polygons === parcel.parts) reader.count('untouched');
+        const cut = samples ? sum(parts.map((part) => part.area)) : 0;
+        if (samples) sample.offer(cut, () => drawn(cut, parcel, reader.values(record), parts));
         reader.count('parcels');
       });
       if (out.length > 0) task.emit(ROWS, task.partition, [out.contents()]);
-      return { ...reader.finish(), totals, area, box, guarded: encoder?.guarded ?? 0 };
+      return {
+        ...reader.finish(),
+        totals,
+        area,
+        box,
+        sampled: sample.largest(),
+        guarded: encoder?.guarded ?? 0,
+      };
     });
   },
 );

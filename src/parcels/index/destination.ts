@@ -83,21 +83,14 @@ export async function indexDestination(run: Run, address: IndexAddress): Promise
   return {
     facts: old,
     isIndex: true,
-    async write(given, entries) {
-      if (old) requireSameLayout(client.name, old, given);
+    async write(facts, entries) {
+      if (old) requireSameLayout(client.name, old, facts);
       for (const [at, { name, type }] of old?.fields.entries() ?? [])
-        if (type !== given.fields[at].type && type !== 'boolean')
+        if (type !== facts.fields[at].type && type !== 'boolean')
           run.notes.push(
             `${name} is mapped as ${type} in ${client.name}. Its other values are kept, but the server's own queries will not find them exactly.`,
           );
       try {
-        const { version } = await outage.retry(() =>
-          client.send<{ version?: { distribution?: string } }>('GET', '/'),
-        );
-        const facts: IndexFacts = {
-          ...given,
-          server: version?.distribution === 'opensearch' ? 'opensearch' : 'elasticsearch',
-        };
         await outage.retry(() => begin({ ...facts, loading: true }));
         const onCount = (count: number): void =>
           run.progress({ stage: 'store', fraction: count / run.ledger.counts.features });

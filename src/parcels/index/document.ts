@@ -40,7 +40,9 @@ const CODES = { type: 'keyword', doc_values: false };
 export const OWN_PROPERTIES = {
   codes: { type: 'keyword' },
   geometry: { type: 'object', enabled: false },
-  citytrace: { properties: { order: { type: 'keyword' }, position: { type: 'long' }, cells: CODES, within: CODES } },
+  citytrace: {
+    properties: { order: { type: 'keyword' }, position: { type: 'long' }, cells: CODES, within: CODES },
+  },
 };
 
 export const propertiesOf = (fields: readonly Field[]): object =>
@@ -62,7 +64,12 @@ export function documentWriter(
     const attributes = values.map((value, at) =>
       value === null ? '' : `${keys[at]}:${JSON.stringify(value)},`,
     );
-    const own = { order: `${cells[0] ?? 0} ${id}`, position: positionOf(cells[0] ?? ''), cells, within: [...within] };
+    const own = {
+      order: `${cells[0] ?? 0} ${id}`,
+      position: positionOf(cells[0] ?? ''),
+      cells,
+      within: [...within],
+    };
     return `{${attributes.join('')}"codes":${JSON.stringify(codes)},"geometry":${writeGeoJson(geometry)},"citytrace":${JSON.stringify(own)}}`;
   };
 }

@@ -7,8 +7,6 @@ import { type ParcelStore, type Place, requireKnownFormat, type StoreFacts } fro
 import { documentReader, ORDER, queryFor } from './document.js';
 
 export interface IndexFacts extends StoreFacts {
-  /** Notes the server's kind, since a user who may only search cannot ask for it. */
-  readonly server: 'elasticsearch' | 'opensearch';
   /** A load has begun and not ended. */
   readonly loading?: boolean;
 }
@@ -72,7 +70,7 @@ export class IndexStore implements ParcelStore {
   }
 
   openView(): Promise<SearchView> {
-    return SearchView.open(this.client, this.facts.server === 'opensearch');
+    return SearchView.open(this.client);
   }
 
   search(place?: Place): ReturnType<ParcelStore['search']> {

@@ -98,7 +98,7 @@ export class PatchTopic {
         );
     const messages = fetched.flatMap(({ partition, records }) =>
       records
-        .filter(({ offset, value }) => offset < (ends?.[partition] ?? Infinity) && value !== null)
+        .filter(({ offset, value }) => offset < (ends?.[partition] ?? Infinity) && Boolean(value?.length))
         .map(({ offset, value }) => ({
           file: `${options.topic}/${partition}`,
           row: offset,

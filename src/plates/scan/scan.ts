@@ -1,6 +1,7 @@
 import { sum } from '../../columns/sort.js';
 import type { Dataset } from '../../engine/engine.js';
 import { usageError } from '../../errors.js';
+import type { ReportOptions } from '../../report/report.js';
 import type { Result, RunOptions } from '../../run/options.js';
 import { type Run, runJob, withDefaults } from '../../run/run.js';
 import { partitionCount } from '../../table/keyed.js';
@@ -16,11 +17,12 @@ import { type FaultyCamera, findFaulty } from '../verdicts/cameras.js';
 import { caseColumns } from './cases.js';
 import { findConflicts, tallyCameras } from './conflicts.js';
 import { answerQuestions, askQuestions } from './questions.js';
+import { reportCases } from './report.js';
 import type { JudgeParams } from './suspects.js';
 import { type Carried, partitionReads, RECORDS } from './tracks.js';
 import { CASES, noCounts, writeVerdicts } from './write.js';
 
-export interface PlatesScanOptions extends RunOptions, PlatesInputOptions, ConflictOptions {
+export interface PlatesScanOptions extends RunOptions, ReportOptions, PlatesInputOptions, ConflictOptions {
   /** A file for the suspected plates, strongest first. */
   cases?: string;
   /** Gives this plate's reads, divided between vehicles, in place of the conflicts. */
@@ -96,53 +98,58 @@ export async function platesScan(input: Input, given: PlatesScanOptions = {}): P
   if (trail !== undefined && isPlaceholder(trail))
     throw usageError(`--trail ${options.trail}: give a plate, such as 冀A12345.`);
 
-  return runJob(options, async (run) => {
-    const { engine, ledger } = run;
-    const cases = options.cases === undefined ? undefined : run.sideSink('--cases', options.cases);
-    const opened = await openReads(run, input, options);
-    const { sources, roads, timeType } = opened;
-    requirePlaces(sources, opened);
-    const carried = carriedBy(opened);
-    const partitions = partitionCount(sum(sources.map((source) => source.estimatedSize)), run.limits);
-    const scanned = await scanReads(run, opened, partitionReads, { partitions, carried, trail });
-    const { scan, zone, names, camerasOfPiece } = scanned;
-    const trailAnswer =
-      trail === undefined ? undefined : trailOf(run, new Network(roads, rule), scanned, trail, timeType);
-    if (trailAnswer && !cases) return trailAnswer;
+  return runJob(
+    options,
+    async (run) => {
+      const { engine, ledger } = run;
+      const cases = options.cases === undefined ? undefined : run.sideSink('--cases', options.cases);
+      const opened = await openReads(run, input, options);
+      const { sources, roads, timeType } = opened;
+      requirePlaces(sources, opened);
+      const carried = carriedBy(opened);
+      const partitions = partitionCount(sum(sources.map((source) => source.estimatedSize)), run.limits);
+      const scanned = await scanReads(run, opened, partitionReads, { partitions, carried, trail });
+      const { scan, zone, names, camerasOfPiece } = scanned;
+      const trailAnswer =
+        trail === undefined ? undefined : trailOf(run, new Network(roads, rule), scanned, trail, timeType);
+      if (trailAnswer && !cases && !run.report) return trailAnswer;
 
-    const records = scan.output(RECORDS);
-    const found = await engine.group(
-      'conflicts',
-      findConflicts,
-      { roads, rule, carried, names, camerasOfPiece },
-      { inputs: { [RECORDS]: records } },
-    );
-    records.release();
-    const faulty = findFaulty(
-      tallyCameras(found.results, names),
-      new Set(found.results.flatMap(({ hours }) => [...hours])).size,
-    );
-    noteFaulty(run, faulty);
-    const params = { roads, rule, zone, faulty };
-    const tracks = found.output('tracks');
-    const answers = await askLookalikes(run, params, tracks);
+      const records = scan.output(RECORDS);
+      const found = await engine.group(
+        'conflicts',
+        findConflicts,
+        { roads, rule, carried, names, camerasOfPiece },
+        { inputs: { [RECORDS]: records } },
+      );
+      records.release();
+      const faulty = findFaulty(
+        tallyCameras(found.results, names),
+        new Set(found.results.flatMap(({ hours }) => [...hours])).size,
+      );
+      noteFaulty(run, faulty);
+      const params = { roads, rule, zone, faulty };
+      const tracks = found.output('tracks');
+      const answers = await askLookalikes(run, params, tracks);
 
-    const format = trailAnswer ? undefined : run.format(conflictColumns(timeType), zone);
-    const casesFormat = cases?.format(caseColumns(timeType), zone);
-    const written = await engine.group(
-      'verdicts',
-      writeVerdicts,
-      { ...params, names, format, casesFormat },
-      { inputs: { tracks, answers } },
-    );
-    tracks.release();
-    Object.assign(ledger.counts, {
-      plates: sum(found.results.map(({ vehicles }) => vehicles)),
-      ...noCounts(),
-    });
-    run.account(written);
-    if (ledger.counts.conflicts === 0) run.notes.push(`There are no conflicts: ${whyNoConflicts(run)}`);
-    await cases?.write(casesFormat!, run.sorted([written], CASES));
-    return trailAnswer ?? { format: format!, rows: run.sorted([written]) };
-  });
+      const format = trailAnswer ? undefined : run.format(conflictColumns(timeType), zone);
+      const casesFormat = cases?.format(caseColumns(timeType), zone);
+      const written = await engine.group(
+        'verdicts',
+        writeVerdicts,
+        { ...params, names, format, casesFormat, reports: run.report !== undefined },
+        { inputs: { tracks, answers } },
+      );
+      tracks.release();
+      Object.assign(ledger.counts, {
+        plates: sum(found.results.map(({ vehicles }) => vehicles)),
+        ...noCounts(),
+      });
+      run.account(written);
+      if (ledger.counts.conflicts === 0) run.notes.push(`There are no conflicts: ${whyNoConflicts(run)}`);
+      reportCases(run, { ...params, input, names, cases: written.results.flatMap(({ shown }) => shown) });
+      await cases?.write(casesFormat!, run.sorted([written], CASES));
+      return trailAnswer ?? { format: format!, rows: run.sorted([written]) };
+    },
+    { reports: true },
+  );
 }

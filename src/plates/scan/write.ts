@@ -5,9 +5,10 @@ import type { Tally } from '../../table/rejects.js';
 import { SortedWriter } from '../../table/sorted.js';
 import { type Read, writeConflict } from '../conflict-rows.js';
 import type { Sighting } from '../network.js';
-import { writeCase } from './cases.js';
+import { type Case, caseOf, writeCase } from './cases.js';
 import type { CheckedTracks } from './conflicts.js';
 import type { Answers } from './questions.js';
+import { CASES_SHOWN, strongest } from './report.js';
 import { Judge, type JudgeParams } from './suspects.js';
 
 interface WriteParams extends JudgeParams {
@@ -15,6 +16,7 @@ interface WriteParams extends JudgeParams {
   /** Each is missing if its table is not wanted. */
   readonly format?: RowFormat;
   readonly casesFormat?: RowFormat;
+  readonly reports: boolean;
 }
 
 export const CASES = 'cases';
@@ -37,7 +39,7 @@ export const noCounts = (): Tally => ({
   cases: 0,
 });
 
-export const writeVerdicts = kernel<WriteParams, { rejected: Tally; counts: Tally }>(
+export const writeVerdicts = kernel<WriteParams, { rejected: Tally; counts: Tally; shown: Case[] }>(
   import.meta.url,
   'writeVerdicts',
   (params) => {
@@ -47,7 +49,7 @@ export const writeVerdicts = kernel<WriteParams, { rejected: Tally; counts: Tall
       const writer = format && new SortedWriter(task, format);
       const cases = casesFormat && new SortedWriter(task, casesFormat, CASES);
       const [answers, counts] = [[...unpackEach<Answers>(task.blocks('answers'))], noCounts()];
-      let block = 0;
+      let [block, shown] = [0, [] as Case[]];
       for (const tracks of unpackEach<CheckedTracks>(task.blocks('tracks'))) {
         const explained = new Map<number, number[]>();
         for (const { numbers } of answers.filter((some) => some.block === block))
@@ -67,13 +69,16 @@ export const writeVerdicts = kernel<WriteParams, { rejected: Tally; counts: Tall
           }
           const clones = judged.filter(({ verdict }) => verdict === 'clone');
           counts.cases += Number(clones.length > 0);
-          if (cases && clones.length > 0) writeCase(cases, tracks, vehicle, clones);
+          if (clones.length === 0) continue;
+          const found = caseOf(tracks, vehicle, clones);
+          if (cases) writeCase(cases, found);
+          if (params.reports && shown.push(found) > 2 * CASES_SHOWN) shown = strongest(shown);
         }
         block++;
       }
       writer?.close();
       cases?.close();
-      return { rejected: {}, counts };
+      return { rejected: {}, counts, shown: strongest(shown) };
     };
   },
 );

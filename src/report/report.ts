@@ -1,0 +1,169 @@
+import { usageError } from '../errors.js';
+import type { Tally } from '../table/rejects.js';
+import type { Clock } from '../table/time/clock.js';
+import { formatCount, oneOf } from '../table/units.js';
+import type { Findings, Language, Page, Section } from './model.js';
+import { REASONS } from './reasons.js';
+
+export interface ReportOptions {
+  /** A file for one page of HTML that opens offline. */
+  report?: string;
+  /** The report's language. The default is `en`. */
+  lang?: 'en' | 'zh';
+}
+
+/** Chooses between the English and the Chinese. */
+export type Say = (english: string, chinese: string) => string;
+
+export const sayIn =
+  (language: Language): Say =>
+  (english, chinese) =>
+    language === 'zh' ? chinese : english;
+
+export const languageOf = ({ lang = 'en' }: ReportOptions): Language =>
+  oneOf('--lang', lang, ['en', 'zh'] as const);
+
+export interface Example {
+  readonly file: string;
+  readonly row: number;
+  readonly reason: string;
+  readonly text: string;
+}
+
+export interface Account {
+  readonly rows: number;
+  readonly kept: number;
+  readonly rejected: Tally;
+  readonly notes: string[];
+  readonly options: Record<string, unknown>;
+  readonly version: string;
+}
+
+/** They say where and how the work was done, not what was asked. */
+const NOT_SHOWN = [
+  'output',
+  'report',
+  'summary',
+  'rejects',
+  'temp',
+  'threads',
+  'memory',
+  'sparkConf',
+  'master',
+  'groups',
+  'cases',
+];
+const MOST_FILES = 6;
+
+const quoted = (word: string): string =>
+  /^[\p{L}\d_./:=@,+-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+
+function flagsOf(options: Record<string, unknown>): [string, string][] {
+  const spelt = (value: unknown): string =>
+    typeof value === 'object' && !Array.isArray(value)
+      ? Object.entries(value!)
+          .map((entry) => entry.join('='))
+          .join()
+      : String(value);
+  return Object.entries(options)
+    .filter(([name, value]) => !NOT_SHOWN.includes(name) && value !== false)
+    .map(([name, value]) => [
+      `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`,
+      value === true ? '' : spelt(value),
+    ]);
+}
+
+/** What a run will show. The job gives its findings, and the run the rest. */
+export class Report {
+  readonly say: Say;
+  private readonly language: Language;
+  private told?: { command: string[]; findings: Findings };
+
+  constructor(options: ReportOptions) {
+    if (!/\.html?$/i.test(options.report!))
+      throw usageError(`--report ${options.report}: end the name in .html.`);
+    this.language = languageOf(options);
+    this.say = sayIn(this.language);
+  }
+
+  /** `inputs` are the command's arguments, or rows in memory. */
+  tell(command: string, inputs: readonly unknown[], findings: Findings): void {
+    const paths = inputs.flatMap((input): string[] =>
+      typeof input === 'string'
+        ? [input]
+        : Array.isArray(input) && typeof input[0] === 'string'
+          ? (input as string[])
+          : [],
+    );
+    const shown = [...paths.slice(0, MOST_FILES).map(quoted), ...(paths.length > MOST_FILES ? ['…'] : [])];
+    this.told = { command: ['citytrace', command, ...shown], findings };
+  }
+
+  page(account: Account, examples: readonly Example[]): Page {
+    const { command, findings } = this.told!;
+    const options = flagsOf(account.options);
+    const words = options.flatMap(([flag, value]) => (value === '' ? [flag] : [flag, quoted(value)]));
+    return {
+      ...findings,
+      language: this.language,
+      notes: account.notes,
+      sections: [...findings.sections, ...this.rowSections(account, examples)],
+      made: { command: [...command, ...words].join(' '), version: account.version },
+    };
+  }
+
+  private rowSections({ rows, kept, rejected }: Account, examples: readonly Example[]): Section[] {
+    const { say } = this;
+    const meaning = (reason: string): string => say(...(REASONS[reason] ?? [reason, reason]));
+    const [all, good, bad] = [rows, kept, rows - kept].map(formatCount);
+    const reasons = Object.entries(rejected).map(([reason, value]) => ({
+      label: meaning(reason),
+      value,
+      tone: 'second' as const,
+    }));
+    const listed: Section = {
+      title: say('Examples of rejected rows', '被剔除行的示例'),
+      caption: say(
+        'The first few for each reason. --rejects lists them all.',
+        '每种原因列出最先出现的几行。--rejects 可列出全部。',
+      ),
+      view: {
+        kind: 'table',
+        columns: [say('Reason', '原因'), say('File', '文件'), say('Row', '行号'), say('Text', '内容')],
+        items: examples.map(({ file, row, reason, text }) => ({
+          cells: [`${meaning(reason)} (${reason})`, file.split(/[/\\]/).at(-1)!, row || null, text],
+        })),
+      },
+    };
+    return [
+      {
+        title: say('Where the rows went', '数据去向'),
+        caption: say(
+          `Rows read: ${all}. Kept: ${good}. Rejected: ${bad}.`,
+          `共读取 ${all} 行，保留 ${good} 行，剔除 ${bad} 行。`,
+        ),
+        view:
+          reasons.length > 0
+            ? {
+                kind: 'bars',
+                unit: say('rows', '行'),
+                bars: [{ label: say('Kept', '保留'), value: kept }, ...reasons],
+              }
+            : undefined,
+      },
+      ...(examples.length > 0 ? [listed] : []),
+    ];
+  }
+}
+
+/** Says that a list is cut, if it is. */
+export const topOf = (say: Say, shown: number, total: number, english: string, chinese: string): string =>
+  shown < total
+    ? say(
+        `Shown: ${formatCount(shown)} of ${formatCount(total)}, the ${english}. `,
+        `共 ${formatCount(total)} 项，只显示${chinese}的 ${formatCount(shown)} 项。`,
+      )
+    : '';
+
+export const timeText = (clock: Clock, time: number): string =>
+  new Date(clock.local(time) / 1000).toISOString().slice(0, 19).replace('T', ' ');

@@ -6,7 +6,7 @@ const SETS = { small: 200_000, full: 1_000_000 };
 const THRESHOLD = 0.8;
 
 /** Sets of 5 to about 60 tokens, which follow Zipf's law. One in twenty is an earlier set, slightly altered. */
-function setsFile(count) {
+export function setsFile(count) {
   const path = cached(`sets-${count}.txt`);
   if (existsSync(path)) return path;
   const random = new Random(1);

@@ -236,21 +236,19 @@ describe.each(['opensearch', 'elasticsearch'])('%s', (kind) => {
     },
   );
 
-  it.runIf(kind === 'elasticsearch')('needs the authority, and a password or an API key', async () => {
+  it.runIf(kind === 'elasticsearch')('needs the authority and a login, and few rights to search', async () => {
     const ask = (options) => collect(parcelsQuery({ store, point: '118.8001,32.0501', ...options }));
     await expect(ask({ tlsCa: undefined })).rejects.toThrow(/--tls-ca/);
-    const rights = { reader: { indices: [{ names: ['p*'], privileges: ['read', 'view_index_metadata'] }] } };
-    const { encoded } = await server.ask('POST', '/_security/api_key', {
-      name: 'reader',
-      role_descriptors: rights,
-    });
     try {
+      // This distribution cannot make a key, as its security index needs a module that it lacks.
+      vi.stubEnv('CITYTRACE_SEARCH_API_KEY', 'id:unknown');
+      await expect(ask()).rejects.toThrow(/refused the login/);
+      vi.stubEnv('CITYTRACE_SEARCH_API_KEY', undefined).stubEnv('CITYTRACE_SEARCH_USERNAME', 'reader');
+      const { rows, summary } = await ask();
+      expect([rows.length, JSON.stringify(summary).includes(server.login.CITYTRACE_SEARCH_PASSWORD)]).toEqual([1, false]);
+      await expect(parcelsLoad(town, { store })).rejects.toThrow(/the user's rights/);
       vi.stubEnv('CITYTRACE_SEARCH_PASSWORD', 'wrong');
       await expect(ask()).rejects.toThrow(/refused the login/);
-      vi.stubEnv('CITYTRACE_SEARCH_API_KEY', encoded);
-      const { rows, summary } = await ask();
-      expect([rows.length, JSON.stringify(summary).includes(encoded)]).toEqual([1, false]);
-      await expect(parcelsLoad(town, { store })).rejects.toThrow(/the user's rights/);
     } finally {
       vi.unstubAllEnvs();
     }

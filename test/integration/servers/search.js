@@ -53,15 +53,13 @@ const INSTALLERS = { opensearch: installOpenSearch, elasticsearch: installElasti
 
 const [USER, PASSWORD] = ['tester', 'secret-of-tests'];
 
-/** Elasticsearch gets TLS and a user. conda-forge's OpenSearch has no security plugin. */
+/** Elasticsearch gets TLS, and a second user who may only read. conda-forge's OpenSearch has no security plugin. */
 function secure(servers, home, env) {
   const { certificate, key } = certificateIn(servers.folder);
   for (const file of [certificate, key]) cpSync(file, join(home, 'config', basename(file)));
-  execFileSync(
-    'bash',
-    [join(home, 'bin', 'elasticsearch-users'), 'useradd', USER, '-p', PASSWORD, '-r', 'superuser'],
-    { env: { ...process.env, ...env } },
-  );
+  writeFileSync(join(home, 'config', 'roles.yml'), "reader: {indices: [{names: ['*'], privileges: [read, view_index_metadata]}]}\n");
+  for (const [user, role] of [[USER, 'superuser'], ['reader', 'reader']])
+    execFileSync('bash', [join(home, 'bin', 'elasticsearch-users'), 'useradd', user, '-p', PASSWORD, '-r', role], { env: { ...process.env, ...env } });
   const ssl = { enabled: true, certificate: basename(certificate), key: basename(key) };
   return {
     tlsCa: certificate,

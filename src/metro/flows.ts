@@ -121,9 +121,9 @@ function gatherCells(blocks: () => Iterable<CellTrips>): {
 }
 
 export const writeFlows = kernel<
-  { format: RowFormat; stations: string[]; by?: Period; minCount: number },
-  { cells: number; suppressed_cells: number; suppressed_trips: number }
->(import.meta.url, 'writeFlows', ({ format, stations, by, minCount }) => {
+  { format: RowFormat; stations: string[]; by?: Period; minCount: number; reports: boolean },
+  { cells: number; suppressed_cells: number; suppressed_trips: number; routes: Map<number, number> }
+>(import.meta.url, 'writeFlows', ({ format, stations, by, minCount, reports }) => {
   const names = Texts.from(stations);
   return (task) => {
     const { keys, trips, starts, ends, durations } = gatherCells(() =>
@@ -132,6 +132,7 @@ export const writeFlows = kernel<
     const writer = new SortedWriter(task, format);
     const { key, row } = writer;
     const counts = { cells: 0, suppressed_cells: 0, suppressed_trips: 0 };
+    const routes = new Map<number, number>();
     trips.forEach((count, cell) => {
       if (count < minCount) {
         counts.suppressed_cells++;
@@ -149,9 +150,10 @@ export const writeFlows = kernel<
       row.decimal(median(durations, starts[cell], ends[cell]) / MINUTE, 2).end();
       writer.add();
       counts.cells++;
+      if (reports) routes.set(route, (routes.get(route) ?? 0) + count);
     });
     writer.close();
-    return counts;
+    return { ...counts, routes };
   };
 });
 
@@ -185,7 +187,13 @@ export async function metroFlows(input: Input, given: MetroFlowsOptions = {}): P
       });
       const leading: OutputColumn[] = by ? [{ name: by, type: by === 'day' ? 'date' : 'integer' }] : [];
       const format = run.format([...leading, ...COLUMNS]);
-      const params = { format, stations: loaded.params.stations, by, minCount };
+      const params = {
+        format,
+        stations: loaded.params.stations,
+        by,
+        minCount,
+        reports: run.report !== undefined,
+      };
       const written = await run.engine.group('flows', writeFlows, params, {
         inputs: { trips: sent.output('trips') },
       });
@@ -196,7 +204,12 @@ export async function metroFlows(input: Input, given: MetroFlowsOptions = {}): P
       if (counts.trips === 0) run.notes.push(`The table is empty: ${whyNoTrips(run)}`);
       else if (counts.cells === 0)
         run.notes.push(`The table is empty: no cell has ${plural(minCount, 'trip')}. Lower --min-count.`);
-      reportNetwork(run, loaded, sent.results, { command: 'flows', input, minCount });
+      reportNetwork(run, loaded, sent.results, {
+        command: 'flows',
+        input,
+        published: written.results.map(({ routes }) => routes),
+        isGuarded: minCount > 1,
+      });
       return { format, rows: run.sorted([written]) };
     },
     { reports: true },

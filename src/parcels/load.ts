@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { Readable } from 'node:stream';
 import { clamp, sum } from '../columns/sort.js';
 import { inputError, usageError } from '../errors.js';
@@ -134,6 +135,7 @@ export async function parcelsLoad(input: Input, options: ParcelsLoadOptions): Pr
         types,
       },
       run.sorted([coded]),
+      files.map(({ name }) => basename(name)),
     );
     // An index does not tell how many it had.
     if (isIndex) delete run.ledger.counts.replaced;

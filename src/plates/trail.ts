@@ -75,7 +75,7 @@ export function trailOf(
   { scan, zone, names, camerasOfPiece }: Scanned<ReadPlatesResult & { trail: TrailRead[] }>,
   plate: string,
   timeType: TimeType,
-): Answer {
+): Answer & { reads: TrailRead[] } {
   const reads = scan.results.flatMap(({ trail }, piece) =>
     trail.map((read) => ({ ...read, camera: camerasOfPiece[piece][read.camera] ?? read.camera })),
   );
@@ -116,5 +116,5 @@ export function trailOf(
   }
   run.guarded += row.guarded;
   Object.assign(run.ledger.counts, { trail_reads: reads.length, vehicles });
-  return { format, rows: [out.contents()] };
+  return { format, rows: [out.contents()], reads };
 }

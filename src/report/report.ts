@@ -64,9 +64,12 @@ function flagsOf(options: Record<string, unknown>): [string, string][] {
       ? Object.entries(value!)
           .map((entry) => entry.join('='))
           .join()
-      : String(value);
+      : (value as string | number | string[]).toString();
   return Object.entries(options)
-    .filter(([name, value]) => !NOT_SHOWN.includes(name) && value !== false)
+    .filter(
+      ([name, value]) =>
+        !NOT_SHOWN.includes(name) && value !== false && value !== undefined && value !== null,
+    )
     .map(([name, value]) => [
       `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`,
       value === true ? '' : spelt(value),
@@ -76,6 +79,8 @@ function flagsOf(options: Record<string, unknown>): [string, string][] {
 /** What a run will show. The job gives its findings, and the run the rest. */
 export class Report {
   readonly say: Say;
+  /** Whether the text of rejected rows may be shown. */
+  showsRows = true;
   private readonly language: Language;
   private told?: { command: string[]; findings: Findings };
 
@@ -107,7 +112,7 @@ export class Report {
       ...findings,
       language: this.language,
       notes: account.notes,
-      sections: [...findings.sections, ...this.rowSections(account, examples)],
+      sections: [...findings.sections, ...this.rowSections(account, this.showsRows ? examples : [])],
       made: { command: [...command, ...words].join(' '), version: account.version },
     };
   }

@@ -136,7 +136,14 @@ export class SearchClient {
       ...(authorization && { authorization }),
     };
     return new Promise((resolve, reject) => {
-      const settings = { method, headers, ca, signal: this.signal, timeout: SILENCE_MILLISECONDS };
+      const settings = {
+        method,
+        headers,
+        ca,
+        signal: this.signal,
+        timeout: SILENCE_MILLISECONDS,
+        maxHeaderSize: MAX_HEADER_BYTES,
+      };
       const request = (server.startsWith('https') ? secureRequest : plainRequest)(
         server + path,
         settings,
@@ -152,3 +159,5 @@ export class SearchClient {
     });
   }
 }
+/** OpenSearch may add a header for each task that a request ran, far past Node's 16 KB. */
+const MAX_HEADER_BYTES = 2 ** 24;

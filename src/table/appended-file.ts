@@ -7,6 +7,7 @@ import {
   fstatSync,
   ftruncateSync,
   openSync,
+  readSync,
 } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { fileError } from '../errors.js';
@@ -20,6 +21,7 @@ export class AppendedFile {
   length: number;
   private readonly descriptor: number;
   private isSynced = true;
+  private isEndKnown = false;
 
   constructor(
     readonly flag: string,
@@ -31,7 +33,13 @@ export class AppendedFile {
   }
 
   append(bytes: Uint8Array): void {
-    this.attempt(() => appendFileSync(this.descriptor, bytes));
+    if (bytes.length === 0) return;
+    this.attempt(() => {
+      // A killed run or an editor may have left the last line open.
+      if (!this.isEndKnown && this.endsInMidLine()) appendFileSync(this.descriptor, '\n');
+      appendFileSync(this.descriptor, bytes);
+    });
+    this.isEndKnown = true;
     [this.length, this.isSynced] = [fstatSync(this.descriptor).size, false];
   }
 
@@ -52,6 +60,7 @@ export class AppendedFile {
       );
     }
     this.attempt(() => ftruncateSync(this.descriptor, (this.length = length)));
+    this.isEndKnown = false;
   }
 
   /** Returns once the bytes are on disk. */
@@ -62,6 +71,14 @@ export class AppendedFile {
 
   close(): void {
     closeSync(this.descriptor);
+  }
+
+  private endsInMidLine(): boolean {
+    if (!this.isRegular || this.length === 0) return false;
+    const [descriptor, last] = [openSync(localPath(this.name), 'r'), Buffer.from('\n')];
+    readSync(descriptor, last, 0, 1, this.length - 1);
+    closeSync(descriptor);
+    return last.toString() !== '\n';
   }
 
   private attempt<Value>(action: () => Value): Value {

@@ -9,7 +9,7 @@ import { KafkaWriter } from '../../dist/services/kafka-writer.js';
 import { Cluster } from '../../dist/services/kafka.js';
 import { feature, square, valuesOf } from '../parcels/features.js';
 import { MAIN } from '../support/cli.js';
-import { DATA, newPath, readCsv, readText, realFile } from '../support/files.js';
+import { DATA, fileWith, newPath, readCsv, readText, realFile } from '../support/files.js';
 import { collect } from '../support/jobs.js';
 import { startKafka, valuesOn } from './servers/kafka.js';
 import { Servers } from './servers/processes.js';
@@ -197,6 +197,20 @@ describe.each(['opensearch', 'elasticsearch'])('%s', (kind) => {
     await server.ask('PUT', `${pathOf(blocked)}/_settings`, { 'index.blocks.write': true });
     await expect(parcelsLoad([square([0, 0, 2, 2])], { store: blocked })).rejects.toThrow(/refused.*blocked/);
     expect((await collect(parcelsQuery({ store: blocked }))).summary.notes.join()).toMatch(/was cut off/);
+
+    await server.ask('PUT', `${pathOf(blocked)}/_settings`, { 'index.blocks.write': false });
+    const other = fileWith(JSON.stringify(square([5, 5, 6, 6])), 'other.geojsonl');
+    await parcelsLoad(other, { store: blocked });
+    expect((await collect(parcelsQuery({ store: blocked }))).summary.notes.join()).toMatch(/was cut off/);
+    const warnings = [];
+    const patch = fileWith(JSON.stringify(square([1.2, 1.2, 1.8, 1.8])), 'patch.geojsonl');
+    const watched = collect(
+      parcelsWatch(patch, { store: blocked, onProgress: ({ warning }) => warnings.push(warning) }),
+    );
+    await until(() => /has not ended/.test(warnings.join()));
+    await parcelsLoad([square([0, 0, 2, 2])], { store: blocked });
+    expect((await watched).rows).toHaveLength(1);
+    expect((await collect(parcelsQuery({ store: blocked }))).summary.notes.join()).not.toMatch(/cut off/);
   });
 
   it('takes a missing shard for an error', async () => {
@@ -236,23 +250,29 @@ describe.each(['opensearch', 'elasticsearch'])('%s', (kind) => {
     },
   );
 
-  it.runIf(kind === 'elasticsearch')('needs the authority and a login, and few rights to search', async () => {
-    const ask = (options) => collect(parcelsQuery({ store, point: '118.8001,32.0501', ...options }));
-    await expect(ask({ tlsCa: undefined })).rejects.toThrow(/--tls-ca/);
-    try {
-      // This distribution cannot make a key, as its security index needs a module that it lacks.
-      vi.stubEnv('CITYTRACE_SEARCH_API_KEY', 'id:unknown');
-      await expect(ask()).rejects.toThrow(/refused the login/);
-      vi.stubEnv('CITYTRACE_SEARCH_API_KEY', undefined).stubEnv('CITYTRACE_SEARCH_USERNAME', 'reader');
-      const { rows, summary } = await ask();
-      expect([rows.length, JSON.stringify(summary).includes(server.login.CITYTRACE_SEARCH_PASSWORD)]).toEqual([1, false]);
-      await expect(parcelsLoad(town, { store })).rejects.toThrow(/the user's rights/);
-      vi.stubEnv('CITYTRACE_SEARCH_PASSWORD', 'wrong');
-      await expect(ask()).rejects.toThrow(/refused the login/);
-    } finally {
-      vi.unstubAllEnvs();
-    }
-  });
+  it.runIf(kind === 'elasticsearch')(
+    'needs the authority and a login, and few rights to search',
+    async () => {
+      const ask = (options) => collect(parcelsQuery({ store, point: '118.8001,32.0501', ...options }));
+      await expect(ask({ tlsCa: undefined })).rejects.toThrow(/--tls-ca/);
+      try {
+        // This distribution cannot make a key, as its security index needs a module that it lacks.
+        vi.stubEnv('CITYTRACE_SEARCH_API_KEY', 'id:unknown');
+        await expect(ask()).rejects.toThrow(/refused the login/);
+        vi.stubEnv('CITYTRACE_SEARCH_API_KEY', undefined).stubEnv('CITYTRACE_SEARCH_USERNAME', 'reader');
+        const { rows, summary } = await ask();
+        expect([
+          rows.length,
+          JSON.stringify(summary).includes(server.login.CITYTRACE_SEARCH_PASSWORD),
+        ]).toEqual([1, false]);
+        await expect(parcelsLoad(town, { store })).rejects.toThrow(/the user's rights/);
+        vi.stubEnv('CITYTRACE_SEARCH_PASSWORD', 'wrong');
+        await expect(ask()).rejects.toThrow(/refused the login/);
+      } finally {
+        vi.unstubAllEnvs();
+      }
+    },
+  );
 
   it.runIf(kind === 'opensearch').each(['beside the file', 'in Redis'])(
     'writes each piece once though the watcher is killed, with its checkpoint %s',

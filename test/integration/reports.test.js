@@ -229,7 +229,41 @@ it('has no real id under --pseudonymize, and no flow under --min-count', async (
       readText((await reported(...job.slice(0, -1), { ...job.at(-1), pseudonymize: true })).report),
     ).not.toMatch(/secret\d/);
   expect(readText((await reported('metroFlows', taps, { minCount: 10 })).report)).not.toContain('Rare');
+  expect(readText((await reported('metroFlows', taps, { minCount: 10 })).report)).not.toMatch(/secret\d/);
   vi.unstubAllEnvs();
+});
+
+it('adds up only the cells that --min-count lets through', async () => {
+  const { page, output } = await reported('metroFlows', TAPS, { by: 'hour', minCount: 3 });
+  const [origin, destination, trips] = await page
+    .locator('.data')
+    .first()
+    .locator('tbody tr')
+    .first()
+    .locator('td')
+    .allTextContents();
+  const cells = readCsv(output).filter((cell) => cell.origin === origin && cell.destination === destination);
+  expect(trips).toBe(number(cells.reduce((total, cell) => total + Number(cell.trips), 0)));
+});
+
+it('shows the plate of --trail first, and calls an innocent one so', async () => {
+  const reads = [0, 1, 2].map((at) => ({
+    plate: '冀A12345',
+    time: `2018-09-01 0${at}:00:00`,
+    lon: 114 + at / 100,
+    lat: 38,
+  }));
+  const { page } = await reported('platesScan', reads, { trail: '冀A12345' });
+  expect(await page.locator('h2').first().textContent()).toBe('冀A12345: trails');
+  expect(await page.textContent('main')).toContain('One car could have made all these reads.');
+});
+
+it('says when the total counts overlapping patches twice', async () => {
+  const [parcels, patch] = [[square([0, 0, 0.04, 0.04], { class: 'a' })], square([0.01, 0.01, 0.03, 0.03])];
+  const headline = async (patches) =>
+    (await reported('parcelsClip', parcels, patches, {})).page.textContent('h1');
+  expect(await headline([patch, patch])).toContain('overlap');
+  expect(await headline([patch])).not.toContain('overlap');
 });
 
 it.each([

@@ -221,5 +221,20 @@ it('clips a store by a stream as by a file, whatever each patch has', async () =
       .map((line) => JSON.parse(line).properties),
   ).toEqual([{ ...piece, patch_a: 1 }, piece, { ...piece, patch_b: 'y' }]);
   expect(stderr).toMatch(/5 rows: 3 kept, 2 rejected \(bad_json 1, not_polygon 1\)/);
-  expect(watch(JSON.stringify(patches[2], null, 2)).stdout).toBe(`${stdout.split('\n')[2]}\n`);
+
+  const [line, spread] = [JSON.stringify(patches[2]), JSON.stringify(patches[2], null, 2)];
+  const twice = `${stdout.split('\n')[2]}\n`.repeat(2);
+  expect(watch(`${spread}\n${spread}`).stdout).toBe(twice);
+  expect(watch(`{"type":"FeatureCollection","features":[\n${line},\n${line}\n]}`).stdout).toBe(twice);
+  for (const cutOff of ['{"type":"FeatureCollection","feat', '{"type":"FeatureCollection","features":[', '{'])
+    expect(watch([cutOff, line, line].join('\n'))).toMatchObject({
+      stdout: twice,
+      stderr: expect.stringMatching(/2 kept, 1 rejected/),
+    });
+
+  const output = fileWith('{"half', 'pieces.geojsonl');
+  citytrace(['parcels', 'watch', '--store', store, '--area', 'planar', '-o', output], {
+    input: `${line}\n${line}`,
+  });
+  expect(readText(output)).toBe(`{"half\n${twice}`);
 });

@@ -35,6 +35,8 @@ export interface LocalOptions {
 /** Below these, starting threads costs more than it saves. */
 const THREADS_FROM_BYTES = 6 * 2 ** 20;
 const THREADS_FROM_MILLISECONDS = 250;
+/** A stream's time is partly waiting, which threads do not shorten. */
+const THREADS_FROM_STREAM_MILLISECONDS = 1000;
 const JOIN_FACTOR = 40;
 const SMALL_PIECE_BYTES = 2 ** 18;
 
@@ -99,7 +101,8 @@ export class LocalEngine implements Engine {
 
     const start = (piece: PieceRequest): void => {
       bytesStarted += lengthOf(piece);
-      this.considerThreads(sizeIsKnown ? total : bytesStarted);
+      if (sizeIsKnown) this.considerThreads(total);
+      else this.considerThreads(bytesStarted, THREADS_FROM_STREAM_MILLISECONDS);
       const number = pieces++;
       running.push({ piece, number, reply: this.pool.run(setup, { partition: number, piece }) });
     };
@@ -207,9 +210,9 @@ export class LocalEngine implements Engine {
     return this.pool.close();
   }
 
-  private considerThreads(bytes: number): void {
+  private considerThreads(bytes: number, milliseconds = THREADS_FROM_MILLISECONDS): void {
     const elapsed = performance.now() - this.started;
-    if (bytes > THREADS_FROM_BYTES || elapsed > THREADS_FROM_MILLISECONDS) this.pool.useThreads();
+    if (bytes > THREADS_FROM_BYTES || elapsed > milliseconds) this.pool.useThreads();
   }
 
   private wait(reply: Promise<TaskReply>): Promise<TaskReply> {

@@ -15,13 +15,13 @@ const [MATRIX_STATIONS, MAPPED_FLOWS, LISTED_FLOWS] = [40, 150, 2000];
 type Flow = [origin: number, destination: number, count: number];
 
 /** The largest first. */
-function flowsOf(tallies: readonly Map<number, number>[], least: number): Flow[] {
+function flowsOf(tallies: readonly Map<number, number>[]): Flow[] {
   const all = new Map<number, number>();
   for (const tally of tallies)
     for (const [route, count] of tally) all.set(route, (all.get(route) ?? 0) + count);
-  return Array.from(all, ([route, count]): Flow => [route >>> 16, route & 0xffff, count])
-    .filter(([, , count]) => count >= least)
-    .sort((a, b) => b[2] - a[2] || a[0] - b[0] || a[1] - b[1]);
+  return Array.from(all, ([route, count]): Flow => [route >>> 16, route & 0xffff, count]).sort(
+    (a, b) => b[2] - a[2] || a[0] - b[0] || a[1] - b[1],
+  );
 }
 
 function flowSections(
@@ -116,26 +116,26 @@ function flowSections(
 interface Subject {
   readonly command: 'trips' | 'flows' | 'commutes';
   readonly input: Input;
-  /** Smaller flows are kept out of the report, as they are out of the table. */
-  readonly minCount?: number;
+  /** The trips of the table's cells, by route. With all trips, a subtraction would reveal the suppressed cells. */
+  readonly published?: Map<number, number>[];
+  /** No single tap may be shown. */
+  readonly isGuarded?: boolean;
 }
 
 export function reportNetwork(
   { report, ledger }: Run,
   loaded: Loaded,
   results: readonly TripsResult[],
-  { command, input, minCount = 1 }: Subject,
+  { command, input, published, isGuarded }: Subject,
 ): void {
   if (!report) return;
   const { say } = report;
+  report.showsRows = !isGuarded;
   const { trips, cards, commuters, cells } = ledger.counts;
   const surveys = results.map(({ survey }) => survey!);
   const hours = Array.from({ length: 24 }, (_, hour) => sum(surveys.map((survey) => survey.hours[hour])));
   const isCommutes = command === 'commutes';
-  const flows = flowsOf(
-    surveys.map(({ routes, commutes }) => (isCommutes ? commutes : routes)),
-    minCount,
-  );
+  const flows = flowsOf(published ?? surveys.map(({ routes, commutes }) => (isCommutes ? commutes : routes)));
   const labels = isCommutes
     ? [say('Home', '居住地'), say('Work', '工作地'), say('Commuters', '通勤人数')]
     : [say('Origin', '起点'), say('Destination', '终点'), say('Trips', '行程数')];

@@ -1,5 +1,6 @@
 import type { Dataset } from '../../engine/engine.js';
 import { copyOf } from '../../columns/bytes.js';
+import { sum } from '../../columns/sort.js';
 import { projectionOf } from '../../geo/crs.js';
 import { type Drawn, mapOf } from '../../report/marks.js';
 import type { Section } from '../../report/model.js';
@@ -136,14 +137,19 @@ export async function reportPieces(run: Run, cut: Cut): Promise<void> {
     },
   ]);
   const total = `${area > 100 ? formatCount(Math.round(area)) : area}\u00a0${unit}`;
+  const ground = sum(Array.from(cut.totals.values(), (one) => fromUnits(one.area)));
+  const overlaps =
+    cut.totals.size > 0 && ground < 0.9999 * area - 0.01 * pieces
+      ? say(' Where patches overlap, each counts.', '图斑重叠处重复计入。')
+      : '';
   const found = erase
     ? say(
         `Outside the patches, ${total} of ${plural(pieces, 'parcel')} remain.`,
         `扣除监测图斑后，${formatCount(pieces)} 个地块共剩余 ${total}。`,
       )
     : say(
-        `The patches cut ${plural(pieces, 'piece')} from the parcels, of ${total} in all.`,
-        `监测图斑从地块中裁出 ${formatCount(pieces)} 块，合计 ${total}。`,
+        `The patches cut ${plural(pieces, 'piece')} from the parcels, of ${total} in all.${overlaps}`,
+        `监测图斑从地块中裁出 ${formatCount(pieces)} 块，合计 ${total}。${overlaps}`,
       );
   const none = erase
     ? say('Nothing remains of the parcels.', '地块没有剩余部分。')

@@ -83,15 +83,18 @@ export async function indexDestination(run: Run, address: IndexAddress): Promise
   return {
     facts: old,
     isIndex: true,
-    async write(facts, entries) {
+    async write(facts, entries, files) {
       if (old) requireSameLayout(client.name, old, facts);
       for (const [at, { name, type }] of old?.fields.entries() ?? [])
         if (type !== facts.fields[at].type && type !== 'boolean')
           run.notes.push(
             `${name} is mapped as ${type} in ${client.name}. Its other values are kept, but the server's own queries will not find them exactly.`,
           );
+      const unfinished = old?.loading?.filter((name) => !files.includes(name)) ?? [];
+      if (unfinished.length > 0)
+        run.notes.push(`The load of ${unfinished.join(', ')} into ${client.name} was cut off. Run it again.`);
       try {
-        await outage.retry(() => begin({ ...facts, loading: true }));
+        await outage.retry(() => begin({ ...facts, loading: [...unfinished, ...new Set(files)] }));
         const onCount = (count: number): void =>
           run.progress({ stage: 'store', fraction: count / run.ledger.counts.features });
         await sendAll(client, outage, documentsOf(facts, entries, onCount));
@@ -101,7 +104,7 @@ export async function indexDestination(run: Run, address: IndexAddress): Promise
             throw new Unavailable(`${client.name} could not refresh all its shards.`);
           if (!(await readFacts(client)))
             throw inputError(`--store ${client.name}: the index was deleted during the load. Run it again.`);
-          await putMapping(facts);
+          await putMapping(unfinished.length > 0 ? { ...facts, loading: unfinished } : facts);
         });
       } catch (error) {
         if (!(error instanceof Unavailable)) throw error;

@@ -7,8 +7,8 @@ import { type ParcelStore, type Place, requireKnownFormat, type StoreFacts } fro
 import { documentReader, ORDER, queryFor } from './document.js';
 
 export interface IndexFacts extends StoreFacts {
-  /** A load has begun and not ended. */
-  readonly loading?: boolean;
+  /** The names of the files whose load has begun and not ended. Never empty. */
+  readonly loading?: readonly string[];
 }
 
 /** Undefined if there is no such index. One that citytrace did not make is an error. */
@@ -64,7 +64,7 @@ export class IndexStore implements ParcelStore {
       );
     if (facts.loading)
       notes.push(
-        `A load into ${client.name} is running, or was cut off, so the answer may lack parcels. If it was cut off, run it again.`,
+        `The load of ${facts.loading.join(', ')} into ${client.name} is running, or was cut off, so the answer may lack parcels. If it was cut off, run it again.`,
       );
     return new IndexStore(client, facts);
   }

@@ -41,7 +41,8 @@ export interface Destination {
   readonly held?: VectorSource;
   /** It takes one entry for each feature, under an id, and not one for each code. */
   readonly isIndex?: boolean;
-  write(facts: StoreFacts, entries: RowChunks): Promise<void>;
+  /** `files` are the names of those being loaded, without their folders. */
+  write(facts: StoreFacts, entries: RowChunks, files: readonly string[]): Promise<void>;
 }
 
 export function requireKnownFormat(name: string, format: number): void {

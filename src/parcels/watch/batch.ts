@@ -4,6 +4,7 @@ import { type Crs, crsNamed } from '../../geo/crs.js';
 import { areaGeometry } from '../../geo/geometry.js';
 import { withGeos } from '../../geo/overlay/geos.js';
 import type { LiveRun } from '../../run/live.js';
+import { Unavailable } from '../../services/outage.js';
 import { addTally, type ListedReject, listedRejects, type Tally } from '../../table/rejects.js';
 import type { Field } from '../../vector/layer.js';
 import { type FeaturePiece, type FeaturePlan, planFeatures } from '../../vector/plan.js';
@@ -13,6 +14,7 @@ import { appendRecord } from '../../vector/records.js';
 import { FeatureEncoder, needsReprojection } from '../../vector/write/encoder.js';
 import { Clipper, layerOfParts } from '../clip/clipper.js';
 import { boxesIn, PatchPacker } from '../clip/patches.js';
+import { IndexStore } from '../index/index-store.js';
 import { areaRuleFor } from '../measures.js';
 import { connectStore } from '../store/open.js';
 import { type ParcelStore, sourceOf } from '../store/store.js';
@@ -58,6 +60,11 @@ export class BatchClipper {
     const notes: string[] = [];
     const store = await connectStore(this.options, notes, this.run.graceSignal);
     try {
+      // A patch is taken only once, so its answer must not lack parcels.
+      if (messages.length > 0 && store instanceof IndexStore && store.facts.loading)
+        throw new Unavailable(
+          `The load of ${store.facts.loading.join(', ')} into ${store.name} has not ended.`,
+        );
       return await this.clipIn(store, messages, notes);
     } finally {
       store.close();

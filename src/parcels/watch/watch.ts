@@ -10,16 +10,14 @@ import { atStart, Outage } from '../../services/outage.js';
 import { parseRedisUrl } from '../../services/redis.js';
 import { isIndexUrl } from '../../services/search.js';
 import { checkTopicOptions, type TopicOptions } from '../../services/topic-options.js';
-import { parseRecord } from '../../table/line-rows.js';
-import { type LiveInput, liveLines } from '../../table/live-lines.js';
+import type { LiveInput } from '../../table/live-lines.js';
 import { encodingNamed } from '../../table/source.js';
 import type { GeoJsonFeature } from '../../vector/layer.js';
-import { MAX_FEATURE_BYTES } from '../../vector/read/feature-splitter.js';
-import { bareLine } from '../../vector/read/geojson.js';
 import { type AreaOptions, parseAreaOptions } from '../measures.js';
 import { requireStore, type StoreOptions } from '../store/open.js';
-import { account, BatchClipper, type Message } from './batch.js';
+import { account, BatchClipper } from './batch.js';
 import { PatchTopic } from './from-kafka.js';
+import { batchesOf } from './messages.js';
 
 export interface ParcelsWatchOptions extends LiveOptions, TopicOptions, StoreOptions, AreaOptions {
   store: string;
@@ -37,28 +35,6 @@ export interface ParcelsWatchOptions extends LiveOptions, TopicOptions, StoreOpt
 
 const DEFAULTS = { topic: 'patches', group: 'citytrace' };
 
-/** The lines that have arrived together. A collection that is spread over lines is one message, at its end. */
-async function* batchesOf(
-  input: LiveInput,
-  encoding: string | undefined,
-  signal: AbortSignal,
-): AsyncGenerator<Message[]> {
-  const file = input === '-' ? 'standard input' : typeof input === 'string' ? input : 'the stream';
-  let [row, document] = [0, undefined as string | undefined];
-  for await (const bytes of liveLines(input, encoding, signal, MAX_FEATURE_BYTES)) {
-    const lines = bytes.toString('utf8', 0, bytes.length - 1).split('\n');
-    if (row === 0 && /^\{$|"FeatureCollection"/.test(lines[0].trim()) && !parseRecord(bareLine(lines[0])))
-      document = '';
-    if (document !== undefined) document += lines.join('\n');
-    else
-      yield lines
-        .map((text, at) => ({ file, row: row + at + 1, text }))
-        .filter(({ text }) => bareLine(text) !== '');
-    row += lines.length;
-  }
-  if (document !== undefined) yield [{ file, row: 1, text: document }];
-}
-
 async function* watchLines(
   run: LiveRun,
   clipper: BatchClipper,
@@ -68,6 +44,7 @@ async function* watchLines(
 ): AsyncGenerator<Uint8Array> {
   try {
     for await (const messages of batchesOf(input, encoding, run.signal)) {
+      if (messages.length === 0) continue;
       const outcome = await outage.retry(() => clipper.clip(messages));
       for (const { line } of outcome.pieces) yield utf8(line);
       account(run, outcome);

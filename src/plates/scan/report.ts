@@ -15,6 +15,7 @@ import type { Case } from './cases.js';
 import type { JudgeParams } from './suspects.js';
 
 export const CASES_SHOWN = 100;
+const TRAIL_READS_SHOWN = 2000;
 
 export const strongest = (cases: Case[]): Case[] =>
   cases
@@ -25,9 +26,16 @@ interface Scanned extends JudgeParams {
   readonly input: Input;
   readonly names: readonly string[];
   readonly cases: Case[];
+  /** The reads of the plate that `--trail` asks for, by time. */
+  readonly trail?: (Sighting & { key: string })[];
 }
 
-function trailSections(say: Say, { roads, rule, names, zone }: Scanned, { key, reads }: Case): Section[] {
+function trailSections(
+  say: Say,
+  { roads, rule, names, zone }: Scanned,
+  { key, reads }: Pick<Case, 'key' | 'reads'>,
+  lead: string,
+): Section[] {
   const [clock, between, [plate]] = [new Clock(zone), distanceFor(roads.planar), splitKey(key)];
   const numbers = divideReads(new Network(roads, rule), reads);
   const positionOf = ({ x, y, camera }: Sighting): number[] =>
@@ -72,13 +80,16 @@ function trailSections(say: Say, { roads, rule, names, zone }: Scanned, { key, r
       `${placeOf(names, read)}\n${timeOf(read)}`,
     ];
   });
-  const period = `${timeOf(reads[0])} – ${timeOf(reads.at(-1)!).slice(11)}`;
+  const period = `${timeOf(reads[0])} – ${timeOf(reads.at(-1)!)}`;
   const chart: Section = {
     title: say(`${plate}: time and distance`, `${plate}：时间与距离`),
-    caption: say(
-      'No one car could have made all these reads in time.',
-      '同一辆车不可能在这些时刻经过所有这些卡口。',
-    ),
+    caption:
+      new Set(numbers).size > 1
+        ? say(
+            'No one car could have made all these reads in time.',
+            '同一辆车不可能在这些时刻经过所有这些卡口。',
+          )
+        : say('One car could have made all these reads.', '这些过车记录可以来自同一辆车。'),
     isHalf: true,
     view: {
       kind: 'scatter',
@@ -91,10 +102,7 @@ function trailSections(say: Say, { roads, rule, names, zone }: Scanned, { key, r
       items,
     },
   };
-  const caption = say(
-    `The reads around its strongest conflict, ${period}.`,
-    `最强冲突前后的过车记录，${period}。`,
-  );
+  const caption = say(`${lead}, ${period}.`, `${lead}，${period}。`);
   return map
     ? [{ title: say(`${plate}: trails`, `${plate}：行驶轨迹`), caption, isHalf: true, view: map }, chart]
     : [{ ...chart, caption }];
@@ -116,8 +124,28 @@ function caseRow(say: Say, scanned: Scanned, found: Case): Row {
       days,
       say(reason, chinese.join('；')),
     ],
-    detail: trailSections(say, scanned, found),
+    detail: trailSections(
+      say,
+      scanned,
+      found,
+      say('The reads around its strongest conflict', '最强冲突前后的过车记录'),
+    ),
   };
+}
+
+function askedSections(say: Say, scanned: Scanned): Section[] {
+  const { trail = [] } = scanned;
+  return [...new Set(trail.map(({ key }) => key))].sort(compareText).flatMap((key) => {
+    const reads = trail.filter((read) => read.key === key).slice(0, TRAIL_READS_SHOWN);
+    const lead =
+      reads.length < TRAIL_READS_SHOWN
+        ? say('All its reads', '全部过车记录')
+        : say(
+            `Its first ${formatCount(reads.length)} reads`,
+            `最早的 ${formatCount(reads.length)} 条过车记录`,
+          );
+    return trailSections(say, scanned, { key, reads }, lead);
+  });
 }
 
 function cameraSection(say: Say, { faulty }: Scanned): Section {
@@ -137,7 +165,6 @@ function cameraSection(say: Say, { faulty }: Scanned): Section {
       'Many plates conflict at these, so their clock or position is probably wrong.',
       '大量车牌在这些卡口发生冲突，其时钟或坐标很可能有误。',
     ),
-    isHalf: true,
     view: {
       kind: 'table',
       columns: [
@@ -210,6 +237,7 @@ export function reportCases({ report, ledger }: Run, scanned: Scanned): void {
       [say('Cameras to repair', '需检修的卡口'), scanned.faulty.length],
     ],
     sections: [
+      ...askedSections(say, scanned),
       ...(cases > 0 ? [ranked] : []),
       ...(conflicts > 0 ? [verdicts, cameraSection(say, scanned)] : []),
     ],

@@ -146,7 +146,13 @@ export async function platesScan(input: Input, given: PlatesScanOptions = {}): P
       });
       run.account(written);
       if (ledger.counts.conflicts === 0) run.notes.push(`There are no conflicts: ${whyNoConflicts(run)}`);
-      reportCases(run, { ...params, input, names, cases: written.results.flatMap(({ shown }) => shown) });
+      reportCases(run, {
+        ...params,
+        input,
+        names,
+        trail: trailAnswer?.reads,
+        cases: written.results.flatMap(({ shown }) => shown),
+      });
       await cases?.write(casesFormat!, run.sorted([written], CASES));
       return trailAnswer ?? { format: format!, rows: run.sorted([written]) };
     },

@@ -175,8 +175,8 @@ export function timeline({ cards, items }: Timeline): Node {
         Plot.link(joins, {
           x1: 'a',
           x2: 'b',
-          y1: ({ y }) => y - 0.24,
-          y2: ({ y }) => y + 0.24,
+          y1: ({ y }: { y: number }) => y - 0.24,
+          y2: ({ y }: { y: number }) => y + 0.24,
           stroke: '#222',
           strokeWidth: 2,
         }),

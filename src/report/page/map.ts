@@ -102,7 +102,12 @@ export function map({ planar, step, layers }: MapView): Node {
       minZoom: planar ? -30 : 0,
       maxZoom: planar ? Math.log2(4 / step) : 21,
     });
-    made.fitBounds(bounds, { padding: [16, 16], maxZoom: planar ? undefined : 17, animate: false });
+    made.fitBounds(bounds, {
+      paddingTopLeft: [52, 16],
+      paddingBottomRight: [16, 16],
+      maxZoom: planar ? undefined : 17,
+      animate: false,
+    });
     made.on('focus', () => made.scrollWheelZoom.enable()).on('blur', () => made.scrollWheelZoom.disable());
     L.control
       .zoom({ zoomInTitle: say('Zoom in', '放大'), zoomOutTitle: say('Zoom out', '缩小') })

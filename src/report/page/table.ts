@@ -1,7 +1,7 @@
 import type { Cell, Comparison } from '../model.js';
 import { element, format, formatAlike, say } from './dom.js';
 
-const PAGE_ROWS = 10;
+const [PAGE_ROWS, PRINTED_ROWS] = [10, 50];
 const collator = new Intl.Collator(document.documentElement.lang, { numeric: true });
 
 const compare = (a: Cell, b: Cell): number =>
@@ -67,6 +67,8 @@ export class DataTable {
     );
     this.node = element('div', {}, tools, element('div', { className: 'scrolls', tabIndex: 0 }, table));
     this.show(0);
+    addEventListener('beforeprint', () => this.show(this.page, PRINTED_ROWS));
+    addEventListener('afterprint', () => this.show(this.page));
   }
 
   choose(row: number): void {
@@ -83,7 +85,7 @@ export class DataTable {
     this.show(0);
   }
 
-  private show(page: number): void {
+  private show(page: number, count = PAGE_ROWS): void {
     const wanted = this.filter.value.trim().toLowerCase();
     const found = this.order.filter(
       (row) =>
@@ -93,11 +95,11 @@ export class DataTable {
     const last = Math.max(0, Math.ceil(found.length / PAGE_ROWS) - 1);
     this.page = Math.min(last, Math.max(0, page));
     const [start, total] = [this.page * PAGE_ROWS, format(found.length)];
-    const range = `${format(Math.min(start + 1, found.length))}–${format(Math.min(start + PAGE_ROWS, found.length))}`;
+    const range = `${format(Math.min(start + 1, found.length))}–${format(Math.min(start + count, found.length))}`;
     this.status.textContent = say(`${range} of ${total}`, `第 ${range} 项，共 ${total} 项`);
     // A disabled button would drop the keyboard's focus.
     this.turns.forEach((button, at) => (button.ariaDisabled = String(this.page === (at ? last : 0))));
-    this.body.replaceChildren(...found.slice(start, start + PAGE_ROWS).map((row) => this.lineOf(row)));
+    this.body.replaceChildren(...found.slice(start, start + count).map((row) => this.lineOf(row)));
   }
 
   private lineOf(row: number): HTMLElement {

@@ -57,9 +57,19 @@ const [USER, PASSWORD] = ['tester', 'secret-of-tests'];
 function secure(servers, home, env) {
   const { certificate, key } = certificateIn(servers.folder);
   for (const file of [certificate, key]) cpSync(file, join(home, 'config', basename(file)));
-  writeFileSync(join(home, 'config', 'roles.yml'), "reader: {indices: [{names: ['*'], privileges: [read, view_index_metadata]}]}\n");
-  for (const [user, role] of [[USER, 'superuser'], ['reader', 'reader']])
-    execFileSync('bash', [join(home, 'bin', 'elasticsearch-users'), 'useradd', user, '-p', PASSWORD, '-r', role], { env: { ...process.env, ...env } });
+  writeFileSync(
+    join(home, 'config', 'roles.yml'),
+    "reader: {indices: [{names: ['*'], privileges: [read, view_index_metadata]}]}\n",
+  );
+  for (const [user, role] of [
+    [USER, 'superuser'],
+    ['reader', 'reader'],
+  ])
+    execFileSync(
+      'bash',
+      [join(home, 'bin', 'elasticsearch-users'), 'useradd', user, '-p', PASSWORD, '-r', role],
+      { env: { ...process.env, ...env } },
+    );
   const ssl = { enabled: true, certificate: basename(certificate), key: basename(key) };
   return {
     tlsCa: certificate,
@@ -111,6 +121,7 @@ export async function startSearch(servers, kind, { settings = {}, isQuick = true
       method,
       headers: { 'content-type': 'application/json' },
       ...(tlsCa && { ca: readFileSync(tlsCa), auth: `${USER}:${PASSWORD}` }),
+      maxHeaderSize: 2 ** 24,
     };
     const request = (tlsCa ? https : http)
       .request(url + path, options)

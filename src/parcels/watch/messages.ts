@@ -1,0 +1,71 @@
+import { parseRecord } from '../../table/line-rows.js';
+import { type LiveInput, liveLines } from '../../table/live-lines.js';
+import { MAX_FEATURE_BYTES } from '../../vector/read/feature-splitter.js';
+import { bareLine } from '../../vector/read/geojson.js';
+import type { Message } from './batch.js';
+
+const isWhole = (line: string): boolean => line[0] === '{' && parseRecord(bareLine(line)) !== undefined;
+
+function depthAddedBy(line: string): number {
+  const bare = line.replace(/"(?:[^"\\]|\\.)*"/g, '');
+  return bare.replace(/[\]}]/g, '').length - bare.replace(/[[{]/g, '').length;
+}
+
+/** Makes messages of lines. A document that is spread over lines is one message, at its end. */
+class Joiner {
+  private held: Message[] = [];
+  private depth = 0;
+
+  *add(line: Message): Generator<Message> {
+    const text = line.text.trim();
+    if (bareLine(text) === '') {
+      if (text !== '' && this.held.length > 0) this.held.push(line);
+      return;
+    }
+    // Within a document, an object follows only one of these signs.
+    if (this.held.length > 0 && !/[[,:]\s*$/.test(this.held.at(-1)!.text) && isWhole(text))
+      yield* this.abandon();
+    if (this.held.length === 0 && (!/^\{$|"FeatureCollection"/.test(text) || isWhole(text))) {
+      yield line;
+      return;
+    }
+    this.held.push(line);
+    if ((this.depth += depthAddedBy(text)) > 0) return;
+    yield joined(this.take());
+  }
+
+  /** The document was cut off. It is rejected, but for the whole features that were taken for its part. */
+  *abandon(): Generator<Message> {
+    const [whole, broken]: Message[][] = [[], []];
+    for (const line of this.take()) (isWhole(line.text) ? whole : broken).push(line);
+    if (broken.length > 0) yield joined(broken);
+    yield* whole;
+  }
+
+  private take(): Message[] {
+    const { held } = this;
+    [this.held, this.depth] = [[], 0];
+    return held;
+  }
+}
+
+const joined = (lines: Message[]): Message => ({
+  ...lines[0],
+  text: lines.map(({ text }) => text).join('\n'),
+});
+
+/** The messages that have arrived together. */
+export async function* batchesOf(
+  input: LiveInput,
+  encoding: string | undefined,
+  signal: AbortSignal,
+): AsyncGenerator<Message[]> {
+  const file = input === '-' ? 'standard input' : typeof input === 'string' ? input : 'the stream';
+  const joiner = new Joiner();
+  let row = 0;
+  for await (const bytes of liveLines(input, encoding, signal, MAX_FEATURE_BYTES)) {
+    const lines = bytes.toString('utf8', 0, bytes.length - 1).split('\n');
+    yield lines.flatMap((text) => [...joiner.add({ file, row: ++row, text })]);
+  }
+  yield [...joiner.abandon()];
+}

@@ -47,7 +47,7 @@ function contest(records, dimensions, shape, { size, rounds }) {
   printRatio(
     'times as fast as pandas with cKDTree',
     times.scipy.seconds / times.str.seconds,
-    size === 'full' ? { atLeast: 2 } : {},
+    size === 'full' ? { atLeast: 3 } : {},
   );
 }
 

@@ -3,6 +3,7 @@ import { describeMachine } from './harness.js';
 
 const JOBS = [
   'metro',
+  'metro-paper',
   'metro-questions',
   'metro-accuracy',
   'setjoin',

@@ -59,11 +59,15 @@ export function benchmark({ size, rounds }) {
   printRatio(
     'slots: times as fast as DuckDB with SetSimilaritySearch',
     sets.seconds / slots.seconds,
-    target({ atLeast: 5 }),
+    target({ atLeast: 10 }),
   );
-  printRatio('slots: times as fast as all-SQL DuckDB', sql.seconds / slots.seconds, target({ atLeast: 1.5 }));
+  printRatio('slots: times as fast as all-SQL DuckDB', sql.seconds / slots.seconds, target({ atLeast: 3 }));
   printRatio('together: times the time of slots', together.seconds / slots.seconds, target({ atMost: 1.3 }));
-  printRatio('together: times the time of the floor', together.seconds / floor.seconds);
+  printRatio(
+    'together: times the time of the floor',
+    together.seconds / floor.seconds,
+    target({ atMost: 1.5 }),
+  );
   printRatio(
     'peak memory as a share of --memory',
     Math.max(slots.megabytes, together.megabytes, points.megabytes) / MEMORY_MB,

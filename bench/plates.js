@@ -60,7 +60,7 @@ function scanContest(size, rounds) {
   printRatio(
     "times DuckDB's time",
     times.ours.seconds / times.duckdb.seconds,
-    size === 'full' ? { atMost: 2 } : {},
+    size === 'full' ? { atMost: 1 } : {},
   );
 }
 

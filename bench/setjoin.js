@@ -65,7 +65,7 @@ export function benchmark({ size, rounds }) {
   printRatio(
     'times as fast as SetSimilaritySearch',
     python.seconds / plain.seconds,
-    size === 'full' ? { atLeast: 20 } : {},
+    size === 'full' ? { atLeast: 50 } : {},
   );
   printRatio('with the suffix filter: times the time', suffix.seconds / plain.seconds);
   printRatio(

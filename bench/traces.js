@@ -40,11 +40,13 @@ export function benchmark({ size, rounds }) {
   ]);
   contest(VEHICLES[size], ['trips'], `trip:BIGINT,${FIX}`, [
     ['pandas', 'pandas', 10, true],
-    ['duckdb', 'DuckDB window SQL', 1],
+    ['duckdb', 'DuckDB window SQL', 1.5],
+    ['polars', 'Polars', 1.5],
   ]);
   contest(VEHICLES[size], ['trips', '--per-trip'], `trip:BIGINT,${TRIP}`, [
     ['pandas-per-trip', 'pandas', 10],
-    ['duckdb-per-trip', 'DuckDB window SQL', 1],
+    ['duckdb-per-trip', 'DuckDB window SQL', 1.5],
+    ['polars-per-trip', 'Polars', 1.5],
   ]);
   contest(FEWER_VEHICLES[size], ['trips', '--per-trip'], TRIP, [['movingpandas', 'MovingPandas', 100, true]]);
 }

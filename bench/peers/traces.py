@@ -102,6 +102,46 @@ def with_duckdb(per_trip):
     database.execute(f"COPY ({query}) TO $target (HEADER)", {"source": source, "target": target})
 
 
+def with_polars(per_trip):
+    import os
+
+    os.environ["POLARS_MAX_THREADS"] = threads
+    import polars as pl
+
+    time, vehicle, run = pl.col("time"), pl.col("vehicle"), pl.col("run")
+    # Categories sort by their text, and compare as integers.
+    schema = {"time": pl.Int32, "vehicle": pl.Categorical, "x": pl.Float64, "y": pl.Float64, "speed": pl.Float64}
+    first = vehicle.ne_missing(vehicle.shift())
+    fixes = (
+        pl.scan_csv(source, separator=" ", has_header=False, quote_char=None, schema=schema)
+        .sort("vehicle", "time")
+        .filter(first | (time.diff() != 0))
+        .with_columns(begins=first | (time.diff() >= GAP))
+        # A run of one fix is dropped by looking ahead, not by counting.
+        .filter(~(pl.col("begins") & pl.col("begins").shift(-1, fill_value=True)))
+        .with_columns(run=pl.col("begins").cum_sum())
+        .with_columns(trip=run + 1 - pl.when(first).then(run).forward_fill())
+    )
+    if per_trip:
+        step = (pl.col("x").diff() ** 2 + pl.col("y").diff() ** 2).sqrt()
+        fixes = (
+            fixes.with_columns(step=pl.when("begins").then(0).otherwise(step))
+            .set_sorted("run")
+            .group_by("run", maintain_order=True)
+            .agg(
+                pl.first("trip", "vehicle"),
+                start=time.first(),
+                end=time.last(),
+                points=pl.len(),
+                length_m=pl.sum("step").round(2),
+            )
+            .drop("run")
+        )
+    else:
+        fixes = fixes.select("trip", "vehicle", "time", "x", "y", "speed")
+    fixes.sink_csv(target)
+
+
 if __name__ == "__main__":
     {
         "loop": line_loop,
@@ -110,4 +150,6 @@ if __name__ == "__main__":
         "movingpandas": with_movingpandas,
         "duckdb": lambda: with_duckdb(False),
         "duckdb-per-trip": lambda: with_duckdb(True),
+        "polars": lambda: with_polars(False),
+        "polars-per-trip": lambda: with_polars(True),
     }[route]()

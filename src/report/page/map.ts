@@ -3,6 +3,9 @@ import type { MapLayer, MapView, Mark } from '../model.js';
 import { colourOf, element, format, say, swatch } from './dom.js';
 import { DataTable } from './table.js';
 
+/** The width inside a section, on A4 with usual margins. */
+const PAPER_PIXELS = 660;
+
 type Shape = L.CircleMarker | L.Polyline<GeoJSON.Geometry>;
 
 function positionsOf(packed: readonly number[], step: number): L.LatLngTuple[] {
@@ -122,6 +125,20 @@ export function map({ planar, step, layers }: MapView): Node {
     observer.disconnect();
   });
   observer.observe(holder);
+  // A canvas is not drawn again for paper, so it keeps its size and is scaled to its share of the page.
+  addEventListener('beforeprint', () => {
+    const [width, paper] = [
+      holder.offsetWidth,
+      holder.closest('.half') ? PAPER_PIXELS / 2 - 30 : PAPER_PIXELS,
+    ];
+    if (width > paper)
+      Object.assign(holder.style, {
+        width: `${width}px`,
+        height: `${holder.offsetHeight}px`,
+        zoom: String(paper / width),
+      });
+  });
+  addEventListener('afterprint', () => Object.assign(holder.style, { width: '', height: '', zoom: '' }));
 
   // Layers of one name share a key.
   const keys = [...new Set(layers.map(({ name }) => name))].map((name) => {

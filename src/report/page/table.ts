@@ -58,6 +58,7 @@ export class DataTable {
       element('thead', {}, element('tr', {}, ...this.heads)),
       this.body,
     );
+    table.style.setProperty('--columns', String(columns.length));
     const tools = element(
       'div',
       { className: 'tools' },

@@ -1,0 +1,62 @@
+import { createReadStream, existsSync, statfsSync } from 'node:fs';
+import { createInterface } from 'node:readline';
+import { cached, citytrace, peer, printRatio, race, readSummary, run, THREADS } from './harness.js';
+
+const CARDS = { small: 100_000, full: 5_000_000 };
+/** The taps, and what spills from them. */
+const DISK_BYTES_A_CARD = 8000;
+
+const rowsIn = (path) => createInterface({ input: createReadStream(path) });
+
+/** The pairs of cards that were made to share all their trips, as `a,b`. */
+async function plantedPairs(truth) {
+  const groups = new Map();
+  for await (const line of rowsIn(truth)) {
+    const [card, , , , group, shares] = line.split(',');
+    if (shares === 'all') groups.set(group, [...(groups.get(group) ?? []), card]);
+  }
+  return new Set(
+    [...groups.values()].flatMap((cards) =>
+      cards.sort().flatMap((a, at) => cards.slice(at + 1).map((b) => `${a},${b}`)),
+    ),
+  );
+}
+
+export async function benchmark({ size, rounds }) {
+  const cards = CARDS[size];
+  const [input, truth] = [cached(`taps-${cards}x61.csv`), cached(`truth-${cards}.csv`)];
+  const [pairs, summary] = [cached('paper-pairs.csv'), cached('paper.json')];
+  if (![input, truth].every(existsSync)) {
+    const { bavail, bsize } = statfsSync(cached(''));
+    if (bavail * bsize < cards * DISK_BYTES_A_CARD)
+      throw new Error(`This needs ${(cards * DISK_BYTES_A_CARD) / 1e9} GB of free disk.`);
+    run(citytrace('generate', 'metro', '--cards', cards, '--days', 61, '-o', input, '--truth', truth));
+  }
+
+  console.log(`metro-paper: ${cards} cards over 61 days, CSV in to pairs out`);
+  const { ours, floor } = race(
+    {
+      ours: {
+        label: 'metro similar --memory 12GB',
+        command: citytrace('metro', 'similar', input, '--memory', '12GB', '-o', pairs, '--summary', summary),
+      },
+      floor: {
+        label: 'the floor: DuckDB only parsing',
+        command: peer('metro.py', 'floor', input, cached('floor.csv'), THREADS),
+      },
+    },
+    // At full size the file is larger than memory, so there is no page cache to warm.
+    { rounds, input: size === 'full' ? truth : input },
+  );
+  printRatio(
+    'times the time of the floor',
+    ours.seconds / floor.seconds,
+    size === 'full' ? { atMost: 2 } : {},
+  );
+
+  const planted = await plantedPairs(truth);
+  let found = 0;
+  for await (const line of rowsIn(pairs)) if (planted.has(line.split(',', 2).sort().join())) found++;
+  const { rows, counts } = readSummary(summary);
+  console.log(`  ${rows} taps, ${counts.pairs} pairs; ${found} of ${planted.size} planted pairs found`);
+}

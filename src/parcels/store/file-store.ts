@@ -127,17 +127,21 @@ export class FileStore implements ParcelStore {
   private async *recordsIn(pages: readonly Page[], cells?: CellSearch): Chunks {
     const isFound = (code: string): boolean => cells?.finds(code) ?? true;
     let out = new ByteBuffer();
+    // Entries come in runs of one code, which is looked up once.
+    let [code, isCodeFound] = ['', false];
     for (const [, offset, length, checksum] of pages) {
       const bytes = this.read(offset, length, checksum);
       const view = viewOf(bytes);
       for (let start = 0, end; start < length; start = end) {
         const box = bytes.indexOf(TAB, start) + 1;
+        end = bytes.indexOf(LF, box) + 1;
+        const own = bytes.toString('latin1', start, box - 1);
+        if (own !== code) [code, isCodeFound] = [own, isFound(own)];
+        if (!isCodeFound) continue;
         const record = bytes.indexOf(TAB, box) + 1;
         const label = bytes.toString('latin1', record, bytes.indexOf(TAB, record));
-        end = bytes.indexOf(LF, record) + 1;
         // A feature is given at the first of its codes that the search finds, so nothing has to be remembered.
-        if ((label || NO_CELL).split(' ').find(isFound) !== bytes.toString('latin1', start, box - 1))
-          continue;
+        if (label !== code && (label || NO_CELL).split(' ').find(isFound) !== code) continue;
         if (cells?.wants(JSON.parse(bytes.toString('latin1', box, record)) as Box) ?? true)
           out.append(view, record, end);
       }

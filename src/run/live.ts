@@ -60,6 +60,11 @@ export class LiveRun implements OpenContext {
     this.summaryFile = summary === undefined ? undefined : new OutputFile('--summary', summary);
   }
 
+  /** A pipe or a device cannot be cut back after a crash. */
+  rewindableFiles(): AppendedFile[] {
+    return [this.output, this.rejects].filter((file): file is AppendedFile => file?.isRegular === true);
+  }
+
   readonly claimInputs = (inputs: readonly InputFile[]): Promise<void> => {
     const taken = (identity?: string): boolean =>
       identity !== undefined && inputs.some((input) => input.identity === identity);

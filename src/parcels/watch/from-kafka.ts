@@ -44,7 +44,7 @@ export class PatchTopic {
       run.graceSignal,
     );
     this.writer = new KafkaWriter(cluster);
-    this.files = [run.output, run.rejects].filter((file): file is AppendedFile => file?.isRegular === true);
+    this.files = run.rewindableFiles();
     if (this.files.length > 0) this.checkpoint = checkpointFor(this.files[0], options);
   }
 

@@ -51,7 +51,7 @@ export class TopicWatch {
     );
     this.writer = new KafkaWriter(cluster);
     this.state = new RedisState(settings, settings.topic);
-    this.files = [run.output, run.rejects].filter((file): file is AppendedFile => file?.isRegular === true);
+    this.files = run.rewindableFiles();
   }
 
   async *conflicts(): AsyncGenerator<Uint8Array> {

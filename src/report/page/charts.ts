@@ -3,6 +3,11 @@ import type { Bars, Heatmap, Histogram, Scatter, Span, Timeline } from '../model
 import { colourOf, element, format, responsive, say, swatch } from './dom.js';
 
 const STYLE = { fontFamily: 'inherit', fontSize: '12px', overflow: 'visible' };
+const centredLabel = (label: string): Plot.ScaleOptions => ({
+  label,
+  labelArrow: 'none',
+  labelAnchor: 'center',
+});
 const wholeTicks = (value: number): string =>
   Number.isInteger(value) ? new Intl.NumberFormat('en-US', { notation: 'compact' }).format(value) : '';
 
@@ -47,9 +52,7 @@ export function histogram({ x, y, from, width: step, counts }: Histogram): Node 
       style: STYLE,
       ariaLabel: `${y}, ${x}`,
       x: {
-        label: x,
-        labelArrow: 'none',
-        labelAnchor: 'center',
+        ...centredLabel(x),
         ticks: Math.min(12, width / 70),
         ...(counts.length === 24 && { ticks: [0, 3, 6, 9, 12, 15, 18, 21, 24] }),
       },
@@ -219,9 +222,7 @@ export function scatter({ x, y, isTime, isJoined, items }: Scatter): Node {
       style: STYLE,
       ariaLabel: `${y}, ${x}`,
       x: {
-        label: x,
-        labelArrow: 'none',
-        labelAnchor: 'center',
+        ...centredLabel(x),
         ticks: width / 90,
         ...(isTime && { tickFormat: '%H:%M' }),
       },

@@ -3,6 +3,7 @@ export { joinTree, searchTree } from './addr';
 export { descendCuts, setCut } from './cuts';
 export { copyTexts, dictionarySize, internAll, internCells, newDictionary, textBytes } from './dictionary';
 export { encodedEnd, encodeRows } from './encoder';
+export { addIdWord, screenIds } from './ids';
 export { parseNumbers } from './numbers';
 export { allocate, reset, shrinkLast } from './memory';
 export { scanObject } from './objects';

@@ -4,7 +4,7 @@ import { findHeading, type Heading, type Wanted } from '../table/header.js';
 import { planText, type Source } from '../table/plan.js';
 import { LAT_NAMES, LON_NAMES } from '../table/position-names.js';
 import { columnIn, type RoleMap, roleNames } from '../table/roles.js';
-import { isRuined, ruinedNote } from '../table/ruined-ids.js';
+import { explainNoIds, idEvidenceOf, whyNoId } from '../table/ids.js';
 import { decodeLines, markLength, type Text } from '../table/source.js';
 import { firstPositions, positionColumns, settleCoordinates } from '../traces/fixes/coordinates.js';
 import { attempt, commandFor, type InspectOptions, type Inspection, SHOWN_ROWS } from './inspection.js';
@@ -88,10 +88,16 @@ export function inspectTable(
   const columns = [
     ...(source?.plan.header ?? heading.header.map((name, at) => (hasNames ? name : `column_${at + 1}`))),
   ];
-  for (const cell of Object.keys(cells).flatMap((role) => (shape.roles[role].id ? [cells[role]] : []))) {
-    const id = sample.map((row) => row[cell] ?? '').find(isRuined);
-    if (id) notes.push(ruinedNote(text.name, columns[cell], id));
-  }
+  for (const cell of Object.keys(cells).flatMap((role) =>
+    shape.roles[role].id === true ? [cells[role]] : [],
+  ))
+    notes.push(
+      ...notesOnIds(
+        text.name,
+        columns[cell],
+        sample.map((row) => row[cell] ?? ''),
+      ),
+    );
   if (heading.layout) notes.push(`It has the layout "${heading.layout}".`);
   const kind = fit?.kind ?? otherKind(heading);
   if (!fit && kind.name !== 'places')
@@ -154,4 +160,13 @@ function anyHeading(text: Text): Heading {
   const roles = Object.fromEntries(names.filter(Boolean).map((name) => [name, { names: [] }]));
   const named = headingOf(text, { spec: { shapes: [{ name: 'table', roles }] }, map: {} })!;
   return { ...named, cells: {}, missing: [] };
+}
+
+function notesOnIds(file: string, column: string, ids: readonly string[]): string[] {
+  const evidence = idEvidenceOf(ids);
+  for (const id of ids) {
+    const fault = whyNoId(id, evidence);
+    if (fault && fault !== 'missing') return [explainNoIds(file, column, fault, id)];
+  }
+  return [];
 }

@@ -2,6 +2,8 @@ import { bufferOf, textOf } from '../columns/bytes.js';
 import type { TextSource } from '../engine/engine.js';
 import { inputError } from '../errors.js';
 import { findHeading, type Heading, requireRoles, type Wanted } from './header.js';
+import type { IdPlan } from './id-column.js';
+import { idEvidenceOf } from './ids.js';
 import { findNamedColumns, type NamedColumn } from './named-columns.js';
 import { type DecimalMark, planDecimals, planSheetDecimals } from './numbers.js';
 import type { Narrowing } from './parquet-text.js';
@@ -24,8 +26,7 @@ export interface TablePlan {
   /** Each role's cell. */
   readonly cells: Readonly<Record<string, number>>;
   /** The roles whose cells are ids. */
-  readonly ids: readonly string[];
-  readonly nullable: readonly string[];
+  readonly idRoles: Readonly<Record<string, IdPlan>>;
   /** The bytes and lines before the first row, apart from a byte-order mark, which Spark takes off. */
   readonly preamble: number;
   readonly preambleLines: number;
@@ -109,8 +110,14 @@ export function planText(
     header: names,
     wholeRows: options.wholeRows,
     cells,
-    ids: Object.keys(roleCells).filter((role) => shape.roles[role].id),
-    nullable: Object.keys(roleCells).filter((role) => shape.roles[role].nullable),
+    idRoles: Object.fromEntries(
+      Object.keys(roleCells)
+        .filter((role) => shape.roles[role].id)
+        .map((role) => [
+          role,
+          shape.roles[role].id === true ? idEvidenceOf(sample[role]) : { orEmpty: true },
+        ]),
+    ),
     preamble: end - mark,
     preambleLines:
       text.sheet === undefined ? (byRecord ? 0 : skipLines) : recordsIn(text.head.subarray(0, end)),

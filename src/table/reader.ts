@@ -1,19 +1,20 @@
 import { textOf } from '../columns/bytes.js';
 import type { Piece, PieceResult, Task } from '../engine/engine.js';
 import { decodePiece, flagBadLines } from './bad-lines.js';
+import { IdColumn } from './id-column.js';
+import { explainNoIds, isIdReason } from './ids.js';
 import { JsonRows, LineRows } from './line-rows.js';
-import { emptyNullWords } from './null-words.js';
 import { NumberColumn } from './numbers.js';
 import type { TablePlan } from './plan.js';
 import { pseudonym } from './pseudonym.js';
 import { RejectLog, type Tally } from './rejects.js';
 import { type Cells, faultOf, type Rows } from './rows.js';
-import { firstRuined, ruinedNote } from './ruined-ids.js';
 import { loadText, Scanner } from './scanner.js';
 import { markLength } from './source.js';
 import { TimeColumn } from './time/column.js';
 import { type TimeEvidence, TimeParser } from './time/parser.js';
 import { parsePeriod, type Period } from './time/settle.js';
+import { printable } from './units.js';
 import { CellDictionary, copyIn, newBytes, newInts } from './workspace.js';
 
 export type TablePiece = Piece<TablePlan>;
@@ -38,7 +39,7 @@ export interface ReadResult extends PieceResult {
   readonly setAside: number;
   readonly firstUnparsed?: { line: number; reason: string; text: string };
   readonly times: TimeEvidence;
-  /** Says that a spreadsheet has rounded some ids. */
+  /** Says why some ids were rejected. */
   readonly ruined?: string;
 }
 
@@ -65,7 +66,7 @@ export class PieceReader {
   readonly kept: Uint8Array;
   /** Unquoting alters the text, so rejects are listed from a copy that lies this far on. */
   readonly rawShift: number;
-  ruined: ReadResult['ruined'];
+  private readonly ids: [role: string, column: IdColumn][];
   private readonly rejects: RejectLog;
   private readonly parser: TimeParser;
   private badLines: number[];
@@ -93,6 +94,18 @@ export class PieceReader {
     this.kept = newBytes(this.rows.capacity);
     this.rejects = new RejectLog(task, params.listRejects);
     this.parser = new TimeParser(plan.times);
+    this.ids = Object.entries(plan.idRoles).map(([role, how]) => [
+      role,
+      new IdColumn(this.rows, this.cells(role), how),
+    ]);
+  }
+
+  get ruined(): ReadResult['ruined'] {
+    const { name, header, cells } = this.piece.plan;
+    const [role, column] = this.ids.find(([, { firstFault }]) => firstFault) ?? [];
+    if (!column) return undefined;
+    const { reason, id } = column.firstFault!;
+    return explainNoIds(name, header[cells[role!]], reason, this.params.conceal ? undefined : printable(id));
   }
 
   cells(role: string): Cells {
@@ -117,7 +130,9 @@ export class PieceReader {
   /** Moves to the next batch, whose rows all have their cells. */
   next(): boolean {
     if (!this.nextWithFaults()) return false;
-    this.rows.dropFaults((row, fault) => this.rejectUnparsed(row, fault));
+    this.rows.dropFaults((row, fault) =>
+      isIdReason(fault) ? this.rejectOtherKind(row, fault) : this.rejectUnparsed(row, fault),
+    );
     this.kept.fill(1);
     return true;
   }
@@ -127,8 +142,7 @@ export class PieceReader {
     if (!this.rows.next()) return false;
     this.count += this.rows.count;
     if (this.badLines.length > 0) this.badLines = flagBadLines(this.rows, this.badLines);
-    this.ruined ??= this.findRuined();
-    for (const role of this.piece.plan.nullable) emptyNullWords(this.rows, this.cells(role));
+    for (const [, column] of this.ids) column.check();
     return true;
   }
 
@@ -180,15 +194,6 @@ export class PieceReader {
       times: this.parser.evidence,
       ruined: this.ruined,
     };
-  }
-
-  private findRuined(): string | undefined {
-    const { name, ids, header, cells } = this.piece.plan;
-    for (const role of ids) {
-      const id = firstRuined(this.rows, this.cells(role));
-      if (id) return ruinedNote(name, header[cells[role]], this.params.conceal ? undefined : id);
-    }
-    return undefined;
   }
 
   private concealed(row: number): string {

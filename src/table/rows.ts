@@ -16,6 +16,9 @@ export const FAULTS = {
   bad_field_count: 2,
   repeated_header: 4,
   bad_json: 16,
+  placeholder_id: 64,
+  masked_id: 128,
+  rounded_id: 256,
 } as const;
 
 export const faultOf = (flags: number): string | undefined =>

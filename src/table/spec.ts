@@ -7,9 +7,11 @@ export interface Role {
   /** Its cells are times; with `orSeconds`, perhaps seconds from the start of a simulation. */
   readonly time?: true | 'orSeconds';
   readonly number?: boolean;
-  /** Its cells tell things apart, so it matters if a spreadsheet has rounded them. */
-  readonly id?: boolean;
-  /** A word such as `NULL` is read as an empty cell. */
+  /**
+   * Its cells tell things apart (see `ids.ts`). A word such as `NULL` is read as an empty cell. Any other
+   * that is no id rejects its row or, with `orEmpty`, is read as empty too.
+   */
+  readonly id?: boolean | 'orEmpty';
   readonly nullable?: boolean;
   /** The flag that named its column, where the user and not the job chooses the roles. */
   readonly flag?: string;

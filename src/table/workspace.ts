@@ -16,6 +16,8 @@ type RoutineName =
   | 'textBytes'
   | 'internCells'
   | 'internAll'
+  | 'addIdWord'
+  | 'screenIds'
   | 'splitWords'
   | 'sortDistinct'
   | 'copyTexts'

@@ -1,6 +1,6 @@
 import { compareText } from '../../columns/bytes.js';
 import { type CitytraceError, inputError } from '../../errors.js';
-import { isNullWord } from '../../table/null-words.js';
+import { isNullWord } from '../../table/ids.js';
 import type { SideRow } from '../../table/side-file.js';
 import { formatCount, printable } from '../../table/units.js';
 

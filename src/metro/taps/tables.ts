@@ -7,7 +7,6 @@ const card: Role = {
     ...['passenger_id', 'user_id', '乘客编号', '用户id', 'id'],
   ],
   id: true,
-  nullable: true,
 };
 
 const STATION_NAMES = ['station', 'station_name', '站点', '站名', '站点名称', '车站', '车站名称'];

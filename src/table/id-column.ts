@@ -1,0 +1,68 @@
+import { utf8 } from '../columns/bytes.js';
+import { inputError } from '../errors.js';
+import { ID_WORDS, type IdEvidence, type IdFault, type IdReason, isIdReason, whyNoId } from './ids.js';
+import type { ReadResult } from './reader.js';
+import { type Cells, faultOf, FAULTS, type Rows } from './rows.js';
+import { CellDictionary, copyIn, newBytes, newInts, wasm } from './workspace.js';
+
+/** How the cells of one role are checked. */
+export interface IdPlan extends IdEvidence {
+  /** A cell that is no id is emptied, and its row is not rejected. */
+  readonly orEmpty?: boolean;
+}
+
+let knowsWords = false;
+
+function teachWords(): void {
+  for (const word of ID_WORDS) {
+    const { byteOffset, length } = copyIn(utf8(word));
+    wasm.addIdWord(byteOffset, length);
+  }
+  knowsWords = true;
+}
+
+/** Applies `whyNoId` to a column. `assembly/ids.ts` passes most cells, and each other text is judged once. */
+export class IdColumn {
+  /** The first id that has cost a row. */
+  firstFault?: { reason: IdReason; id: string };
+  private readonly doubtful: Uint8Array;
+  private readonly codes: Int32Array;
+  private readonly texts = new CellDictionary();
+  private readonly faults: (IdFault | undefined)[] = [];
+
+  constructor(
+    private readonly rows: Rows,
+    private readonly cells: Cells,
+    private readonly plan: IdPlan,
+  ) {
+    if (!knowsWords) teachWords();
+    [this.doubtful, this.codes] = [newBytes(rows.capacity), newInts(rows.capacity)];
+  }
+
+  /** Takes off fractions of zero, empties the cells that hold no value, and flags the rows of other faults. */
+  check(): void {
+    const { rows, cells, doubtful, codes, faults, plan } = this;
+    const { starts, ends } = cells;
+    const lists = [starts.byteOffset, ends.byteOffset, doubtful.byteOffset];
+    if (!wasm.screenIds(...lists, rows.count, plan.isCut ?? false)) return;
+    rows.intern(cells, this.texts, doubtful, codes);
+    this.texts.explain(faults, (text) => whyNoId(text, plan));
+    for (let row = 0; row < rows.count; row++) {
+      const fault = doubtful[row] === 1 ? faults[codes[row]] : undefined;
+      if (fault === undefined) continue;
+      if (fault === 'missing' || plan.orEmpty) ends[row] = starts[row];
+      else if (rows.flags[row] === 0 || !faultOf(rows.flags[row])) {
+        rows.flags[row] |= FAULTS[fault];
+        this.firstFault ??= { reason: fault, id: rows.string(cells, row) };
+      }
+    }
+  }
+}
+
+/** An empty answer would read as "nobody found", when nobody could be looked for. */
+export function requireSomeIds(results: readonly ReadResult[]): void {
+  const explanation = results.find((result) => result.ruined)?.ruined;
+  const hasNoId = ({ rows, rejected, unparsed, setAside }: ReadResult): boolean =>
+    rows === unparsed + setAside && (rows === 0 || Object.keys(rejected).some(isIdReason));
+  if (explanation && results.every(hasNoId)) throw inputError(`${explanation} No other row is left.`);
+}

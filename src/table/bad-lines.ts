@@ -1,6 +1,7 @@
 import { bufferOf, utf8 } from '../columns/bytes.js';
+import { lenientDecoder } from './encoding.js';
 import { FAULTS, type Rows } from './rows.js';
-import { strictDecoder } from './source.js';
+import { asUtf8 } from './source.js';
 
 // Once a file's start has shown its encoding, a line with other bytes is one bad row.
 
@@ -19,18 +20,17 @@ export function decodePiece(
   newline: number,
   carry?: Uint8Array,
 ): Decoded {
-  const decode = strictDecoder(encoding);
   const parts = carry ? [carry] : [];
   const badLines = carry && bufferOf(carry).includes(NOT_TEXT) ? [bufferOf(carry).indexOf(NOT_TEXT)] : [];
-  const whole = decode(bytes);
+  const whole = asUtf8(bytes, encoding);
   if (whole) return { parts: [...parts, whole], badLines };
 
-  const [lenient, lines] = [new TextDecoder(encoding), [] as Uint8Array[]];
+  const [lenient, lines] = [lenientDecoder(encoding), [] as Uint8Array[]];
   for (let start = 0, end, length = carry?.length ?? 0; start < bytes.length; start = end) {
     const line = bytes.subarray(start, (end = bytes.indexOf(newline, start) + 1 || bytes.length));
-    const text = decode(line);
+    const text = asUtf8(line, encoding);
     if (!text) badLines.push(length);
-    length += lines[lines.push(text ?? utf8(lenient.decode(line))) - 1].length;
+    length += lines[lines.push(text ?? utf8(lenient(line))) - 1].length;
   }
   return { parts: [...parts, Buffer.concat(lines)], badLines };
 }

@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { bufferOf, utf8 } from '../columns/bytes.js';
 import { inputError } from '../errors.js';
+import { encodingNamed, lenientDecoder, markedEncoding } from './encoding.js';
 import { findFiles } from './files.js';
-import { encodingNamed } from './source.js';
 import { type Chunks, decompressed, namingErrors } from './streams.js';
 
 /** A path or `-`; or else a stream of bytes, of text, or of rows. */
@@ -25,23 +25,43 @@ async function* unlessZipped(name: string, chunks: Chunks): Chunks {
   }
 }
 
-async function* bytesOf(input: LiveInput, signal?: AbortSignal): Chunks {
+/** Takes a stream's chunks in turn, and gives them as UTF-8. A byte order mark at its start settles the encoding. */
+function recoder(named: string): (chunk: Uint8Array) => Uint8Array {
+  let start: Uint8Array = new Uint8Array(0);
+  let recode: ((chunk: Uint8Array) => Uint8Array) | undefined;
+  return (chunk) => {
+    if (recode) return recode(chunk);
+    start = Buffer.concat([start, chunk]);
+    if (start.length < 3 && start[0] >= 0xef) return new Uint8Array(0);
+    const encoding = markedEncoding(start) ?? named;
+    const decode = lenientDecoder(encoding);
+    recode = encoding === 'utf-8' ? (bytes) => bytes : (bytes) => utf8(decode(bytes, true));
+    return recode(start);
+  };
+}
+
+async function* bytesOf(input: LiveInput, encoding: string, signal?: AbortSignal): Chunks {
   if (typeof input === 'string') {
-    for (const file of await findFiles([input], signal))
-      yield* unlessZipped(file.name, decompressed(file.name, namingErrors(file.name, file.read())));
+    for (const file of await findFiles([input], signal)) {
+      const bytes = decompressed(file.name, namingErrors(file.name, file.read()));
+      yield* bytesOf(unlessZipped(file.name, bytes), encoding);
+    }
     return;
   }
+  const recode = recoder(encoding);
   for await (const item of input)
     yield item instanceof Uint8Array
-      ? item
+      ? recode(item)
       : utf8(typeof item === 'string' ? item : `${JSON.stringify(item)}\n`);
 }
 
 /** Bytes that are no text become U+FFFD. */
 const asText = (lines: Buffer): Buffer => (isUtf8(lines) ? lines : Buffer.from(lines.toString()));
 
-export const linesInUtf8 = (lines: Buffer, encoding: string): Buffer =>
-  /^utf-?8$/i.test(encoding) ? asText(lines) : Buffer.from(new TextDecoder(encoding).decode(lines));
+export function linesInUtf8(lines: Buffer, label: string): Buffer {
+  const encoding = encodingNamed(label);
+  return encoding === 'utf-8' ? asText(lines) : Buffer.from(lenientDecoder(encoding)(lines));
+}
 
 /** Whole lines as UTF-8, as soon as they arrive. */
 export async function* liveLines(
@@ -50,10 +70,9 @@ export async function* liveLines(
   signal?: AbortSignal,
   longest = LONGEST_LINE,
 ): AsyncGenerator<Buffer> {
-  const decoder = encodingNamed(encoding) === 'utf-8' ? undefined : new TextDecoder(encoding);
   let [held, length] = [[] as Buffer[], 0];
-  for await (const chunk of bytesOf(input, signal)) {
-    const bytes = decoder ? Buffer.from(decoder.decode(chunk, { stream: true })) : bufferOf(chunk);
+  for await (const chunk of bytesOf(input, encodingNamed(encoding), signal)) {
+    const bytes = bufferOf(chunk);
     const end = bytes.lastIndexOf(LF) + 1;
     if (end > 0) {
       yield asText(Buffer.concat([...held, bytes.subarray(0, end)]));

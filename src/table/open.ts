@@ -1,12 +1,13 @@
 import type { RemoteFiles } from '../engine/engine.js';
 import { inputError, usageError } from '../errors.js';
+import { encodingNamed } from './encoding.js';
 import { findFiles, type InputFile } from './files.js';
 import type { Wanted } from './header.js';
 import type { ParquetContext } from './parquet.js';
 import { parquetAsText, type ParquetOptions } from './parquet-text.js';
 import { type OpenOptions, planText, type Source } from './plan.js';
 import { mapFor } from './roles.js';
-import { encodingNamed, openText, type Text, textOfRows } from './source.js';
+import { openText, type Text, textOfRows } from './source.js';
 import type { Input, ReadOptions, TableSpec } from './spec.js';
 import { Twins } from './twins.js';
 import { oneOf } from './units.js';

@@ -1,4 +1,5 @@
 import { inputError } from '../errors.js';
+import { wrongEncoding } from './encoding.js';
 import { findFiles } from './files.js';
 import { readNumber } from './numbers.js';
 import { type OpenContext, openTable } from './open.js';
@@ -7,7 +8,7 @@ import type { OpenOptions } from './plan.js';
 import { plainReader } from './reader.js';
 import { faultOf } from './rows.js';
 import type { Input, TableSpec } from './spec.js';
-import { peek, wrongEncoding } from './streams.js';
+import { peek } from './streams.js';
 
 const MAX_SIDE_FILE_BYTES = 256e6;
 

@@ -2,15 +2,15 @@ import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { textOf, utf8 } from '../columns/bytes.js';
 import { lineTooLong, MAX_LINE_BYTES, type TextSource } from '../engine/engine.js';
-import { inputError, usageError } from '../errors.js';
+import { inputError } from '../errors.js';
+import { markedEncoding, strictDecoder, wrongEncoding } from './encoding.js';
 import { findFiles, type InputFile } from './files.js';
 import { documentAsLines, rowsAsLines } from './json.js';
 import { parseRecord } from './line-rows.js';
 import type { ParquetContext } from './parquet.js';
 import type { TableSpec } from './spec.js';
 import { seekable } from './spool.js';
-import { type Chunks, compressionOf, decompressed, namingErrors, peek } from './streams.js';
-import { toUtf8, wrongEncoding } from './streams.js';
+import { type Chunks, compressionOf, decompressed, namingErrors, peek, toUtf8 } from './streams.js';
 import type { ColumnTypes } from './xlsx/column-types.js';
 
 /** A file brought to the one form that engines read: lines of text. */
@@ -50,13 +50,7 @@ const UNREADABLE: [magic: string, what: string, remedy: string][] = [
   ['52617221', 'a rar file', 'Unpack it.'],
 ];
 
-export function encodingNamed(label = 'utf-8'): string {
-  try {
-    return new TextDecoder(label).encoding;
-  } catch {
-    throw usageError(`--encoding ${label}: give one such as utf-8, gbk, gb18030, big5 or utf-16le.`);
-  }
-}
+export { encodingNamed } from './encoding.js';
 
 /** The length of the byte-order marks that the bytes begin with. Saving a file again can add a second. */
 export function markLength(bytes: Uint8Array): number {
@@ -67,22 +61,16 @@ export function markLength(bytes: Uint8Array): number {
 
 /** Whole lines as UTF-8. */
 export function decodeLines(name: string, bytes: Uint8Array, encoding: string): Uint8Array {
-  const text = strictDecoder(encoding)(bytes);
+  const text = asUtf8(bytes, encoding);
   if (text) return text;
   throw wrongEncoding(name, encoding);
 }
 
-/** Its function gives UTF-8, or undefined for bytes that are not text in this encoding. */
-export function strictDecoder(encoding: string): (bytes: Uint8Array) => Uint8Array | undefined {
-  if (encoding === 'utf-8') return (bytes) => (isUtf8(bytes) ? bytes : undefined);
-  const decoder = new TextDecoder(encoding, { fatal: true });
-  return (bytes) => {
-    try {
-      return utf8(decoder.decode(bytes));
-    } catch {
-      return undefined;
-    }
-  };
+/** Undefined for bytes that are not text in this encoding. */
+export function asUtf8(bytes: Uint8Array, encoding: string): Uint8Array | undefined {
+  if (encoding === 'utf-8') return isUtf8(bytes) ? bytes : undefined;
+  const text = strictDecoder(encoding)(bytes);
+  return text === undefined ? undefined : utf8(text);
 }
 
 /** Reads the first lines of a stream that can be opened again, or else keeps it open. */
@@ -155,6 +143,8 @@ export async function openText(
     start = await look();
   }
   if (start.toString('latin1', 0, 4) === 'PK\x03\x04') return { workbook: await path() };
+  const marked = markedEncoding(start);
+  encoding = marked ?? encoding;
   const converter = converters?.find(({ names }) => names.test(name.replace(/\.(gz|zst)$/i, '')));
   if (converter) {
     through((chunks) => converter.toCsv(name, chunks, encoding));
@@ -165,12 +155,11 @@ export async function openText(
   if (unreadable) throw inputError(`${name}: this is ${unreadable[1]}, not text. ${unreadable[2]}`);
   if (encoding === 'utf-8' && start.subarray(0, 4).includes(0)) throw wrongEncoding(name, encoding);
   // Almost any bytes can be decoded as UTF-16, but there a line end has a zero, and a lone line a byte-order mark.
-  const isMarked = /^(fffe|feff)/.test(start.toString('hex', 0, 2));
-  if (encoding.startsWith('utf-16') && !isMarked && start.includes(LF) && !start.includes(0))
+  if (encoding.startsWith('utf-16') && !marked && start.includes(LF) && !start.includes(0))
     throw wrongEncoding(name, encoding);
 
   // Pieces are cut at line ends and decoded one by one, which these cannot be.
-  if (/^(utf-16|iso-2022)/.test(encoding) || (encoding !== 'utf-8' && /^\s*[[{]/.test(textOf(start)))) {
+  if (encoding.startsWith('utf-16') || (encoding !== 'utf-8' && /^\s*[[{]/.test(textOf(start)))) {
     const from = encoding;
     through((chunks) => toUtf8(name, chunks, from));
     [start, encoding] = [await look(), 'utf-8'];

@@ -2,7 +2,10 @@ import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { utf8 } from '../columns/bytes.js';
 import { CitytraceError, errorCode, errorMessage, fileError, inputError } from '../errors.js';
+import { markedEncoding, strictDecoder, wrongEncoding } from './encoding.js';
 import { mostExpanded, overExpanded } from './expansion.js';
+
+export { wrongEncoding };
 
 export type Chunks = AsyncIterable<Uint8Array>;
 
@@ -111,21 +114,17 @@ export async function* decompressed(name: string, chunks: Chunks): Chunks {
   }
 }
 
-export function wrongEncoding(name: string, encoding: string): CitytraceError {
-  return inputError(
-    `${name}: this is not ${encoding.toUpperCase()} text. ` +
-      `Name its encoding, as in --encoding ${encoding === 'utf-8' ? 'gbk' : 'utf-8'} or --encoding utf-16le.`,
-  );
-}
-
-export async function* toUtf8(name: string, chunks: Chunks, encoding: string): Chunks {
-  const decoder = new TextDecoder(encoding, { fatal: true });
-  try {
-    for await (const chunk of chunks) yield utf8(decoder.decode(chunk, { stream: true }));
-    yield utf8(decoder.decode());
-  } catch (error) {
-    throw errorCode(error) === 'ERR_ENCODING_INVALID_ENCODED_DATA' ? wrongEncoding(name, encoding) : error;
-  }
+/** Text in the encoding that its byte order mark gives, or else in the one named, as UTF-8 cut between characters. */
+export async function* toUtf8(name: string, bytes: Chunks, named: string): Chunks {
+  const { head, chunks } = await peek(bytes, 3);
+  const encoding = markedEncoding(head) ?? named;
+  const decode = strictDecoder(encoding);
+  const checked = (text?: string): Uint8Array => {
+    if (text === undefined) throw wrongEncoding(name, encoding);
+    return utf8(text);
+  };
+  for await (const chunk of chunks) yield checked(decode(chunk, true));
+  yield checked(decode(new Uint8Array(0)));
 }
 
 /** The whole lines of UTF-8 text, a chunk's worth at a time. */

@@ -1,6 +1,7 @@
 import { promisify } from 'node:util';
 import type { Entry, Options, ZipFile } from 'yauzl';
 import { CitytraceError, errorMessage, inputError } from '../errors.js';
+import { encodingNamed, lenientDecoder } from './encoding.js';
 import { mostExpanded, overExpanded } from './expansion.js';
 import type { Chunks } from './streams.js';
 import { formatCount } from './units.js';
@@ -51,8 +52,10 @@ export async function openZip(
     await new Promise((resolve, reject) => {
       zip.on('error', reject).on('end', resolve);
       zip.on('entry', (entry: Entry) => {
-        const decoder = new TextDecoder(entry.generalPurposeBitFlag & UTF8_NAME ? 'utf-8' : encoding);
-        const entryName = decoder.decode(entry.fileName as unknown as Buffer).replaceAll('\\', '/');
+        const decode = lenientDecoder(
+          entry.generalPurposeBitFlag & UTF8_NAME ? 'utf-8' : encodingNamed(encoding),
+        );
+        const entryName = decode(entry.fileName as unknown as Buffer).replaceAll('\\', '/');
         entries.push({ name: entryName, size: entry.uncompressedSize, read: () => read(entry) });
         zip.readEntry();
       });

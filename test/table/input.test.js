@@ -84,7 +84,7 @@ describe('gives the clean answer for', () => {
       { map: { card: 1, time: 2, station: 3, type: 4 } },
     ],
     ['GBK', GBK, { encoding: 'gbk' }],
-    ['UTF-16', Buffer.from(`\ufeff${CLEAN}`, 'utf16le'), { encoding: 'utf-16le' }],
+    ['UTF-16 with no mark', Buffer.from(CLEAN, 'utf16le'), { encoding: 'utf-16le' }],
     ['gzip', gzipSync(CLEAN)],
     ['zstd', zstd(CLEAN)],
     ['a JSON array', JSON.stringify(RECORDS, null, 2)],
@@ -194,7 +194,7 @@ describe('the local clock', () => {
 
 it.each([
   ['other bytes than UTF-8', GBK, /not UTF-8 text.*--encoding gbk/],
-  ['UTF-16', Buffer.from(`\ufeff${CLEAN}`, 'utf16le'), /--encoding utf-16le/],
+  ['UTF-16 with no mark', Buffer.from(CLEAN, 'utf16le'), /--encoding utf-16le/],
   [
     'the wrong layout',
     CLEAN.replaceAll('2018-09-13', 'day 13'),

@@ -8,6 +8,8 @@ const NO_CLOCK: i32 = -1;
 /** A length that no date has. */
 const NO_DATE = i32.MIN_VALUE;
 const LONGEST_TIME: i32 = 64;
+/** A service day's clock runs on past 24:00. */
+const LAST_HOUR: i32 = 47;
 const COLON: u32 = 0x3a;
 
 function digitAt(at: i32): u32 {
@@ -32,7 +34,9 @@ function secondsAt(at: i32): i32 {
   if (((digits + 0x767a7f767a7f7676) | digits) & 0x8080808080808080) return -1;
   const pairs = 10 * digits + (digits >> 8);
   const hour = (<i32>pairs) & 0xff;
-  return hour > 23 ? -1 : 3600 * hour + 60 * ((<i32>(pairs >> 24)) & 0xff) + ((<i32>(pairs >> 48)) & 0xff);
+  return hour > LAST_HOUR
+    ? -1
+    : 3600 * hour + 60 * ((<i32>(pairs >> 24)) & 0xff) + ((<i32>(pairs >> 48)) & 0xff);
 }
 
 /**
@@ -84,7 +88,7 @@ export function splitTimes(
         for (at++; at < end && digitAt(at) <= 9; unit /= 10) micros += unit * digitAt(at++);
       }
     }
-    if (hour > (twoDigits ? 23 : 9) || minute > 59 || second > 59) continue;
+    if (hour > (twoDigits ? <u32>LAST_HOUR : 9) || minute > 59 || second > 59) continue;
     store<f64>(clocks + 8 * row, <f64>((hour * 60 + minute) * 60 + second) * 1e6 + <f64>micros);
 
     const before = clockStart - start;

@@ -7,10 +7,10 @@ export function midnight(year: number, month: number, day: number): number {
   return day <= 28 || start < Date.UTC(year, month, 1) ? start * 1000 : NaN;
 }
 
-/** Microseconds after midnight, or NaN if no clock shows this. 24:00:00 is the end of the day. */
+/** Microseconds after midnight, or NaN if no clock shows this. A service day's clock runs on past 24:00. */
 export function timeOfDay(hour: number, minute: number, second: number): number {
   const time = hour * HOUR + minute * MINUTE + second * SECOND;
-  return minute < 60 && second < 60 && time <= DAY ? time : NaN;
+  return minute < 60 && second < 60 && time < 2 * DAY ? time : NaN;
 }
 
 /** The date of a day counted from 1970, as `2018-09-01`. */

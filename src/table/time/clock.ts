@@ -40,13 +40,28 @@ export class Clock {
     return instant + this.offsetAt(instant);
   }
 
-  /** A repeated hour is taken the first time round, and a skipped one as if clocks had not changed. */
-  instant(wall: number): number {
+  /** The one instant at which the wall showed this. NaN in an hour that the clocks repeat or skip. */
+  onlyInstant(wall: number): number {
     if (!this.format) return wall - this.fixed;
     const before = this.offsetAt(wall - DAY);
-    const after = this.offsetAt(wall + DAY);
-    if (before === after || this.offsetAt(wall - before) === before) return wall - before;
-    return wall - (this.offsetAt(wall - after) === after ? after : before);
+    if (before === this.offsetAt(wall + DAY)) return wall - before;
+    const instants = this.instants(wall);
+    return instants.length === 1 ? instants[0] : NaN;
+  }
+
+  /** Each instant at which the wall showed this, in order. */
+  instants(wall: number): number[] {
+    const offsets = new Set([this.offsetAt(wall - DAY), this.offsetAt(wall + DAY)]);
+    return [...offsets].map((offset) => wall - offset).filter((instant) => this.local(instant) === wall);
+  }
+
+  /** When the wall first showed this, or jumped past it. */
+  instant(wall: number): number {
+    const instant = this.onlyInstant(wall);
+    if (!Number.isNaN(instant)) return instant;
+    const start = Math.floor((wall - DAY) / SECOND);
+    const hasPassed = (second: number): boolean => this.local(second * SECOND) >= wall;
+    return this.instants(wall).at(0) ?? firstWhere(start, start + 2 * 86_400, hasPassed) * SECOND;
   }
 
   private learn(day: number): DayOffsets {

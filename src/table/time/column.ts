@@ -1,9 +1,11 @@
 import { parsePlainNumbers } from '../numbers.js';
-import type { Coded } from '../reader.js';
+import type { Coded, PieceReader } from '../reader.js';
 import type { Cells, Rows } from '../rows.js';
+import { DAY } from '../units.js';
 import { CellDictionary, newBytes, newDoubles, newInts, wasm } from '../workspace.js';
 import type { TimeParser } from './parser.js';
 import type { Period } from './settle.js';
+import { HALF } from './spellings.js';
 
 /** What the text around a clock means: the wall time of its midnight, and its offset or NaN. */
 interface Surroundings {
@@ -15,10 +17,12 @@ const NOT_PLAIN: Surroundings = { midnight: NaN, offset: NaN };
 /** A clock with nothing around it. */
 const NO_DATE: Surroundings = { midnight: NaN, offset: NaN };
 
-export const TIME_OF_DAY = /^(\d{1,6}$|\d\d?[:：时点]|[上下凌早中晚])/;
+export const TIME_OF_DAY = new RegExp(`^(\\d{1,6}$|\\d\\d?\\s*[:时時点點]|${HALF})`, 'i');
+const HAS_HALF = new RegExp(HALF, 'i');
+const CLOCK_OF_DATE = new RegExp(`(?:[ T]|\\s*(?:${HALF})\\s*)\\d\\d?:.*$`, 'i');
 
 /** Databases write a date as its midnight. */
-const withoutClock = (date: string): string => date.replace(/[ T]\d\d?:.*$/, '');
+const withoutClock = (date: string): string => date.normalize('NFKC').replace(CLOCK_OF_DATE, '');
 
 /** A column of times. Plain clocks are read in `assembly/times.ts`, and all else by the parser's patterns. */
 export class TimeColumn {
@@ -26,6 +30,8 @@ export class TimeColumn {
   readonly values: Float64Array;
   readonly outside: Uint8Array;
   private readonly codes: Int32Array;
+  /** 1 for the rows that were moved to the next day. */
+  private readonly daysOn: Uint8Array;
   private readonly dictionary = new CellDictionary();
   private readonly surroundings: Surroundings[] = [];
   private readonly dateSurroundings: Surroundings[] = [];
@@ -40,6 +46,7 @@ export class TimeColumn {
   ) {
     this.values = newDoubles(rows.capacity);
     this.outside = newBytes(rows.capacity);
+    this.daysOn = new Uint8Array(rows.capacity);
     this.codes = newInts(rows.capacity);
   }
 
@@ -67,6 +74,7 @@ export class TimeColumn {
 
     const isBounded = from.time > -Infinity || to.time < Infinity;
     outside.fill(0);
+    this.daysOn.fill(0);
     for (let row = 0, count = rows.count; row < count; row++) {
       let around = codes[row] < 0 ? NOT_PLAIN : surroundings[codes[row]];
       if (around === NO_DATE && dates) around = dateSurroundings[dates.codes[row]];
@@ -74,20 +82,39 @@ export class TimeColumn {
       let offset = epoch ? parser.offset : around.offset;
       if (Number.isNaN(wall)) ({ midnight: wall, offset } = this.byPattern(row));
       const time = (values[row] = parser.stored(wall, offset));
-      if (isBounded && ((from.onWall ? wall : time) < from.time || (to.onWall ? wall : time) >= to.time))
-        outside[row] = 1;
+      if (isBounded && this.isOutside(wall, time)) outside[row] = 1;
     }
+  }
+
+  /** Rejects a row whose value is NaN. Only a time that cannot be read at all speaks against the layout. */
+  reject(reader: Pick<PieceReader, 'reject' | 'rejectUnparsed'>, row: number): void {
+    const { midnight: wall, offset } = this.byPattern(row);
+    if (Number.isNaN(wall)) reader.rejectUnparsed(row, 'bad_time');
+    else reader.reject(row, this.parser.faultOf(wall + DAY * this.daysOn[row], offset));
+  }
+
+  /** Reads the row's clock on the next date, which is not 24 hours later where the clocks change. */
+  moveToNextDay(row: number): void {
+    const { midnight: wall, offset } = this.byPattern(row);
+    this.daysOn[row] = 1;
+    this.values[row] = this.parser.stored(wall + DAY, offset);
+    this.outside[row] = Number(this.isOutside(wall + DAY, this.values[row]));
   }
 
   /** Whether the row's cell is a time of day, which takes its date from another column. */
   borrowsDate(row: number): boolean {
-    return this.dates !== undefined && TIME_OF_DAY.test(this.rows.string(this.cells, row));
+    return this.dates !== undefined && TIME_OF_DAY.test(this.rows.string(this.cells, row).normalize('NFKC'));
+  }
+
+  private isOutside(wall: number, time: number): boolean {
+    const { from, to } = this.period;
+    return (from.onWall ? wall : time) < from.time || (to.onWall ? wall : time) >= to.time;
   }
 
   private around(text: string): Surroundings {
     const [, before, after = ''] = /^([^:]*[ T])(?::(Z|[+-][\d:]+))?$/.exec(text) ?? [];
     // Words for morning and afternoon change what the clock means.
-    if (before === undefined || /[午晨上]|[ap]\.?m/i.test(before)) return NOT_PLAIN;
+    if (before === undefined || HAS_HALF.test(before.normalize('NFKC'))) return NOT_PLAIN;
     return { midnight: this.parser.wall(`${before}00:00:00${after}`), offset: this.parser.offset };
   }
 
@@ -95,7 +122,7 @@ export class TimeColumn {
   private byPattern(row: number): Surroundings {
     let text = this.rows.string(this.cells, row);
     const date = this.dates && text !== '' ? this.rows.string(this.dates.cells, row) : '';
-    if (date !== '' && TIME_OF_DAY.test(text)) {
+    if (date !== '' && TIME_OF_DAY.test((text = text.normalize('NFKC')))) {
       if (this.parser.plan.secondsOfDay && /^\d+$/.test(text))
         text = [+text / 3600, (+text / 60) % 60, +text % 60]
           .map((part) => String(Math.floor(part)).padStart(2, '0'))

@@ -1,4 +1,5 @@
-import { DAY, SECOND } from '../units.js';
+import { inputError } from '../../errors.js';
+import { DAY, HOUR, SECOND } from '../units.js';
 import { midnight } from './calendar.js';
 import { Clock } from './clock.js';
 import { clockOf, dateOf, EPOCHS, offsetOf, type Parts, patternsFor } from './spellings.js';
@@ -6,6 +7,8 @@ import { clockOf, dateOf, EPOCHS, offsetOf, type Parts, patternsFor } from './sp
 /** How the times of one file are to be read. */
 export interface TimePlan {
   readonly format?: string;
+  /** The file, if the size of its first numbers chose the format and the user did not. */
+  readonly judgedFrom?: string;
   readonly zone?: string;
   /** Whole numbers beside a date are seconds since its midnight, and not HHMMSS. */
   readonly secondsOfDay?: boolean;
@@ -29,7 +32,15 @@ export interface TimeEvidence {
 export const noEvidence = (): TimeEvidence => ({ withoutOffset: false, offsets: [], timeOfDay: false });
 
 const LONGEST_TIME = 64;
-const [EARLIEST, LATEST] = [midnight(1000, 1, 1), midnight(9999, 12, 31)];
+const [EARLIEST, LATEST] = [midnight(1000, 1, 1), midnight(9999, 12, 31) + DAY - 1];
+/** Unix times are known by their size from 1979 on, and no simulation runs for so long. */
+const LEAST_UNIX_TIME = 3e8 * SECOND;
+/** What systems write for no time: the zeros of Unix (also on China's clock), of spreadsheets and of databases. */
+const ZEROS = [0, 8 * HOUR, midnight(1899, 12, 30), midnight(1900, 1, 1), midnight(1753, 1, 1)];
+const END_OF_TIME = midnight(9999, 12, 31);
+
+/** Why a time that can be read cannot be used. */
+export type TimeFault = 'placeholder_time' | 'ambiguous_time' | 'nonexistent_time';
 
 /** Reads times from text as microseconds, and gathers evidence on them. */
 export class TimeParser {
@@ -56,15 +67,23 @@ export class TimeParser {
   }
 
   stored(wall: number, offset: number): number {
+    if (!(wall > DAY && wall < END_OF_TIME) && (Number.isNaN(wall) || this.isPlaceholder(wall, offset)))
+      return NaN;
     if (!Number.isNaN(offset)) return wall - offset;
-    return this.plan.zone === undefined || Number.isNaN(wall) ? wall : this.clock.instant(wall);
+    return this.plan.zone === undefined ? wall : this.clock.onlyInstant(wall);
+  }
+
+  /** For a wall time that `stored` refuses. */
+  faultOf(wall: number, offset: number): TimeFault {
+    if (this.isPlaceholder(wall, offset)) return 'placeholder_time';
+    return this.clock.instants(wall).length > 1 ? 'ambiguous_time' : 'nonexistent_time';
   }
 
   /** The time as it is written, or NaN. Its offset is left in `offset`. */
   wall(text: string): number {
     if (text === '' || text.length > LONGEST_TIME) return NaN;
-    if (this.epoch) return this.wallOfNumber(this.numberIn(text));
     const folded = text.normalize('NFKC');
+    if (this.epoch) return this.wallOfNumber(this.numberIn(folded));
     for (const pattern of this.patterns) {
       const parts = pattern.exec(folded)?.groups;
       if (!parts) continue;
@@ -84,7 +103,22 @@ export class TimeParser {
     // Fractions of a day are too coarse for anything finer than a second.
     const step = unit === DAY ? SECOND : 1;
     const wall = Math.round(exact / step) * step + zero;
+    const { judgedFrom } = this.plan;
+    if (judgedFrom !== undefined && wall !== 0 && utc !== wall >= LEAST_UNIX_TIME) {
+      // Among Unix times, a small number is in another unit, or from a clock that was never set.
+      if (utc || Number.isNaN(wall)) return NaN;
+      throw inputError(
+        `${judgedFrom}: the first times look like seconds of a simulation, but ${count} like a Unix time. ` +
+          `Say which with --time-format ${count < 1e11 ? 'unix' : 'unix-ms'} or --time-format seconds.`,
+      );
+    }
     return this.note(wall >= EARLIEST && wall <= LATEST ? wall : NaN, utc ? 0 : NaN, true);
+  }
+
+  private isPlaceholder(wall: number, offset: number): boolean {
+    if (this.epoch === EPOCHS.seconds) return false;
+    if (Number.isNaN(offset) ? wall === this.clock.local(0) : wall === offset) return true;
+    return wall >= END_OF_TIME || ZEROS.includes(wall);
   }
 
   private numberIn(text: string): number {

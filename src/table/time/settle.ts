@@ -39,15 +39,25 @@ export function parsePeriod({ from, to, timezone, timeFormat }: TimeOptions, inS
       zone: timezone,
       format: inSeconds ? 'seconds' : unixFormat([String(text)]),
     });
-    const time = parser.parseText(String(text));
-    if (inSeconds && Number.isNaN(time))
+    const wall = parser.wall(String(text).trim());
+    if (inSeconds && Number.isNaN(wall))
       throw usageError(
         `${flag} ${text}: the times are seconds of a simulation, so give a number, such as 28800.`,
       );
-    if (Number.isNaN(time) || parser.evidence.eitherFirst) {
+    if (Number.isNaN(wall) || parser.evidence.eitherFirst) {
       throw usageError(`${flag} ${text}: give the year first, as in 2018-09-01 or "2018-09-01 08:00".`);
     }
-    return { time, onWall: timezone === undefined && Number.isNaN(parser.offset) };
+    const { clock, offset } = parser;
+    if (!Number.isNaN(offset)) return { time: wall - offset, onWall: false };
+    // The start of a repeated hour is its first round, as the start of a day is.
+    const [rounds, before] = [clock.instants(wall), clock.instants(wall - 1)];
+    if (rounds.length > 1 && before.length > 1) {
+      const offsets = rounds.map((instant) => isoOffset(wall - instant)).join(' or ');
+      throw usageError(
+        `${flag} ${text}: the clocks of ${timezone} show this twice. Add its offset, ${offsets}.`,
+      );
+    }
+    return { time: clock.instant(wall), onWall: timezone === undefined };
   };
   const period = { from: bound('--from', from, -Infinity), to: bound('--to', to, Infinity) };
   if (period.from.onWall === period.to.onWall && period.from.time >= period.to.time) {
@@ -80,14 +90,21 @@ function secondsFormat(name: string, samples: readonly string[]): string | undef
 /** How to read a file's times, judged from the first few. */
 export function planTimes(
   name: string,
-  samples: string[],
+  cells: readonly string[],
   { timeFormat, timezone }: TimeOptions,
   maySeconds = false,
   dates: readonly string[] = [],
 ): TimePlan {
+  const samples = cells.map((cell) => cell.normalize('NFKC'));
   if (timeFormat === 'seconds' && !maySeconds && samples.length > 0)
     throw usageError('--time-format seconds: this command needs dates. For Unix seconds, give unix.');
-  const format = timeFormat ?? unixFormat(samples) ?? (maySeconds ? secondsFormat(name, samples) : undefined);
+  // 0 or -1 is what a Unix time is before it is set, and so tells nothing.
+  const telling = samples.filter((sample) => !/^(0+|-1)([.,]0+)?$/.test(sample));
+  const isAllZeros = samples.length > 0 && telling.length === 0 && dates.length === 0;
+  const format =
+    timeFormat ??
+    unixFormat(telling) ??
+    (maySeconds ? secondsFormat(name, samples) : isAllZeros ? 'unix' : undefined);
   if (format === undefined && mostMatch(samples, SERIAL_DAYS))
     throw inputError(
       `${name}: a time such as ${printable(samples[0])} looks like a spreadsheet's days. If it is, add --time-format excel.`,
@@ -99,11 +116,15 @@ export function planTimes(
   const noClocks = samples.filter((sample) => /^\d{1,5}$/.test(sample) && /[6-9]\d(\d\d)?$/.test(sample));
   const plan = {
     format,
+    judgedFrom: timeFormat === undefined ? name : undefined,
     zone: timezone,
     monthFirst: timeFormat === 'mdy',
     secondsOfDay: noClocks.length > samples.length / 10,
   };
-  const dated = dates.length > 0 && mostMatch(samples, TIME_OF_DAY) ? dates : samples;
+  const dated =
+    dates.length > 0 && mostMatch(samples, TIME_OF_DAY)
+      ? dates.map((date) => date.normalize('NFKC'))
+      : samples;
   if (format !== undefined || !dated.some((sample) => /^\d\d?[^\d:]/.test(sample))) return plan;
   const { dayFirst, monthFirst, eitherFirst } = evidenceOf(plan, dated);
   return {

@@ -7,18 +7,25 @@ import { midnight, parseOffset, timeOfDay } from './calendar.js';
 
 const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'];
 const NAME = `(?<name>${MONTHS.join('|')})[a-z]*\\.?`;
-const HALF = '[ap]\\.?m\\.?|上午|下午|凌晨|早上|中午|晚上';
+const MORNING = 'a\\.?m\\.?|上午|凌晨|清晨|早[上晨]?';
+const EVENING = '傍晚|晚[上间間]?|深夜|夜[里裡间間晚]?';
+/** The words that say which half of the day a clock is in. */
+export const HALF = `${MORNING}|中午|p\\.?m\\.?|下午|${EVENING}`;
 const ZONE = '(?<zone>z|utc|gmt|(?:utc|gmt)?[+-]\\d\\d?(?::?\\d\\d){0,2})';
 const FRACTION = '(?:[.,](?<fraction>\\d+))?';
 const WEEKDAY = '(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\\s+)?';
+const CHINESE_WEEKDAY = '(?:\\s*\\(?(?:星期|周|週)[一二三四五六日天]\\)?)?';
+/** `35:12.0` is no clock: it is the minutes and seconds that a spreadsheet has left of one. */
+const NOT_CUT = '(?!\\d+:\\d+\\.\\d(?![\\d.]))';
 const CLOCK =
-  `(?:(?:t|,?\\s+|[_-]|(?<=[日号]))(?<lead>${HALF})?\\s*(?<hour>\\d\\d?)[:时点.](?<minute>\\d\\d?)` +
-  `(?:[:分.](?:(?<second>\\d\\d?)${FRACTION}秒?)?)?\\s*(?<half>${HALF})?\\s*${ZONE}?)?`;
+  `${CHINESE_WEEKDAY}(?:(?:t|,?\\s+|[_-]|(?<=[日号號一二三四五六天)])|(?=${HALF}))(?<lead>${HALF})?\\s*${NOT_CUT}(?<hour>\\d\\d?)` +
+  `(?:[时時点點](?:[整钟鐘]|(?<halfPast>半))?|(?:[:.]|\\s*[时時点點]\\s*)(?<minute>\\d\\d?)` +
+  `(?:分|(?:[:.]|\\s*分\\s*)(?<second>\\d\\d?)${FRACTION}\\s*秒?)?)\\s*(?<half>${HALF})?\\s*${ZONE}?)?`;
 
 const anchored = (pattern: string): RegExp => new RegExp(`^${pattern}$`, 'i');
 
 const USUAL = [
-  `(?<year>\\d{4})\\s*[-/.年]\\s*(?<month>\\d\\d?)\\s*[-/.月]\\s*(?<day>\\d\\d?)[日号]?${CLOCK}`,
+  `(?<year>\\d{4})\\s*[-/.年]\\s*(?<month>\\d\\d?)\\s*[-/.月]\\s*(?<day>\\d\\d?)(?:\\s*[日号號])?${CLOCK}`,
   `(?<year>(?:19|20)\\d\\d)(?<month>\\d\\d)(?<day>\\d\\d)[t _-]?(?<hour>\\d\\d)(?<minute>\\d\\d)` +
     `(?:(?<second>\\d\\d)(?:\\.?(?<fraction>\\d+))?)?\\s*${ZONE}?`,
   `(?<year>(?:19|20)\\d\\d)(?<month>\\d\\d)(?<day>\\d\\d)${CLOCK}`,
@@ -85,12 +92,21 @@ export function dateOf(parts: Parts, monthFirst: boolean): number {
   return midnight(fullYear, name ? MONTHS.indexOf(name.toLowerCase()) + 1 : Number(month), Number(day));
 }
 
+const [IS_MORNING, IS_EVENING] = [MORNING, EVENING].map((words) => anchored(`(?:${words})`));
+
+/** The hour counted from the date's midnight. */
+function hourOf(hour: number, half?: string): number {
+  if (half === undefined || hour > 12) return hour;
+  if (IS_MORNING.test(half)) return hour % 12;
+  if (half === '中午') return hour < 10 ? hour + 12 : hour;
+  // Twelve at night ends its date. The small hours of a night are written with either of its two dates.
+  if (IS_EVENING.test(half)) return hour < 5 ? NaN : hour + 12;
+  return (hour % 12) + 12;
+}
+
 export function clockOf(parts: Parts): number {
-  const { minute = 0, second = 0, fraction = '' } = parts;
-  const half = parts.half ?? parts.lead;
-  let hour = Number(parts.hour ?? 0);
-  if (half === '中午') hour += hour < 11 ? 12 : 0;
-  else if (half && hour <= 12) hour = (hour % 12) + (/^[p下晚]/i.test(half) ? 12 : 0);
+  const { minute = parts.halfPast ? 30 : 0, second = 0, fraction = '' } = parts;
+  const hour = hourOf(Number(parts.hour ?? 0), parts.half ?? parts.lead);
   return timeOfDay(hour, Number(minute), Number(second)) + Number(fraction.slice(0, 6).padEnd(6, '0'));
 }
 

@@ -16,12 +16,14 @@ const trip = (card, entered, origin = 'X') =>
 
 /** The pairs that are among the best of one of the cards. */
 function topPairs(pairs, cards, top) {
-  const kept = cards.flatMap((card) => {
-    const other = ({ a, b }) => (a === card ? b : a);
-    const own = pairs.filter(({ a, b }) => a === card || b === card);
-    return own.sort((x, y) => y.similarity - x.similarity || byBytes(other(x), other(y))).slice(0, top);
-  });
-  return pairs.filter((pair) => kept.includes(pair));
+  const kept = new Set(
+    cards.flatMap((card) => {
+      const other = ({ a, b }) => (a === card ? b : a);
+      const own = pairs.filter(({ a, b }) => a === card || b === card);
+      return own.sort((x, y) => y.similarity - x.similarity || byBytes(other(x), other(y))).slice(0, top);
+    }),
+  );
+  return pairs.filter((pair) => kept.has(pair));
 }
 
 describe.each(RESOURCES)('%s', (_, resources, numRuns) => {
@@ -38,6 +40,33 @@ describe.each(RESOURCES)('%s', (_, resources, numRuns) => {
       },
     );
     await fc.assert(property, { numRuns: 2 * numRuns });
+  });
+
+  it('--top equals brute force in a crowd of copies', async () => {
+    const anyCopies = fc.array(fc.nat(40), { minLength: 3, maxLength: 3 });
+    const property = fc.asyncProperty(anyTrips, anyCopies, anyMatchRule, async (few, spread, rule) => {
+      // Each copy is a little late, and some lack a trip.
+      const trips = cardsOf(few)
+        .slice(0, 3)
+        .flatMap((card, at) =>
+          Array.from({ length: 20 + spread[at] }, (_, copy) =>
+            few
+              .filter((one, place) => one.card === card && place !== copy)
+              .slice(0, 4)
+              .map((one) => ({
+                ...one,
+                card: `${(copy * 37) % 61}${card}`,
+                exited: one.exited && one.exited + (copy % 3),
+              })),
+          ).flat(),
+        );
+      const top = 1 + (spread[0] % 2);
+      const { rows } = await collect(
+        metroSimilar(trips.map(tripRow), { ...optionsFor(rule), ...resources, top }),
+      );
+      expect(rows).toEqual(topPairs(referencePairs(trips, rule), cardsOf(trips), top));
+    });
+    await fc.assert(property, { numRuns: Math.ceil(numRuns / 3) });
   });
 
   it('explain shows every trip, and the similarity and other cards that brute force gives', async () => {
@@ -189,4 +218,18 @@ it('does not narrow Parquet by its wall times when --timezone moves them', async
   await metroTrips([ride('A', '01:59:30'), ride('B', '03:00:30')], { output });
   const { rows } = await collect(metroSimilar(output, { card: 'A', minTrips: 1, timezone: 'Europe/Berlin' }));
   expect(rows).toMatchObject([{ a: 'A', b: 'B' }]);
+});
+
+it.each([
+  ['identical', (card, day) => trip(card, day * 86400 + 30000)],
+  ['a few seconds apart', (card, day, number) => trip(card, day * 86400 + 30000 + ((number * day) % 50))],
+  ['alike in one trip', (card, day) => trip(card, day * 86400 + 30000, day === 1 ? 'X' : `S${card}`)],
+])('--top matches few pairs among cards that are %s', async (_, tripOf) => {
+  const trips = Array.from({ length: 3000 }, (_, number) =>
+    [1, 2, 3, 4].map((day) => tripOf(`c${String(number).padStart(4, '0')}`, day, number)),
+  );
+  const { rows, summary } = await collect(metroSimilar(trips.flat(), { top: 3 }));
+  expect(new Set(rows.map(({ a }) => a))).toEqual(new Set(['c0000', 'c0001', 'c0002']));
+  expect(rows).toHaveLength(3 * 3000 - 6);
+  expect(summary.counts.candidates).toBe(3 * 3000);
 });

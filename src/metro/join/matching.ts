@@ -8,6 +8,8 @@ const NONE = -1;
  * finds its matches taken looks for an augmenting path.
  */
 export class Matcher {
+  /** How many pairs of cards have been matched. */
+  rounds = 0;
   /** By ride of the second card: its partner, valid where `matchedIn` is this round. */
   private partners = new Int32Array(0);
   private matchedIn = new Float64Array(0);
@@ -17,7 +19,6 @@ export class Matcher {
   private chosen = new Int32Array(0);
   private windows = new Int32Array(0);
   private queue = new Int32Array(0);
-  private round = 0;
   private search = 0;
 
   constructor(private readonly rule: MatchRule) {}
@@ -42,7 +43,7 @@ export class Matcher {
     if (Math.max(sizeA, sizeB) > this.queue.length) this.grow(2 * Math.max(sizeA, sizeB));
     let timed = sizeB;
     while (timed > 0 && Number.isNaN(b.entries[startB + timed - 1])) timed--;
-    this.round++;
+    this.rounds++;
     this.search++;
     let shared = 0;
     for (let i = 0, window = 0; i < sizeA && shared + sizeA - i >= required; i++) {
@@ -78,7 +79,7 @@ export class Matcher {
     timed: number,
     sizeB: number,
   ): boolean {
-    const { rule, queue, partners, matchedIn, seenIn, reachedFrom, round, search } = this;
+    const { rule, queue, partners, matchedIn, seenIn, reachedFrom, rounds, search } = this;
     queue[0] = from;
     for (let head = 0, tail = 1; head < tail; head++) {
       const i = queue[head];
@@ -91,7 +92,7 @@ export class Matcher {
         else if (seenIn[j] !== search && sameRide(rule, a, startA + i, b, startB + j)) {
           seenIn[j] = search;
           reachedFrom[j] = i;
-          if (matchedIn[j] !== round) return this.flip(j);
+          if (matchedIn[j] !== rounds) return this.flip(j);
           queue[tail++] = partners[j];
         }
       }
@@ -100,7 +101,7 @@ export class Matcher {
   }
 
   private flip(free: number): true {
-    this.matchedIn[free] = this.round;
+    this.matchedIn[free] = this.rounds;
     for (let j = free; j !== NONE;) {
       const i = (this.partners[j] = this.reachedFrom[j]);
       const released = this.chosen[i];

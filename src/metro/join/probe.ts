@@ -18,6 +18,25 @@ import { copiesFrom, type MatchRule, type Rides } from './rides.js';
 /** The fields of a lookup. */
 const [HASH, RIDE, RIDE_COPIES, FROM, TO, LOOKUP] = [0, 1, 2, 3, 4, 5];
 
+/** A ride, with its copies, and the postings that it must be tested against. */
+export interface Lookup {
+  readonly cell: number;
+  readonly copies: number;
+  readonly from: number;
+  readonly length: number;
+  readonly ticks: number;
+  readonly ignored: number;
+  readonly byExit: boolean;
+}
+
+function areClose(reach: number, ticks: number, other: number, ignored: number, byExit: boolean): boolean {
+  // Rides that both have an entry meet by it, and those that lack one by their exits.
+  if (byExit !== ((ignored & NO_ENTRY) !== 0)) return false;
+  const entriesApart = Math.abs((((other >> 16) - (ticks >> 16)) << 16) >> 16);
+  const exitsApart = Math.abs(((other - ticks) << 16) >> 16);
+  return (byExit || entriesApart <= reach) && ((ignored & NO_EXIT) !== 0 || exitsApart <= reach);
+}
+
 /** Finds the indexed cards that a card meets, with an upper bound on what it shares with each. */
 export class RideProbe {
   /** The cards that the latest probe met. */
@@ -63,6 +82,47 @@ export class RideProbe {
     met.length = 0;
     this.meet(rides, this.locate(rides, card, false), least, most, false);
     if (this.rule.lacksEntries) this.meet(rides, this.locate(rides, card, true), least, most, true);
+  }
+
+  /** The steps of `probe`, for a search that takes them in its own order. */
+  lookupsOf(rides: Rides, card: number): Lookup[] {
+    const found: Lookup[] = [];
+    for (const byExit of this.rule.lacksEntries ? [false, true] : [false]) {
+      const count = this.locate(rides, card, byExit);
+      for (let i = 0, { lookups } = this; i < count; i += LOOKUP) {
+        found.push({
+          cell: lookups[i + HASH],
+          copies: lookups[i + RIDE_COPIES],
+          from: lookups[i + FROM],
+          length: (lookups[i + TO] - lookups[i + FROM]) / POSTING,
+          ticks: this.grid.ticks(rides, lookups[i + RIDE]),
+          ignored: timesToIgnore(this.rule, rides, lookups[i + RIDE], byExit),
+          byExit,
+        });
+      }
+    }
+    return found;
+  }
+
+  postingsOf({ cell, from, length }: Lookup): Int32Array {
+    return Int32Array.from({ length }, (_, i) => from + POSTING * i).filter(
+      (posting) => this.index.postings[posting + CELL] === cell,
+    );
+  }
+
+  cardAt(posting: number): number {
+    return this.index.postings[posting + CARD];
+  }
+
+  mayMatch({ ticks, ignored, byExit }: Lookup, posting: number): boolean {
+    const { postings } = this.index;
+    return areClose(
+      this.grid.reach,
+      ticks,
+      postings[posting + TICKS],
+      ignored | postings[posting + COPIES],
+      byExit,
+    );
   }
 
   /**
@@ -120,12 +180,7 @@ export class RideProbe {
       for (let p = lookups[i + FROM]; p < lookups[i + TO]; p += POSTING) {
         const size = postings[p + SIZE];
         if (((postings[p + CELL] ^ cell) | ((size - least) >> 31) | ((most - size) >> 31)) !== 0) continue;
-        const ignored = ownIgnored | postings[p + COPIES];
-        // Rides that both have an entry meet by it, and those that lack one by their exits.
-        if (byExit !== ((ignored & NO_ENTRY) !== 0)) continue;
-        const entriesApart = Math.abs((((postings[p + TICKS] >> 16) - (ticks >> 16)) << 16) >> 16);
-        const exitsApart = Math.abs(((postings[p + TICKS] - ticks) << 16) >> 16);
-        if ((!byExit && entriesApart > grid.reach) || ((ignored & NO_EXIT) === 0 && exitsApart > grid.reach))
+        if (!areClose(grid.reach, ticks, postings[p + TICKS], ownIgnored | postings[p + COPIES], byExit))
           continue;
         const other = postings[p + CARD];
         if (hits[other] === 0) met.push(other);

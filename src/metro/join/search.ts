@@ -1,4 +1,5 @@
 import { Bounds, type Criterion, similarity } from '../../setjoin/measure.js';
+import { CrowdSearch } from './crowd.js';
 import { Matcher } from './matching.js';
 import type { PairSender } from './pairs.js';
 import type { RideProbe } from './probe.js';
@@ -19,10 +20,10 @@ export const isPlainJoin = ({ chosen, top }: Question): boolean => chosen === un
 
 /** Answers the question for one probing card at a time. */
 export class Search {
-  /** The pairs that were matched in full. */
-  candidates = 0;
   private readonly bounds: Bounds;
   private readonly matcher: Matcher;
+  /** Present where each probing card has a ranking of its own. */
+  private readonly crowd?: CrowdSearch;
 
   constructor(
     private readonly probe: RideProbe,
@@ -30,12 +31,27 @@ export class Search {
   ) {
     this.bounds = new Bounds(question.criterion);
     this.matcher = new Matcher(question.rule);
+    if (question.top !== undefined && !question.chosen)
+      this.crowd = new CrowdSearch(probe, this.bounds, this.matcher, question.top);
+  }
+
+  /** The pairs that have been matched in full. */
+  get candidates(): number {
+    return this.matcher.rounds;
   }
 
   from(rides: Rides, card: number, sender: PairSender): void {
+    const size = rides.starts[card + 1] - rides.starts[card];
+    const ranking = this.crowd?.rank(rides, card) ?? this.meetAll(rides, card, sender);
+    for (const best of ranking?.best ?? [])
+      sender.add(rides.cards, card, size, best.cards, best.card, best.size, best.shared);
+  }
+
+  /** Sends the pairs as it finds them, unless they are to be ranked. */
+  private meetAll(rides: Rides, card: number, sender: PairSender): Ranking | undefined {
     const { probe, bounds, question } = this;
     const plain = isPlainJoin(question);
-    const ranking = question.top !== undefined && !question.chosen ? new Ranking(question.top) : undefined;
+    const ranking = this.crowd && new Ranking(question.top!);
     const size = rides.starts[card + 1] - rides.starts[card];
     probe.probe(rides, card, bounds.sizes(size).least, plain ? size : bounds.sizes(size).most);
 
@@ -55,7 +71,6 @@ export class Search {
         const order = rides.cards.compare(card, others.cards, other);
         if (order === 0 || (plain && order < 0)) continue;
       }
-      this.candidates++;
       const shared = this.matcher.shared(rides, card, others, other, required);
       if (shared < required) continue;
       if (!ranking) sender.add(others.cards, other, otherSize, rides.cards, card, size, shared);
@@ -64,7 +79,6 @@ export class Search {
         ranking.offer({ similarity: value, cards: others.cards, card: other, size: otherSize, shared });
       }
     }
-    for (const best of ranking?.best ?? [])
-      sender.add(rides.cards, card, size, best.cards, best.card, best.size, best.shared);
+    return ranking;
   }
 }

@@ -74,10 +74,10 @@ export const findPairs = kernel<{ question: Question; routing: PairRouting }, nu
     return (task) => {
       const [rides] = unpackEach<Rides>(task.blocks('rides'));
       const sender = new PairSender(task, routing);
-      search.candidates = 0;
+      const before = search.candidates;
       for (let card = 0; card < rides.cards.count; card++) search.from(rides, card, sender);
       sender.flush();
-      return search.candidates;
+      return search.candidates - before;
     };
   },
 );

@@ -31,7 +31,7 @@ ends AS (
   SELECT card, tap >> 25 AS entered, next >> 25 AS exited, tap & 16777215 AS origin, next & 16777215 AS destination
   FROM paired WHERE tap & 16777216 = 0 AND next & 16777216 > 0)
 SELECT card, hash(origin, destination, entered // 600, exited // 600) AS token FROM ends
-WHERE origin > 0 AND destination > 0 AND origin <> destination AND exited - entered <= 18 * 3600
+WHERE origin > 0 AND destination > 0 AND origin <> destination AND exited - entered <= 4 * 3600
   AND (entered - 4 * 3600) // 86400 = (exited - 4 * 3600) // 86400
 """
 

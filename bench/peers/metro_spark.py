@@ -26,7 +26,7 @@ ends AS (
          tap & 16777215 AS origin, next & 16777215 AS destination
   FROM paired WHERE tap & 16777216 = 0 AND next & 16777216 > 0)
 SELECT card, collect_list(xxhash64(origin, destination, entered DIV 600, exited DIV 600)) AS tokens FROM ends
-WHERE origin > 0 AND destination > 0 AND origin <> destination AND exited - entered <= 18 * 3600
+WHERE origin > 0 AND destination > 0 AND origin <> destination AND exited - entered <= 4 * 3600
   AND (entered - 4 * 3600) DIV 86400 = (exited - 4 * 3600) DIV 86400
 GROUP BY card HAVING count(*) >= 4
 """)

@@ -31,7 +31,7 @@ export function metroFlags(command: Command): Command {
     .option('--exit <words>', 'further words that mean an exit', words)
     .option('--stations <file>', 'a table of station and alias, to correct misspelt names')
     .option('--stations-encoding <name>', 'its encoding (default: that of the taps)')
-    .option('--max-trip <duration>', 'drop longer trips (default: 18h)')
+    .option('--max-trip <duration>', 'drop longer trips (default: 4h)')
     .option('--day-start <time>', 'when a service day starts, or none (default: 04:00)')
     .option('--impute', "fill a trip's missing end from the card's habits, where the evidence is strong")
     .option('--pseudonymize', 'replace card ids in all outputs by a hash keyed with CITYTRACE_KEY');

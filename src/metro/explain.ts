@@ -6,6 +6,7 @@ import type { Result } from '../run/options.js';
 import { runJob, withDefaults } from '../run/run.js';
 import { type Criterion, reaches, similarity } from '../setjoin/measure.js';
 import { type OutputColumn, RowEncoder, type RowFormat } from '../table/encoder.js';
+import { withoutZeroFraction } from '../table/ids.js';
 import type { Input } from '../table/spec.js';
 import { Clock } from '../table/time/clock.js';
 import { DAY, SECOND } from '../table/units.js';
@@ -61,7 +62,7 @@ export async function metroExplain(
   const options = withDefaults(given, { ...TRIP_DEFAULTS, ...pairDefaults(given, false) });
   const match = parseMatch(options);
   const criterion = parseCriterion(options);
-  const ids = [a, b].map((id) => String(id).trim());
+  const ids = [a, b].map((id) => withoutZeroFraction(String(id).trim()));
 
   return runJob(
     options,

@@ -12,10 +12,10 @@ import { SortedWriter } from '../table/sorted.js';
 import type { Input } from '../table/spec.js';
 import { DAY, HOUR, MINUTE, oneOf, plural, wholeNumber } from '../table/units.js';
 import { CardTrips, type TripParams, type TripsResult } from './taps/card-trips.js';
-import { whyNoTrips } from './taps/findings.js';
+import { reportUnlisted, whyNoTrips } from './taps/findings.js';
 import { groupTrips, loadTaps } from './taps/load.js';
 import { type MetroOptions, serviceDay, TRIP_DEFAULTS, type TripRules } from './taps/rules.js';
-import { reportNetwork } from './report/network.js';
+import { reportNetwork, reportPublished, stationsIn, type Tallies } from './report/network.js';
 
 export interface MetroFlowsOptions extends MetroOptions {
   /** Adds a leading column of that name. */
@@ -121,9 +121,9 @@ function gatherCells(blocks: () => Iterable<CellTrips>): {
 }
 
 export const writeFlows = kernel<
-  { format: RowFormat; stations: string[]; by?: Period; minCount: number; reports: boolean },
-  { cells: number; suppressed_cells: number; suppressed_trips: number; routes: Map<number, number> }
->(import.meta.url, 'writeFlows', ({ format, stations, by, minCount, reports }) => {
+  { format: RowFormat; stations: string[]; by?: Period; minCount: number; tallies: boolean },
+  { cells: number; suppressed_cells: number; suppressed_trips: number } & Tallies
+>(import.meta.url, 'writeFlows', ({ format, stations, by, minCount, tallies }) => {
   const names = Texts.from(stations);
   return (task) => {
     const { keys, trips, starts, ends, durations } = gatherCells(() =>
@@ -132,7 +132,7 @@ export const writeFlows = kernel<
     const writer = new SortedWriter(task, format);
     const { key, row } = writer;
     const counts = { cells: 0, suppressed_cells: 0, suppressed_trips: 0 };
-    const routes = new Map<number, number>();
+    const [routes, hours] = [new Map<number, number>(), new Array<number>(24).fill(0)];
     trips.forEach((count, cell) => {
       if (count < minCount) {
         counts.suppressed_cells++;
@@ -150,10 +150,11 @@ export const writeFlows = kernel<
       row.decimal(median(durations, starts[cell], ends[cell]) / MINUTE, 2).end();
       writer.add();
       counts.cells++;
-      if (reports) routes.set(route, (routes.get(route) ?? 0) + count);
+      if (tallies) routes.set(route, (routes.get(route) ?? 0) + count);
+      if (by === 'hour') hours[period] += count;
     });
     writer.close();
-    return { ...counts, routes };
+    return { ...counts, routes, hours };
   };
 });
 
@@ -170,11 +171,15 @@ export async function metroFlows(input: Input, given: MetroFlowsOptions = {}): P
   const by =
     options.by === undefined ? undefined : oneOf('--by', options.by, ['hour', 'day', 'weekday'] as const);
   const minCount = wholeNumber('--min-count', options.minCount, 0);
+  const isGuarded = minCount > 1;
 
   return runJob(
     options,
     async (run) => {
-      const loaded = await loadTaps(run, input, options, { keepsSingleJourneys: true });
+      const loaded = await loadTaps(run, input, options, {
+        keepsSingleJourneys: true,
+        hidesSomeStations: isGuarded,
+      });
       const partitions = clamp(
         Math.ceil((4 * sum(loaded.records.sizes)) / Math.min(run.limits.taskMemory, 2 ** 26)),
         run.limits.threads,
@@ -183,7 +188,7 @@ export async function metroFlows(input: Input, given: MetroFlowsOptions = {}): P
       const sent = await groupTrips(run, loaded, sendDurations, {
         by,
         partitions,
-        surveys: run.report !== undefined,
+        surveys: run.report !== undefined && !isGuarded,
       });
       const leading: OutputColumn[] = by ? [{ name: by, type: by === 'day' ? 'date' : 'integer' }] : [];
       const format = run.format([...leading, ...COLUMNS]);
@@ -192,7 +197,7 @@ export async function metroFlows(input: Input, given: MetroFlowsOptions = {}): P
         stations: loaded.params.stations,
         by,
         minCount,
-        reports: run.report !== undefined,
+        tallies: isGuarded,
       };
       const written = await run.engine.group('flows', writeFlows, params, {
         inputs: { trips: sent.output('trips') },
@@ -204,12 +209,14 @@ export async function metroFlows(input: Input, given: MetroFlowsOptions = {}): P
       if (counts.trips === 0) run.notes.push(`The table is empty: ${whyNoTrips(run)}`);
       else if (counts.cells === 0)
         run.notes.push(`The table is empty: no cell has ${plural(minCount, 'trip')}. Lower --min-count.`);
-      reportNetwork(run, loaded, sent.results, {
-        command: 'flows',
-        input,
-        published: written.results.map(({ routes }) => routes),
-        isGuarded: minCount > 1,
-      });
+      if (isGuarded) {
+        const shown = stationsIn(written.results, loaded.params.stations);
+        reportUnlisted(
+          run,
+          loaded.unlisted?.filter((name) => shown.has(name)),
+        );
+        reportPublished(run, loaded, written.results, input, minCount);
+      } else reportNetwork(run, loaded, sent.results, { command: 'flows', input });
       return { format, rows: run.sorted([written]) };
     },
     { reports: true },

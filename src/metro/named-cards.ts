@@ -1,5 +1,6 @@
 import { inputError, usageError } from '../errors.js';
 import type { Run } from '../run/run.js';
+import { withoutZeroFraction } from '../table/ids.js';
 import type { OpenOptions } from '../table/plan.js';
 import { spellingsOf } from '../table/pseudonym.js';
 import { readSideFile } from '../table/side-file.js';
@@ -25,7 +26,7 @@ export async function readCardIds(
 ): Promise<string[]> {
   const ids = new Set<string>();
   for (const item of [given].flat().map(String)) {
-    if (!item.startsWith('@')) ids.add(item.trim());
+    if (!item.startsWith('@')) ids.add(withoutZeroFraction(item.trim()));
     else
       for (const { values } of await readSideFile(
         run,
@@ -34,7 +35,7 @@ export async function readCardIds(
         options,
         options.cardEncoding,
       ))
-        ids.add(values.card);
+        ids.add(withoutZeroFraction(values.card));
   }
   ids.delete('');
   if (ids.size === 0) throw usageError('--card names no card. Give an id, or @FILE with one id a line.');

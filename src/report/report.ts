@@ -79,8 +79,8 @@ function flagsOf(options: Record<string, unknown>): [string, string][] {
 /** What a run will show. The job gives its findings, and the run the rest. */
 export class Report {
   readonly say: Say;
-  /** Whether the text of rejected rows may be shown. */
-  showsRows = true;
+  /** Whether the run's notes, its counts of rows and its rejected rows may be shown. */
+  showsAccount = true;
   private readonly language: Language;
   private told?: { command: string[]; findings: Findings };
 
@@ -111,8 +111,8 @@ export class Report {
     return {
       ...findings,
       language: this.language,
-      notes: account.notes,
-      sections: [...findings.sections, ...this.rowSections(account, this.showsRows ? examples : [])],
+      notes: this.showsAccount ? account.notes : [],
+      sections: [...findings.sections, ...(this.showsAccount ? this.rowSections(account, examples) : [])],
       made: { command: [...command, ...words].join(' '), version: account.version },
     };
   }

@@ -5,12 +5,17 @@ import { usageError } from '../errors.js';
 /** 128 bits, so that two ids never meet by chance. */
 const HEX_DIGITS = 32;
 
+/** Whoever knows one card's pseudonym can try keys until one fits, and then try every id. */
+const [KEY_LENGTH, KEY_VARIETY] = [16, 5];
+
 export function pseudonymKey(): string {
-  const key = process.env.CITYTRACE_KEY;
-  if (key) return key;
+  const key = process.env.CITYTRACE_KEY ?? '';
+  if (key.length >= KEY_LENGTH && new Set(key).size >= KEY_VARIETY) return key;
+  const cause = key
+    ? `The key in CITYTRACE_KEY could be guessed: it needs at least ${KEY_LENGTH} random characters. `
+    : '--pseudonymize needs a secret key in the environment variable CITYTRACE_KEY. ';
   throw usageError(
-    '--pseudonymize needs a secret key in the environment variable CITYTRACE_KEY. ' +
-      'Make one with `openssl rand -hex 32`, and keep it: the same key gives the same pseudonyms.',
+    `${cause}Make one with \`openssl rand -hex 32\`, and keep it: the same key gives the same pseudonyms.`,
   );
 }
 

@@ -4,6 +4,7 @@ import { expect, it } from 'vitest';
 import { citytrace } from '../support/cli.js';
 import { fileWith, newFolder, readText } from '../support/files.js';
 
+const KEY = 'a key that nobody would guess';
 const rides = (card) =>
   [1, 2, 3].flatMap((day) =>
     ['08:00,H,in', '08:30,W,out', '18:00,W,in', '18:30,H,out'].map(
@@ -21,9 +22,9 @@ const DIRT = [
 const taps = fileWith(
   ['card,time,station,type,copy', ...rides('secret1'), ...rides('secret2'), ...DIRT].join('\n'),
 );
-const hidden = (id, key = 'k') => createHmac('sha256', key).update(id).digest('hex').slice(0, 32);
+const hidden = (id, key = KEY) => createHmac('sha256', key).update(id).digest('hex').slice(0, 32);
 
-function run(args, key = 'k') {
+function run(args, key = KEY) {
   const cwd = newFolder();
   const flags = ['--pseudonymize', '--rejects', 'rejects.csv', '--summary', 'summary.json'];
   const result = citytrace(['metro', ...args, taps, ...flags], {
@@ -55,15 +56,15 @@ it.each([
 });
 
 it('gives pseudonyms that depend on the key, and orders by them', () => {
-  for (const key of ['k', 'other']) {
+  for (const key of [KEY, 'another that nobody would']) {
     expect(run(['similar'], key).stdout.split('\n')[1]).toBe(
       `${['secret1', 'secret2'].map((id) => hidden(id, key)).sort()},1,6,6,6`,
     );
   }
 });
 
-it('refuses without a key', () => {
-  expect(run(['trips'], '')).toMatchObject({
+it.each(['', '1', 'password', '0'.repeat(64)])('refuses the key %j', (key) => {
+  expect(run(['trips'], key)).toMatchObject({
     status: 2,
     stdout: '',
     stderr: expect.stringContaining('CITYTRACE_KEY'),
@@ -73,7 +74,7 @@ it('refuses without a key', () => {
 it.each([[[]], [['--map', 'card=1,time=3,station=2,type=4']]])(
   'shows no id when a file with no header is misread: %j',
   (flags) => {
-    const env = { ...process.env, CITYTRACE_KEY: 'k' };
+    const env = { ...process.env, CITYTRACE_KEY: KEY };
     const { status, stderr } = citytrace(
       ['metro', 'trips', fileWith(rides('secret').join('\n')), '--pseudonymize', ...flags],
       { env },

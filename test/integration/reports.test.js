@@ -214,7 +214,7 @@ it('shows a station, a card, a plate and a record as text', async () => {
 });
 
 it('has no real id under --pseudonymize, and no flow under --min-count', async () => {
-  vi.stubEnv('CITYTRACE_KEY', 'key');
+  vi.stubEnv('CITYTRACE_KEY', 'a key that nobody would guess');
   const taps = [
     ...tapsOf(['secret1', 'secret2'], ['A', 'B']),
     ...tapsOf(['secret3'], ['Rare', 'B']),

@@ -263,7 +263,7 @@ describe('gives the bytes and the account of the local engine', () => {
   });
 
   it('for pseudonymous commutes from many small files', async () => {
-    vi.stubEnv('CITYTRACE_KEY', 'k');
+    vi.stubEnv('CITYTRACE_KEY', 'a key that nobody would guess');
     const [header, ...lines] = readText(taps).trim().split('\n');
     const folder = newFolder();
     for (let part = 0; part < 40; part++) {

@@ -102,7 +102,7 @@ export function listApi(dist) {
 
   const entries = exported.map(({ name, symbol }) => {
     const [value, type] = [checker.getTypeOfSymbol(symbol), checker.getDeclaredTypeOfSymbol(symbol)];
-    if (symbol.flags & ts.SymbolFlags.Function)
+    if (value.getCallSignatures().length > 0)
       return value
         .getCallSignatures()
         .map((call) => `function ${name}${signature(call, '')}`)

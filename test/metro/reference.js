@@ -48,7 +48,7 @@ export function referenceTrips(taps) {
       if (tap.type === 'out' && open) {
         if ([open.station, tap.station].includes('\uffff')) reject('unknown_station', 2);
         else if (open.station === tap.station) reject('same_station', 2);
-        else if (tap.time - open.time > 18 * 3600) reject('too_long', 2);
+        else if (tap.time - open.time > 4 * 3600) reject('too_long', 2);
         else if (serviceDay(tap.time) !== serviceDay(open.time)) reject('different_days', 2);
         else
           trips.push({

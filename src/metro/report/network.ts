@@ -5,7 +5,7 @@ import { type Say, topOf } from '../../report/report.js';
 import type { Run } from '../../run/run.js';
 import type { Input } from '../../table/spec.js';
 import { formatCount, plural } from '../../table/units.js';
-import type { TripsResult } from '../taps/card-trips.js';
+import type { Survey, TripsResult } from '../taps/card-trips.js';
 import type { Loaded } from '../taps/load.js';
 
 // The report of `trips`, `flows` and `commutes`.
@@ -116,29 +116,81 @@ function flowSections(
 interface Subject {
   readonly command: 'trips' | 'flows' | 'commutes';
   readonly input: Input;
-  /** The trips of the table's cells, by route. With all trips, a subtraction would reveal the suppressed cells. */
-  readonly published?: Map<number, number>[];
-  /** No single tap may be shown. */
-  readonly isGuarded?: boolean;
+}
+
+export type Tallies = Pick<Survey, 'hours' | 'routes'>;
+
+export const stationsIn = (tallies: readonly Tallies[], names: readonly string[]): Set<string> =>
+  new Set(flowsOf(tallies.map(({ routes }) => routes)).flatMap(([from, to]) => [names[from], names[to]]));
+
+const hoursOf = (tallies: readonly Tallies[]): number[] =>
+  Array.from({ length: 24 }, (_, hour) => sum(tallies.map(({ hours }) => hours[hour])));
+
+const tripLabels = (say: Say): string[] => [
+  say('Origin', '起点'),
+  say('Destination', '终点'),
+  say('Trips', '行程数'),
+];
+
+const hourSection = (say: Say, counts: number[]): Section => ({
+  title: say('Trips by hour', '分时行程数'),
+  view: {
+    kind: 'histogram',
+    x: say('Hour of entry', '进站时刻（时）'),
+    y: say('Trips', '行程数'),
+    from: 0,
+    width: 1,
+    counts,
+  },
+});
+
+/** Under `--min-count`, only sums of the table's cells: from any other total, a subtraction would give the suppressed ones. */
+export function reportPublished(
+  { report, ledger }: Run,
+  loaded: Loaded,
+  published: readonly Tallies[],
+  input: Input,
+  minCount: number,
+): void {
+  if (!report) return;
+  const { say } = report;
+  report.showsAccount = false;
+  const [flows, hours] = [flowsOf(published.map(({ routes }) => routes)), hoursOf(published)];
+  const trips = sum(flows.map(([, , count]) => count));
+  report.tell('metro flows', [input], {
+    title: say('Metro flows', '地铁客流'),
+    headline: say(
+      `The cells of ${minCount} or more trips hold ${plural(trips, 'trip')}. Smaller cells are in no figure on this page.`,
+      `行程数不少于 ${minCount} 的单元共有 ${formatCount(trips)} 次行程。更小的单元不计入本页任何数字。`,
+    ),
+    figures: [
+      [say('Trips', '行程数'), trips],
+      [say('Cells of the matrix', '矩阵单元数'), ledger.counts.cells],
+      [say('Stations', '车站数'), stationsIn(published, loaded.params.stations).size],
+    ],
+    sections: [
+      ...(sum(hours) > 0 ? [hourSection(say, hours)] : []),
+      ...flowSections(say, loaded, flows, tripLabels(say)),
+    ],
+  });
 }
 
 export function reportNetwork(
   { report, ledger }: Run,
   loaded: Loaded,
   results: readonly TripsResult[],
-  { command, input, published, isGuarded }: Subject,
+  { command, input }: Subject,
 ): void {
   if (!report) return;
   const { say } = report;
-  report.showsRows = !isGuarded;
   const { trips, cards, commuters, cells } = ledger.counts;
   const surveys = results.map(({ survey }) => survey!);
-  const hours = Array.from({ length: 24 }, (_, hour) => sum(surveys.map((survey) => survey.hours[hour])));
+  const hours = hoursOf(surveys);
   const isCommutes = command === 'commutes';
-  const flows = flowsOf(published ?? surveys.map(({ routes, commutes }) => (isCommutes ? commutes : routes)));
+  const flows = flowsOf(surveys.map(({ routes, commutes }) => (isCommutes ? commutes : routes)));
   const labels = isCommutes
     ? [say('Home', '居住地'), say('Work', '工作地'), say('Commuters', '通勤人数')]
-    : [say('Origin', '起点'), say('Destination', '终点'), say('Trips', '行程数')];
+    : tripLabels(say);
   const peak = hours.indexOf(Math.max(...hours));
   const route =
     flows.length > 0 && `${loaded.params.stations[flows[0][0]]} → ${loaded.params.stations[flows[0][1]]}`;
@@ -151,17 +203,6 @@ export function reportNetwork(
         `${plural(cards, 'card')} made ${plural(trips, 'trip')}. The busiest hour begins at ${peak}:00${route ? `, and the busiest route is ${route}` : ''}.`,
         `${formatCount(cards)} 张卡共出行 ${formatCount(trips)} 次，${peak} 时最多${route ? `，客流最大的是 ${route}` : ''}。`,
       );
-  const byHour: Section = {
-    title: say('Trips by hour', '分时行程数'),
-    view: {
-      kind: 'histogram',
-      x: say('Hour of entry', '进站时刻（时）'),
-      y: say('Trips', '行程数'),
-      from: 0,
-      width: 1,
-      counts: hours,
-    },
-  };
   const [title, ...own] = (
     {
       trips: [say('Metro trips', '地铁行程'), say('Routes', '起讫点对'), flows.length],
@@ -178,6 +219,6 @@ export function reportNetwork(
       own,
       [say('Stations', '车站数'), loaded.params.stations.length],
     ],
-    sections: trips === 0 ? [] : [byHour, ...flowSections(say, loaded, flows, labels)],
+    sections: trips === 0 ? [] : [hourSection(say, hours), ...flowSections(say, loaded, flows, labels)],
   });
 }

@@ -50,6 +50,20 @@ export interface TripsResult {
   readonly survey?: Survey;
 }
 
+export const recordShapeOf = ({
+  shape,
+  listRejects,
+}: Pick<TripParams, 'shape' | 'listRejects'>): RecordShape => ({
+  payloadBytes: (shape === 'taps' ? TAP : TRIP).bytes,
+  listRejects,
+});
+
+export const legReaderOf = ({
+  shape,
+  stationsOfPiece,
+}: Pick<TripParams, 'shape' | 'stationsOfPiece'>): LegReader =>
+  new (shape === 'taps' ? TapPairer : TripSorter)(stationsOfPiece);
+
 /** `trips` holds the trips of `cards[card]` in time order, until the next call. */
 export type OnCard = (cards: Texts, card: number, trips: Legs, survey?: Survey) => void;
 
@@ -62,11 +76,10 @@ export class CardTrips {
   private readonly legs = new Legs();
 
   constructor(private readonly params: TripParams) {
-    const { shape, zone, stationsOfPiece, listRejects, watched } = params;
-    this.clock = new Clock(zone);
-    this.shape = { payloadBytes: (shape === 'taps' ? TAP : TRIP).bytes, listRejects };
-    this.reader = new (shape === 'taps' ? TapPairer : TripSorter)(stationsOfPiece);
-    this.watched = Dictionary.of(watched);
+    this.clock = new Clock(params.zone);
+    this.shape = recordShapeOf(params);
+    this.reader = legReaderOf(params);
+    this.watched = Dictionary.of(params.watched);
   }
 
   /** Calls `onCard` for each card of the task's partition that has a trip. */

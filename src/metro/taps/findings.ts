@@ -1,11 +1,10 @@
 import { compareText } from '../../columns/bytes.js';
-import { sum } from '../../columns/sort.js';
 import { inputError } from '../../errors.js';
 import type { Run } from '../../run/run.js';
 import type { Source } from '../../table/plan.js';
 import { formatCount, listSome, plural } from '../../table/units.js';
 import { type ReadTapsResult, TYPES_TO_NAME } from './records.js';
-import type { Stations } from './stations.js';
+import { ENTRY, EXIT, PRICED } from './rules.js';
 
 // What every `metro` command tells the user about the input.
 
@@ -22,28 +21,23 @@ export function checkTypes(
   // A shifted row can have an id where its type should be.
   const shown = listSome(conceals ? strange.map(() => '(withheld)') : strange);
   const remedy = 'Name the words for entries and exits with --entry and --exit';
-  const [rows, setAside, unparsed] = (['rows', 'setAside', 'unparsed'] as const).map((name) =>
-    sum(results.map((result) => result[name])),
-  );
-  if (rows === setAside + unparsed && setAside > unparsed) {
+  const kinds = new Set(results.flatMap((result) => result.kinds));
+  const lacking = [!kinds.has(ENTRY) && 'an entry', !kinds.has(EXIT) && 'an exit'].filter(Boolean);
+  if (lacking.length > 0 && !kinds.has(PRICED)) {
     throw inputError(
-      `${sources[0].name}: no row is an entry or an exit. The types are: ${shown}.\n${remedy}, or another column with --map type=COLUMN`,
+      `${sources[0].name}: no row is ${lacking.join(' or ')}. The ${lacking.length > 1 ? '' : 'other '}types are: ${shown}.\n` +
+        `${remedy}, or another column with --map type=COLUMN`,
     );
   }
   run.notes.push(`These types were not taken as metro taps: ${shown}. ${remedy} if they are.`);
 }
 
-export function reportStations(run: Run, stations: Stations, hasFile: boolean): void {
-  const placeholders = stations.names.filter((name) => /^(null|none|nan|n\/a|\\n|未知)$/i.test(name));
-  if (placeholders.length > 0) {
+export function reportUnlisted(run: Run, unlisted: string[] | undefined): void {
+  if (!unlisted) return;
+  run.ledger.lists.unknown_stations = unlisted;
+  if (unlisted.length > 0) {
     run.notes.push(
-      `Taken as stations: ${listSome(placeholders)}. If that means no station, empty those cells.`,
-    );
-  }
-  if (hasFile) run.ledger.lists.unknown_stations = stations.unlisted;
-  if (hasFile && stations.unlisted.length > 0) {
-    run.notes.push(
-      `Not in the stations file, and kept as written: ${listSome(stations.unlisted)}. Add them, or list them as aliases.`,
+      `Not in the stations file, and kept as written: ${listSome(unlisted)}. Add them, or list them as aliases.`,
     );
   }
 }

@@ -11,13 +11,15 @@ import { checkMap } from '../../table/roles.js';
 import { readSideFile } from '../../table/side-file.js';
 import type { Input } from '../../table/spec.js';
 import { parsePeriod, requireTimesOfDay, settleLocalZone } from '../../table/time/settle.js';
+import { plural } from '../../table/units.js';
 import type { TripParams, TripsResult } from './card-trips.js';
-import { checkTypes, reportImputing, reportStations } from './findings.js';
+import { checkTypes, reportImputing, reportUnlisted } from './findings.js';
 import { readTaps } from './read-taps.js';
 import { readTrips } from './read-trips.js';
 import { RECORDS } from './records.js';
 import { type MetroOptions, parseTripRules, type TRIP_DEFAULTS, typeWords } from './rules.js';
 import { knownStations, positionsOf, resolveStations } from './stations.js';
+import { findStrayIds } from './stray-ids.js';
 import { CARD_LIST, STATIONS, TAPS } from './tables.js';
 
 /** The input, read and partitioned by card. */
@@ -28,6 +30,8 @@ export interface Loaded {
   readonly lacksEntries: boolean;
   /** Each station's longitude and latitude, where the stations file has them. */
   readonly positions: (number[] | undefined)[];
+  /** With a stations file, the names that it lacks. */
+  readonly unlisted?: string[];
 }
 
 /** What one command needs that others do not. */
@@ -36,6 +40,8 @@ export interface Needs {
   readonly named?: readonly string[];
   readonly narrow?: Narrowing;
   readonly keepsSingleJourneys?: boolean;
+  /** The command itself reports those of `unlisted` that it may name. */
+  readonly hidesSomeStations?: boolean;
 }
 
 /** Enough to know the accuracy of `--impute` to a few tenths of a per cent. */
@@ -45,7 +51,7 @@ export async function loadTaps(
   run: Run,
   input: Input,
   options: MetroOptions & typeof TRIP_DEFAULTS,
-  { named = [], narrow, keepsSingleJourneys = false }: Needs = {},
+  { named = [], narrow, keepsSingleJourneys = false, hidesSomeStations }: Needs = {},
 ): Promise<Loaded> {
   const key = options.pseudonymize ? pseudonymKey() : undefined;
   const rules = parseTripRules(options);
@@ -82,13 +88,26 @@ export async function loadTaps(
   requireTimesOfDay(sources[0]?.name, scan.times);
   const zone = settleLocalZone(scan.times, period, timezone);
 
-  const stations = resolveStations(
-    scan.results.map((result) => result.stations),
-    known,
-  );
-  reportStations(run, stations, options.stations !== undefined);
+  const records = scan.output(RECORDS);
+  const spellings = scan.results.map((result) => result.stations);
+  let stations = resolveStations(spellings, known);
+  if (key !== undefined) {
+    const params = { shape, listRejects, stations: stations.names, stationsOfPiece: stations.ofPiece };
+    const cards = sources.flatMap(({ sample }) => sample.card);
+    const all = stations.names.length;
+    stations = resolveStations(spellings, known, await findStrayIds(run, records, params, cards));
+    if (stations.names.length < all) {
+      run.notes.push(
+        `Withheld ${plural(all - stations.names.length, 'station name')} that may hold a card's id, and rejected those trips as unknown_station. ` +
+          'A name that --stations lists is kept.',
+      );
+    }
+  }
+  const unlisted = options.stations === undefined ? undefined : stations.unlisted;
+  if (!hidesSomeStations) reportUnlisted(run, unlisted);
   return {
-    records: scan.output(RECORDS),
+    records,
+    unlisted,
     params: {
       shape,
       rules,

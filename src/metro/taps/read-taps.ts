@@ -70,6 +70,7 @@ export const readTaps = kernel<ReadTapsParams, ReadTapsResult, TablePiece>(
         .strings()
         .map((name) => name.replace(layout.stationPrefix ?? '', '')),
       otherTypes,
+      kinds: [...new Set(kindOfType)],
       lacksEntries: false,
     };
   },
@@ -116,7 +117,7 @@ function checkTaps(
   for (let row = 0, count = reader.rows.count; row < count; row++) {
     if ((kinds[row] = kindOfType[types[row]]) === NOT_METRO) reader.rejectOtherKind(row, 'not_metro');
     else if (starts[row] === ends[row]) reader.rejectUnparsed(row, 'missing_card');
-    else if (Number.isNaN(values[row])) reader.rejectUnparsed(row, 'bad_time');
+    else if (Number.isNaN(values[row])) times.reject(reader, row);
     else if (outside[row] === 1) reader.reject(row, 'filtered');
   }
 }

@@ -2,7 +2,6 @@ import { kernel } from '../../engine/engine.js';
 import { KeyedWriter, type PayloadField } from '../../table/keyed.js';
 import { PieceReader, type TablePiece } from '../../table/reader.js';
 import { isEmpty } from '../../table/rows.js';
-import { DAY } from '../../table/units.js';
 import { newBytes } from '../../table/workspace.js';
 import { INFERRED_WORDS, ORIGIN_INFERRED } from './legs.js';
 import { readStations, type ReadTapsParams, type ReadTapsResult, RECORDS } from './records.js';
@@ -33,18 +32,15 @@ export const readTrips = kernel<ReadTapsParams, ReadTapsResult, TablePiece>(
       marks.dictionary.explain(endOfMark, (word) => Math.max(0, INFERRED_WORDS.indexOf(word.toLowerCase())));
       for (let row = 0; row < reader.rows.count; row++) {
         inferred[row] = endOfMark[marks.codes[row]];
-        const noEntry = Number.isNaN(entered.values[row]);
-        const noExit = Number.isNaN(exited.values[row]);
         // Two clocks beside one date: an exit that seems earlier is after midnight.
         if (sharesDate && exited.values[row] < entered.values[row] && exited.borrowsDate(row))
-          exited.values[row] += DAY;
+          exited.moveToNextDay(row);
+        const noEntry = Number.isNaN(entered.values[row]);
+        const noExit = Number.isNaN(exited.values[row]);
         if (isEmpty(cards, row)) reader.rejectUnparsed(row, 'missing_card');
-        else if (
-          (noEntry && (noExit || !isEmpty(entered.cells, row))) ||
-          (noExit && !isEmpty(exited.cells, row))
-        ) {
-          reader.rejectUnparsed(row, 'bad_time');
-        } else if (entered.outside[row] === 1 || exited.outside[row] === 1) reader.reject(row, 'filtered');
+        else if (noEntry && (noExit || !isEmpty(entered.cells, row))) entered.reject(reader, row);
+        else if (noExit && !isEmpty(exited.cells, row)) exited.reject(reader, row);
+        else if (entered.outside[row] === 1 || exited.outside[row] === 1) reader.reject(row, 'filtered');
         else lacksEntries ||= noEntry && inferred[row] === ORIGIN_INFERRED;
       }
       readStations(origins, piece);
@@ -56,6 +52,7 @@ export const readTrips = kernel<ReadTapsParams, ReadTapsResult, TablePiece>(
       ...reader.finish(),
       stations: origins.dictionary.newTexts().strings(),
       otherTypes: [],
+      kinds: [],
       lacksEntries,
     };
   },

@@ -21,6 +21,8 @@ export interface ReadTapsResult extends ReadResult {
   readonly stations: string[];
   /** The least few unfamiliar types that are neither entries nor exits. */
   readonly otherTypes: string[];
+  /** The kinds of tap that its types mean. */
+  readonly kinds: number[];
   readonly lacksEntries: boolean;
 }
 

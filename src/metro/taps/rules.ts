@@ -20,7 +20,7 @@ export interface MetroOptions extends ReportOptions, RunOptions, ReadOptions, Ti
   stations?: Input;
   /** The encoding of `stations`, if it is not that of the taps. */
   stationsEncoding?: string;
-  /** The default is `18h`. */
+  /** The default is `4h`. */
   maxTrip?: string;
   /** When a service day starts, or `none`. The default is `04:00`. */
   dayStart?: string;
@@ -30,7 +30,7 @@ export interface MetroOptions extends ReportOptions, RunOptions, ReadOptions, Ti
   pseudonymize?: boolean;
 }
 
-export const TRIP_DEFAULTS = { maxTrip: '18h', dayStart: '04:00' };
+export const TRIP_DEFAULTS = { maxTrip: '4h', dayStart: '04:00' };
 
 export const ENTRY = 0;
 export const EXIT = 1;

@@ -1,6 +1,6 @@
 import { compareText } from '../../columns/bytes.js';
 import { type CitytraceError, inputError } from '../../errors.js';
-import { isNullWord } from '../../table/ids.js';
+import { isNullWord, whyNoId, withoutZeroFraction } from '../../table/ids.js';
 import type { SideRow } from '../../table/side-file.js';
 import { formatCount, printable } from '../../table/units.js';
 
@@ -13,13 +13,28 @@ export const tooManyStations = (name: string): CitytraceError =>
     `${name}: more than ${formatCount(MAX_STATIONS)} station names. Name the right column with --map station=COLUMN`,
   );
 
+const SUFFIX = /(?<=[^站])站+$/;
+
 /** What the spellings of one station have in common. Empty for an unknown station. */
 function stationKey(name: string): string {
   const key = name
-    .trim()
-    .replace(/(?<=[^站\s])[站\s]+$/, '')
-    .replace(/[\u00a0\u3000]/g, ' ');
-  return key === '-' ? '' : key;
+    .normalize('NFKC')
+    .replace(/[\s\p{Cf}]/gu, '')
+    .replace(SUFFIX, '');
+  return key === '-' ? '' : withoutZeroFraction(key).toLowerCase();
+}
+
+/** What makes a spelling the worse one to print, the gravest first. */
+const BLEMISHES: ((name: string) => boolean)[] = [
+  (name) => SUFFIX.test(name),
+  (name) => /[！-～]|\p{Cf}|[^\S ]| {2}/u.test(name.replace(/[（）]/g, '')),
+  (name) => name === name.toLowerCase(),
+  (name) => name === name.toUpperCase(),
+];
+
+function compareSpellings(a: string, b: string): number {
+  const telling = BLEMISHES.find((has) => has(a) !== has(b));
+  return telling ? Number(telling(a)) - Number(telling(b)) : a.length - b.length || compareText(a, b);
 }
 
 /** The printed name for each key in a stations file. */
@@ -57,20 +72,22 @@ export interface Stations {
   readonly unlisted: string[];
 }
 
-/** Numbers the stations, given the spellings that each piece of the input has met. */
+/** Numbers the stations, given the spellings that each piece of the input has met. Those in `withheld` are unknown. */
 export function resolveStations(
   spellings: readonly string[][],
   known: ReadonlyMap<string, string>,
+  withheld: readonly string[] = [],
 ): Stations {
-  const keyIn = (spelling: string): string =>
-    isNullWord(spelling) && !known.has(spelling) ? '' : stationKey(spelling);
+  const withheldKeys = new Set(withheld.map(stationKey));
+  const keyIn = (spelling: string): string => {
+    const key = stationKey(spelling);
+    return !known.has(key) && (whyNoId(spelling) || withheldKeys.has(key)) ? '' : key;
+  };
   const keyOf = new Map([...new Set(spellings.flat())].map((spelling) => [spelling, keyIn(spelling)]));
   const nameOfKey = new Map<string, string>();
   for (const [spelling, key] of keyOf) {
-    const [name, shortest] = [spelling.trim(), nameOfKey.get(key)];
-    const isShorter =
-      shortest === undefined || (name.length - shortest.length || compareText(name, shortest)) < 0;
-    if (key !== '' && isShorter) nameOfKey.set(key, name);
+    const [name, best] = [withoutZeroFraction(spelling.trim()), nameOfKey.get(key)];
+    if (key !== '' && (best === undefined || compareSpellings(name, best) < 0)) nameOfKey.set(key, name);
   }
   const unlisted = [...nameOfKey].flatMap(([key, name]) => (known.has(key) ? [] : [name])).sort(compareText);
   for (const key of nameOfKey.keys()) if (known.has(key)) nameOfKey.set(key, known.get(key)!);

@@ -24,9 +24,16 @@ export function rolesOf(rule: Rule, { on, same, like, id }: Fields): Fields {
 /** Each role, with the name that `--map` knows it by. */
 function wantedRoles(rule: Rule, { on, same, like, id }: Fields): Map<string, Role & { column: string }> {
   const flagged = (flag: string, columns: string[]): [string, Role & { column: string }][] =>
-    columns.map((column) => [
+    columns.map((column, at) => [
       roleOf(column),
-      { column, flag, names: [], number: flag === '--on', id: flag !== '--on' },
+      {
+        column,
+        flag,
+        names: [],
+        number: flag === '--on',
+        id: flag !== '--on',
+        axis: flag === '--on' && rule.onSphere ? (['lon', 'lat'] as const)[at] : undefined,
+      },
     ]);
   const place = (column: string, names: string[]): [string, Role & { column: string }] => [
     column,

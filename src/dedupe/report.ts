@@ -6,7 +6,7 @@ import type { Row, Section, View } from '../report/model.js';
 import { type Say, topOf } from '../report/report.js';
 import type { Run } from '../run/run.js';
 import { cellText, parseRecord } from '../table/line-rows.js';
-import { readNumber } from '../table/numbers.js';
+import { readRole } from '../table/numbers.js';
 import type { Source } from '../table/plan.js';
 import type { Input } from '../table/spec.js';
 import { formatCount, plural } from '../table/units.js';
@@ -104,9 +104,7 @@ async function membersOf(
       all.push({
         name: say(`Record ${number}`, `记录 ${number}`) + (source > 0 ? ' (--with)' : ''),
         cells: columns.slice(0, FIELDS_SHOWN).map((_, column) => cells[own[file].indexOf(column)] ?? ''),
-        position: roles.on
-          .slice(0, 2)
-          .map((role) => readNumber(cells[plan.cells[role]], plan.decimal, plan.name)),
+        position: roles.on.slice(0, 2).map((role) => readRole(plan, role, (key) => cells[plan.cells[key]])),
         label: ([...roles.like, ...roles.same].length > 0
           ? [...roles.like, ...roles.same].map((role) => cells[plan.cells[role]])
           : cells.slice(0, 4)

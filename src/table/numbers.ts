@@ -1,4 +1,6 @@
 import { inputError } from '../errors.js';
+import { hemisphereRole } from './angle-columns.js';
+import { type AnglePlan, signedDegrees, splitAngle, type WrittenAngle } from './angles.js';
 import type { Cells, Rows } from './rows.js';
 import { PLAIN_NUMBER, printable } from './units.js';
 import { newDoubles, newInts, wasm } from './workspace.js';
@@ -56,6 +58,34 @@ export function readNumber(written: string, mark: DecimalMark, name: string): nu
   return Number.isFinite(value) ? value : NaN;
 }
 
+/** What a file's plan says of its numbers. */
+export interface NumberPlan {
+  readonly name: string;
+  readonly decimal: DecimalMark;
+  readonly cells: Readonly<Record<string, number>>;
+  /** By role, for those that are longitudes or latitudes. */
+  readonly angles?: Readonly<Record<string, AnglePlan>>;
+}
+
+const asAngle = (value: number): WrittenAngle => ({
+  parts: [Math.abs(value)],
+  hasMinus: value < 0,
+});
+
+/** The number in a role's cell, or NaN. `textOf` gives the row's cell for a key of the plan's `cells`. */
+export function readRole(
+  plan: NumberPlan,
+  role: string,
+  textOf: (role: string) => string | undefined,
+): number {
+  const [text = '', anglePlan] = [textOf(role), plan.angles?.[role]];
+  const value = readNumber(text, plan.decimal, plan.name);
+  if (!anglePlan) return value;
+  const angle = Number.isNaN(value) ? splitAngle(text) : asAngle(value);
+  const beside = hemisphereRole(role) in plan.cells ? textOf(hemisphereRole(role)) : undefined;
+  return angle ? signedDegrees(angle, anglePlan, beside) : NaN;
+}
+
 /** Fills `values` from the cells that are plain decimals, and NaN. Returns how many are NaN. */
 export const parsePlainNumbers = (
   rows: Rows,
@@ -87,7 +117,8 @@ export class NumberColumn {
   constructor(
     private readonly rows: Rows,
     readonly cells: Cells,
-    private readonly plan: { readonly name: string; readonly decimal: DecimalMark },
+    private readonly plan: NumberPlan,
+    private readonly role = '',
   ) {
     this.values = newDoubles(rows.capacity);
   }
@@ -99,11 +130,21 @@ export class NumberColumn {
   }
 
   read(): void {
-    const { rows, cells, values, plan } = this;
-    if (parsePlainNumbers(rows, cells, plan.decimal, values, this.spelledEnds) === 0) return;
+    const { rows, cells, values, plan, role } = this;
+    const unread = parsePlainNumbers(rows, cells, plan.decimal, values, this.spelledEnds);
+    const angle = plan.angles?.[role];
+    const side = plan.cells[hemisphereRole(role)] as number | undefined;
+    const isAltered = angle && (side !== undefined || angle.isNegative || angle.packedParts > 0);
+    if (unread === 0 && !isAltered) return;
+    if (isAltered) this.spelledEnds?.fill(0);
+    const hemispheres = rows.cells(side);
     for (let row = 0; row < rows.count; row++) {
-      if (Number.isNaN(values[row]) && cells.starts[row] < cells.ends[row])
-        values[row] = readNumber(rows.string(cells, row), plan.decimal, plan.name);
+      if (!Number.isNaN(values[row])) {
+        if (!isAltered) continue;
+        const beside = side === undefined ? undefined : rows.string(hemispheres, row);
+        values[row] = signedDegrees(asAngle(values[row]), angle, beside);
+      } else if (cells.starts[row] < cells.ends[row])
+        values[row] = readRole(plan, role, (key) => rows.string(key === role ? cells : hemispheres, row));
     }
   }
 }

@@ -1,3 +1,4 @@
+import { mayHoldHemispheres } from './angle-columns.js';
 import type { Wanted } from './header.js';
 import {
   copyToCsv,
@@ -43,10 +44,14 @@ export function parquetAsText(
 ): Promise<Text> {
   return withDuckDb(name, context, async (database) => {
     const { columns, types, zone, isOurs } = await describeParquet(database, path);
-    const { cells, missing } = bestMatch(columns, spec.shapes, map);
-    const needsAll = allColumns || layout !== undefined || missing.length > 0;
+    const { shape, cells, missing } = bestMatch(columns, spec.shapes, map);
+    const lacksRole = Object.entries(shape.roles).some(([role, { sought }]) => sought && !(role in cells));
+    const hemispheres = mayHoldHemispheres({ shape, cells, header: columns }).filter((cell) =>
+      /VARCHAR|BLOB|ENUM/.test(types[cell]),
+    );
+    const needsAll = allColumns || lacksRole || layout !== undefined || missing.length > 0;
     const selected = columns.map((column, cell) =>
-      needsAll || Object.values(cells).includes(cell)
+      needsAll || [...Object.values(cells), ...hemispheres].includes(cell)
         ? `${asText(sqlName(column), types[cell])} AS ${sqlName(column)}`
         : `NULL AS ${sqlName(column)}`,
     );

@@ -1,6 +1,8 @@
 import { bufferOf, textOf } from '../columns/bytes.js';
 import type { TextSource } from '../engine/engine.js';
 import { inputError } from '../errors.js';
+import { planAngles } from './angle-columns.js';
+import type { AnglePlan } from './angles.js';
 import { findHeading, type Heading, requireRoles, type Wanted } from './header.js';
 import type { IdPlan } from './id-column.js';
 import { idEvidenceOf } from './ids.js';
@@ -32,6 +34,8 @@ export interface TablePlan {
   readonly preambleLines: number;
   readonly times: TimePlan;
   readonly decimal: DecimalMark;
+  /** The roles whose cells are longitudes or latitudes. */
+  readonly angles?: Readonly<Record<string, AnglePlan>>;
   readonly wholeRows?: boolean;
 }
 
@@ -80,7 +84,8 @@ export function planText(
   const hasNames = text.syntax === 'json' || heading?.headerLine !== undefined;
   const layoutNames = wanted.spec.layouts?.[heading?.layout ?? '']?.columns;
   const names = hasNames ? header : header.map((_, cell) => layoutNames?.[cell] ?? `column_${cell + 1}`);
-  const cells = { ...roleCells, ...findNamedColumns(name, names, options.named ?? []) };
+  const { angles, cells: hemispheres } = planAngles(name, { shape, cells: roleCells, header: names }, rows);
+  const cells = { ...roleCells, ...hemispheres, ...findNamedColumns(name, names, options.named ?? []) };
   let end = mark;
   for (let line = 0; line < skipLines; line++) {
     end = bufferOf(text.head).indexOf(newline, end) + 1 || text.head.length;
@@ -110,6 +115,7 @@ export function planText(
     header: names,
     wholeRows: options.wholeRows,
     cells,
+    angles,
     idRoles: Object.fromEntries(
       Object.keys(roleCells)
         .filter((role) => shape.roles[role].id)

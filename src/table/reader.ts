@@ -118,7 +118,7 @@ export class PieceReader {
   }
 
   numbers(role: string): NumberColumn {
-    return new NumberColumn(this.rows, this.cells(role), this.piece.plan);
+    return new NumberColumn(this.rows, this.cells(role), this.piece.plan, role);
   }
 
   /** A time of day alone takes its date from the role `date`. */

@@ -1,7 +1,7 @@
 import { inputError } from '../errors.js';
 import { wrongEncoding } from './encoding.js';
 import { findFiles } from './files.js';
-import { readNumber } from './numbers.js';
+import { readRole } from './numbers.js';
 import { type OpenContext, openTable } from './open.js';
 import { withOwnEncoding } from './own-encoding.js';
 import type { OpenOptions } from './plan.js';
@@ -88,7 +88,7 @@ async function readRows(
           numbers: Object.fromEntries(
             cells
               .filter(([role]) => shape.roles[role].number)
-              .map(([role, text]) => [role, readNumber(text, plan.decimal, name)]),
+              .map(([role]) => [role, readRole(plan, role, (key) => batch.string(reader.cells(key), row))]),
           ),
           values: { ...Object.fromEntries(cells), ...(plan.shape === 'lines' && { [roles[0]]: line }) },
         });

@@ -12,7 +12,10 @@ export interface Role {
    * that is no id rejects its row or, with `orEmpty`, is read as empty too.
    */
   readonly id?: boolean | 'orEmpty';
-  readonly nullable?: boolean;
+  /** Its cells are degrees, as those of the roles `lon` and `lat` are. */
+  readonly axis?: 'lon' | 'lat';
+  /** If no column has one of its names, the job looks at all the others. */
+  readonly sought?: boolean;
   /** The flag that named its column, where the user and not the job chooses the roles. */
   readonly flag?: string;
 }

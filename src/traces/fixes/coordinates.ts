@@ -7,7 +7,7 @@ import {
   type PositionColumns,
   type PositionEvidence,
 } from '../../table/degrees.js';
-import { readNumber } from '../../table/numbers.js';
+import { readRole } from '../../table/numbers.js';
 import type { Source } from '../../table/plan.js';
 import { IN_DEGREES, IN_METRES } from '../formats/xml.js';
 import { LAYOUTS } from './layouts.js';
@@ -31,7 +31,7 @@ export function positionColumns({ name, plan }: Source): PositionColumns {
 export function firstPositions({ plan, sample }: Source): PositionEvidence {
   const evidence = noPositions();
   const [xs, ys] = POSITION_ROLES[plan.shape].map((role) =>
-    sample[role].map((text) => readNumber(text, plan.decimal, plan.name)),
+    sample[role].map((text) => readRole(plan, role, (key) => (key === role ? text : undefined))),
   );
   xs.forEach((x, row) => Number.isNaN(x + ys[row]) || notePosition(evidence, x, ys[row]));
   return evidence;

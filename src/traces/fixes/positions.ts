@@ -48,7 +48,9 @@ export function positionsOf(reader: PieceReader, plan: TablePlan): Positions {
   const cells = POSITION_ROLES[plan.shape].map((role) =>
     isPoint ? { starts: newInts(rows.capacity), ends: newInts(rows.capacity) } : reader.cells(role),
   );
-  const columns = cells.map((numbers) => new NumberColumn(rows, numbers, plan));
+  const columns = cells.map(
+    (numbers, at) => new NumberColumn(rows, numbers, plan, POSITION_ROLES[plan.shape][at]),
+  );
   if (isPoint && LAYOUTS[plan.layout ?? '']?.latitudeFirst) columns.reverse();
   return {
     xs: columns[0].values,

@@ -49,7 +49,7 @@ const COMMON: Record<string, Role> = {
       ...['uid', 'taxi', 'car', 'id'],
     ],
     id: true,
-    nullable: true,
+    sought: true,
     optional: true,
   },
   time: {

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { ParcelsClipOptions } from '../parcels/clip/clip.js';
 import { executeJob, type Flags } from './execute.js';
 import { example, runFlags, reportFlags } from './flags.js';
-import { areaFlags, FORMATS, STORE, vectorFlags } from './parcels-flags.js';
+import { areaFlags, FORMATS, STORE, UNFINISHED, vectorFlags } from './parcels-flags.js';
 import { TLS_CA } from './service-flags.js';
 
 const HELP = `Give one feature for each parcel and patch that share an area.
@@ -22,6 +22,7 @@ export function addParcelsClip(parcels: Command): void {
     .optionsGroup('Answer:')
     .option(...STORE)
     .option(...TLS_CA)
+    .option(...UNFINISHED)
     .option('--erase', 'give what remains of each parcel')
     .option(
       '--totals <column>',

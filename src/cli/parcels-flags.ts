@@ -9,6 +9,11 @@ export const STORE = [
   "the store's file, or a search index as http(s)://HOST:PORT/INDEX, with CITYTRACE_SEARCH_USERNAME and CITYTRACE_SEARCH_PASSWORD, or CITYTRACE_SEARCH_API_KEY",
 ] as const;
 
+export const UNFINISHED = [
+  '--unfinished',
+  'search an index even though a load into it has not ended',
+] as const;
+
 export const vectorFlags = (command: Command, crs: string): Command =>
   inputFlags(command)
     .option('--layer <name>', 'which layer of a GeoPackage, or which Shapefile of a zip')

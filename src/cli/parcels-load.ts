@@ -20,6 +20,7 @@ export function addParcelsLoad(parcels: Command): void {
     .requiredOption(...STORE)
     .option(...TLS_CA)
     .option('--id <column>', 'a feature replaces the stored one of its id; the store remembers the column')
+    .option('--replace', 'replace it even if it lies elsewhere')
     .option(
       '--level <n>',
       'the depth of the codes (default: the deepest at which most features have one)',

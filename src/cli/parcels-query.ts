@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { ParcelsQueryOptions } from '../parcels/query.js';
 import { executeJob, type Flags } from './execute.js';
 import { example, repeated, runFlags } from './flags.js';
-import { STORE, vectorFlags } from './parcels-flags.js';
+import { STORE, UNFINISHED, vectorFlags } from './parcels-flags.js';
 import { TLS_CA } from './service-flags.js';
 
 const HELP = `Find the features of a store that meet all the conditions, by their true geometry.
@@ -18,6 +18,7 @@ export function addParcelsQuery(parcels: Command): void {
     .optionsGroup('Conditions:')
     .requiredOption(...STORE)
     .option(...TLS_CA)
+    .option(...UNFINISHED)
     .option('--bbox <minX,minY,maxX,maxY>', 'meets this box')
     .option('--point <x,y>', 'holds this point, or has it on its border')
     .option('--intersects <file>', 'meets a feature of this file', repeated)
@@ -26,7 +27,10 @@ export function addParcelsQuery(parcels: Command): void {
       '--where <column=value>',
       'has this value; repeatable, and values of one column are alternatives',
       repeated,
-    );
+    )
+    .optionsGroup('Output:')
+    .option('--drop-z', 'leave Z values out')
+    .option('--drop-m', 'leave M values out, which GeoJSON and GeoParquet cannot hold');
   example(
     runFlags(
       vectorFlags(

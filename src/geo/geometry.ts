@@ -6,12 +6,22 @@ export type Path = number[];
 /** A shell, and then its holes. */
 export type Polygon = Path[];
 
-/** In two dimensions, and never empty. A point or a line is a part of one path. */
+/** Never empty. A point or a line is a part of one path. */
 export interface Geometry {
   readonly dimension: 0 | 1 | 2;
   readonly isMulti: boolean;
   readonly parts: Path[][];
+  /** Laid out as `parts`, with z, m in place of x, y. NaN is a value that is missing. Absent if all are. */
+  readonly zm?: Path[][];
+  readonly hasZ?: boolean;
+  readonly hasM?: boolean;
+  /** It stands for a collection that also had members of a lower dimension. */
+  readonly isPartial?: boolean;
 }
+
+/** What follows a type's name, by the thousands of its number in WKB. */
+export const ORDINATE_NAMES = ['', ' Z', ' M', ' ZM'];
+export const ordinatesNumber = ({ hasZ, hasM }: Geometry): number => (hasZ ? 1 : 0) + (hasM ? 2 : 0);
 
 export type Box = [minX: number, minY: number, maxX: number, maxY: number];
 
@@ -39,13 +49,26 @@ export type TypeName = (typeof TYPE_NAMES)[number];
 export const typeNumber = ({ dimension, isMulti }: Geometry): number => 1 + dimension + (isMulti ? 3 : 0);
 export const typeName = (geometry: Geometry): TypeName => TYPE_NAMES[typeNumber(geometry) - 1];
 
+const hasPositions = (path?: Path): boolean => path !== undefined && path.length > 0;
+
+const withoutEmpty = (parts: Path[][]): Path[][] =>
+  parts.every((part) => part.length > 0 && part.every(hasPositions))
+    ? parts
+    : parts.filter((part) => hasPositions(part[0])).map((part) => part.filter(hasPositions));
+
 /** Leaves out empty parts and paths. Undefined if nothing is left. */
-export function geometryOf(type: number, given: Path[][]): Geometry | undefined {
-  const hasPositions = (path?: Path): boolean => path !== undefined && path.length > 0;
-  const parts = given.every((part) => part.length > 0 && part.every(hasPositions))
-    ? given
-    : given.filter((part) => hasPositions(part[0])).map((part) => part.filter(hasPositions));
-  return parts.length === 0 ? undefined : { dimension: ((type - 1) % 3) as 0, isMulti: type > 3, parts };
+export function geometryOf(type: number, given: Path[][], ordinates?: Path[][]): Geometry | undefined {
+  const parts = withoutEmpty(given);
+  if (parts.length === 0) return undefined;
+  const flat: Geometry = { dimension: ((type - 1) % 3) as 0, isMulti: type > 3, parts };
+  if (!ordinates) return flat;
+  const zm = withoutEmpty(ordinates);
+  const [hasZ, hasM] = [0, 1].map((axis) =>
+    zm.some((part) =>
+      part.some((path) => path.some((value, at) => at % 2 === axis && Number.isFinite(value))),
+    ),
+  );
+  return hasZ || hasM ? { ...flat, zm, hasZ, hasM } : flat;
 }
 
 export const areaGeometry = (parts: Polygon[]): Geometry => ({
@@ -53,15 +76,6 @@ export const areaGeometry = (parts: Polygon[]): Geometry => ({
   isMulti: parts.length > 1,
   parts,
 });
-
-/** A collection stands for its members of the highest dimension. */
-export function collectionOf(members: readonly (Geometry | undefined)[]): Geometry | undefined {
-  const highest = members.reduce((most, member) => Math.max(most, member?.dimension ?? 0), 0);
-  return geometryOf(
-    4 + highest,
-    members.flatMap((member) => (member?.dimension === highest ? member.parts : [])),
-  );
-}
 
 export function boxOf(parts: readonly Path[][]): Box {
   let minX = Infinity;

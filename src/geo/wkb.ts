@@ -1,8 +1,15 @@
 import { ByteBuffer, viewOf } from '../columns/bytes.js';
-import { BadGeometry, collectionOf, type Geometry, geometryOf, MAX_NESTING, type Path } from './geometry.js';
-import { MAX_VERTICES, typeNumber } from './geometry.js';
+import { CIRCULAR_STRING, compositeOf, MEMBER_TYPES, simpleOf, TRIANGLE } from './composite.js';
+import {
+  BadGeometry,
+  type Geometry,
+  MAX_NESTING,
+  MAX_VERTICES,
+  ordinatesNumber,
+  type Path,
+  typeNumber,
+} from './geometry.js';
 
-const COLLECTION = 7;
 /** The flags of PostGIS's extended form. */
 const [HAS_Z, HAS_M, HAS_SYSTEM] = [0x80000000, 0x40000000, 0x20000000];
 
@@ -22,20 +29,25 @@ class WkbReader {
     const word = this.integer();
     if (word & HAS_SYSTEM) this.at += 4;
     const type = (word & 0xffff) % 1000;
-    const isoExtras = (Math.floor((word & 0xffff) / 1000) + 1) >> 1;
-    const stride = 8 * (2 + isoExtras + (word & HAS_Z ? 1 : 0) + (word & HAS_M ? 1 : 0));
-    if (type < 1 || type > 17) throw new BadGeometry();
-    if (type > COLLECTION) throw new BadGeometry('curved_geometry');
-    if (type === 1) {
-      const point = this.path(1, stride);
-      return point.every(Number.isNaN) ? undefined : geometryOf(1, [[point]]);
+    const thousands = Math.floor((word & 0xffff) / 1000);
+    const z = thousands & 1 || word & HAS_Z ? 8 : 0;
+    const m = thousands & 2 || word & HAS_M ? 8 : 0;
+    if (type in MEMBER_TYPES)
+      return compositeOf(
+        type,
+        Array.from({ length: this.count(4) }, () => this.geometry(depth + 1)),
+      );
+    const hasRings = type === 3 || type === TRIANGLE;
+    if (!hasRings && type !== 1 && type !== 2 && type !== CIRCULAR_STRING) throw new BadGeometry();
+    const paths: Path[] = [];
+    const zm: Path[] | undefined = z + m > 0 ? [] : undefined;
+    for (let left = hasRings ? this.count(4) : 1; left > 0; left--) {
+      const count = type === 1 ? 1 : this.integer();
+      const start = this.at;
+      paths.push(this.path(count, 16 + z + m));
+      zm?.push(this.ordinatesSince(start, z, m));
     }
-    if (type === 2) return geometryOf(2, [[this.path(this.count(stride), stride)]]);
-    const count = this.count(4);
-    if (type > 3) return collectionOf(Array.from({ length: count }, () => this.geometry(depth + 1)));
-    const rings: Path[] = [];
-    while (rings.length < count) rings.push(this.path(this.count(stride), stride));
-    return geometryOf(3, [rings]);
+    return type === 1 && paths[0].every(Number.isNaN) ? undefined : simpleOf(type, paths, zm);
   }
 
   private integer(): number {
@@ -59,6 +71,15 @@ class WkbReader {
       path.push(view.getFloat64(at, little), view.getFloat64(at + 8, little));
     return path;
   }
+
+  /** Of the path that was just read. `z` and `m` are their bytes. */
+  private ordinatesSince(start: number, z: number, m: number): Path {
+    const { view, little } = this;
+    const zm: Path = [];
+    for (let at = start + 16; at < this.at; at += 16 + z + m)
+      zm.push(z ? view.getFloat64(at, little) : NaN, m ? view.getFloat64(at + z, little) : NaN);
+    return zm;
+  }
 }
 
 /** From the start of a view, which may be longer. */
@@ -67,11 +88,12 @@ export const readWkbIn = (view: DataView, length: number): Geometry | undefined 
 
 export const readWkb = (bytes: Uint8Array): Geometry | undefined => readWkbIn(viewOf(bytes), bytes.length);
 
-function wkbLength({ dimension, isMulti, parts }: Geometry): number {
+function wkbLength({ dimension, isMulti, parts, hasZ, hasM }: Geometry): number {
+  const vertexBytes = 16 + (hasZ ? 8 : 0) + (hasM ? 8 : 0);
   let length = isMulti ? 9 : 0;
   for (const part of parts) {
     length += dimension === 2 ? 9 : 5;
-    for (const path of part) length += (dimension > 0 ? 4 : 0) + 8 * path.length;
+    for (const path of part) length += (dimension > 0 ? 4 : 0) + (vertexBytes * path.length) / 2;
   }
   return length;
 }
@@ -81,22 +103,31 @@ function writeInteger(view: DataView, at: number, value: number): number {
   return at + 4;
 }
 
-/** Little-endian. */
+/** Little-endian, with Z and M as ISO has them. */
 export function appendWkb(out: ByteBuffer, geometry: Geometry): void {
-  const { dimension, isMulti, parts } = geometry;
+  const { dimension, isMulti, parts, zm, hasZ, hasM } = geometry;
+  const thousands = 1000 * ordinatesNumber(geometry);
   let at = out.extend(wkbLength(geometry));
   const { bytes, view } = out;
   if (isMulti) {
     bytes[at] = 1;
-    at = writeInteger(view, writeInteger(view, at + 1, typeNumber(geometry)), parts.length);
+    at = writeInteger(view, writeInteger(view, at + 1, thousands + typeNumber(geometry)), parts.length);
   }
-  for (const part of parts) {
+  for (let number = 0; number < parts.length; number++) {
+    const part = parts[number];
     bytes[at] = 1;
-    at = writeInteger(view, at + 1, dimension + 1);
+    at = writeInteger(view, at + 1, thousands + dimension + 1);
     if (dimension === 2) at = writeInteger(view, at, part.length);
-    for (const path of part) {
+    for (let ring = 0; ring < part.length; ring++) {
+      const path = part[ring];
+      const ordinates = zm?.[number][ring];
       if (dimension > 0) at = writeInteger(view, at, path.length / 2);
-      for (let i = 0; i < path.length; i++, at += 8) view.setFloat64(at, path[i], true);
+      for (let i = 0; i < path.length; i += 2, at += 16) {
+        view.setFloat64(at, path[i], true);
+        view.setFloat64(at + 8, path[i + 1], true);
+        if (hasZ) view.setFloat64((at += 8) + 8, ordinates![i], true);
+        if (hasM) view.setFloat64((at += 8) + 8, ordinates![i + 1], true);
+      }
     }
   }
 }

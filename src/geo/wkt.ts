@@ -1,11 +1,26 @@
-import { BadGeometry, collectionOf, type Geometry, geometryOf, MAX_NESTING, type Path } from './geometry.js';
-import { MAX_VERTICES, TYPE_NAMES, typeName } from './geometry.js';
+import { CIRCULAR_STRING, compositeOf, MEMBER_TYPES, simpleOf } from './composite.js';
+import {
+  BadGeometry,
+  type Geometry,
+  MAX_NESTING,
+  MAX_VERTICES,
+  ORDINATE_NAMES,
+  ordinatesNumber,
+  type Path,
+  TYPE_NAMES,
+  typeName,
+} from './geometry.js';
 import { readWkb } from './wkb.js';
 
-const KEYWORDS = [...TYPE_NAMES, 'GeometryCollection'].map((name) => name.toUpperCase());
-const CURVED = /CURVE|CIRCULAR|SURFACE|^TIN$|TRIANGLE/;
+/** In the order of their numbers, from 1. Two numbers stand for no type. */
+const KEYWORDS = [
+  ...TYPE_NAMES,
+  ...'GeometryCollection CircularString CompoundCurve CurvePolygon MultiCurve MultiSurface - - PolyhedralSurface TIN Triangle'.split(
+    ' ',
+  ),
+].map((name) => name.toUpperCase());
 const [TYPE, EMPTY, OPEN, CLOSE, COMMA, POSITIONS, END] = [
-  /\s*([a-z]+?)\s*(?:(?:zm|z|m)\s*)?(?=\(|empty)/iy,
+  /\s*(?!empty)([a-z]+?)\s*(?:(zm|z|m)\s*)?(?=\(|empty)/iy,
   /\s*empty/iy,
   /\s*\(/y,
   /\s*\)/y,
@@ -14,42 +29,60 @@ const [TYPE, EMPTY, OPEN, CLOSE, COMMA, POSITIONS, END] = [
   /\s*$/y,
 ];
 
-function pathOf(positions: string): Path {
-  const path: Path = [];
-  for (const position of positions.split(',')) {
+interface Positions {
+  readonly xy: Path;
+  readonly zm?: Path;
+}
+
+function ordinateOf(text: string | undefined): number {
+  const value = Number(text);
+  if (Number.isNaN(value) && text !== undefined && !/^(-?nan|null)$/i.test(text)) throw new BadGeometry();
+  return value;
+}
+
+/** A third number is Z, unless the type says that it has only M. */
+function positionsOf(text: string, hasOnlyM: boolean): Positions {
+  const xy: Path = [];
+  let zm: Path | undefined;
+  for (const position of text.split(',')) {
     const numbers = position.trim().split(/\s+/);
     if (numbers.length < 2 || numbers.length > 4) throw new BadGeometry();
-    path.push(Number(numbers[0]), Number(numbers[1]));
+    if (numbers.length > 2) zm ??= xy.map(() => NaN);
+    xy.push(Number(numbers[0]), Number(numbers[1]));
+    if (hasOnlyM && numbers.length === 3) zm!.push(NaN, ordinateOf(numbers[2]));
+    else zm?.push(ordinateOf(numbers[2]), ordinateOf(numbers[3]));
   }
-  return path;
+  return { xy, zm };
 }
+
+const simple = (type: number, paths: Positions[]): Geometry | undefined =>
+  simpleOf(
+    type,
+    paths.map(({ xy }) => xy),
+    paths.some(({ zm }) => zm) ? paths.map(({ xy, zm }) => zm ?? xy.map(() => NaN)) : undefined,
+  );
 
 class WktReader {
   private at = 0;
 
   constructor(private readonly text: string) {}
 
-  geometry(depth: number): Geometry | undefined {
-    const keyword = this.need(TYPE)[1].toUpperCase();
-    const type = KEYWORDS.indexOf(keyword) + 1;
-    if (type === 0 || depth > MAX_NESTING)
-      throw new BadGeometry(CURVED.test(keyword) ? 'curved_geometry' : undefined);
-    const path = (): Path => this.list(() => pathOf(this.need(POSITIONS)[0]))[0] ?? [];
-    if (type === 7) return collectionOf(this.list(() => this.geometry(depth + 1)));
-    if (type === 6)
-      return geometryOf(
-        6,
-        this.list(() => this.list(path)),
+  /** `implied` is its type if it names none, and `tag` the Z or M of the geometry around it. */
+  geometry(depth: number, implied = 0, tag = ''): Geometry | undefined {
+    const [, keyword, own = tag] = this.take(TYPE) ?? [];
+    const type = keyword ? KEYWORDS.indexOf(keyword.toUpperCase()) + 1 : implied;
+    if (type === 0 || depth > MAX_NESTING) throw new BadGeometry();
+    const positions = (): Positions => positionsOf(this.need(POSITIONS)[0], /^m$/i.test(own));
+    if (type === 4) return compositeOf(4, this.list(() => this.points(positions)).flat());
+    if (type in MEMBER_TYPES)
+      return compositeOf(
+        type,
+        this.list(() => this.geometry(depth + 1, MEMBER_TYPES[type], own)),
       );
-    if (type === 5)
-      return geometryOf(
-        5,
-        this.list(() => [path()]),
-      );
-    if (type === 4) return geometryOf(4, this.list(() => this.points(path)).flat());
-    const part = type === 3 ? this.list(path) : [path()];
-    if (type === 1 && part[0].length > 2) throw new BadGeometry();
-    return geometryOf(type, [part]);
+    const path = (): Positions => this.list(positions)[0] ?? { xy: [] };
+    const paths = type === 2 || type === 1 || type === CIRCULAR_STRING ? [path()] : this.list(path);
+    if (type === 1 && paths[0].xy.length > 2) throw new BadGeometry();
+    return simple(type, paths);
   }
 
   need(pattern: RegExp): RegExpExecArray {
@@ -59,12 +92,15 @@ class WktReader {
   }
 
   /** The points of a multipoint may each have brackets, or none. */
-  private points(path: () => Path): Path[][] {
+  private points(positions: () => Positions): (Geometry | undefined)[] {
     const start = this.at;
     const isBracketed = this.take(OPEN) ?? this.take(EMPTY);
     this.at = start;
-    const flat = isBracketed ? path() : pathOf(this.need(POSITIONS)[0]);
-    return Array.from({ length: flat.length / 2 }, (_, point) => [flat.slice(2 * point, 2 * point + 2)]);
+    return (isBracketed ? this.list(positions) : [positions()]).flatMap(({ xy, zm }) =>
+      Array.from({ length: xy.length / 2 }, (_, point) =>
+        simple(1, [{ xy: xy.slice(2 * point, 2 * point + 2), zm: zm?.slice(2 * point, 2 * point + 2) }]),
+      ),
+    );
   }
 
   private list<Item>(item: () => Item): Item[] {
@@ -108,9 +144,21 @@ function pathText(path: Path): string {
   return `${text})`;
 }
 
+function pathTextWith(zm: Path, path: Path, { hasZ, hasM }: Geometry): string {
+  const positions: string[] = [];
+  for (let at = 0; at < path.length; at += 2)
+    positions.push(`${path[at]} ${path[at + 1]}${hasZ ? ` ${zm[at]}` : ''}${hasM ? ` ${zm[at + 1]}` : ''}`);
+  return `(${positions.join(', ')})`;
+}
+
 export function writeWkt(geometry: Geometry): string {
-  const parts = geometry.parts.map((part) =>
-    geometry.dimension === 2 ? `(${part.map(pathText).join(', ')})` : pathText(part[0]),
-  );
-  return `${typeName(geometry).toUpperCase()} ${geometry.isMulti ? `(${parts.join(', ')})` : parts[0]}`;
+  const { zm } = geometry;
+  const parts = geometry.parts.map((part, number) => {
+    const paths = part.map((path, ring) =>
+      zm ? pathTextWith(zm[number][ring], path, geometry) : pathText(path),
+    );
+    return geometry.dimension === 2 ? `(${paths.join(', ')})` : paths[0];
+  });
+  const type = typeName(geometry).toUpperCase() + ORDINATE_NAMES[ordinatesNumber(geometry)];
+  return `${type} ${geometry.isMulti ? `(${parts.join(', ')})` : parts[0]}`;
 }

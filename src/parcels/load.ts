@@ -5,7 +5,7 @@ import { inputError, usageError } from '../errors.js';
 import { crsNamed } from '../geo/crs.js';
 import { type Box, TYPE_NAMES } from '../geo/geometry.js';
 import type { RunOptions, Summary } from '../run/options.js';
-import { runJob } from '../run/run.js';
+import { type Run, runJob } from '../run/run.js';
 import { addressOf, isIndexUrl } from '../services/search.js';
 import type { Input } from '../table/spec.js';
 import { plural, wholeNumber } from '../table/units.js';
@@ -17,14 +17,17 @@ import { type ParcelsInputOptions, requireField, scanFeatures } from './input.js
 import { parseBox } from './measures.js';
 import { chooseLevel, defaultExtent, MAX_LEVEL } from './quadtree.js';
 import { fileDestination } from './store/destination.js';
+import { displacement } from './store/identity.js';
 import { requireStore, type StoreOptions } from './store/open.js';
-import { CHECKED, checkFeatures, codeFeatures } from './store/stages.js';
+import { CHECKED, checkFeatures, type Coded, codeFeatures } from './store/stages.js';
 import { STORE_FORMAT } from './store/store.js';
 
 export interface ParcelsLoadOptions extends Omit<RunOptions, 'output'>, ParcelsInputOptions, StoreOptions {
   store: string;
   /** The attribute that names a feature. A feature replaces the stored one of its id. The store remembers it. */
   id?: string;
+  /** Lets a feature replace one of its id that lies elsewhere. */
+  replace?: boolean;
   /** The depth of the codes. By default the first load chooses it, so that most features have one code. */
   level?: number;
   /** The root cell, as `minX,minY,maxX,maxY`. The default is the world, or more than a projected system can reach. */
@@ -40,6 +43,25 @@ function parseExtent(given: ParcelsLoadOptions['extent']): Box | undefined {
   return box;
 }
 
+const ID_FAULTS = ['duplicate_id', 'missing_id', 'placeholder_id', 'masked_id', 'rounded_id'];
+
+function requireTellingIds({ ledger: { rows, rejected } }: Run, name: string): void {
+  const reasons = ID_FAULTS.filter((reason) => rejected[reason]);
+  const count = sum(reasons.map((reason) => rejected[reason]));
+  if (count > rows / 2 && (rows >= FEATURES_TO_JUDGE_IDS || count === rows))
+    throw inputError(
+      `--id ${name}: most features have none, or share theirs with another (${reasons.join(', ')}), so nothing was loaded. Name an attribute that tells features apart.`,
+    );
+}
+
+/** A few ids that come twice in a file are slips, and are rejected. Many show that it joins areas which each have their own. */
+function requireSamePlaces({ ledger: { rows } }: Run, store: string, results: readonly Coded[]): void {
+  const all = results.map(({ displaced }) => displaced);
+  const [byOther, byOwn] = [sum(all.map((one) => one.byOther)), sum(all.map((one) => one.byOwn))];
+  if (byOther > 0 || (byOwn > 1 && byOwn > rows / 10))
+    throw displacement(store, byOther + byOwn, all.find(({ example }) => example)!.example!);
+}
+
 /** Builds a store, or adds to one. A file changes whole or not at all; a load into an index can be run again. */
 export async function parcelsLoad(input: Input, options: ParcelsLoadOptions): Promise<{ summary: Summary }> {
   const [store, given, givenExtent] = [
@@ -51,10 +73,10 @@ export async function parcelsLoad(input: Input, options: ParcelsLoadOptions): Pr
 
   const { summary, rows } = await runJob({ ...options, output: undefined }, async (run) => {
     const destination = isIndexUrl(store)
-      ? await indexDestination(run, addressOf(store, options))
+      ? await indexDestination(run, addressOf(store, options), options.replace === true)
       : fileDestination(run, store);
     const { facts: old, held, isIndex = false } = destination;
-    const files = await openVectors(run, input, { ...options, id: options.id ?? old?.id });
+    const files = await openVectors(run, input, { ...options, id: options.id ?? old?.id, keepsZm: true });
     // The store's own fields come first, whether or not its features are read.
     const stored: VectorSource[] = old
       ? [held ?? { ...old, name: store, isStored: true, estimatedSize: 0, content: () => Readable.from([]) }]
@@ -81,6 +103,7 @@ export async function parcelsLoad(input: Input, options: ParcelsLoadOptions): Pr
       clamp(bytes / Math.min(limits.taskMemory, 2 ** 25), 2 * limits.threads, 1024),
     );
 
+    const match = id !== undefined ? 'id' : isIndex || features.sources.length > 1 ? 'content' : undefined;
     const checked = await scanFeatures(
       run,
       'read',
@@ -90,7 +113,7 @@ export async function parcelsLoad(input: Input, options: ParcelsLoadOptions): Pr
         id,
         partitions,
         listRejects,
-        contentKeys: isIndex && id === undefined ? fields.map(({ name }) => name) : undefined,
+        contentKeys: match === 'content' ? fields.map(({ name }) => name) : undefined,
       },
       features,
     );
@@ -107,20 +130,13 @@ export async function parcelsLoad(input: Input, options: ParcelsLoadOptions): Pr
     const coded = await run.engine.group(
       'sort',
       codeFeatures,
-      { extent, level, hasIds: id !== undefined, isIndex, listRejects },
-      { inputs: { [CHECKED]: checked.output(CHECKED) } },
+      { extent, level, match, isIndex, sources: checked.results.map(({ source }) => source), listRejects },
+      { inputs: { [CHECKED]: checked.output(CHECKED) }, consumes: true },
     );
     checked.output(CHECKED).release();
     run.account(coded);
-    const { rows: read, rejected } = run.ledger;
-    if (
-      read >= FEATURES_TO_JUDGE_IDS &&
-      run.ledger.kept < read / 2 &&
-      (rejected.duplicate_id ?? 0) + (rejected.missing_id ?? 0) > read / 2
-    )
-      throw inputError(
-        `--id ${idName}: most features have none, or share theirs with another, so nothing was loaded. Name an attribute that tells features apart.`,
-      );
+    if (idName !== undefined) requireTellingIds(run, idName);
+    if (options.replace !== true) requireSamePlaces(run, store, coded.results);
 
     run.progress({ stage: 'store' });
     const types = TYPE_NAMES.filter((type) => found.has(type));
@@ -134,7 +150,7 @@ export async function parcelsLoad(input: Input, options: ParcelsLoadOptions): Pr
         id: id === undefined ? undefined : fields[id].name,
         types,
       },
-      run.sorted([coded]),
+      () => run.sorted([coded]),
       files.map(({ name }) => basename(name)),
     );
     // An index does not tell how many it had.

@@ -4,6 +4,7 @@ import { kernel } from '../engine/engine.js';
 import { usageError } from '../errors.js';
 import { crsNamed, reprojection } from '../geo/crs.js';
 import { type Box, boxOf, type Geometry, ringAround } from '../geo/geometry.js';
+import { without } from '../geo/ordinates.js';
 import { figureOf, intersects } from '../geo/overlay/intersects.js';
 import type { Result, RunOptions } from '../run/options.js';
 import { pulled } from '../run/rows.js';
@@ -19,11 +20,11 @@ import { boxesIn, PATCHES, PatchIndex, readPatches } from './clip/patches.js';
 import { type ParcelsInputOptions, requireField, scanFeatures } from './input.js';
 import { parseBox, parseNumbers } from './measures.js';
 import { MAX_LEVEL } from './quadtree.js';
-import { openStore, requireStore, type StoreOptions } from './store/open.js';
+import { openStore, requireStore, type SearchOptions } from './store/open.js';
 import { layerOf, sourceOf } from './store/store.js';
 
 /** A feature must meet every condition that is given. `crs`, `layer` and `encoding` speak of the conditions. */
-export interface ParcelsQueryOptions extends RunOptions, ParcelsInputOptions, StoreOptions {
+export interface ParcelsQueryOptions extends RunOptions, ParcelsInputOptions, SearchOptions {
   store: string;
   /** `minX,minY,maxX,maxY`. */
   bbox?: string | readonly number[];
@@ -35,6 +36,10 @@ export interface ParcelsQueryOptions extends RunOptions, ParcelsInputOptions, St
   code?: string;
   /** `COLUMN=VALUE`. Several values of one column are alternatives. */
   where?: string | readonly string[];
+  /** Leave the features' Z values out. */
+  dropZ?: boolean;
+  /** Leave their M values out, as GeoJSON and GeoParquet files need. */
+  dropM?: boolean;
 }
 
 interface QueryParams {
@@ -43,6 +48,7 @@ interface QueryParams {
   readonly hasPatches: boolean;
   readonly code?: string;
   readonly where: Map<number, string[]>;
+  readonly drops: [z: boolean, m: boolean];
 }
 
 /** Text is equal as text, and a number as a number. */
@@ -52,7 +58,7 @@ const isValue = (value: Value, wanted: string): boolean =>
 export const testFeatures = kernel<QueryParams, FeaturesRead & { guarded: number }, FeaturePiece>(
   import.meta.url,
   'testFeatures',
-  ({ format, places, hasPatches, code, where }, broadcast) => {
+  ({ format, places, hasPatches, code, where, drops }, broadcast) => {
     const figures = places.map(figureOf);
     const patches = hasPatches ? new PatchIndex(broadcast(PATCHES), figureOf) : undefined;
     const isThere = (geometry: Geometry | undefined): boolean => {
@@ -72,7 +78,8 @@ export const testFeatures = kernel<QueryParams, FeaturesRead & { guarded: number
         if (code !== undefined && !codes.some((own) => own.startsWith(code) || code.startsWith(own))) return;
         for (const [field, wanted] of where) if (!wanted.some((one) => isValue(values[field], one))) return;
         if (!isThere(geometry)) return;
-        encoder.add({ geometry, values: [...values, codes] });
+        const kept = geometry?.zm && drops.includes(true) ? without(geometry, ...drops) : geometry;
+        encoder.add({ geometry: kept, values: [...values, codes] });
         reader.count('features');
       });
       if (out.length > 0) task.emit(ROWS, task.partition, [out.contents()]);
@@ -146,7 +153,8 @@ async function query(run: Run, options: ParcelsQueryOptions): Promise<Answer> {
     fields: joinFields(fields, [{ name: 'codes', type: 'list' }]),
   });
   const rows = pulled(async (take) => {
-    const tests = { format, places, hasPatches: read !== undefined, code, where };
+    const drops: QueryParams['drops'] = [options.dropZ === true, options.dropM === true];
+    const tests = { format, places, hasPatches: read !== undefined, code, where, drops };
     const broadcast = read && { [PATCHES]: read.output(PATCHES) };
     const { results } = await scanFeatures(run, 'query', testFeatures, tests, input, {
       drain: { output: ROWS, take },

@@ -43,5 +43,7 @@ export const REASONS: Record<string, [string, string] | undefined> = {
   no_area: ['A polygon with no area', '多边形面积为零'],
   no_geometry: ['No geometry', '缺少几何图形'],
   not_polygon: ['A point or a line', '是点或线'],
+  missing_id: ['No id', '缺少编号'],
+  duplicate_id: ['A later feature has its id', '编号与后面的要素重复'],
   cannot_clip: ['It could not be cut reliably', '无法可靠裁切'],
 };

@@ -29,8 +29,9 @@ export class Outputs {
 
   async commit(remote?: RemoteFiles): Promise<void> {
     for (const file of this.files) if (file.isRemote) await file.upload(remote!);
-    for (const file of this.files) file.beforeCommit?.();
-    for (const file of this.files) await file.commit(remote);
+    // Those that may find their place taken go first.
+    for (const file of this.files) if (file.extendsOld) await file.commit(remote);
+    for (const file of this.files) if (!file.extendsOld) await file.commit(remote);
   }
 
   discard(): void {

@@ -19,6 +19,7 @@ import { markTemporary, removeTemporary } from '../engine/leftovers.js';
 import { OWNER, removeOrphans } from '../engine/orphans.js';
 import { fileError, usageError } from '../errors.js';
 import { identityOf, localPath } from './files.js';
+import { swapIn } from './swap.js';
 
 type Chunks = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
 
@@ -61,8 +62,8 @@ export class OutputFile {
 
   /** A companion of another file that turned out not to be needed. An old one would mislead, so it goes. */
   isObsolete = false;
-  /** May throw, to leave the old file as it is. */
-  beforeCommit?: () => void;
+  /** Set if the file holds what the old one did, so that it may replace only that one. */
+  extendsOld?: { isUnchanged(): boolean; otherwise: Error };
   private remoteDraft?: string;
 
   /** With `stagedAt`, the name is a URI: the file is written there first, and then sent. */
@@ -128,7 +129,10 @@ export class OutputFile {
     if (this.isRemote) return remote!.rename(this.remoteDraft!, this.name);
     try {
       if (this.isObsolete) rmSync(this.target, { force: true });
-      else if (!this.isDevice) renameSync(this.draft, this.target);
+      else if (this.extendsOld) {
+        const { extendsOld: old } = this;
+        if (!(await swapIn(this.draft, this.target, () => old.isUnchanged()))) throw old.otherwise;
+      } else if (!this.isDevice) renameSync(this.draft, this.target);
     } catch (error) {
       throw fileError(this.name, error);
     }

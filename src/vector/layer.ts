@@ -32,6 +32,9 @@ export interface GeoJsonFeature {
   geometry: { type: string; coordinates?: unknown } | null;
 }
 
+export const isInt64 = (text: string): boolean =>
+  /^-?\d{1,19}$/.test(text) && BigInt.asIntN(64, BigInt(text)) === BigInt(text);
+
 export function widerType(a: Field['type'], b: Field['type']): Field['type'] {
   if (a === b) return a;
   return [a, b].every((type) => type === 'integer' || type === 'decimal') ? 'decimal' : 'text';

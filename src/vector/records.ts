@@ -9,6 +9,7 @@ import type { Feature, Value } from './layer.js';
 // Every format is brought to records, which engines can cut into pieces as they do any text. A record is a line
 // of three cells between tabs: a label, which from a file is its row; the geometry; and the values as JSON.
 // The geometry is WKB in base64, or WKT after a `~`, or after a `!` the reason that it could not be read.
+// A `*` before the WKB marks a partial geometry.
 
 export type FeatureRecord = [label: string, geometry: string, values: string];
 
@@ -49,7 +50,7 @@ export function cellOrFault(read: () => Geometry | undefined): string {
     const geometry = read();
     return geometry && vertexCount(geometry.parts) > MAX_VERTICES
       ? '!too_many_vertices'
-      : geometryCell(geometry);
+      : (geometry?.isPartial ? '*' : '') + geometryCell(geometry);
   } catch (error) {
     if (error instanceof BadGeometry) return `!${error.message}`;
     // A length in the file points past its end.
@@ -62,9 +63,15 @@ export function geometryIn(cell: string): Geometry | undefined {
   if (cell === '') return undefined;
   if (cell[0] === '!') throw new BadGeometry(cell.slice(1));
   if (cell[0] === '~') return readWkt(cell.slice(1));
+  if (cell[0] === '*') return { ...geometryIn(cell.slice(1))!, isPartial: true };
   scratch.length = 0;
   scratch.extend(cell.length);
   return readWkbIn(scratch.view, scratch.asBuffer().write(cell, 'base64'));
+}
+
+/** Whether a cell that we wrote has Z and M, as `ordinatesNumber` has it. The type lies in its first four characters. */
+export function ordinatesIn(cell: string): number {
+  return Math.floor(Buffer.from(cell.slice(0, 4), 'base64').readUInt16LE(1) / 1000);
 }
 
 export const featureIn = ([, geometry, values]: FeatureRecord): Feature => ({

@@ -182,10 +182,44 @@ describe.each(['opensearch', 'elasticsearch'])('%s', (kind) => {
   it('replaces a feature by its id', async () => {
     const moved = newStore();
     await parcelsLoad([square([0, 0, 1, 1], { id: 'a/b' })], { store: moved, id: 'id' });
-    await parcelsLoad([square([50, 50, 51, 51], { id: 'a/b' })], { store: moved });
+    const elsewhere = [square([50, 50, 51, 51], { id: 'a/b' })];
+    await expect(parcelsLoad(elsewhere, { store: moved })).rejects.toThrow(/--replace/);
+    await parcelsLoad([square([0, 0, 2, 2], { id: 'a/b' })], { store: moved });
+    await parcelsLoad(elsewhere, { store: moved, replace: true });
     expect(valuesOf((await collect(parcelsQuery({ store: moved, bbox: '0,0,60,60' }))).rows, 'id')).toEqual([
       'a/b',
     ]);
+  });
+
+  it('keeps Z and M, in place of a flat twin', async () => {
+    const solid = newStore();
+    for (const position of [
+      [1, 2],
+      [1, 2, 3, 4],
+      [1, 2, 3, 4],
+    ])
+      await parcelsLoad([feature('Point', position, { a: 1 })], { store: solid });
+    const { rows } = await collect(parcelsQuery({ store: solid }));
+    expect(rows.map(({ geometry }) => geometry.coordinates)).toEqual([[1, 2, 3, 4]]);
+  });
+
+  it('loses nothing of two loads at once that both succeed', async () => {
+    for (const [id, other] of [
+      ['a', 'b'],
+      ['a', 'a'],
+    ]) {
+      const shared = newStore();
+      await parcelsLoad([square([0, 0, 1, 1], { id: 'first' })], { store: shared, id: 'id' });
+      const features = [
+        square([2, 2, 3, 3], { id }),
+        square([5, 5, 6, 6], { id: other, ...(id !== other && { more: 1 }) }),
+      ];
+      const outcomes = await Promise.allSettled(features.map((one) => parcelsLoad([one], { store: shared })));
+      const loaded = features.filter((_, at) => outcomes[at].status === 'fulfilled');
+      const { rows } = await collect(parcelsQuery({ store: shared, bbox: '2,2,6,6', unfinished: true }));
+      expect(rows).toMatchObject(loaded);
+      expect(loaded.length).toBeGreaterThan(0);
+    }
   });
 
   it('never writes to an index of another, and reports a refused document', async () => {
@@ -197,12 +231,12 @@ describe.each(['opensearch', 'elasticsearch'])('%s', (kind) => {
     await parcelsLoad([square([0, 0, 1, 1])], { store: blocked });
     await server.ask('PUT', `${pathOf(blocked)}/_settings`, { 'index.blocks.write': true });
     await expect(parcelsLoad([square([0, 0, 2, 2])], { store: blocked })).rejects.toThrow(/refused.*blocked/);
-    expect((await collect(parcelsQuery({ store: blocked }))).summary.notes.join()).toMatch(/was cut off/);
+    await expect(parcelsQuery({ store: blocked })).rejects.toThrow(/was cut off.*--unfinished/);
 
     await server.ask('PUT', `${pathOf(blocked)}/_settings`, { 'index.blocks.write': false });
     const other = fileWith(JSON.stringify(square([5, 5, 6, 6])), 'other.geojsonl');
     await parcelsLoad(other, { store: blocked });
-    expect((await collect(parcelsQuery({ store: blocked }))).summary.notes.join()).toMatch(/was cut off/);
+    await expect(parcelsQuery({ store: blocked })).rejects.toThrow(/was cut off.*--unfinished/);
     const warnings = [];
     const patch = fileWith(JSON.stringify(square([1.2, 1.2, 1.8, 1.8])), 'patch.geojsonl');
     const watched = collect(
@@ -211,7 +245,7 @@ describe.each(['opensearch', 'elasticsearch'])('%s', (kind) => {
     await until(() => /has not ended/.test(warnings.join()));
     await parcelsLoad([square([0, 0, 2, 2])], { store: blocked });
     expect((await watched).rows).toHaveLength(1);
-    expect((await collect(parcelsQuery({ store: blocked }))).summary.notes.join()).not.toMatch(/cut off/);
+    expect((await collect(parcelsQuery({ store: blocked }))).rows).toHaveLength(3);
   });
 
   it('names a document that is too large for the server', async () => {

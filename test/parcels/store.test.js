@@ -1,14 +1,17 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { generateParcels, parcelsLoad, parcelsQuery } from 'citytrace';
 import fc from 'fast-check';
 import { expect, it, vi } from 'vitest';
+import { swapIn } from '../../dist/table/swap.js';
 import { MAIN } from '../support/cli.js';
-import { fileWith, newFolder, newPath, readText } from '../support/files.js';
+import { fileWith, newFolder, newPath, readCsv, readText } from '../support/files.js';
 import { collect } from '../support/jobs.js';
-import { box, feature, square, valuesOf } from './features.js';
+import { box, feature, square, valuesOf, wktFile } from './features.js';
+
+const SWAP = String(new URL('../../dist/table/swap.js', import.meta.url));
 
 async function stored(features, options) {
   const store = newPath('a.parcels');
@@ -130,24 +133,89 @@ it('reads only the cells concerned', async () => {
   expect(summary.rows).toBeLessThan(300);
 });
 
-it('replaces features by id, wherever they have moved, and otherwise adds them', async () => {
-  const first = [square([0, 0, 1, 1], { id: 'a' }), square([2, 2, 3, 3], { id: 'b' })];
-  const { store } = await stored(first);
-  await parcelsLoad(first, { store });
-  expect(await found(store)).toHaveLength(4);
+it('replaces features by id, and with `replace` wherever they have moved', async () => {
+  const { store } = await stored([square([0, 0, 1, 1], { id: 'a' }), square([2, 2, 3, 3], { id: 'b' })]);
   const again = [
     square([7, 7, 8, 8], { id: 'a', more: 1 }),
     square([50, 50, 51, 51], { id: 'a', more: 2 }),
     square([0, 0, 1, 1]),
+    square([2.5, 2, 4, 3], { id: 'b' }),
   ];
-  const { summary } = await parcelsLoad(again, { store, id: 'id' });
+  const { summary } = await parcelsLoad(again, { store, id: 'id', replace: true });
   expect(summary).toMatchObject({
-    rows: 3,
+    rows: 4,
     rejected: { duplicate_id: 1, missing_id: 1 },
-    counts: { replaced: 2, features: 3 },
+    counts: { replaced: 2, features: 2 },
   });
-  expect(await found(store, { bbox: '0,0,9,9' })).toEqual(['b', 'b']);
+  expect(await found(store, { bbox: '0,0,9,9' })).toEqual(['b']);
   expect(await found(store, { where: 'id=a' }, 'more')).toEqual([2]);
+});
+
+const county = (x) => Array.from({ length: 12 }, (_, y) => square([x, y, x + 1, y + 1], { id: y + 1, x }));
+const fileOf = (features) =>
+  fileWith(features.map((one) => `${JSON.stringify(one)}\n`).join(''), 'a.geojsonl');
+
+it('lets no second county erase the first, in one load or in two', async () => {
+  const { store } = await stored(county(0), { id: 'id' });
+  const refusal = /12 features would be replaced.*--replace/;
+  await expect(parcelsLoad(county(1), { store })).rejects.toThrow(refusal);
+  await expect(stored([county(0), county(5)].map(fileOf), { id: 'id' })).rejects.toThrow(refusal);
+  await expect(stored([...county(0), ...county(5)], { id: 'id' })).rejects.toThrow(refusal);
+  await expect(parcelsLoad([{ ...county(0)[0], geometry: null }], { store })).rejects.toThrow(/--replace/);
+  expect(await found(store, {}, 'x')).toEqual(Array(12).fill(0));
+  await parcelsLoad(county(0.3), { store });
+  expect(await found(store, {}, 'x')).toEqual(Array(12).fill(0.3));
+});
+
+it('holds a feature as often as the fullest of the files that were loaded', async () => {
+  const kinds = fc.array(fc.nat(3), { minLength: 1, maxLength: 6 });
+  const loads = fc.array(fc.array(kinds, { minLength: 1, maxLength: 3 }), { minLength: 1, maxLength: 3 });
+  const featureOf = (id) => square([0, 0, 1, 1], { id });
+  await fc.assert(
+    fc.asyncProperty(loads, async (all) => {
+      const store = newPath('a.parcels');
+      for (const files of all)
+        await parcelsLoad(
+          files.map((ids) => fileOf(ids.map(featureOf))),
+          { store },
+        );
+      const most = (id) => Math.max(...all.flat().map((ids) => ids.filter((one) => one === id).length));
+      expect((await found(store)).sort()).toEqual([0, 1, 2, 3].flatMap((id) => Array(most(id)).fill(id)));
+    }),
+    { numRuns: 25 },
+  );
+});
+
+it('rejects by name what is no id, and takes 7.0 for 7', async () => {
+  const cut = '320105211000123000';
+  const bad = ['NULL', '-', '000000', '3201**11', '3.20105E+17', 2 ** 70, cut, cut, '0', '0'];
+  const good = ['7', 'Nan', '999999', '320105211000124000', ...'abcdefgh'];
+  const features = (ids) => ids.map((id) => square([0, 0, 1, 1], { id }));
+  const { store, summary } = await stored(features([...bad, ...good]), { id: 'id' });
+  expect(summary.rejected).toEqual({ missing_id: 2, placeholder_id: 3, masked_id: 1, rounded_id: 4 });
+  await parcelsLoad(features(['7.0']), { store });
+  expect((await found(store)).sort()).toEqual(good.with(0, '7.0').sort());
+});
+
+it('keeps Z and M through turning, repair and reprojection, and takes them for a flat twin', async () => {
+  const wktOf = async (store, options) => {
+    const output = newPath('a.csv');
+    await parcelsQuery({ store, output, ...options });
+    return readCsv(output).map(({ geometry }) => geometry);
+  };
+  const { store } = await stored(wktFile('POLYGON ((0 0, 0 2, 2 2, 0 0))'));
+  await parcelsLoad(wktFile('POLYGON ZM ((0 0 1 0, 0 2 2 10, 2 2 3 20, 0 0 1 30))'), { store });
+  expect(await wktOf(store)).toEqual(['POLYGON ZM ((0 0 1 30, 2 2 3 20, 0 2 2 10, 0 0 1 0))']);
+  expect(await wktOf(store, { dropZ: true })).toEqual(['POLYGON M ((0 0 30, 2 2 20, 0 2 10, 0 0 0))']);
+
+  const [bowTie] = await wktOf(
+    (await stored(wktFile('POLYGON Z ((0 0 0, 2 2 8, 2 0 8, 0 2 0, 0 0 0))'))).store,
+  );
+  expect(new Set(bowTie.match(/\d \d \d/g))).toEqual(new Set(['0 0 0', '2 2 8', '2 0 8', '0 2 0', '1 1 4']));
+
+  const degrees = await stored([feature('Point', [0, 0, 5], { id: 1 })]);
+  await parcelsLoad(wktFile('POINT Z (0 0 7)'), { store: degrees.store, crs: 3857 });
+  expect((await wktOf(degrees.store)).sort()).toEqual(['POINT Z (0 0 5)', 'POINT Z (0 0 7)']);
 });
 
 it('is left as it was by a load that is killed', async () => {
@@ -183,6 +251,23 @@ it('loses neither of two loads at once without saying so', async () => {
   expect(await found(store)).toEqual([0, 1]);
 });
 
+it('lets one of several runs replace a file, however their steps interleave', async () => {
+  const target = fileWith('old');
+  const drafts = [...'abcd'].map((text) => fileWith(text, text, dirname(target)));
+  const outcomes = await Promise.all(
+    drafts.map((draft) => swapIn(draft, target, () => readText(target) === 'old')),
+  );
+  expect(outcomes.filter(Boolean)).toHaveLength(1);
+
+  // A rival comes just between this run's look at the file and its renaming.
+  const [slow, fast] = ['slow', 'fast'].map((text) => fileWith(text, text, dirname(target)));
+  const script = `const { swapIn } = await import(process.argv[1]); await swapIn(process.argv[2], process.argv[3], () => true);`;
+  const rival = () =>
+    spawnSync(process.execPath, ['--input-type=module', '-e', script, SWAP, fast, target]).status === 0;
+  expect([await swapIn(slow, target, rival), readText(target)]).toEqual([false, 'fast']);
+  expect(readdirSync(dirname(target))).toHaveLength(1);
+});
+
 it('refuses a file that is no store, a newer format, and damage', async () => {
   const other = fileWith('precious');
   await expect(parcelsLoad([], { store: other })).rejects.toThrow(/not a parcel store/);
@@ -190,7 +275,7 @@ it('refuses a file that is no store, a newer format, and damage', async () => {
   const { store } = await stored([square([0, 0, 1, 1], { id: 'abc' })]);
   const text = readFileSync(store, 'latin1');
   for (const [changed, message] of [
-    [text.replace('store 1', 'store 2'), /Upgrade citytrace/],
+    [text.replace('store 2', 'store 3'), /Upgrade citytrace/],
     [text.replace('abc', 'abd'), /damaged/],
     [text.slice(0, -3), /damaged/],
   ]) {

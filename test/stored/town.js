@@ -29,6 +29,6 @@ export async function expectWholeTown(store, pathOf) {
   expect(await clipped(undefined, patches, { store })).toEqual(pieces);
 
   const moved = { ...first, geometry: rest[0].geometry };
-  await parcelsLoad([moved], { store });
+  await parcelsLoad([moved], { store, replace: true });
   expect(await held()).toEqual(comparable([moved, ...rest]));
 }

@@ -127,7 +127,10 @@ it("honours a Shapefile's .cpg, or else its language byte, unless --encoding ove
   expect(await name({ encoding: 'gbk' })).toBe('南京');
   writeFileSync(cpg, '936\r\n');
   expect(await name()).toBe('南京');
+  writeFileSync(cpg, 'OEM 850');
+  expect(await name()).toBe('─¤¥®');
   rmSync(cpg);
+  await expect(name()).rejects.toThrow(/no .cpg file.*--encoding/);
   writeFileSync(dbf, bytes.fill(0x4d, 29, 30));
   expect(await name()).toBe('南京');
   expect((await query(dirname(path))).rows).toHaveLength(1);

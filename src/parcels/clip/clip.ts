@@ -17,7 +17,7 @@ import { IndexStore } from '../index/index-store.js';
 import { clipOnCluster } from '../index/spread.js';
 import { accountFor, type ParcelsInputOptions, requireField, scanFeatures } from '../input.js';
 import { areaRounding, areaRuleFor, type AreaOptions, parseAreaOptions } from '../measures.js';
-import { openStore, type StoreOptions } from '../store/open.js';
+import { openStore, type SearchOptions } from '../store/open.js';
 import { sourceOf } from '../store/store.js';
 import { layerOfParts } from './clipper.js';
 import { boxesIn, PATCHES, readPatches } from './patches.js';
@@ -27,8 +27,8 @@ import { type Clipped, clipParcels, type ClipParams, mergeClipped } from './stag
 import { encodeTotals, fromUnits, type Totals, totalsColumns } from './totals.js';
 
 export interface ParcelsClipOptions
-  extends RunOptions, ReportOptions, ParcelsInputOptions, StoreOptions, AreaOptions {
-  /** As `crs`, `layer` and `encoding`, for the patches. The default encoding is the parcels', if that is given. */
+  extends RunOptions, ReportOptions, ParcelsInputOptions, SearchOptions, AreaOptions {
+  /** As `crs`, `layer` and `encoding`, for the patches. Patches that do not state their encoding are taken to have the parcels'. */
   patchCrs?: string | number;
   patchLayer?: string;
   patchEncoding?: string;
@@ -85,7 +85,8 @@ async function clip(
       layer: patchLayer,
       layerFlag: '--patch-layer',
       sheetPrefix: 'patches',
-      encoding: patchEncoding ?? encoding,
+      encoding: patchEncoding,
+      assumedEncoding: encoding,
     }),
   );
   const patches = planFeatures(
@@ -107,7 +108,10 @@ async function clip(
       : requireField('--totals', attributes, isPatchField ? `patch_${totals}` : totals);
 
   Object.assign(ledger.counts, { parcels: 0, patches: 0, pieces: 0, repaired: 0 });
-  const read = await scanFeatures(run, 'patches', readPatches, { listRejects, onlyAreas: true }, patches);
+  const read = await withOwnEncoding(
+    '--patch-encoding',
+    scanFeatures(run, 'patches', readPatches, { listRejects, onlyAreas: true }, patches),
+  );
   const boxes = boxesIn(read.results);
   ledger.counts.patches = boxes.length;
   const place = erase ? undefined : { boxes };

@@ -56,15 +56,11 @@ export class IndexStore implements ParcelStore {
     this.name = client.name;
   }
 
-  static async open(client: SearchClient, notes: string[]): Promise<IndexStore> {
+  static async open(client: SearchClient): Promise<IndexStore> {
     const facts = await readFacts(client);
     if (!facts)
       throw inputError(
         `--store ${client.name}: there is no such index. Check its name, or make it with parcels load.`,
-      );
-    if (facts.loading)
-      notes.push(
-        `The load of ${facts.loading.join(', ')} into ${client.name} is running, or was cut off, so the answer may lack parcels. If it was cut off, run it again.`,
       );
     return new IndexStore(client, facts);
   }

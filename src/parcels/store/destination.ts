@@ -14,19 +14,22 @@ export function fileDestination(run: Run, path: string): Destination {
   };
   const old = current() === undefined ? undefined : new FileStore(path);
   run.temp.onRemove(() => old?.close());
-  file.beforeCommit = () => {
-    if (current() !== old?.identity)
-      throw inputError(
-        `--store ${path}: another load changed the store meanwhile, so this one changed nothing. Run it again.`,
-      );
-    // Windows does not replace a file that is open.
-    old?.close();
+  file.extendsOld = {
+    isUnchanged() {
+      const isSame = current() === old?.identity;
+      // Windows does not replace a file that is open.
+      old?.close();
+      return isSame;
+    },
+    otherwise: inputError(
+      `--store ${path}: another load changed the store meanwhile, so this one changed nothing. Run it again.`,
+    ),
   };
   return {
     facts: old?.facts,
     held: old && sourceOf(old),
     async write(facts, entries) {
-      await file.write(encodeStore(facts, entries), run.signal);
+      await file.write(encodeStore(facts, entries()), run.signal);
       // Otherwise a power cut could leave the new name on a file that is not whole.
       const descriptor = openSync(file.draft, 'r+');
       fsyncSync(descriptor);

@@ -1,4 +1,4 @@
-import { usageError } from '../../errors.js';
+import { inputError, usageError } from '../../errors.js';
 import { atStart } from '../../services/outage.js';
 import { addressOf, isIndexUrl, SearchClient } from '../../services/search.js';
 import type { TlsOptions } from '../../services/tls.js';
@@ -16,6 +16,11 @@ export interface StoreOptions extends TlsOptions {
   store?: string;
 }
 
+export interface SearchOptions extends StoreOptions {
+  /** Searches an index even though a load into it has not ended, so that the answer may lack parcels. */
+  unfinished?: boolean;
+}
+
 export function requireStore(options: StoreOptions): string {
   const { store } = options;
   if (!store) throw usageError('Name the store with --store PATH.');
@@ -25,21 +30,22 @@ export function requireStore(options: StoreOptions): string {
   return store;
 }
 
-export async function connectStore(
-  options: StoreOptions,
-  notes: string[],
-  signal?: AbortSignal,
-): Promise<ParcelStore> {
+export async function connectStore(options: StoreOptions, signal?: AbortSignal): Promise<ParcelStore> {
   const store = requireStore(options);
   return isIndexUrl(store)
-    ? IndexStore.open(new SearchClient(addressOf(store, options), signal), notes)
+    ? IndexStore.open(new SearchClient(addressOf(store, options), signal))
     : new FileStore(localPath(store));
 }
 
 /** Opens a store for reading. It is closed at the end of the run. */
-export async function openStore(context: OpenContext, options: StoreOptions): Promise<ParcelStore> {
-  const store = await connectStore(options, context.notes, context.signal).catch(atStart);
+export async function openStore(context: OpenContext, options: SearchOptions): Promise<ParcelStore> {
+  const store = await connectStore(options, context.signal).catch(atStart);
   context.temp.onRemove(() => store.close());
+  if (store instanceof IndexStore && store.facts.loading && options.unfinished !== true)
+    throw inputError(
+      `--store ${store.name}: the load of ${store.facts.loading.join(', ')} is running, or was cut off, so the answer would lack parcels. ` +
+        'Wait for it, or run it again. --unfinished searches what is there.',
+    );
   if (store instanceof FileStore) await context.claimInputs(await findFiles([store.name]));
   return store;
 }

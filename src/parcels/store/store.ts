@@ -6,7 +6,8 @@ import type { Chunks } from '../../table/streams.js';
 import type { Field, Layer } from '../../vector/layer.js';
 import type { VectorSource } from '../../vector/read/source.js';
 
-export const STORE_FORMAT = 1;
+/** Format 1 is the same with no Z or M, so it is read as it is. */
+export const STORE_FORMAT = 2;
 
 /** What a store knows of itself. */
 export interface StoreFacts {
@@ -42,13 +43,13 @@ export interface Destination {
   /** It takes one entry for each feature, under an id, and not one for each code. */
   readonly isIndex?: boolean;
   /** `files` are the names of those being loaded, without their folders. */
-  write(facts: StoreFacts, entries: RowChunks, files: readonly string[]): Promise<void>;
+  write(facts: StoreFacts, entries: () => RowChunks, files: readonly string[]): Promise<void>;
 }
 
 export function requireKnownFormat(name: string, format: number): void {
-  if (format !== STORE_FORMAT)
+  if (format !== 1 && format !== STORE_FORMAT)
     throw inputError(
-      `${name}: this store has format ${format}, and this citytrace reads format ${STORE_FORMAT}. Upgrade citytrace.`,
+      `${name}: this store has format ${format}, and this citytrace reads up to format ${STORE_FORMAT}. Upgrade citytrace.`,
     );
 }
 

@@ -58,7 +58,7 @@ export class BatchClipper {
   /** Nothing is counted or written until all of it has succeeded. The store is opened afresh, so that loads take effect. */
   async clip(messages: readonly Message[]): Promise<Outcome> {
     const notes: string[] = [];
-    const store = await connectStore(this.options, notes, this.run.graceSignal);
+    const store = await connectStore(this.options, this.run.graceSignal);
     try {
       // A patch is taken only once, so its answer must not lack parcels.
       if (messages.length > 0 && store instanceof IndexStore && store.facts.loading)

@@ -1,54 +1,10 @@
 import { mapped } from '../../columns/arrays.js';
 import { inputError } from '../../errors.js';
-import { encodingNamed } from '../../table/source.js';
-import { wrongEncoding } from '../../table/streams.js';
+import { strictDecoder } from '../../table/encoding.js';
 import type { Field, Value } from '../layer.js';
+import { encodingOfLanguage } from './code-pages.js';
 import { damaged } from './source.js';
 import type { FileWindow } from './window.js';
-
-/** The language bytes of each code page. */
-const LANGUAGES: Record<number, number[]> = {
-  936: [0x4d, 0x7a],
-  950: [0x4f, 0x78],
-  932: [0x13, 0x7b],
-  949: [0x4e, 0x79],
-  874: [0x50, 0x7c],
-  866: [0x26, 0x65],
-  1250: [0xc8],
-  1251: [0xc9],
-  1252: [0x03, 0x57, 0x58, 0x59],
-  1253: [0xcb],
-  1254: [0xca],
-  1255: [0x7d],
-  1256: [0x7e],
-  1257: [0xcc],
-};
-const CODE_PAGES: Record<string, string> = {
-  936: 'gbk',
-  54936: 'gb18030',
-  950: 'big5',
-  932: 'shift_jis',
-  949: 'euc-kr',
-  866: 'ibm866',
-  65001: 'utf-8',
-};
-
-/** What a `.cpg` file declares, or else the language byte. */
-function declaredEncoding(name: string, cpg: string | undefined, language: number): string {
-  const text =
-    cpg?.trim() ||
-    (Object.keys(LANGUAGES).find((page) => LANGUAGES[Number(page)].includes(language)) ?? 'utf-8');
-  const page = /^(?:ansi|oem|cp|windows|ms)?[ _-]?(\d+)$/i.exec(text)?.[1];
-  const label =
-    page && (CODE_PAGES[page] ?? page.replace(/^8859/, 'iso-8859-').replace(/^(?=\d)/, 'windows-'));
-  try {
-    return new TextDecoder(label ?? text).encoding;
-  } catch {
-    throw inputError(
-      `${name}: its .cpg file names an unknown encoding. Give the right one, as in --encoding gbk.`,
-    );
-  }
-}
 
 interface Column extends Field {
   readonly start: number;
@@ -79,13 +35,15 @@ export class Dbf {
   readonly columns: Column[] = [];
   private readonly firstRow: number;
   private readonly rowBytes: number;
-  private readonly encoding: string;
-  private decoder: InstanceType<typeof TextDecoder>;
+  /** Undefined if nothing names one. The text must then be UTF-8. */
+  private readonly encoding?: string;
+  private decode: ReturnType<typeof strictDecoder>;
 
+  /** `named` outranks the table's language byte, which outranks `assumed`. */
   constructor(
     private readonly file: FileWindow,
-    given: string | undefined,
-    cpg: string | undefined,
+    named: string | undefined,
+    assumed: string | undefined,
   ) {
     const head = file.read(0, FIELD_BYTES);
     [this.count, this.firstRow, this.rowBytes] = [
@@ -94,8 +52,8 @@ export class Dbf {
       head.readUInt16LE(10),
     ];
     if (this.firstRow + this.count * this.rowBytes > file.size) throw damaged(file.name, 'table');
-    this.encoding = given === undefined ? declaredEncoding(file.name, cpg, head[29]) : encodingNamed(given);
-    this.decoder = new TextDecoder(this.encoding, { fatal: true });
+    this.encoding = named ?? encodingOfLanguage(head[29]) ?? assumed;
+    this.decode = strictDecoder(this.encoding ?? 'utf-8');
     const header = file.read(0, this.firstRow);
     for (
       let at = FIELD_BYTES, start = 1;
@@ -131,20 +89,20 @@ export class Dbf {
     let isAscii = true;
     for (let at = start; at < end && isAscii; at++) isAscii = bytes[at] < 0x80;
     if (isAscii) return bytes.toString('latin1', start, end);
-    try {
-      return this.decoder.decode(bytes.subarray(start, end));
-    } catch {
-      this.decoder = new TextDecoder(this.encoding, { fatal: true });
-    }
-    try {
-      // Writers cut a long text where its cell ends, even inside a character.
-      if (end === limit)
-        return new TextDecoder(this.encoding, { fatal: true }).decode(bytes.subarray(start, end), {
-          stream: true,
-        });
-    } catch {
-      // It is another encoding, then.
-    }
-    throw wrongEncoding(this.file.name, this.encoding);
+    const cell = bytes.subarray(start, end);
+    return this.decode(cell) ?? this.cutText(cell, end === limit);
+  }
+
+  /** Writers cut a long text where its cell ends, even inside a character. */
+  private cutText(cell: Buffer, isFull: boolean): string {
+    const { encoding = 'utf-8' } = this;
+    this.decode = strictDecoder(encoding);
+    const text = isFull ? strictDecoder(encoding)(cell, true) : undefined;
+    // The é of a Western code page looks like the start of a character in UTF-8.
+    if (text !== undefined && (this.encoding !== undefined || /\P{ASCII}/u.test(text))) return text;
+    throw inputError(
+      `${this.file.name}: this is not ${encoding.toUpperCase()} text${this.encoding ? '' : ', and no .cpg file names its encoding'}. ` +
+        `Name it, as in --encoding ${encoding === 'utf-8' ? 'gbk' : 'utf-8'} or --encoding windows-1252.`,
+    );
   }
 }

@@ -8,9 +8,9 @@ import { calcTreeSize } from 'flatgeobuf/lib/mjs/packedrtree.js';
 import { bufferOf } from '../../columns/bytes.js';
 import { CitytraceError } from '../../errors.js';
 import { crsOf, crsOfCode } from '../../geo/crs.js';
+import { CIRCULAR_STRING, compositeOf, MEMBER_TYPES, simpleOf, TIN, TRIANGLE } from '../../geo/composite.js';
 import {
   BadGeometry,
-  collectionOf,
   type Geometry,
   geometryOf,
   MAX_NESTING,
@@ -26,6 +26,11 @@ import { FileWindow } from './window.js';
 const MAGIC_BYTES = 8;
 const exact = (value: bigint): Value => (Number.isSafeInteger(Number(value)) ? Number(value) : String(value));
 
+/** The number that a 32-bit float was written for. */
+const shortest = (float: number): number =>
+  [7, 8].map((digits) => Number(float.toPrecision(digits))).find((number) => Math.fround(number) === float) ??
+  float;
+
 /** The columns of fixed width. The library's own reader would round long integers. */
 const NUMBERS: Partial<
   Record<ColumnType, [Field['type'], bytes: number, read: (bytes: Buffer, at: number) => Value]>
@@ -39,7 +44,7 @@ const NUMBERS: Partial<
   [ColumnType.UInt]: ['integer', 4, (bytes, at) => bytes.readUInt32LE(at)],
   [ColumnType.Long]: ['integer', 8, (bytes, at) => exact(bytes.readBigInt64LE(at))],
   [ColumnType.ULong]: ['integer', 8, (bytes, at) => exact(bytes.readBigUInt64LE(at))],
-  [ColumnType.Float]: ['decimal', 4, (bytes, at) => Number(bytes.readFloatLE(at).toPrecision(7))],
+  [ColumnType.Float]: ['decimal', 4, (bytes, at) => shortest(bytes.readFloatLE(at))],
   [ColumnType.Double]: ['decimal', 8, (bytes, at) => bytes.readDoubleLE(at)],
 };
 
@@ -66,7 +71,6 @@ function geometryOfTable(
   depth = 0,
 ): Geometry | undefined {
   const type = declared || Number(table.type());
-  if (type > 7) throw new BadGeometry('curved_geometry');
   const [parts, numbers, rings] = [table.partsLength(), table.xyLength(), table.endsLength()];
   room.bytes -= 4 * parts + 8 * numbers + 4 * rings;
   if (
@@ -77,21 +81,44 @@ function geometryOfTable(
   )
     throw new BadGeometry();
   if ((room.vertices -= numbers / 2) < 0) throw new BadGeometry('too_many_vertices');
-  if (type >= 6)
-    return collectionOf(
-      Array.from({ length: parts }, (_, part) =>
-        geometryOfTable(table.parts(part)!, type === 6 ? 3 : 0, room, depth + 1),
-      ),
+  // Up to MultiLineString, and in a TIN, the members share one list of positions.
+  if (type in MEMBER_TYPES && type > 5 && type !== TIN)
+    return compositeOf(
+      type,
+      Array.from({ length: parts }, (_, number) => {
+        const part = table.parts(number)!;
+        return geometryOfTable(
+          part,
+          type === 6 ? 3 : Number(part.type()) || MEMBER_TYPES[type]!,
+          room,
+          depth + 1,
+        );
+      }),
     );
   const xy: Path = [];
   for (const value of table.xyArray() ?? []) xy.push(value);
+  const [z, m] = [table.zArray(), table.mArray()];
+  const zm = (z ?? m) ? xy.map((_, at) => (at % 2 ? m : z)?.[at >> 1] ?? NaN) : undefined;
   const ends =
     type === 4
       ? Array.from({ length: xy.length / 2 }, (_, point) => point + 1)
       : [...(table.endsArray() ?? [])];
   if (ends.some((end, at) => end < ends[at - 1])) throw new BadGeometry();
-  const paths = ends.length > 1 ? ends.map((end, at) => xy.slice(2 * (ends[at - 1] ?? 0), 2 * end)) : [xy];
-  return geometryOf(type, type === 3 ? [paths] : paths.map((path) => [path]));
+  const cut = (all: Path): Path[] =>
+    ends.length > 1 ? ends.map((end, at) => all.slice(2 * (ends[at - 1] ?? 0), 2 * end)) : [all];
+  const [paths, ordinates] = [cut(xy), zm && cut(zm)];
+  if (type === 3 || type === TRIANGLE || type === CIRCULAR_STRING) return simpleOf(type, paths, ordinates);
+  if (type === TIN)
+    return compositeOf(
+      type,
+      paths.map((path, at) => simpleOf(TRIANGLE, [path], ordinates?.slice(at, at + 1))),
+    );
+  if (type > 5) throw new BadGeometry();
+  return geometryOf(
+    type,
+    paths.map((path) => [path]),
+    ordinates?.map((path) => [path]),
+  );
 }
 
 /** A table with its size in front, copied to where its numbers are aligned. */
@@ -132,6 +159,7 @@ export const readFlatGeobuf: Reader = async (context, input) => {
     const header = fromByteBuffer(new ByteBuffer(bytes));
     const { columns, crs, featuresCount, indexNodeSize } = header;
     const index = indexNodeSize > 0 && featuresCount > 0 ? calcTreeSize(featuresCount, indexNodeSize) : 0;
+    if (MAGIC_BYTES + bytes.length + index > file.size) throw damaged(input.name, 'FlatGeobuf file');
     const code = crs?.code && /^epsg$/i.test(crs.org ?? 'EPSG') ? crs.code : undefined;
     return [
       {

@@ -13,7 +13,7 @@ import { type Field, type Value, widerType } from '../layer.js';
 import { cellOrFault, chunksOfRows, type Row, wholeLines } from '../records.js';
 import { FeatureSplitter, MAX_FEATURE_BYTES } from './feature-splitter.js';
 import { spool } from '../../table/spool.js';
-import { type VectorSource } from './source.js';
+import { damaged, type VectorSource } from './source.js';
 
 type JsonObject = Record<string, unknown>;
 
@@ -147,7 +147,8 @@ export class GeoJsonRecords {
 // eslint-disable-next-line no-control-regex
 export const bareLine = (line: string): string => line.trim().replace(/^\x1e|,$/g, '');
 
-async function* withBoundedLines(name: string, chunks: Chunks): Chunks {
+/** `onUnended` is called if the last line has no line end. */
+async function* withBoundedLines(name: string, chunks: Chunks, onUnended: () => void): Chunks {
   let open = 0;
   for await (const chunk of chunks) {
     const end = bufferOf(chunk).lastIndexOf(0x0a) + 1;
@@ -158,18 +159,21 @@ async function* withBoundedLines(name: string, chunks: Chunks): Chunks {
       );
     yield chunk;
   }
+  if (open > 0) onUnended();
 }
 
 async function* fromLines(name: string, records: GeoJsonRecords, chunks: Chunks): Chunks {
-  let number = 0;
-  for await (const bytes of wholeLines(withBoundedLines(name, chunks))) {
+  let [number, isUnended] = [0, false];
+  for await (const bytes of wholeLines(withBoundedLines(name, chunks, () => (isUnended = true)))) {
     const lines = bytes
       .toString('utf8', 0, bytes.length - 1)
       .split('\n')
       .map(bareLine);
-    yield* chunksOfRows(
-      lines.flatMap((line, at) => (line === '' ? [] : records.convert(line, () => number + at + 1))),
+    const rows = lines.flatMap((line, at) =>
+      line === '' ? [] : records.convert(line, () => number + at + 1),
     );
+    if (isUnended && lines[0][0] === '{' && rows.at(-1)?.[1] === '!bad_json') throw damaged(name, 'GeoJSON');
+    yield* chunksOfRows(rows);
     number += lines.length;
     records.checkWidth();
   }

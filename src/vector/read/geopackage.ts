@@ -52,6 +52,9 @@ export const readGeoPackage: Reader = async (context, file, options) => {
     database = new sqlite.Database(copy, { readOnly: true });
     database.exec('PRAGMA locking_mode = EXCLUSIVE');
     const layers = database.all('SELECT * FROM gpkg_geometry_columns ORDER BY table_name');
+    // SQLite would fill a last page that is cut short with zeros.
+    if (statSync(copy).size % Number(database.get('PRAGMA page_size')!.page_size) !== 0)
+      throw damaged(file.name, 'GeoPackage');
     if (layers.some((layer) => typeof layer.table_name !== 'string' || typeof layer.column_name !== 'string'))
       throw damaged(file.name, 'GeoPackage');
     const table = chooseLayer(

@@ -24,6 +24,7 @@ const BINARY_NAME = /\.(shp|zip|gpkg|fgb|(geo)?parquet)$/i;
 const DATA_NAME = /\.(shp|zip|xlsx|gpkg|fgb|(geo)?parquet|(geo|nd)?json\w*|[ct]sv|wkt)(\.gz|\.zst)?$/i;
 const SIDECAR_NAME = /\.(shx|dbf|prj|cpg|csvt|sbn|sbx|qix|qml|atx|xml)$/i;
 const LINES_NAME = /\.(geojson[ls]|geojsonseq|jsonl|ndjson)(\.\w+)?$/i;
+const JSON_NAME = /\.(geo|nd)?json\w*(\.\w+)?$/i;
 const HEAD_BYTES = 2 ** 18;
 
 /** Looks at the start of a file, and gives it back to be read from its start. */
@@ -51,7 +52,9 @@ async function openFile(
       `${name}: the file is empty or damaged, or not what its name says. Copy or export it again.`,
     );
 
-  const encoding = encodingNamed(options.encoding);
+  const encoding = encodingNamed(
+    options.encoding ?? (JSON_NAME.test(name) ? undefined : options.assumedEncoding),
+  );
   const { head: start, file: plain } = await withStart({
     ...file,
     read: () => decompressed(name, file.read()),

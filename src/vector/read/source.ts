@@ -14,8 +14,12 @@ export interface VectorOptions extends ReadOptions {
   layerFlag?: string;
   /** The prefix that its sheet has in `sheet`. */
   sheetPrefix?: string;
+  /** Without `encoding`, that of a file which neither states its own nor is JSON. */
+  assumedEncoding?: string;
   /** The attribute that features are known by. */
   id?: string;
+  /** Z and M are wanted. Otherwise a reader may save the time. */
+  keepsZm?: boolean;
 }
 
 /** A layer, and its features as records. */

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
-import { ByteBuffer } from '../../columns/bytes.js';
+import { bufferOf, ByteBuffer } from '../../columns/bytes.js';
 import { cutPieces } from '../../engine/local/pieces.js';
 import { type Crs, crsOf, crsOfCode } from '../../geo/crs.js';
 import { planText, type Source } from '../../table/plan.js';
 import { plainReader } from '../../table/reader.js';
-import { foldName, mapFor } from '../../table/roles.js';
+import { mapFor } from '../../table/roles.js';
 import { faultOf } from '../../table/rows.js';
 import type { Text } from '../../table/source.js';
 import type { TableSpec } from '../../table/spec.js';
@@ -13,7 +13,7 @@ import type { OpenContext } from '../../table/open.js';
 import type { Field, Value } from '../layer.js';
 import { appendRecord, wktCell } from '../records.js';
 import { crsBeside } from './sidecars.js';
-import { chunksOf, type VectorOptions, type VectorSource } from './source.js';
+import { chunksOf, damaged, type VectorOptions, type VectorSource } from './source.js';
 
 export const GEOMETRY_NAMES = [
   'geometry',
@@ -57,13 +57,16 @@ function valueOf(text: string, type: Field['type']): Value {
   return Number.isFinite(number) && (type === 'decimal' || Number.isSafeInteger(number)) ? number : text;
 }
 
-async function* recordsOf(
-  source: Source,
-  columns: { cell: number; type: Field['type'] }[],
-  notes: string[],
-): Chunks {
+/** Whether the last line has no end, and breaks off inside its geometry. */
+function breaksOff(bytes: Uint8Array): boolean {
+  const last = bufferOf(bytes).toString('latin1', bytes.lastIndexOf(0x0a) + 1);
+  const wkt = /(?:point|string|polygon)[ zm]*\([-+\w\s.,()]*$/i.exec(last)?.[0] ?? '';
+  return wkt.split('(').length > wkt.split(')').length;
+}
+
+async function* recordsOf(source: Source, columns: { cell: number; type: Field['type'] }[]): Chunks {
   const { plan } = source;
-  let [line, first, isNoted] = [plan.preambleLines + 1, true, false];
+  let [line, first] = [plan.preambleLines + 1, true];
   let carry: Uint8Array | undefined;
   const convert = (bytes: Uint8Array, final: boolean): Uint8Array => {
     const reader = plainReader({ plan, bytes, first, carry, final });
@@ -89,12 +92,13 @@ async function* recordsOf(
           );
       }
     }
-    if (reader.ruined && !isNoted) isNoted = notes.push(reader.ruined) > 0;
     [line, first, carry] = [line + rows.lineCount, false, rows.unfinished];
     return out.contents();
   };
-  for await (const bytes of cutPieces({ ...source, content: () => chunksOf(source) }, PIECE_BYTES))
+  for await (const bytes of cutPieces({ ...source, content: () => chunksOf(source) }, PIECE_BYTES)) {
+    if (breaksOff(bytes as Uint8Array)) throw damaged(source.name, 'table');
     yield convert(bytes as Uint8Array, false);
+  }
   if (carry) yield convert(new Uint8Array(0), true);
 }
 
@@ -124,8 +128,6 @@ export function openWktTable(
   const columns = header
     .map((name, cell) => ({ name, cell, type: types.at(cell) ?? 'text' }))
     .filter(({ cell }) => cell !== cells.geometry);
-  const id = columns.find(({ name }) => foldName(name) === foldName(options.id ?? 'id'));
-  const plan = id ? { ...source.plan, cells: { ...cells, id: id.cell }, ids: ['id'] } : source.plan;
   return {
     name: text.name,
     fields: columns.map(({ name, type }) => ({ name, type })),
@@ -134,6 +136,6 @@ export function openWktTable(
       (text.crs === undefined ? undefined : crsOf(text.crs)) ??
       crsStatedIn(source.sample.geometry.find(Boolean)),
     estimatedSize: text.estimatedSize,
-    content: () => recordsOf({ ...source, plan }, columns, context.notes),
+    content: () => recordsOf(source, columns),
   };
 }

@@ -32,7 +32,7 @@ async function openSheets(
 /** A zipped Shapefile, or a workbook with WKT in one column. */
 export const readZip: Reader = async (context, file, options) => {
   const path = await seekable(context, file);
-  const zip = await openZip(file.name, path, options.encoding);
+  const zip = await openZip(file.name, path, options.encoding ?? options.assumedEncoding);
   try {
     if (holdsWorkbook(zip.entries)) return await openSheets(context, file.name, path, options);
     const stems = zip.entries

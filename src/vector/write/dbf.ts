@@ -1,7 +1,11 @@
-import { plural, listSome } from '../../table/units.js';
+import { formatCount, listSome, printable } from '../../table/units.js';
 import { claimName, type Field, type Value } from '../layer.js';
 
-const [NAME_BYTES, TEXT_BYTES, FIELD_BYTES, MOST_DECIMALS] = [10, 254, 32, 15];
+const [NAME_BYTES, TEXT_BYTES, FIELD_BYTES, MOST_FIELDS, MOST_ROW_BYTES] = [10, 254, 32, 2046, 65_535];
+/** Other programs read a wider whole number as a double, and round it. */
+const [MOST_DECIMALS, MOST_DIGITS] = [15, 18];
+/** The longest spelling of a double. */
+const NUMBER_BYTES = 25;
 const LETTERS: Record<Field['type'], string> = {
   text: 'C',
   list: 'C',
@@ -23,20 +27,40 @@ function decimalsOf(value: number): number {
   return Math.max(0, fraction.length - Number(exponent));
 }
 
+/** Whether it can be written with no exponent, and no digit lost. */
+const isPlain = (value: number, decimals: number): boolean =>
+  decimals <= MOST_DECIMALS && Math.abs(value) < 1e21;
+
+/** Whether a column of this type gives the value back. */
+function holds(type: Field['type'], value: Value): boolean {
+  if (type === 'integer') return /^-?\d+$/.test(String(value)) && String(value).length <= MOST_DIGITS;
+  if (type === 'date') return /^\d{4}-\d\d-\d\d$/.test(String(value));
+  return type !== 'decimal' || typeof value === 'number';
+}
+
 /** A table in UTF-8. Its columns are as wide as their values, so all rows must be measured before any is encoded. */
 export class DbfWriter {
   private count = 0;
-  private cutTexts = 0;
-  /** For numbers, of the part before the point. */
+  /** For decimals, of the part before the point. */
   private readonly widths: number[];
   private readonly decimals: number[];
+  /** What a column of decimals needs for those that have an exponent. */
+  private readonly leastWidths: number[];
   private readonly names: string[];
-  private readonly fields: readonly Field[];
+  /** A column becomes text if its own type cannot hold a value. */
+  private readonly fields: Field[];
 
-  constructor(fields: readonly Field[]) {
+  /** `refusal` makes the error for what a Shapefile cannot do. */
+  constructor(
+    fields: readonly Field[],
+    private readonly refusal: (cause: string) => Error,
+  ) {
+    if (fields.length > MOST_FIELDS)
+      throw refusal(`holds ${formatCount(MOST_FIELDS)} attributes, and there are more`);
     // A table must have a column.
-    this.fields = fields.length > 0 ? fields : [{ name: 'FID', type: 'integer' }];
-    this.widths = this.fields.map(({ type }) => (type === 'date' ? 8 : 1));
+    this.fields = fields.length > 0 ? [...fields] : [{ name: 'FID', type: 'integer' }];
+    this.widths = this.fields.map(() => 1);
+    this.leastWidths = this.fields.map(() => 0);
     this.decimals = this.fields.map(({ type }) => Number(type === 'decimal'));
     const taken = new Set<string>();
     const fits = (name: string): boolean => Buffer.byteLength(name) <= NAME_BYTES;
@@ -54,13 +78,19 @@ export class DbfWriter {
   measure(values: readonly Value[]): void {
     this.count++;
     values.forEach((value, at) => {
-      const { type } = this.fields[at];
-      if (value === null || type === 'boolean' || type === 'date') return;
-      if (type === 'decimal')
-        this.decimals[at] = Math.min(MOST_DECIMALS, Math.max(this.decimals[at], decimalsOf(Number(value))));
-      const width = type === 'decimal' ? Number(value).toFixed(0).length : Buffer.byteLength(String(value));
-      if (width > TEXT_BYTES) this.cutTexts++;
-      this.widths[at] = Math.min(TEXT_BYTES, Math.max(this.widths[at], width));
+      const { name, type } = this.fields[at];
+      if (value === null || type === 'boolean') return;
+      if (!holds(type, value)) {
+        if (type === 'decimal') [this.decimals[at], this.widths[at]] = [0, NUMBER_BYTES];
+        this.fields[at] = { name, type: 'text' };
+      }
+      if (this.fields[at].type === 'decimal') return this.measureDecimal(at, value as number);
+      const width = Buffer.byteLength(String(value));
+      if (width > TEXT_BYTES)
+        throw this.refusal(
+          `holds texts of ${TEXT_BYTES} bytes, and the ${printable(name)} of feature ${formatCount(this.count)} has ${formatCount(width)}`,
+        );
+      this.widths[at] = Math.max(this.widths[at], width);
     });
   }
 
@@ -68,20 +98,17 @@ export class DbfWriter {
     const renamed = this.fields.flatMap(({ name }, at) =>
       name === this.names[at] ? [] : [`${name} to ${this.names[at]}`],
     );
-    return [
-      ...(renamed.length > 0
-        ? [`A Shapefile's field names hold 10 bytes, so ${file} shortens ${listSome(renamed, 40)}.`]
-        : []),
-      ...(this.cutTexts > 0
-        ? [
-            `A Shapefile's texts hold 254 bytes, so ${file} cuts ${plural(this.cutTexts, 'value')} short. A .gpkg file keeps them whole.`,
-          ]
-        : []),
-    ];
+    return renamed.length > 0
+      ? [`A Shapefile's field names hold 10 bytes, so ${file} shortens ${listSome(renamed, 40)}.`]
+      : [];
   }
 
-  get rowBytes(): number {
-    return this.fields.reduce((total, _, at) => total + this.widthOf(at), 1);
+  /** Of the rows that have been measured. */
+  get fileBytes(): number {
+    const { rowBytes } = this;
+    if (rowBytes > MOST_ROW_BYTES)
+      throw this.refusal('holds 64 KB of attributes a feature, and these are more');
+    return FIELD_BYTES * (this.fields.length + 1) + this.count * rowBytes + 2;
   }
 
   header(): Buffer {
@@ -110,15 +137,32 @@ export class DbfWriter {
     return bytes;
   }
 
+  private get rowBytes(): number {
+    return this.fields.reduce((total, _, at) => total + this.widthOf(at), 1);
+  }
+
+  private measureDecimal(at: number, value: number): void {
+    const decimals = decimalsOf(value);
+    if (isPlain(value, decimals)) {
+      this.decimals[at] = Math.max(this.decimals[at], decimals);
+      this.widths[at] = Math.max(this.widths[at], value.toFixed(0).length);
+    } else this.leastWidths[at] = NUMBER_BYTES;
+  }
+
   private widthOf(at: number): number {
-    return this.widths[at] + (this.decimals[at] && 1 + this.decimals[at]);
+    if (this.fields[at].type === 'date') return 8;
+    return Math.max(this.leastWidths[at], this.widths[at] + (this.decimals[at] && 1 + this.decimals[at]));
   }
 
   private cell(at: number, value: Value, width: number): string {
     const { type } = this.fields[at];
     if (type === 'boolean') return value ? 'T' : 'F';
     if (type === 'date') return String(value).replaceAll('-', '');
-    if (type === 'decimal') return Number(value).toFixed(this.decimals[at]).padStart(width);
+    if (type === 'decimal') {
+      const number = value as number;
+      const needsExponent = this.leastWidths[at] > 0 && !isPlain(number, decimalsOf(number));
+      return (needsExponent ? number.toExponential() : number.toFixed(this.decimals[at])).padStart(width);
+    }
     return type === 'integer' ? String(value).padStart(width) : String(value);
   }
 }

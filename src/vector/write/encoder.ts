@@ -1,11 +1,13 @@
 import { mapped } from '../../columns/arrays.js';
 import type { ByteBuffer } from '../../columns/bytes.js';
+import { inputError } from '../../errors.js';
 import { isSameCrs, projectionOf, reprojection, WGS84 } from '../../geo/crs.js';
-import { writeGeoJson } from '../../geo/geojson.js';
+import { appendGeoJson } from '../../geo/geojson.js';
 import type { Geometry } from '../../geo/geometry.js';
 import { writeWkt } from '../../geo/wkt.js';
 import { RowEncoder, type RowFormat } from '../../table/encoder.js';
-import type { Feature, Layer, Value } from '../layer.js';
+import { printable } from '../../table/units.js';
+import { type Feature, isInt64, type Layer, type Value } from '../layer.js';
 import { appendRecord, geometryCell } from '../records.js';
 
 /** How tasks must write features for the place that they go to. */
@@ -17,6 +19,10 @@ export interface FeatureFormat {
   readonly guard?: boolean;
   /** The place cannot name a system, so it gets WGS 84. */
   readonly inWgs84?: boolean;
+  /** The name of a file that cannot hold M. */
+  readonly lacksM?: string;
+  /** The name of a file whose numbers have 64 bits. */
+  readonly has64Bits?: string;
 }
 
 export const needsReprojection = ({ inWgs84, layer: { crs } }: FeatureFormat): boolean =>
@@ -54,6 +60,11 @@ export class FeatureEncoder {
 
   add({ geometry, values }: Feature): void {
     const { row, out, format } = this;
+    if (geometry?.hasM && format.lacksM !== undefined)
+      throw inputError(
+        `${format.lacksM}: this format cannot hold the features' M values. Write a .gpkg, .fgb, .shp or .csv file, or add --drop-m.`,
+      );
+    if (format.has64Bits !== undefined) this.checkNumbers(values);
     if (row) {
       for (const value of values) row.string(String(flatValue(value) ?? ''));
       const wkt = geometry ? writeWkt(geometry) : '';
@@ -62,8 +73,28 @@ export class FeatureEncoder {
       appendRecord(out, '', geometryCell(geometry && this.asDeclared(geometry)), mapped(values, flatValue));
     } else {
       const properties = values.map((value, at) => this.keys[at] + JSON.stringify(value));
-      const shape = writeGeoJson(geometry && this.move ? this.move(geometry) : geometry);
-      out.appendText(`{"type":"Feature","properties":{${properties.join()}},"geometry":${shape}}\n`);
+      const placed = geometry && this.move ? this.move(geometry) : geometry;
+      out.appendText(`{"type":"Feature","properties":{${properties.join()}},"geometry":`);
+      appendGeoJson(out, placed);
+      out.appendText('}\n');
+    }
+  }
+
+  /** A number that a double would round comes as text, and so does what is no number at all. */
+  private checkNumbers(values: readonly Value[]): void {
+    const { layer, has64Bits: file } = this.format;
+    for (let at = 0; at < values.length; at++) {
+      const value = values[at];
+      const { name, type } = layer.fields[at];
+      if (value === null || (type !== 'integer' && type !== 'decimal')) continue;
+      if (
+        type === 'decimal'
+          ? typeof value !== 'number'
+          : !Number.isSafeInteger(value) && !isInt64(String(value))
+      )
+        throw inputError(
+          `${file}: its column of numbers, ${printable(name)}, cannot hold ${printable(String(value))}. Write a .geojson or .csv file.`,
+        );
     }
   }
 

@@ -1,3 +1,4 @@
+import { createReadStream } from 'node:fs';
 import { Builder } from 'flatbuffers';
 import { magicbytes } from 'flatgeobuf/lib/mjs/constants.js';
 import { ColumnType } from 'flatgeobuf/lib/mjs/flat-geobuf/column-type.js';
@@ -11,10 +12,10 @@ import { ByteBuffer } from '../../columns/bytes.js';
 import { codeOf } from '../../geo/crs.js';
 import { toWkt } from '../../geo/crs-text.js';
 import { type Geometry, TYPE_NAMES, typeNumber } from '../../geo/geometry.js';
-import type { RowChunks } from '../../table/sink.js';
 import type { Chunks } from '../../table/streams.js';
 import type { Field, Layer, Value } from '../layer.js';
 import { featureIn, recordsIn, wholeLines } from '../records.js';
+import type { Survey } from './survey.js';
 
 const TYPES: Partial<Record<Field['type'], ColumnType>> = {
   integer: ColumnType.Long,
@@ -22,8 +23,8 @@ const TYPES: Partial<Record<Field['type'], ColumnType>> = {
   boolean: ColumnType.Bool,
 };
 
-/** With no index and no count, so that features can be written as they come. */
-function headerOf(name: string, { fields, crs, geometry }: Layer): Buffer {
+/** With no index. The count lets a reader tell a file that was cut short. */
+function headerOf(name: string, { fields, crs, geometry }: Layer, { count, hasZ, hasM }: Survey): Buffer {
   const builder = new Builder();
   const columns = fields.map((field) => {
     const text = builder.createString(field.name);
@@ -49,6 +50,9 @@ function headerOf(name: string, { fields, crs, geometry }: Layer): Buffer {
   Header.addName(builder, title);
   Header.addColumns(builder, list);
   Header.addGeometryType(builder, TYPE_NAMES.indexOf(geometry!) + 1);
+  Header.addHasZ(builder, hasZ);
+  Header.addHasM(builder, hasM);
+  Header.addFeaturesCount(builder, BigInt(count));
   Header.addIndexNodeSize(builder, 0);
   if (system) Header.addCrs(builder, system);
   builder.finishSizePrefixed(Header.endHeader(builder));
@@ -58,11 +62,15 @@ function headerOf(name: string, { fields, crs, geometry }: Layer): Buffer {
   return padded;
 }
 
-function addGeometry(builder: Builder, geometry: Geometry): number {
+function addGeometry(builder: Builder, geometry: Geometry, survey: Survey): number {
   const type = typeNumber(geometry);
   if (type === 6) {
-    const polygons = geometry.parts.map((part) =>
-      addGeometry(builder, { dimension: 2, isMulti: false, parts: [part] }),
+    const polygons = geometry.parts.map((part, at) =>
+      addGeometry(
+        builder,
+        { dimension: 2, isMulti: false, parts: [part], zm: geometry.zm?.slice(at, at + 1) },
+        survey,
+      ),
     );
     return GeometryTable.createGeometry(
       builder,
@@ -85,26 +93,32 @@ function addGeometry(builder: Builder, geometry: Geometry): number {
           paths.map((path) => (end += path.length / 2)),
         )
       : 0;
-  const xy = GeometryTable.createXyVector(builder, paths.length === 1 ? paths[0] : paths.flat());
-  return GeometryTable.createGeometry(builder, ends, xy, 0, 0, 0, 0, type, 0);
+  const positions = paths.length === 1 ? paths[0] : paths.flat();
+  const xy = GeometryTable.createXyVector(builder, positions);
+  // Every feature must have the ordinates that the header names.
+  const zm = geometry.zm?.flat(2);
+  const axis = (offset: number): number[] =>
+    Array.from({ length: positions.length / 2 }, (_, at) => zm?.[2 * at + offset] ?? NaN);
+  const z = survey.hasZ ? GeometryTable.createZVector(builder, axis(0)) : 0;
+  const m = survey.hasM ? GeometryTable.createMVector(builder, axis(1)) : 0;
+  return GeometryTable.createGeometry(builder, ends, xy, z, m, 0, 0, type, 0);
 }
 
 function addValue(out: ByteBuffer, { type }: Field, value: Value): void {
   if (type === 'boolean') return out.push(Number(value));
   const at = out.extend(type in TYPES ? 8 : 4);
   if (type === 'decimal') out.view.setFloat64(at, Number(value), true);
-  else if (type === 'integer')
-    out.view.setBigInt64(at, BigInt(typeof value === 'number' ? Math.trunc(value) : (value as string)), true);
+  else if (type === 'integer') out.view.setBigInt64(at, BigInt(value as number | string), true);
   else {
     out.appendText(String(value));
     out.view.setUint32(at, out.length - at - 4, true);
   }
 }
 
-export async function* encodeFlatGeobuf(name: string, layer: Layer, records: RowChunks): Chunks {
-  yield Buffer.concat([magicbytes, headerOf(name, layer)]);
+export async function* encodeFlatGeobuf(name: string, layer: Layer, survey: Survey): Chunks {
+  yield Buffer.concat([magicbytes, headerOf(name, layer, survey)]);
   const [builder, properties, out] = [new Builder(), new ByteBuffer(), new ByteBuffer()];
-  for await (const lines of wholeLines(records)) {
+  for await (const lines of wholeLines(createReadStream(survey.path))) {
     for (const record of recordsIn(lines)) {
       const { geometry, values } = featureIn(record);
       builder.clear();
@@ -115,7 +129,7 @@ export async function* encodeFlatGeobuf(name: string, layer: Layer, records: Row
         properties.view.setUint16(at, column, true);
         addValue(properties, layer.fields[column], value);
       });
-      const shape = geometry ? addGeometry(builder, geometry) : 0;
+      const shape = geometry ? addGeometry(builder, geometry, survey) : 0;
       builder.finishSizePrefixed(
         Feature.createFeature(builder, shape, builder.createByteVector(properties.contents()), 0),
       );

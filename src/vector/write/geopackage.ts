@@ -1,12 +1,11 @@
 import type { Database } from 'node-sqlite3-wasm';
 import { inputError } from '../../errors.js';
-import { codeOf, nameOf, WGS84 } from '../../geo/crs.js';
-import { toWkt } from '../../geo/crs-text.js';
 import { sqlName } from '../../table/parquet.js';
 import type { RowChunks } from '../../table/sink.js';
 import type { Field, Layer } from '../layer.js';
-import { recordsIn, wholeLines } from '../records.js';
+import { ordinatesIn, recordsIn, wholeLines } from '../records.js';
 import { sqlite } from '../sqlite.js';
+import { makeRoomFor, systemNumber } from './geopackage-catalogue.js';
 
 const TYPES: Record<Field['type'], string> = {
   text: 'TEXT',
@@ -17,30 +16,10 @@ const TYPES: Record<Field['type'], string> = {
   date: 'DATE',
 };
 const HEADER_BYTES = 8;
-const UNDEFINED_PLANE = -1;
-/** Where the numbers of systems with no EPSG code begin, by GDAL's custom. */
-const OWN_SYSTEM = 100_000;
 
-/** What version 1.2 of the standard requires. */
-const CATALOGUE = `
-  PRAGMA page_size = 32768; PRAGMA application_id = 0x47504b47; PRAGMA user_version = 10200;
-  PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
-  BEGIN;
-  CREATE TABLE gpkg_spatial_ref_sys (srs_name TEXT NOT NULL, srs_id INTEGER NOT NULL PRIMARY KEY,
-    organization TEXT NOT NULL, organization_coordsys_id INTEGER NOT NULL, definition TEXT NOT NULL,
-    description TEXT);
-  INSERT INTO gpkg_spatial_ref_sys VALUES ('Undefined Cartesian SRS', -1, 'NONE', -1, 'undefined', NULL),
-    ('Undefined geographic SRS', 0, 'NONE', 0, 'undefined', NULL),
-    ('WGS 84', ${WGS84.code}, 'EPSG', ${WGS84.code}, '${WGS84.definition}', NULL);
-  CREATE TABLE gpkg_contents (table_name TEXT NOT NULL PRIMARY KEY, data_type TEXT NOT NULL,
-    identifier TEXT UNIQUE, description TEXT DEFAULT '',
-    last_change DATETIME NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ','now')),
-    min_x DOUBLE, min_y DOUBLE, max_x DOUBLE, max_y DOUBLE,
-    srs_id INTEGER REFERENCES gpkg_spatial_ref_sys (srs_id));
-  CREATE TABLE gpkg_geometry_columns (table_name TEXT NOT NULL UNIQUE REFERENCES gpkg_contents (table_name),
-    column_name TEXT NOT NULL, geometry_type_name TEXT NOT NULL,
-    srs_id INTEGER NOT NULL REFERENCES gpkg_spatial_ref_sys (srs_id), z TINYINT NOT NULL, m TINYINT NOT NULL,
-    PRIMARY KEY (table_name, column_name));`;
+/** The database is a temporary one, so nothing need be undone. Keys are off, or a dropped table would take rows of others along. */
+const SETTINGS =
+  'PRAGMA page_size = 32768; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA foreign_keys = OFF';
 
 /** Makes the layer's table, and returns the number of its system. */
 function addLayer(
@@ -50,25 +29,18 @@ function addLayer(
 ): number {
   const unused = (column: string): string =>
     fields.some((field) => field.name.toLowerCase() === column) ? unused(`${column}_`) : column;
-  const code = crs && codeOf(crs);
-  const [type, system] = [geometry.toUpperCase(), crs ? (code ?? OWN_SYSTEM) : UNDEFINED_PLANE];
+  const [type, system] = [geometry.toUpperCase(), systemNumber(database, crs)];
   const columns = [
     `${unused('fid')} INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL`,
     `${unused('geom')} ${type}`,
     ...fields.map((field) => `${sqlName(field.name)} ${TYPES[field.type]}`),
   ];
-  database.exec(`${CATALOGUE} CREATE TABLE ${sqlName(name)} (${columns.join(', ')})`);
-  if (crs)
-    database.run('INSERT OR IGNORE INTO gpkg_spatial_ref_sys VALUES (?, ?, ?, ?, ?, NULL)', [
-      nameOf({ definition: crs.definition }),
-      system,
-      code ? 'EPSG' : 'NONE',
-      system,
-      toWkt(crs),
-    ]);
+  database.exec(`CREATE TABLE ${sqlName(name)} (${columns.join(', ')})`);
+  // No two layers may have one title.
   database.run(
-    "INSERT INTO gpkg_contents (table_name, data_type, identifier, srs_id) VALUES (?, 'features', ?, ?)",
-    [name, name, system],
+    `INSERT INTO gpkg_contents (table_name, data_type, identifier, srs_id) VALUES (?1, 'features',
+      (SELECT ?1 WHERE NOT EXISTS (SELECT 1 FROM gpkg_contents WHERE identifier = ?1)), ?2)`,
+    [name, system],
   );
   database.run('INSERT INTO gpkg_geometry_columns VALUES (?, ?, ?, ?, 0, 0)', [
     name,
@@ -79,8 +51,18 @@ function addLayer(
   return system;
 }
 
+/** Says of Z and of M whether no geometry has it (0), all have (1), or some (2). `starts` are those of their cells. */
+function declareOrdinates(database: Database, name: string, starts: ReadonlySet<string>): void {
+  const kinds = Array.from(starts, ordinatesIn);
+  const [z, m] = [1, 2].map((bit) =>
+    kinds.some((kind) => kind & bit) ? (kinds.every((kind) => kind & bit) ? 1 : 2) : 0,
+  );
+  database.run('UPDATE gpkg_geometry_columns SET z = ?, m = ? WHERE table_name = ?', [z, m, name]);
+}
+
+/** Writes a layer into the database at `path`, which may have others, and which stands for `file`. */
 export async function writeGeoPackage(
-  path: string,
+  { path, file }: { path: string; file: string },
   given: string,
   layer: Layer,
   records: RowChunks,
@@ -88,6 +70,12 @@ export async function writeGeoPackage(
   const name = given.replace(/^(?=gpkg|sqlite_)/i, 'layer_');
   const database = new sqlite.Database(path);
   try {
+    // Only so can this SQLite open a file that keeps a write-ahead log.
+    database.exec('PRAGMA locking_mode = EXCLUSIVE');
+    const keepsLog = database.get('PRAGMA journal_mode')!.journal_mode === 'wal';
+    database.exec(`${SETTINGS}; BEGIN`);
+    makeRoomFor(database, name, file);
+    const starts = new Set<string>();
     // A geometry is this header, with no envelope, and then WKB.
     let blob = Buffer.from('GP\0\x01\0\0\0\0');
     blob.writeInt32LE(addLayer(database, name, layer), 4);
@@ -102,19 +90,23 @@ export async function writeGeoPackage(
           const geometry = wkb
             ? blob.subarray(0, HEADER_BYTES + blob.write(wkb, HEADER_BYTES, 'base64'))
             : null;
+          if (wkb) starts.add(wkb.slice(0, 4));
           insert.run([geometry, ...(JSON.parse(values) as string[])]);
         }
       }
     } finally {
       insert.finalize();
     }
-    database.exec('COMMIT');
+    declareOrdinates(database, name, starts);
+    database.exec(keepsLog ? 'COMMIT; PRAGMA journal_mode = WAL' : 'COMMIT');
   } catch (error) {
     if (!(error instanceof sqlite.SQLite3Error)) throw error;
     const remedy = /columns|variables/.test(error.message)
       ? 'Choose another format.'
-      : 'Check that the disk of --temp has room.';
-    throw inputError(`The GeoPackage cannot be written (${error.message}). ${remedy}`, error);
+      : /malformed|not a database|no such/.test(error.message)
+        ? 'The file that is there is damaged: remove it, or write to another.'
+        : 'Check that the disk of --temp has room.';
+    throw inputError(`${file}: the GeoPackage cannot be written (${error.message}). ${remedy}`, error);
   } finally {
     database.close();
   }

@@ -1,6 +1,7 @@
 import { createReadStream, existsSync, readFileSync } from 'node:fs';
 import { extname, parse } from 'node:path';
 import { utf8 } from '../../columns/bytes.js';
+import type { RemoteFiles } from '../../engine/engine.js';
 import { usageError } from '../../errors.js';
 import { codeOf, type Crs, crsOf, isSameCrs, nameOf, WGS84 } from '../../geo/crs.js';
 import { toWkt } from '../../geo/crs-text.js';
@@ -11,8 +12,11 @@ import type { Chunks } from '../../table/streams.js';
 import type { Field, Layer } from '../layer.js';
 import { wholeLines } from '../records.js';
 import { type FeatureFormat, needsReprojection, tableFormat } from './encoder.js';
+import { geoPackageDraft } from './geopackage-draft.js';
+import { surveyed } from './survey.js';
 
 export interface SinkContext extends ParquetContext {
+  readonly remote?: RemoteFiles;
   readonly notes: string[];
   /** Another file that appears with the rest at the end of the run. */
   outputFile(flag: string, path: string): OutputFile;
@@ -104,15 +108,19 @@ function workbookSink(context: SinkContext, file: OutputFile): FeatureSink {
 type Write = (layer: Layer, rows: RowChunks) => Promise<void>;
 
 function binaryWriter(context: SinkContext, file: OutputFile, extension: string): Write | undefined {
-  const { signal, temp } = context;
+  const { signal } = context;
   const name = parse(file.name).name.replace(/\.shp$/i, '');
-  if (extension === '.fgb')
-    return async (layer, rows) =>
-      file.write((await import('./flatgeobuf.js')).encodeFlatGeobuf(name, layer, rows), signal);
-  if (extension === '.gpkg') {
+  if (extension === '.fgb') {
     return async (layer, rows) => {
-      const path = temp.newFile('.gpkg');
-      await (await import('./geopackage.js')).writeGeoPackage(path, name, layer, rows);
+      const survey = await surveyed(context, rows);
+      await file.write((await import('./flatgeobuf.js')).encodeFlatGeobuf(name, layer, survey), signal);
+    };
+  }
+  if (extension === '.gpkg') {
+    const draft = geoPackageDraft(context, file);
+    return async (layer, rows) => {
+      const path = await draft();
+      await (await import('./geopackage.js')).writeGeoPackage({ path, file: file.name }, name, layer, rows);
       await file.write(createReadStream(path, { highWaterMark: 2 ** 20 }), signal);
     };
   }
@@ -146,13 +154,13 @@ export function featureFileSink(context: SinkContext, file: OutputFile, rawText 
   if (/\.xlsx$/i.test(file.name)) return workbookSink(context, file);
   if (extension === '.geojson' || extension === '.json') {
     return {
-      format: (layer) => ({ syntax: 'geojson', layer }),
+      format: (layer) => ({ syntax: 'geojson', layer, lacksM: file.name }),
       write: ({ layer }, rows) => file.write(featureCollection(layer, rows), context.signal),
     };
   }
   if (/^\.(geojson[ls]|jsonl|ndjson)$/.test(extension)) {
     return {
-      format: (layer) => ({ syntax: 'geojson', layer, inWgs84: true }),
+      format: (layer) => ({ syntax: 'geojson', layer, inWgs84: true, lacksM: file.name }),
       write(format, rows) {
         if (needsReprojection(format))
           context.notes.push(
@@ -165,7 +173,12 @@ export function featureFileSink(context: SinkContext, file: OutputFile, rawText 
   const write = /\.gz$/i.test(file.name) ? undefined : binaryWriter(context, file, extension);
   if (write)
     return {
-      format: (layer) => ({ syntax: 'records', layer }),
+      format: (layer) => ({
+        syntax: 'records',
+        layer,
+        lacksM: extension.endsWith('parquet') ? file.name : undefined,
+        has64Bits: extension === '.shp' || extension === '.zip' ? undefined : file.name,
+      }),
       write: ({ layer }, rows) => write(layer, rows),
     };
   throw usageError(

@@ -8,6 +8,7 @@ const jobs = ['metro', 'setjoin', 'traces', 'dedupe', 'plates', 'parcels'];
 const mayImport = {
   inspect: [...jobs, ...plumbing],
   cli: ['demo', 'inspect', ...jobs, ...plumbing],
+  library: ['table'],
   demo: [...jobs, ...plumbing],
   metro: ['setjoin', ...plumbing],
   setjoin: plumbing,

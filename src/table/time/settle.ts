@@ -13,9 +13,9 @@ export interface TimeOptions {
   /** The zone of times that have no offset, of output, and of days and hours: `Asia/Shanghai`, `+08:00`. */
   timezone?: string;
   /** Keeps rows from this time. */
-  from?: string;
+  from?: string | number;
   /** Keeps rows before this time. */
-  to?: string;
+  to?: string | number;
 }
 
 /** A `--from` or `--to`. A wall time is compared with each row's own wall time. */
@@ -33,7 +33,7 @@ export interface Period {
 export function parsePeriod({ from, to, timezone, timeFormat }: TimeOptions, inSeconds = false): Period {
   patternsFor(timeFormat);
   new Clock(timezone);
-  const bound = (flag: string, text: string | undefined, otherwise: number): Bound => {
+  const bound = (flag: string, text: string | number | undefined, otherwise: number): Bound => {
     if (text === undefined) return { time: otherwise, onWall: true };
     const parser = new TimeParser({
       zone: timezone,

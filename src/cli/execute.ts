@@ -32,6 +32,11 @@ function describe({ rows, kept, rejected, counts, seconds, peak_memory_mb: memor
   ];
 }
 
+/** Fails if the text cannot all be written. */
+export async function print(text: string): Promise<void> {
+  await (await import('../table/sink.js')).writeToStream(process.stdout, Buffer.from(text));
+}
+
 /** Runs a library call as a command: progress, signals, messages and the exit code. */
 export async function execute(
   flags: Flags<object>,
@@ -78,7 +83,8 @@ export async function executeJob<Options extends OutputOptions>(
   let summary: Summary | undefined;
   await execute({ quiet, debug, output: flags.output }, async (control) => {
     ({ summary } = await job({ ...options, ...control, output } as unknown as Options));
+    if (summary.submission) await print(summary.submission);
   });
-  if (summary?.submission) process.stdout.write(summary.submission);
-  else if (summary && !quiet) process.stderr.write([...describe(summary), ...summary.notes, ''].join('\n'));
+  if (summary && !summary.submission && !quiet)
+    process.stderr.write([...describe(summary), ...summary.notes, ''].join('\n'));
 }

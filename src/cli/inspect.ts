@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { Inspection, InspectOptions } from '../inspect/inspect.js';
 import { listSome, printable } from '../table/units.js';
-import { execute, type Flags } from './execute.js';
+import { execute, type Flags, print } from './execute.js';
 import { decimalFlag, example, inputFlags, messageFlags, spellingFlags } from './flags.js';
 
 const HELP = `Show how a file will be read: its columns, the roles matched, the time format, the first rows,
@@ -62,7 +62,7 @@ export function addInspect(program: Command): void {
   command.action(async (files: string[], flags: Flags<InspectOptions>) => {
     await execute(flags, async ({ signal }) => {
       const inspections = await (await import('../inspect/inspect.js')).inspect(files, { ...flags, signal });
-      process.stdout.write(inspections.map(describe).join('\n'));
+      await print(inspections.map(describe).join('\n'));
     });
     // Standard input may still be open.
     process.stdin.destroy();

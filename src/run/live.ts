@@ -54,11 +54,16 @@ export class LiveRun implements OpenContext {
     const grace = new AbortController();
     this.signal.addEventListener('abort', () => setTimeout(() => grace.abort(), GRACE_MILLISECONDS).unref());
     this.graceSignal = grace.signal;
-    this.output = typeof output === 'string' ? new AppendedFile('-o', output) : undefined;
-    this.rejects = rejects === undefined ? undefined : new AppendedFile('--rejects', rejects);
-    if (this.output && this.output.identity === this.rejects?.identity && this.output.isRegular)
-      throw usageError(`-o and --rejects both name ${rejects}. Give each its own file.`);
-    this.summaryFile = summary === undefined ? undefined : new OutputFile('--summary', summary);
+    try {
+      this.output = typeof output === 'string' ? new AppendedFile('-o', output) : undefined;
+      this.rejects = rejects === undefined ? undefined : new AppendedFile('--rejects', rejects);
+      if (this.output && this.output.identity === this.rejects?.identity && this.output.isRegular)
+        throw usageError(`-o and --rejects both name ${rejects}. Give each its own file.`);
+      this.summaryFile = summary === undefined ? undefined : new OutputFile('--summary', summary);
+    } catch (error) {
+      this.close();
+      throw error;
+    }
   }
 
   /** A pipe or a device cannot be cut back after a crash. */

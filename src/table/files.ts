@@ -62,7 +62,11 @@ async function describe(path: string, signal?: AbortSignal): Promise<InputFile[]
   if (!stats.isDirectory()) {
     const size = stats.isFile() ? Number(stats.size) : undefined;
     const highWaterMark = Math.min(2 ** 18, (size ?? Infinity) + 1);
-    const read = (): AsyncIterable<Uint8Array> => createReadStream(path, { highWaterMark, signal });
+    const read = (): AsyncIterable<Uint8Array> => {
+      // A stream that is aborted at birth still opens its file, and never closes it.
+      signal?.throwIfAborted();
+      return createReadStream(path, { highWaterMark, signal });
+    };
     return [{ name: path, size, identity: identityOf(stats, path), read }];
   }
   const { glob } = await import('tinyglobby');

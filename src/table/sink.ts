@@ -1,3 +1,4 @@
+import { fstatSync, writeFileSync } from 'node:fs';
 import { extname } from 'node:path';
 import { copyOf, utf8 } from '../columns/bytes.js';
 import { raceAbort } from '../engine/abort.js';
@@ -81,6 +82,14 @@ export function fileSink(
 }
 
 export async function writeToStream(stream: NodeJS.WritableStream, chunk: Uint8Array): Promise<void> {
+  // Node's own standard output, when it is a file, drops the rest of a write that stops short.
+  if (stream === process.stdout && fstatSync(process.stdout.fd).isFile()) {
+    try {
+      return writeFileSync(process.stdout.fd, chunk);
+    } catch (error) {
+      throw fileError('The output', error);
+    }
+  }
   // A failed write is reported to its callback; unheard, the event would end the process.
   const ignore = (): void => {};
   stream.on('error', ignore);

@@ -135,6 +135,14 @@ describe('a fault gets a clear message, and leaves the earlier output as it was:
     expectFailure(run, 1, /Free some space/);
   });
 
+  it('no room for the last bytes of standard output', () => {
+    const lines = readText(taps).split('\n').slice(0, 1500).join('\n');
+    const { status, stderr } = shell(
+      `ulimit -f 1; citytrace metro trips "${fileWith(lines)}" > "${newPath('trips.csv')}"`,
+    );
+    expect({ status, stderr }).toEqual({ status: 1, stderr: expect.stringMatching(/Free some space/) });
+  });
+
   it.skipIf(!existsSync('/dev/full'))('a full disk', () => {
     expectFailure(
       (output) => shell(`citytrace metro trips "${taps}" --rejects "${output}" > /dev/full`),

@@ -1,4 +1,4 @@
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { errorMessage, toFailure } from '../../errors.js';
 import { Runner, type StageSetup, type TaskReply, type TaskRequest } from './runner.js';
@@ -27,7 +27,12 @@ function inlineLane(): Lane {
 }
 
 function workerLane(): Lane {
-  const worker = new Worker(new URL('./worker.js', import.meta.url), { execArgv: workerFlags() });
+  // A thread that is ended while it loads modules leaves their files open, so it counts off its loads.
+  const loads = new Int32Array(new SharedArrayBuffer(4)).fill(1);
+  const worker = new Worker(new URL('./worker.js', import.meta.url), {
+    execArgv: workerFlags(),
+    workerData: loads,
+  });
   let current: StageSetup | undefined;
   let answer: ((reply: TaskReply) => void) | undefined;
   let death: TaskReply | undefined;
@@ -43,19 +48,24 @@ function workerLane(): Lane {
     answer = undefined;
   });
   worker.on('error', die).on('exit', die).unref();
+  const end = async (ref: boolean): Promise<unknown> => {
+    while (Atomics.load(loads, 0) > 0 && !death) await setTimeout(10, undefined, { ref });
+    return worker.terminate();
+  };
   return {
     run: (setup, request) =>
       new Promise((resolve) => {
         if (death) return resolve(death);
         answer = resolve;
         worker.ref();
+        if (setup !== current) Atomics.add(loads, 0, 1);
         worker.postMessage({ setup: setup === current ? undefined : setup, request } satisfies WorkerMessage);
         current = setup;
       }),
     stop: async () => {
-      if (!answer) return setTimeout(() => void worker.terminate(), REST_MILLISECONDS).unref();
+      if (!answer) return void setTimeout(REST_MILLISECONDS, false, { ref: false }).then(end);
       worker.removeAllListeners('message').ref();
-      return worker.terminate();
+      return end(true);
     },
   };
 }

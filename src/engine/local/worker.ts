@@ -1,4 +1,4 @@
-import { parentPort } from 'node:worker_threads';
+import { parentPort, workerData } from 'node:worker_threads';
 import { Runner, type StageSetup, type TaskRequest } from './runner.js';
 
 export interface WorkerMessage {
@@ -9,7 +9,16 @@ export interface WorkerMessage {
 
 let runner: Runner;
 
-parentPort!.on('message', ({ setup, request }: WorkerMessage) => {
-  if (setup) runner = new Runner(setup);
-  void runner.run(request).then((reply) => parentPort!.postMessage(reply));
-});
+const countOffLoad = (): number => Atomics.sub(workerData as Int32Array, 0, 1);
+
+async function answer({ setup, request }: WorkerMessage): Promise<void> {
+  if (setup) {
+    runner = new Runner(setup);
+    // A failure is met again, and reported, by the task.
+    await import(setup.kernel.module).then(countOffLoad, countOffLoad);
+  }
+  parentPort!.postMessage(await runner.run(request));
+}
+
+countOffLoad();
+parentPort!.on('message', (message: WorkerMessage) => void answer(message));

@@ -11,7 +11,10 @@ export const ROLES = 'Roles: vehicle, time, lon and lat (or x and y in metres), 
 export const trackFlags = (command: Command): Command =>
   command
     .option('--gap <duration>', 'a silence this long ends a trip or a stop (default: 5m)')
-    .option('--max-speed <speed>', 'reject fixes that could only be reached faster, such as 200km/h');
+    .option(
+      '--max-speed <speed>',
+      'reject fixes that could only be reached faster, such as 120km/h, or none (default: suits each vehicle)',
+    );
 
 export function tracesFlags(command: Command): Command {
   decimalFlag(inputFlags(command))
@@ -19,8 +22,12 @@ export function tracesFlags(command: Command): Command {
       '--layout <name>',
       'cologne, tdrive, cabspotting, roma, shanghai, geolife, cta, creteil or madrid',
     )
+    .option('--one-vehicle', 'a file with no vehicle column is one, however its rows look')
     .option('--planar', 'x and y are metres')
-    .option('--speed-unit <unit>', "the input's: m/s, km/h, mph or knots (default: the layout's, or m/s)");
+    .option(
+      '--speed-unit <unit>',
+      "the input's: m/s, km/h, mph or knots (default: as the header or the positions show)",
+    );
   timeFlags(command)
     .option('--moving', 'keep fixes whose speed is not 0')
     .option('--vehicles <regex>', 'keep vehicles whose id matches')

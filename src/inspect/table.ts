@@ -1,5 +1,5 @@
 import { inputError } from '../errors.js';
-import { requireMetres } from '../table/degrees.js';
+import { mayBeDegrees, requireMetres } from '../table/degrees.js';
 import { findHeading, type Heading, type Wanted } from '../table/header.js';
 import { planText, type Source } from '../table/plan.js';
 import { LAT_NAMES, LON_NAMES } from '../table/position-names.js';
@@ -142,7 +142,8 @@ function asDegrees(source: Source, notes: string[]): RoleMap {
   if (source.plan.shape !== 'plane' || source.plan.layout === 'paper') return {};
   const { inDoubt } = settleCoordinates([source]);
   const [columns, first] = [positionColumns(source), firstPositions(source)];
-  if (!inDoubt || attempt(notes, () => requireMetres(columns, first))) return {};
+  if (!inDoubt || !mayBeDegrees(first)) return {};
+  attempt(notes, () => requireMetres(columns, first));
   return first.swapped > first.onEarth
     ? { lon: columns.y, lat: columns.x }
     : { lon: columns.x, lat: columns.y };

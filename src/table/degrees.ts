@@ -46,18 +46,19 @@ export interface PositionColumns {
 /** As `x_m` and `x(m)` are. */
 export const isNamedInMetres = ({ x }: PositionColumns): boolean => /[_(]m\)?$/i.test(x);
 
-/** Stops if `x` and `y` could be degrees; one row in a hundred may be dirt. Returns a note if most could. */
+export const mayBeDegrees = ({ onEarth, swapped, beyond }: PositionEvidence): boolean =>
+  beyond < onEarth + swapped;
+
+/** Stops if most `x` and `y` could be degrees. */
 export function requireMetres(
   { file, x, y }: PositionColumns,
   evidence: PositionEvidence,
   prefix = '',
-): string[] {
-  const { onEarth, swapped, beyond } = evidence;
-  if (beyond >= onEarth + swapped) return [];
+): void {
+  if (!mayBeDegrees(evidence)) return;
+  const { onEarth, swapped } = evidence;
   const [lon, lat] = swapped > onEarth ? [y, x] : [x, y];
   const remedy = `For degrees add --map ${prefix}lon=${lon},${prefix}lat=${lat}, and for metres add --planar.`;
-  if (100 * beyond >= onEarth + swapped + beyond)
-    return [`"${x}" and "${y}" were read as metres, though most could be degrees. ${remedy}`];
   throw inputError(`${file}: "${x}" and "${y}" could be degrees or metres. ${remedy}`);
 }
 

@@ -17,13 +17,18 @@ import { type TrackParams, type TrackRules, Tracks } from './tracks.js';
 export interface TrackOptions extends TracesOptions, ReportOptions {
   /** A silence this long ends a trip or a stop. The default is `5m`. */
   gap?: string;
-  /** Rejects fixes that could only be reached faster than this, such as `200km/h`. */
+  /** Rejects fixes that could only be reached faster than this, such as `200km/h`, or with `none` keeps all. By default the limit suits each vehicle. */
   maxSpeed?: string;
 }
 
 export const parseTrackRules = ({ gap, maxSpeed }: TrackOptions & { gap: string }): TrackRules => ({
   gap: positive('--gap', parseDuration('--gap', gap)),
-  maxSpeed: maxSpeed === undefined ? undefined : positive('--max-speed', parseSpeed('--max-speed', maxSpeed)),
+  maxSpeed:
+    maxSpeed === undefined
+      ? 'auto'
+      : maxSpeed === 'none'
+        ? maxSpeed
+        : positive('--max-speed', parseSpeed('--max-speed', maxSpeed)),
 });
 
 export interface TracksResult {

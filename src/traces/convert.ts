@@ -61,7 +61,7 @@ export async function tracesConvert(input: Input, options: TracesConvertOptions 
   return runJob(
     options,
     async (run) => {
-      const opened = await openFixes(run, input, options, kept);
+      const opened = await openFixes(run, input, options, { named: kept, needsSpeeds: true });
       const { sources, params } = opened;
       const first = mergeEvidence(
         sources.map(({ plan, sample }) =>

@@ -15,6 +15,7 @@ const NONE = -1;
  */
 export class SpeedFilter {
   private readonly metresPerTick: number;
+  private tick = 0;
   /** By fix: the one before it in its best chain, that chain's length, and the previous fix of its level. */
   private readonly before: Int32Array;
   private readonly path: Float64Array;
@@ -34,8 +35,9 @@ export class SpeedFilter {
     this.path = new Float64Array(length);
   }
 
-  /** Closes up `order[start .. end]`, and returns its new end. */
-  apply(order: Int32Array, start: number, end: number, reject: (fix: number) => void): number {
+  /** Closes up `order[start .. end]`, and returns its new end. A time may be `tick` too early. */
+  apply(order: Int32Array, start: number, end: number, tick: number, reject: (fix: number) => void): number {
+    this.tick = tick;
     const { before, path, rival, first, latest } = this;
     let levels = 0;
     for (let at = start; at < end; at++) {
@@ -73,7 +75,10 @@ export class SpeedFilter {
     path[fix] = Infinity;
     for (let from = this.latest[level], tried = 1; from !== NONE; tried++) {
       const metres = this.distance(xs[from], ys[from], xs[fix], ys[fix]);
-      if (metres <= this.metresPerTick * (times[fix] - times[from]) && path[from] + metres <= path[fix]) {
+      if (
+        metres <= this.metresPerTick * (times[fix] - times[from] + this.tick) &&
+        path[from] + metres <= path[fix]
+      ) {
         before[fix] = from;
         path[fix] = path[from] + metres;
       }

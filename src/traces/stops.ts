@@ -66,7 +66,7 @@ export const writeStops = kernel<TrackParams & StopParams, TracksResult>(
       const { keys } = tracks.groups;
       let total = 0;
       tracks.forEach((vehicle, start, end) => {
-        survey?.addTrack(tracks, vehicle, start, end, params.gap);
+        survey?.addTrack(tracks, vehicle, start, end);
         findStops(tracks, start, end, params, (from, to) => {
           survey?.addStop(tracks, vehicle, from, to);
           const fixes = tracks.order.subarray(from, to);
@@ -98,7 +98,7 @@ export async function tracesStops(input: Input, given: TracesStopsOptions = {}):
   return runJob(
     options,
     async (run) => {
-      const opened = await openFixes(run, input, options);
+      const opened = await openFixes(run, input, options, { needsSpeeds: false });
       const columns: OutputColumn[] = [
         { name: 'vehicle', type: 'text' },
         { name: 'start', type: opened.timeType },

@@ -3,10 +3,11 @@ import type { RowFormat } from '../table/encoder.js';
 import type { SortedWriter } from '../table/sorted.js';
 import { SECOND } from '../table/units.js';
 import { newInts, textAt } from '../table/workspace.js';
+import type { Fixes } from './fixes/fix-reader.js';
 import type { Tracks } from './tracks.js';
 
-/** Writes the trip whose fixes are `order[start .. end]`. */
-type WriteTrip = (vehicle: number, trip: number, start: number, end: number) => void;
+/** Writes the trip whose fixes are `order[start .. end]`, and whose line is `order[start .. reach]`. */
+type WriteTrip = (vehicle: number, trip: number, start: number, end: number, reach: number) => void;
 type TripWriter = (tracks: Tracks, writer: SortedWriter, format: RowFormat, keptCount: number) => WriteTrip;
 
 /** A row for each fix. */
@@ -39,16 +40,26 @@ export const fixWriter: TripWriter = ({ groups, fixes, order }, writer, format, 
   };
 };
 
+const FIXES_AT_ONCE = 4096;
+
+/** One flat JSON array, made in parts: an array for each fix of a long trip would take many times its text. */
+function lineText({ xs, ys }: Fixes, line: Int32Array): string {
+  const parts: string[] = [];
+  for (let at = 0; at < line.length; at += FIXES_AT_ONCE)
+    parts.push(Array.from(line.subarray(at, at + FIXES_AT_ONCE), (fix) => `${xs[fix]},${ys[fix]}`).join());
+  return `[${parts.join()}]`;
+}
+
 /** A row for each trip, with the kept cells of its first fix. */
 export const summaryWriter: TripWriter = ({ groups, fixes, order, distance }, writer, format, keptCount) => {
   const { times, xs, ys, carried } = fixes;
   const { key, row } = writer;
   const kept = carried.slice(0, keptCount);
-  return (vehicle, trip, start, end) => {
+  return (vehicle, trip, start, end, reach) => {
     let length = 0;
-    for (let at = start + 1; at < end; at++)
+    for (let at = start + 1; at < reach; at++)
       length += distance(xs[order[at - 1]], ys[order[at - 1]], xs[order[at]], ys[order[at]]);
-    const [first, last] = [order[start], order[end - 1]];
+    const [first, last] = [order[start], order[reach - 1]];
     key.text(groups.keys, vehicle).integer(trip);
     row.integer(trip).text(groups.keys, vehicle).time(times[first]).time(times[last]);
     row
@@ -57,11 +68,11 @@ export const summaryWriter: TripWriter = ({ groups, fixes, order, distance }, wr
       .decimal((times[last] - times[first]) / SECOND, 6);
     for (const { starts, ends } of kept)
       row.text(textAt(starts[first], ends[first]), starts[first] < ends[first] ? 0 : undefined);
-    if (format.geographic) {
-      // A line needs two positions.
-      const line = first === last ? [first, last] : [...order.subarray(start, end)];
-      row.verbatim(JSON.stringify(line.map((fix) => [xs[fix], ys[fix]])));
-    }
+    // A line needs two positions.
+    if (format.geographic)
+      row.verbatim(
+        lineText(fixes, first === last ? Int32Array.of(first, last) : order.subarray(start, reach)),
+      );
     row.end();
     writer.add();
   };

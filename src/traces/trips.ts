@@ -2,6 +2,7 @@ import { kernel } from '../engine/engine.js';
 import type { Result } from '../run/options.js';
 import { type Run, runJob, withDefaults } from '../run/run.js';
 import type { OutputColumn, RowFormat } from '../table/encoder.js';
+import type { Cells } from '../table/rows.js';
 import { SortedWriter } from '../table/sorted.js';
 import type { Input } from '../table/spec.js';
 import { MINUTE, plural, wholeNumber } from '../table/units.js';
@@ -55,20 +56,11 @@ interface TripParams {
 /** The stops on the map of a report. */
 const USUAL_STOP = { radius: 100, minDuration: 5 * MINUTE };
 
-/** Where the trip that begins at `start` ends. */
-function endOfTrip(
-  tracks: Tracks,
-  start: number,
-  end: number,
-  { gap, keptCount }: TrackParams & TripParams,
-): number {
+/** Where the cells first differ from the one at `start`, or `end`. */
+function endOfSame(tracks: Tracks, cells: Cells, start: number, end: number): number {
   const { order } = tracks;
-  const { times, carried } = tracks.fixes;
-  const splitOn = carried.at(keptCount);
   let at = start + 1;
-  for (; at < end && times[order[at]] - times[order[at - 1]] < gap; at++) {
-    if (splitOn && tracks.compareCells(splitOn, order[at], order[at - 1]) !== 0) break;
-  }
+  while (at < end && tracks.compareCells(cells, order[at], order[start]) === 0) at++;
   return at;
 }
 
@@ -84,6 +76,7 @@ export const cutTrips = kernel<TrackParams & TripParams, TracksResult>(
         params.format,
         params.keptCount,
       );
+      const splitOn = tracks.fixes.carried.at(params.keptCount);
       let total = 0;
       tracks.forEach((vehicle, first, last) => {
         survey?.addGaps(tracks, first, last);
@@ -91,13 +84,16 @@ export const cutTrips = kernel<TrackParams & TripParams, TracksResult>(
           findStops(tracks, first, last, { ...USUAL_STOP, gap: params.gap }, (from, to) =>
             survey.addStop(tracks, vehicle, from, to),
           );
-        for (let start = first, end, trip = 0; start < last; start = end) {
-          end = endOfTrip(tracks, start, last, params);
-          if (end - start < params.minPoints) {
+        for (let start = first, end, runEnd = first, trip = 0; start < last; start = end) {
+          if (start === runEnd) runEnd = tracks.endOfRun(start, last);
+          end = splitOn ? endOfSame(tracks, splitOn, start, runEnd) : runEnd;
+          // The step to the first fix of the next trip is driven too.
+          const reach = Math.min(end + 1, runEnd);
+          if (reach - start < params.minPoints) {
             for (let at = start; at < end; at++) tracks.reject(tracks.order[at], 'short_trip');
           } else {
-            write(vehicle, ++trip, start, end);
-            survey?.addTrip(tracks, vehicle, start, end);
+            write(vehicle, ++trip, start, end, reach);
+            survey?.addTrip(tracks, vehicle, start, reach);
             total++;
           }
         }
@@ -153,7 +149,7 @@ export async function tracesTrips(input: Input, given: TracesTripsOptions = {}):
   return runJob(
     options,
     async (run) => {
-      const opened = await openFixes(run, input, options, named);
+      const opened = await openFixes(run, input, options, { named, needsSpeeds: !perTrip });
       const columns = withKept(ownColumns(opened, perTrip), kept, opened.sources[0]);
       if (perTrip && run.format(columns).geographic)
         columns.push({ name: ' line', type: 'line', planar: opened.params.planar });

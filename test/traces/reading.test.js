@@ -29,7 +29,7 @@ describe('layouts', () => {
       'timestep_time;vehicle_id;vehicle_speed;vehicle_x;vehicle_y\n7.50;f.1;3.2;20;10',
       'f.1,7.5,20,10,3.2',
     ],
-    ['madrid', '600.5 17 0 2 25.5', '17,600.5,0,0,25.5'],
+    ['madrid', '600.5 17 40 2 0', '17,600.5,40,0,0'],
   ])('reads %s', async (layout, text, row) => {
     expect(await valuesOf(text, { layout })).toEqual([row]);
     if (!['cologne', 'creteil', 'madrid'].includes(layout)) expect(await valuesOf(text)).toEqual([row]);
@@ -120,12 +120,13 @@ describe('formats', () => {
 });
 
 describe('positions', () => {
-  it('asks whether x and y are degrees, unless some cannot be', async () => {
+  it('asks whether x and y are degrees, unless most cannot be', async () => {
     const text = 'id,time,X,Y\na,1,116.3,39.9\na,2,116.3,39.9\n';
     await expect(convert(text)).rejects.toThrow('--map lon=X,lat=Y, and for metres add --planar');
     expect((await convert(text, { planar: true })).rows[0]).toHaveProperty('x');
     expect((await convert(text, { map: { lon: 'X', lat: 'Y' } })).rows[0]).toHaveProperty('lon');
-    expect((await convert(`${text}a,3,5000,39.9`)).rows).toHaveLength(3);
+    await expect(convert(`${text}a,3,5000,39.9`)).rejects.toThrow('--planar');
+    expect((await convert(text + 'a,3,5000,39.9\n'.repeat(2))).rows).toHaveLength(4);
   });
 
   it('rejects 0,0 and what is out of range, and points out swapped columns', async () => {
@@ -184,7 +185,7 @@ describe('convert', () => {
     [{ bbox: '10,1,179,3' }, 'b,7'],
     [{ bbox: [170, 0, -170, 5] }, 'b,a1'],
   ])('filters by %j', async (options, vehicles) => {
-    const { rows, summary } = await convert(text, options);
+    const { rows, summary } = await convert(text, { ...options, speedUnit: 'm/s' });
     expect(rows.map((row) => row.vehicle).join()).toBe(vehicles);
     expect(summary.rejected).toEqual({ filtered: 3 - rows.length });
   });
@@ -249,14 +250,11 @@ describe('what a file does not spell out', () => {
     expect((await convert(text, options)).rows).toMatchObject([row]);
   });
 
-  it('says so when most x and y could be degrees, or when --speed-unit has no column', async () => {
-    const { summary } = await convert('id,time,x,y\nA,0,116,39\nA,1,116,39\nA,2,999,999', {
+  it('says so when --speed-unit has no column', async () => {
+    const { summary } = await convert('id,time,lon,lat\nA,0,116,39', {
       speedUnit: 'mph',
     });
-    expect(summary.notes).toEqual([
-      expect.stringContaining('--map speed='),
-      expect.stringContaining('--map lon=x'),
-    ]);
+    expect(summary.notes).toEqual([expect.stringContaining('--map speed=')]);
   });
 
   it('reads GPX in the encoding that it declares, and says when it has no times', async () => {

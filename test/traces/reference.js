@@ -23,7 +23,10 @@ export function tripsOf(track, { gap, minPoints, splits }) {
     if (!before || fix.time - before.time >= gap || (splits && fix.state !== before.state)) runs.push([]);
     runs.at(-1).push(fix);
   });
-  return runs.filter((run) => run.length >= minPoints);
+  const lineOf = (run, next) => (next && next.time - run.at(-1).time < gap ? [...run, next] : run);
+  return runs
+    .map((run, at) => ({ run, line: lineOf(run, runs[at + 1]?.[0]) }))
+    .filter(({ line }) => line.length >= minPoints);
 }
 
 export const lengthOf = (fixes) => fixes.slice(1).reduce((total, fix, at) => total + flat(fixes[at], fix), 0);
@@ -55,4 +58,41 @@ export function bestDrivable(track, speed) {
   return subsets
     .filter((fixes) => isDrivable(fixes, speed))
     .sort((a, b) => b.length - a.length || lengthOf(a) - lengthOf(b))[0];
+}
+
+const KM_H = 1 / 3.6;
+
+/** Twice the best speed that three legs in a row keep up. */
+function limitOf(stretch) {
+  const leg = Math.min(20, (stretch.at(-1).time - stretch[0].time) / 6);
+  const marks = [stretch[0]];
+  for (const fix of stretch.slice(1)) if (fix.time - marks.at(-1).time >= leg) marks.push(fix);
+  const legs = Math.min(3, marks.length - 1);
+  const vouched = marks.slice(legs).map((_, first) => {
+    const some = marks.slice(first, first + legs + 1);
+    const speeds = some.slice(1).map((fix, at) => flat(some[at], fix) / (fix.time - some[at].time));
+    const [slowest, fastest] = [Math.min(...speeds), Math.max(...speeds)];
+    const isSteady = fastest <= 1500 * KM_H ? fastest <= 2 * slowest : legs > 1 && fastest <= 1.1 * slowest;
+    return legs > 0 && isSteady && flat(some[0], some.at(-1)) >= 0.7 * lengthOf(some) ? 2 * slowest : 0;
+  });
+  return Math.max(200 * KM_H, ...vouched);
+}
+
+/** The default rule on a stretch with no silence: the best score, and the shortest path that has it. */
+export function withoutJumps(stretch) {
+  const limit = limitOf(stretch);
+  const best = (chains) => chains.sort((a, b) => b.score - a.score || a.metres - b.metres)[0];
+  const chains = [];
+  for (const [at, fix] of stretch.entries()) {
+    const ways = chains.flatMap(({ score, metres }, from) => {
+      const step = flat(stretch[from], fix);
+      const reaches = at - from <= 64 && step <= limit * (fix.time - stretch[from].time + 1);
+      return [
+        { score: score - 9, metres },
+        ...(reaches ? [{ score: score + 1, metres: metres + step }] : []),
+      ];
+    });
+    chains.push(best([{ score: 1, metres: 0 }, ...ways]));
+  }
+  return best(chains);
 }

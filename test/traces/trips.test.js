@@ -8,7 +8,8 @@ import { bestDrivable, isDrivable, lengthOf, stopsOf, tracksOf, tripsOf } from '
 const fixOf = (vehicles, seconds) =>
   fc.record({
     vehicle: fc.constantFrom(...vehicles),
-    time: fc.nat(seconds),
+    // No clock that shows half seconds is coarse.
+    time: fc.nat(seconds).map((whole) => whole + 0.5),
     x: fc.nat(8),
     y: fc.nat(4),
     speed: fc.nat(2),
@@ -23,7 +24,7 @@ const anyFixes = fc.array(fixOf(['1', '01', '10', '2', '粤B'], 60), {
 const csvOf = (fixes) =>
   fileWith(
     [
-      'vehicle,time,x_m,y_m,speed,state',
+      'vehicle,time,x_m,y_m,speed_mps,state',
       ...fixes.map((fix) => [fix.vehicle, fix.time, fix.x, fix.y, fix.speed, fix.state].join()),
     ].join('\n'),
   );
@@ -41,7 +42,7 @@ describe.each(RESOURCES)('agrees with the plain rules %s', (_, resources, numRun
       fc.asyncProperty(anyFixes, rules, async (fixes, rule) => {
         const tracks = tracksOf(fixes);
         const trips = tracks.flatMap((track) =>
-          tripsOf(track, rule).map((run, at) => ({ trip: at + 1, run })),
+          tripsOf(track, rule).map((trip, at) => ({ trip: at + 1, ...trip })),
         );
         const rejects = newPath('rejects.csv');
         const options = {
@@ -59,14 +60,14 @@ describe.each(RESOURCES)('agrees with the plain rules %s', (_, resources, numRun
 
         const perTrip = await collect(tracesTrips(csvOf(fixes), { ...options, keep: [], perTrip: true }));
         expect(perTrip.rows).toEqual(
-          trips.map(({ trip, run }) => ({
+          trips.map(({ trip, run, line }) => ({
             trip,
             vehicle: run[0].vehicle,
             start: run[0].time,
-            end: run.at(-1).time,
+            end: line.at(-1).time,
             points: run.length,
-            length_m: expect.closeTo(lengthOf(run), 1.99),
-            duration_s: run.at(-1).time - run[0].time,
+            length_m: expect.closeTo(lengthOf(line), 1.99),
+            duration_s: line.at(-1).time - run[0].time,
           })),
         );
       }),
@@ -152,7 +153,10 @@ it('counts real time across a change of the clocks', async () => {
 
 it('measures Frankfurt to Munich as 299 km', async () => {
   const { rows } = await collect(
-    tracesTrips(inDegrees('a,0,8.570556,50.033333', 'a,9,11.786111,48.353889'), { perTrip: true }),
+    tracesTrips(inDegrees('a,0,8.570556,50.033333', 'a,9,11.786111,48.353889'), {
+      perTrip: true,
+      maxSpeed: 'none',
+    }),
   );
   expect(Math.round(rows[0].length_m / 1000)).toBe(299);
 });

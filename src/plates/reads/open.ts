@@ -140,7 +140,7 @@ export async function scanReads<Params, Result extends ReadPlatesResult>(
   if (sources.length === 0) return { scan, names, camerasOfPiece };
 
   const positions = mergePositions(scan.results.map((result) => result.positions));
-  if (inDoubt) run.notes.push(...requireMetres(positionColumns(sources[0]), positions));
+  if (inDoubt) requireMetres(positionColumns(sources[0]), positions);
   if (hasPositions && !params.planar) run.notes.push(...checkDegrees(positionColumns(sources[0]), positions));
   requireTimesOfDay(sources[0].name, scan.times);
   const { unknown_camera: lost } = run.ledger.rejected;

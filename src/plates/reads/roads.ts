@@ -53,8 +53,7 @@ function positionsIn(
   }
   const columns = { file: rows[0].file, x: rows[0].columns[x], y: rows[0].columns[y] };
   if (!planar) checkDegrees(columns, evidence, 'cameras.');
-  else if (!options.planar && !isNamedInMetres(columns))
-    notes.push(...requireMetres(columns, evidence, 'cameras.'));
+  else if (!options.planar && !isNamedInMetres(columns)) requireMetres(columns, evidence, 'cameras.');
   if (positions.size === 0)
     throw inputError(`${columns.file}: no camera has a usable position. Check the columns with --map.`);
   const [lost, several] = [

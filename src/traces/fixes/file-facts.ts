@@ -1,8 +1,10 @@
 import { resolve } from 'node:path';
 import { inputError } from '../../errors.js';
 import type { Source, TablePlan } from '../../table/plan.js';
-import { listSome, oneOf, plural, printable, SPEED_UNITS } from '../../table/units.js';
+import { oneOf, SPEED_UNITS } from '../../table/units.js';
+import { OTHER_VEHICLE } from '../formats/gpx-tracks.js';
 import type { FileFacts } from './fix-reader.js';
+import { suspectsOf } from './hidden-vehicles.js';
 import { LAYOUTS } from './layouts.js';
 import type { TracesOptions } from './options.js';
 
@@ -28,28 +30,31 @@ function vehicleNamedAfter({ name, layout }: TablePlan): { vehicle: string; orig
   return { vehicle: parts.at(-1)!.replace(/(?<=.)(\.[a-z]+)?(\.gz|\.zst)?$/i, ''), origin: parts.join('/') };
 }
 
-function noteNamedVehicles(sources: readonly Source[], notes: string[]): void {
-  const unnamed = sources.filter(({ plan }) => !('vehicle' in plan.cells));
-  const doubtful = unnamed.find(({ plan }) => !plan.layout && !/\.gpx/i.test(plan.name));
-  if (doubtful) {
-    notes.push(
-      `${doubtful.name} has no vehicle column, so it is one vehicle. If it has several, add --map vehicle=COLUMN`,
-    );
-  }
-  const [origins, merged] = [new Map<string, string>(), new Set<string>()];
-  for (const { vehicle, origin } of unnamed.map(({ plan }) => vehicleNamedAfter(plan))) {
-    if ((origins.get(vehicle) ?? origin) !== origin) merged.add(vehicle);
-    origins.set(vehicle, origin);
-  }
-  if (merged.size > 0) {
-    notes.push(
-      `Files of one name were taken for one vehicle (${plural(merged.size, 'name')}: ` +
-        `${listSome([...merged], 3)}). Rename them if they are not.`,
-    );
-  }
+function vehicleFacts(plan: TablePlan, { oneVehicle }: TracesOptions): Omit<FileFacts, 'speedUnit'> {
+  if ('vehicle' in plan.cells) return {};
+  const hasKnownColumns = plan.layout !== undefined || plan.header.includes(OTHER_VEHICLE);
+  return {
+    ...vehicleNamedAfter(plan),
+    suspects: oneVehicle ? undefined : hasKnownColumns ? [] : suspectsOf(plan),
+  };
 }
 
-export function factsOf(sources: readonly Source[], options: TracesOptions, notes: string[]): FileFacts[] {
+/** The file, with the further cells that its vehicles are found by. */
+export function withVehicleCells(source: Source, { vehicle, suspects = [] }: FileFacts): Source {
+  if (vehicle === undefined) return source;
+  const { plan } = source;
+  const other = plan.header.indexOf(OTHER_VEHICLE);
+  const cells = other < 0 ? plan.cells : { ...plan.cells, [OTHER_VEHICLE]: other };
+  const used = [...new Set([...Object.values(cells), ...suspects])];
+  return { ...source, plan: { ...plan, cells, dialect: { ...plan.dialect, used } } };
+}
+
+export function factsOf(
+  sources: readonly Source[],
+  options: TracesOptions,
+  needsSpeeds: boolean,
+  notes: string[],
+): FileFacts[] {
   const given =
     options.speedUnit === undefined
       ? undefined
@@ -62,16 +67,8 @@ export function factsOf(sources: readonly Source[], options: TracesOptions, note
     notes.push(
       '--speed-unit did nothing, as no column was taken for speeds. Name it with --map speed=COLUMN',
     );
-  const unstated = sources.find(({ plan }) => 'speed' in plan.cells && !statedUnit(plan))?.plan;
-  if (unstated && !given) {
-    const column = printable(unstated.header[unstated.cells.speed]);
-    notes.push(
-      `The column "${column}" was read as m/s. If it is in another unit, add --speed-unit km/h or mph.`,
-    );
-  }
-  noteNamedVehicles(sources, notes);
-  return sources.map(({ plan }) => ({
-    vehicle: 'vehicle' in plan.cells ? undefined : vehicleNamedAfter(plan).vehicle,
-    speedUnit: SPEED_UNITS[given ?? statedUnit(plan) ?? 'm/s'],
-  }));
+  return sources.map(({ plan }) => {
+    const unit = 'speed' in plan.cells && needsSpeeds ? (given ?? statedUnit(plan)) : 'm/s';
+    return { ...vehicleFacts(plan, options), speedUnit: unit ? SPEED_UNITS[unit] : NaN };
+  });
 }

@@ -1,12 +1,23 @@
 import { utf8 } from '../../columns/bytes.js';
 import type { Task } from '../../engine/engine.js';
+import { inputError } from '../../errors.js';
 import type { BatchColumn } from '../../table/batch-encoder.js';
 import { noPositions, notePosition, type PositionEvidence } from '../../table/degrees.js';
 import type { NumberColumn } from '../../table/numbers.js';
-import { PieceReader, type ReadParams, type ReadResult, type TablePiece } from '../../table/reader.js';
+import type { TablePlan } from '../../table/plan.js';
+import {
+  type Coded,
+  PieceReader,
+  type ReadParams,
+  type ReadResult,
+  type TablePiece,
+} from '../../table/reader.js';
 import type { Cells } from '../../table/rows.js';
 import type { TimeColumn } from '../../table/time/column.js';
+import { printable } from '../../table/units.js';
 import { CellDictionary, copyIn, newInts } from '../../table/workspace.js';
+import { OTHER_VEHICLE } from '../formats/gpx-tracks.js';
+import { ClueFinder, type Clues } from './hidden-vehicles.js';
 import { type Filters, isInBox } from './options.js';
 import { type Positions, positionsOf } from './positions.js';
 
@@ -14,7 +25,11 @@ import { type Positions, positionsOf } from './positions.js';
 export interface FileFacts {
   /** Its one vehicle, if it has no column for them. */
   readonly vehicle?: string;
-  /** Its unit of speed, in m/s. */
+  /** The file or folder that the vehicle is named after. */
+  readonly origin?: string;
+  /** The cells that might show it to be several vehicles. Undefined if that is not in doubt. */
+  readonly suspects?: readonly number[];
+  /** Its unit of speed, in m/s. NaN if nothing settles it. */
   readonly speedUnit: number;
 }
 
@@ -30,6 +45,7 @@ export interface ReadFixesResult extends ReadResult {
   readonly positions: PositionEvidence;
   /** Kept fixes whose speed is neither a number nor empty. */
   readonly badSpeeds: number;
+  readonly clues?: Clues;
 }
 
 /** Columns in the workspace. Speeds are in m/s, or NaN. */
@@ -46,6 +62,12 @@ function constantCells(text: string, count: number): Cells {
   return { starts: newInts(count).fill(byteOffset), ends: newInts(count).fill(byteOffset + length) };
 }
 
+const unknownUnit = ({ name, header, cells }: TablePlan): Error =>
+  inputError(
+    `${name}: "${printable(header[cells.speed])}" names no unit, and the positions do not show which it has. ` +
+      'Add --speed-unit m/s, km/h, mph or knots.',
+  );
+
 /** Reads a piece as batches of fixes, and rejects those that are faulty or filtered out. */
 export class FixReader {
   readonly table: PieceReader;
@@ -60,14 +82,18 @@ export class FixReader {
   private readonly ids: CellDictionary;
   private readonly idCodes: Int32Array;
   private readonly isWanted: boolean[] = [];
+  private readonly clueFinder?: ClueFinder;
+  /** The overlapping tracks of GPX, and the ids that they get. */
+  private readonly others?: Coded;
+  private readonly otherIds: Uint8Array[] = [];
 
   constructor(
-    task: Task,
-    piece: TablePiece,
+    task: Pick<Task, 'partition' | 'emit'>,
+    private readonly piece: TablePiece,
     private readonly params: ReadFixesParams,
   ) {
     const table = (this.table = new PieceReader(task, piece, params));
-    const { vehicle } = (this.file = params.files[piece.source]);
+    const { vehicle, suspects } = (this.file = params.files[piece.source]);
     this.vehicles =
       vehicle === undefined ? table.cells('vehicle') : constantCells(vehicle, table.rows.capacity);
     this.times = table.times('time');
@@ -77,6 +103,8 @@ export class FixReader {
     this.fixes = { times: this.times.values, xs, ys, speeds: this.speeds.values, carried };
     this.ids = new CellDictionary();
     this.idCodes = newInts(table.rows.capacity);
+    if (suspects) this.clueFinder = new ClueFinder(table, suspects, params.planar);
+    if (OTHER_VEHICLE in piece.plan.cells) this.others = table.coded(OTHER_VEHICLE);
   }
 
   /** The columns of `traces convert`. */
@@ -99,17 +127,37 @@ export class FixReader {
     this.times.read();
     this.positions.read();
     this.speeds.read();
+    if (this.others) this.nameOthers(this.others);
     const pattern = this.params.filters.vehicles;
     if (pattern) {
       table.rows.intern(this.vehicles, ids, table.kept, this.idCodes);
       ids.explain(this.isWanted, (id) => pattern.test(id));
     }
     this.check();
+    this.clueFinder?.addBatch(this.fixes);
     return true;
   }
 
   finish(): ReadFixesResult {
-    return { ...this.table.finish(), positions: this.evidence, badSpeeds: this.badSpeeds };
+    return {
+      ...this.table.finish(),
+      positions: this.evidence,
+      badSpeeds: this.badSpeeds,
+      clues: this.clueFinder?.clues,
+    };
+  }
+
+  private nameOthers(others: Coded): void {
+    const { otherIds, vehicles, file } = this;
+    others.read();
+    others.dictionary.explain(otherIds, (name) =>
+      copyIn(utf8(name ? `${file.vehicle}/${name}` : file.vehicle!)),
+    );
+    for (let row = 0; row < this.table.rows.count; row++) {
+      const { byteOffset, length } = otherIds[others.codes[row]];
+      vehicles.starts[row] = byteOffset;
+      vehicles.ends[row] = byteOffset + length;
+    }
   }
 
   private check(): void {
@@ -125,7 +173,7 @@ export class FixReader {
       const x = xs[row];
       const y = ys[row];
       if (starts[row] === ends[row]) table.rejectUnparsed(row, 'missing_vehicle');
-      else if (Number.isNaN(times[row])) table.rejectUnparsed(row, 'bad_time');
+      else if (Number.isNaN(times[row])) this.times.reject(table, row);
       else if (Number.isNaN(x + y)) table.rejectUnparsed(row, 'bad_position');
       else if (!notePosition(evidence, x, y) && !planar) table.reject(row, 'out_of_range');
       else if (x === 0 && y === 0 && !planar) table.reject(row, 'zero_position');
@@ -138,7 +186,10 @@ export class FixReader {
         table.reject(row, 'filtered');
       else if (Number.isNaN(speeds[row]))
         this.badSpeeds += Number(speedCells.starts[row] < speedCells.ends[row]);
-      else if (speedUnit !== 1) speeds[row] = Math.round(speeds[row] * speedUnit * 1e6) / 1e6;
+      else if (speedUnit !== 1 && speeds[row] !== 0) {
+        if (Number.isNaN(speedUnit)) throw unknownUnit(this.piece.plan);
+        speeds[row] = Math.round(speeds[row] * speedUnit * 1e6) / 1e6;
+      }
     }
   }
 }

@@ -15,10 +15,12 @@ import type { Input } from '../../table/spec.js';
 import { areSeconds, parsePeriod, requireTimesOfDay, settleZone } from '../../table/time/settle.js';
 import { plural } from '../../table/units.js';
 import { firstPositions, positionColumns, settleCoordinates } from './coordinates.js';
-import { factsOf } from './file-facts.js';
+import { factsOf, withVehicleCells } from './file-facts.js';
 import type { ReadFixesParams, ReadFixesResult } from './fix-reader.js';
+import { requireNoHiddenVehicles } from './hidden-vehicles.js';
 import { withLayoutFacts } from './layouts.js';
 import { type Box, parseFilters, type TracesOptions } from './options.js';
+import { settleSpeedUnits } from './speed-unit.js';
 import { FIXES } from './tables.js';
 
 /** An input whose files are understood, but not yet read. */
@@ -47,7 +49,7 @@ export async function openFixes(
   run: Run,
   input: Input,
   options: TracesOptions,
-  named: readonly NamedColumn[] = [],
+  { named = [], needsSpeeds }: { named?: readonly NamedColumn[]; needsSpeeds: boolean },
 ): Promise<OpenedFixes> {
   const filters = parseFilters(options);
   parsePeriod({ ...options, from: undefined, to: undefined });
@@ -64,20 +66,22 @@ export async function openFixes(
     if (first.onEarth === 0 && first.swapped + first.beyond >= ROWS_TO_JUDGE_EARLY)
       checkDegrees(positionColumns(source), first);
   }
+  const files = factsOf(sources, options, needsSpeeds, run.notes);
+  const params: ReadFixesParams = {
+    period: parsePeriod({ ...options, timezone }, inSeconds),
+    listRejects: run.listRejects,
+    planar,
+    filters,
+    files,
+    carried: named.map(({ column }) => roleOf(column)),
+  };
+  const toRead = sources.map((source, at) => withVehicleCells(source, files[at]));
   return {
-    sources,
+    ...(await settleSpeedUnits(run, toRead, params)),
     timezone,
     inDoubt,
     timeType: inSeconds ? 'seconds' : 'time',
     positionColumns: (planar ? ['x', 'y'] : ['lon', 'lat']).map((name) => ({ name, type: 'decimal' })),
-    params: {
-      period: parsePeriod({ ...options, timezone }, inSeconds),
-      listRejects: run.listRejects,
-      planar,
-      filters,
-      files: factsOf(sources, options, run.notes),
-      carried: named.map(({ column }) => roleOf(column)),
-    },
   };
 }
 
@@ -94,9 +98,10 @@ export async function scanFixes<Params, Result extends ReadFixesResult>(
   const positions = mergePositions(scan.results.map((result) => result.positions));
   const faulty = scan.results.find(({ positions: { swapped, beyond } }) => swapped + beyond > 0);
   const columns = positionColumns(sources[faulty?.source ?? 0]);
-  if (inDoubt) run.notes.push(...requireMetres(columns, positions));
+  if (inDoubt) requireMetres(columns, positions);
   if (!params.planar) run.notes.push(...checkDegrees(columns, positions));
   requireTimesOfDay(sources[0].name, scan.times);
+  requireNoHiddenVehicles(sources, params.files, scan.results);
   const badSpeeds = sum(scan.results.map((result) => result.badSpeeds));
   if (badSpeeds > 0) run.notes.push(`Left ${plural(badSpeeds, 'speed')} empty, for not being a number.`);
   return { scan, zone: settleZone(scan.times, params.period, timezone) };

@@ -9,6 +9,8 @@ export interface TracesOptions extends RunOptions, ReadOptions, TimeOptions, Num
   layout?: string;
   /** Says that `x` and `y` are metres. */
   planar?: boolean;
+  /** Says that a file with no vehicle column is one vehicle, even if its rows do not look like one track. */
+  oneVehicle?: boolean;
   /** The unit of the input's speeds: `m/s`, `km/h`, `mph` or `knots`. */
   speedUnit?: string;
   /** Leaves out fixes whose speed is 0. */

@@ -7,6 +7,11 @@ import { LAYOUTS } from './layouts.js';
 const DATES = ['date', 'gps_date', '日期', '定位日期'];
 const SPEED_SUFFIXES = ['', 'kmh', 'km/h', 'kph', 'mph', 'mi/h', 'kts', 'ms', 'mps', 'm/s', 'knots'];
 
+const MOVERS =
+  `vehicle veh car taxi cab bus truck van tram train bike scooter vessel ship boat aircraft flight drone
+  device tracker terminal unit asset agent object person courier rider animal`.split(/\s+/);
+const ID_SUFFIXES = ['id', 'no', 'number', 'code', 'ref', 'name'];
+
 const COMMON: Record<string, Role> = {
   vehicle: {
     names: [
@@ -46,7 +51,10 @@ const COMMON: Record<string, Role> = {
         '司机id',
         'user_id',
       ],
-      ...['uid', 'taxi', 'car', 'id'],
+      ...ID_SUFFIXES.flatMap((suffix) => MOVERS.map((mover) => mover + suffix)),
+      ...['imei', 'icao24', 'license_plate', 'licence_plate', 'plate_no', 'plate_number', 'vin'],
+      ...['individual-local-identifier', '设备编号', '设备id', '终端编号', '终端id', '用户id', '船名'],
+      ...['uid', 'taxi', 'car', 'id', 'device', 'bus', 'truck', 'vessel', 'ship', 'callsign'],
     ],
     id: true,
     sought: true,

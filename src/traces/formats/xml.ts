@@ -5,6 +5,7 @@ import { encodingNamed } from '../../table/source.js';
 import { peek, toUtf8 } from '../../table/streams.js';
 import { printable } from '../../table/units.js';
 import { readXml } from '../../table/xml.js';
+import { GpxTracks, OTHER_VEHICLE } from './gpx-tracks.js';
 
 /** Turns the elements of one kind of document into rows. */
 interface ElementReader {
@@ -37,7 +38,9 @@ function sumoReader(rows: CsvLines, comment: string): ElementReader {
 
 /** Track points only: waypoints and routes are plans, not fixes. */
 function gpxReader(rows: CsvLines): ElementReader {
-  rows.add(['time', 'lon', 'lat', 'speed_mps', 'ele', 'track', 'segment']);
+  rows.add(['time', 'lon', 'lat', 'speed_mps', 'ele', 'track', 'segment', OTHER_VEHICLE]);
+  const tracks = new GpxTracks(rows);
+  let name = '';
   let point: Record<string, string> | undefined;
   let [track, segment, points, times] = [0, 0, 0, 0];
   return {
@@ -46,15 +49,25 @@ function gpxReader(rows: CsvLines): ElementReader {
       times === 0 &&
       'its track points have no times. Export a recorded track, not a planned one.',
     open(tag, { lon, lat }) {
-      if (tag === 'trk') track++;
+      if (tag === 'trk') [track, name] = [track + 1, ''];
       else if (tag === 'trkseg') segment++;
       else if (tag === 'trkpt') point = { lon, lat };
     },
     close(tag, text) {
+      if (tag === 'trk') tracks.close(name, track);
+      else if (tag === 'name' && !point) name ||= text.trim();
       if (!point) return;
       if (tag === 'time' || tag === 'speed' || tag === 'ele') point[tag] ??= text.trim();
       if (tag !== 'trkpt') return;
-      rows.add([point.time, point.lon, point.lat, point.speed, point.ele, String(track), String(segment)]);
+      tracks.add(name, [
+        point.time,
+        point.lon,
+        point.lat,
+        point.speed,
+        point.ele,
+        String(track),
+        String(segment),
+      ]);
       [points, times, point] = [points + 1, times + Number(point.time !== undefined), undefined];
     },
   };

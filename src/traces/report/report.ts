@@ -76,8 +76,8 @@ function binSections(say: Say, surveys: readonly Surveyed[], gap: number): Secti
       String,
       say('Speed between fixes (km/h)', '相邻定位点间的速度（km/h）'),
       say(
-        'Impossible speeds are jumps, which --max-speed rejects.',
-        '不可能的速度是定位跳变，可用 --max-speed 剔除。',
+        'Rejected jumps are not counted. --max-speed sets the limit.',
+        '已剔除的定位跳变不计在内。可用 --max-speed 设定上限。',
       ),
       say('steps', '次数'),
     ),

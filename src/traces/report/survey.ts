@@ -56,11 +56,10 @@ export class Survey {
   }
 
   /** Its gaps, and each stretch between long ones as a trip. */
-  addTrack(tracks: Tracks, vehicle: number, first: number, last: number, gap: number): void {
-    const [{ order }, { times }] = [tracks, tracks.fixes];
+  addTrack(tracks: Tracks, vehicle: number, first: number, last: number): void {
     this.addGaps(tracks, first, last);
-    for (let start = first, end = first + 1; start < last; start = end++) {
-      while (end < last && times[order[end]] - times[order[end - 1]] < gap) end++;
+    for (let start = first, end; start < last; start = end) {
+      end = tracks.endOfRun(start, last);
       if (end - start > 1) this.addTrip(tracks, vehicle, start, end);
     }
   }
@@ -70,7 +69,8 @@ export class Survey {
     let metres = 0;
     for (let at = start + 1; at < end; at++) {
       const step = distance(xs[order[at - 1]], ys[order[at - 1]], xs[order[at]], ys[order[at]]);
-      this.count('speeds', (3.6 * step * SECOND) / (times[order[at]] - times[order[at - 1]]));
+      const ticks = times[order[at]] - times[order[at - 1]];
+      if (ticks > 0) this.count('speeds', (3.6 * step * SECOND) / ticks);
       metres += step;
     }
     this.count('lengths', metres);

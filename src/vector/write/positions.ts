@@ -32,7 +32,7 @@ export const positionsSink = (target: FeatureSink): Sink => ({
       for await (const lines of linesOf(rows)) {
         for (const json of lines) {
           const row = JSON.parse(json) as Record<string, unknown>;
-          const path = line ? (row[line.name] as number[][]).flat() : ([row[x], row[y]] as number[]);
+          const path = line ? (row[line.name] as number[]) : ([row[x], row[y]] as number[]);
           encoder.add({
             geometry: { dimension: line ? 1 : 0, isMulti: false, parts: [[path]] },
             values: fields.map(({ name }) => row[name] as Value),

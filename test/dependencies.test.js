@@ -14,7 +14,7 @@ it('depends on just the packages that the build loads', () => {
     .map((name) => readText(join(ROOT, 'dist', name)));
   const names = sources.flatMap((text) => [
     ...ts.preProcessFile(text, true, true).importedFiles.map(({ fileName }) => fileName),
-    // The tables of coordinate systems are required by a name that is put together.
+    // Some are required only when they are needed.
     ...Array.from(text.matchAll(/\bload\([`']([^`']+)/g), (match) => match[1]),
   ]);
   const packages = names

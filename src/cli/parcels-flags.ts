@@ -14,10 +14,16 @@ export const UNFINISHED = [
   'search an index even though a load into it has not ended',
 ] as const;
 
+export const DATUM_SHIFT = [
+  '--datum-shift <parameters>',
+  'from a local datum to WGS 84 or CGCS2000: dx,dy,dz, dx,dy,dz,rx,ry,rz,scale or none (default: the registered one)',
+] as const;
+
 export const vectorFlags = (command: Command, crs: string): Command =>
   inputFlags(command)
     .option('--layer <name>', 'which layer of a GeoPackage, or which Shapefile of a zip')
-    .option('--crs <system>', crs);
+    .option('--crs <system>', crs)
+    .option(...DATUM_SHIFT);
 
 export const areaFlags = (command: Command): Command =>
   command

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { ParcelsWatchOptions } from '../parcels/watch/watch.js';
 import { executeJob, type Flags } from './execute.js';
 import { accountFlags, example } from './flags.js';
-import { areaFlags, STORE } from './parcels-flags.js';
+import { areaFlags, DATUM_SHIFT, STORE } from './parcels-flags.js';
 import { kafkaFlags, watchFlags } from './service-flags.js';
 
 const HELP = `Follow a stream of GeoJSON patches, one a line or a record, and write each piece that they cut from
@@ -20,7 +20,9 @@ export function addParcelsWatch(parcels: Command): void {
     .optionsGroup('Answer:')
     .requiredOption(...STORE);
   areaFlags(command)
+    .option('--crs <system>', "the store's coordinate system, if it has none")
     .option('--patch-crs <system>', "the patches' coordinate system (default: their crs member, or WGS 84)")
+    .option(...DATUM_SHIFT)
     .option('--encoding <name>', 'such as gbk (default: utf-8)');
   watchFlags(kafkaFlags(command, 'patches'))
     .option('--group <name>', 'watchers of one group share the partitions (default: citytrace)')

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import type Geographiclib from 'geographiclib-geodesic';
-import { type Crs, projectionOf } from './crs.js';
+import { degreesIn, type Projection } from './crs.js';
 import { type Path, type Polygon, signedArea } from './geometry.js';
 
 export type AreaOf = (polygons: readonly Polygon[]) => number;
@@ -62,11 +62,12 @@ const overRings =
   };
 
 /** In square metres on the system's own ellipsoid, with geodesics between the vertices. */
-export function ellipsoidalArea(crs: Crs): AreaOf {
-  const { radius, flattening, toDegrees } = projectionOf(crs)!;
+export function ellipsoidalArea(projection: Projection): AreaOf {
+  const { radius, flattening } = projection;
+  const toDegrees = degreesIn(projection);
   let geodesic: InstanceType<typeof Geographiclib.Geodesic.Geodesic> | undefined;
   return overRings((given) => {
-    const ring = toDegrees ? toDegrees(given) : given;
+    const ring = toDegrees(given);
     const area = seriesArea(ring, radius, flattening);
     if (!Number.isNaN(area)) return area;
     geodesic ??= new (geographiclib().Geodesic.Geodesic)(radius, flattening);
@@ -76,8 +77,6 @@ export function ellipsoidalArea(crs: Crs): AreaOf {
   });
 }
 
-/** In square metres of the grid if the system's unit is a length, and otherwise in its square units. */
-export function planarArea(crs: Crs | undefined): AreaOf {
-  const metres = projectionOf(crs)?.metres ?? 1;
-  return overRings((ring) => Math.abs(signedArea(ring)) * metres * metres);
-}
+/** In square metres of a grid whose unit is so many metres. */
+export const planarArea = (metres: number): AreaOf =>
+  overRings((ring) => Math.abs(signedArea(ring)) * metres * metres);

@@ -1,7 +1,18 @@
-import { createRequire } from 'node:module';
-import type Proj4 from 'proj4';
 import { usageError } from '../errors.js';
-import { BadGeometry, type Geometry, type Path } from './geometry.js';
+import { CGCS2000, plainOfCode, plainSystem, WGS84, WGS84_DATUM } from './crs-plain.js';
+import type { Path } from './geometry.js';
+import { interpolating } from './proj/interpolation.js';
+import { askProj, remembering } from './proj/library.js';
+import { following, type Step } from './proj/steps.js';
+import {
+  create,
+  type Datum,
+  haveOneEllipsoid,
+  haveOneGrid,
+  horizontalOf,
+  type System,
+} from './proj/system.js';
+import { systemDefinedBy, WKT2 } from './proj/system.js';
 
 // Coordinate systems. x is always east or longitude, whatever order a system's authority gives its axes.
 
@@ -12,61 +23,32 @@ export interface Crs {
   readonly code?: number;
 }
 
-export const WGS84: Crs = {
-  code: 4326,
-  definition:
-    'GEOGCS["WGS 84",DATUM["WGS_1984",SPHEROID["WGS 84",6378137,298.257223563]],PRIMEM["Greenwich",0],' +
-    'UNIT["degree",0.0174532925199433],AUTHORITY["EPSG","4326"]]',
-};
+export { WGS84 };
 
-/** What proj4 makes of a definition. Angles are in radians, and lengths in metres. */
-export interface Parameters extends Partial<
-  Record<'long0' | 'lat0' | 'lat1' | 'lat2' | 'k0' | 'x0' | 'y0' | 'to_meter', number>
-> {
-  readonly names: string[];
-  readonly a: number;
-  readonly b: number;
-  readonly datum: { datum_params?: number[] };
-  inverse(point: { x: number; y: number }): { x: number; y: number } | null;
+const registered = remembering<Crs | undefined>();
+
+/** From the EPSG register, or else from Esri's. */
+export function crsOfCode(code: number): Crs | undefined {
+  return (
+    plainOfCode(code) ??
+    registered(String(code), () =>
+      askProj((proj) => {
+        const inEpsg = create(proj, `EPSG:${code}`);
+        const crs = inEpsg || create(proj, `ESRI:${code}`);
+        if (!crs) return undefined;
+        const definition = proj.text(proj.call('as_wkt', crs, WKT2, 0)).replace(/\n */g, '');
+        return { definition, code: inEpsg ? code : undefined };
+      }),
+    )
+  );
 }
 
-export interface Projection {
-  readonly radius: number;
-  readonly flattening: number;
-  /** The metres in a unit, and the way to longitude and latitude. A system in degrees has neither. */
-  readonly metres?: number;
-  readonly toDegrees?: (path: Path) => Path;
-  readonly isWebMercator: boolean;
-  readonly parameters: Parameters;
-}
-
-interface Registered {
-  wkid: number;
-  latestWkid: number;
-  name: string;
-  wkt: string;
-  authority: string;
-}
-
-// Both are slow to load, and many runs need neither.
-const load = createRequire(import.meta.url);
-const proj4 = (): typeof Proj4 => load('proj4') as typeof Proj4;
-
-function findRegistered(test: (entry: Registered) => boolean): Crs | undefined {
-  for (const list of ['geogcs', 'projcs']) {
-    const entry = Object.values(load(`@esri/proj-codes/pe_list_${list}.json`) as Record<string, Registered[]>)
-      .flat()
-      .find(test);
-    if (entry)
-      return { definition: entry.wkt, code: entry.authority === 'EPSG' ? entry.latestWkid : undefined };
-  }
-  return undefined;
-}
-
-export const crsOfCode = (code: number): Crs | undefined =>
-  code === WGS84.code
-    ? WGS84
-    : findRegistered(({ wkid, latestWkid }) => wkid === code || latestWkid === code);
+/** Grids of a site or a town, which are not placed on the Earth, by their unit. */
+const LOCAL_GRIDS: [names: RegExp, unit: string, metres: number][] = [
+  [/^met(re|er)s$/i, 'metre', 1],
+  [/^feet$/i, 'foot', 0.3048],
+  [/^us-feet$/i, 'US survey foot', 0.304800609601219],
+];
 
 /** The wordiest in the EPSG register have a few thousand characters. */
 const LONGEST_DEFINITION = 2 ** 16;
@@ -79,16 +61,27 @@ function isJson(text: string): boolean {
   }
 }
 
+function crsOfProjJson(definition: string): Crs {
+  const { id } = JSON.parse(definition) as { id?: { authority?: unknown; code?: unknown } | null };
+  const code =
+    id?.authority === 'EPSG' && typeof id.code !== 'object' ? Number(id.code) || undefined : undefined;
+  return id?.code === 'CRS84' ? WGS84 : (plainOfCode(code) ?? { definition, code });
+}
+
 /** From a code, a URN, or a definition. Undefined for a code that is in no register. */
 export function crsOf(given: string): Crs | undefined {
   const text = given.trim();
   if (text.length > LONGEST_DEFINITION) return undefined;
   if (/^((urn|http|ogc)\S*)?(crs:?84|wgs ?84)$/i.test(text)) return WGS84;
-  if (/^cgcs ?2000$/i.test(text)) return crsOfCode(4490);
-  const code = /^(?:\S*(?:epsg|esri)\S*[:/])?(\d+)$/i.exec(text)?.[1];
+  if (/^cgcs ?2000$/i.test(text)) return CGCS2000;
+  const [, unit, metres] = LOCAL_GRIDS.find(([names]) => names.test(text)) ?? [];
+  if (unit) return { definition: `LOCAL_CS["Local grid (${unit})",UNIT["${unit}",${metres}]]` };
+  const code = /^(?:\S*(?:epsg|esri)\S*[:/]|srid:)?(\d+)$/i.exec(text)?.[1];
   if (code !== undefined) return crsOfCode(Number(code));
-  if (!/^(\+|\{|\w+\s*\[)/.test(text)) return undefined;
-  if (text[0] === '{' && !isJson(text)) return undefined;
+  if (text[0] === '{') return isJson(text) ? crsOfProjJson(text) : undefined;
+  // GDAL writes a system of this name for a layer that has none.
+  if (!/^(\+|\w+\s*\[)/.test(text) || /^\w+\["(GCS_)?Undefined[ _](\w+[ _])?SRS"/i.test(text))
+    return undefined;
   const stated = /(?:AUTHORITY|ID)\["EPSG",\s*"?(\d+)"?\]\s*\]$/.exec(text)?.[1];
   return { definition: text, code: stated === undefined ? undefined : Number(stated) };
 }
@@ -96,9 +89,9 @@ export function crsOf(given: string): Crs | undefined {
 export function crsNamed(flag: string, given: string | number | undefined): Crs | undefined {
   if (given === undefined) return undefined;
   const crs = crsOf(String(given));
-  if (projectionOf(crs)) return crs;
+  if (systemOf(crs)) return crs;
   throw usageError(
-    `${flag} ${given}: this is not a known coordinate system. Give a code such as EPSG:4549, or its WKT.`,
+    `${flag} ${given}: this is not a known coordinate system. Give a code such as EPSG:4549, its WKT, or metres for a local grid.`,
   );
 }
 
@@ -106,124 +99,103 @@ export function nameOf({ definition, code }: Crs): string {
   return code ? `EPSG:${code}` : (/(?:^\w+\s*\[|"name":)\s*"([^"]*)"/.exec(definition)?.[1] ?? definition);
 }
 
-/** The EPSG code, also for a .prj file, which only has a name. */
-export function codeOf(crs: Crs): number | undefined {
-  if (crs.code) return crs.code;
-  const name = nameOf(crs);
-  const known =
-    /^(GCS_)?WGS[_ ](19)?84/i.test(name) && isSameCrs(crs, WGS84)
-      ? WGS84
-      : findRegistered((entry) => entry.name === name);
-  return known && isSameCrs(known, crs) ? known.code : undefined;
+/** The register's system of the stated code, unless the definition has been edited to another. */
+function statedSystem({ definition, code }: Crs): System | undefined {
+  const [own, stated] = [systemDefinedBy(definition), code ? systemDefinedBy(`EPSG:${code}`) : undefined];
+  if (!stated?.datum || !own?.datum) return stated;
+  return haveOneGrid(own, stated)
+    ? { ...stated, datum: { ...stated.datum, shift: own.datum.shift } }
+    : undefined;
 }
 
-/** proj4 may answer a position that it cannot place with null, with NaN, or with any error. */
-function placing(move: (path: Path) => Path): (path: Path) => Path {
-  return (path) => {
-    try {
-      return move(path);
-    } catch {
-      throw new BadGeometry('bad_position');
-    }
-  };
+const systems = remembering<System | undefined>();
+
+/** Undefined if PROJ can make nothing of it. */
+export function systemOf(crs: Crs | undefined): System | undefined {
+  if (!crs) return undefined;
+  const plain = plainSystem(crs);
+  if (plain) return { datum: plain.datum, toDegrees: [] };
+  return systems(`${crs.code} ${crs.definition}`, () => statedSystem(crs) ?? systemDefinedBy(crs.definition));
 }
 
-const DEGREES = 180 / Math.PI;
-const projections = new Map<string, Projection | undefined>();
+/** How sure PROJ is, out of 100, of a registered system that is the same but for its names. */
+const EQUIVALENT = 70;
+const identified = remembering<number | undefined>();
 
-function parse(definition: string): Projection | undefined {
-  let parameters: Parameters;
-  try {
-    parameters = new (proj4().Proj)(
-      definition[0] === '{' ? (JSON.parse(definition) as never) : definition,
-    ) as never;
-  } catch {
-    return undefined;
-  }
-  const { a: radius, b, names, to_meter: metres = 1 } = parameters;
-  // Grids that count westwards would come out mirrored.
-  if (/^(LOCAL_CS|ENGCRS)|,\s*west\s*[,\]]|"west"|South.Orientated/i.test(definition) || !(radius > 0))
-    return undefined;
-  const isWebMercator =
-    names.includes('merc') &&
-    radius === 6_378_137 &&
-    (b === radius || /Auxiliary_Sphere|Pseudo.Mercator/i.test(definition));
-  // Web Mercator draws WGS 84 as if it were a sphere.
-  const flattening = isWebMercator ? 1 / 298.257223563 : 1 - b / radius;
-  if (names.includes('longlat')) return { radius, flattening, isWebMercator, parameters };
-  if (isWebMercator) parameters = new (proj4().Proj)('EPSG:3857') as never;
-  const toDegrees = placing((path) => {
-    const result: Path = [];
-    for (let at = 0; at < path.length; at += 2) {
-      const point = parameters.inverse({ x: path[at] * metres, y: path[at + 1] * metres });
-      if (!point || !Number.isFinite(point.x + point.y)) throw new BadGeometry('bad_position');
-      result.push(point.x * DEGREES, point.y * DEGREES);
-    }
-    return result;
+function identify(definition: string): number | undefined {
+  const codes = askProj((proj) => {
+    const [slot] = proj.slots(1);
+    const matches = proj.list('identify', horizontalOf(proj, create(proj, definition)).crs, 'EPSG', 0, slot);
+    const confidences = proj.owned(proj.read(slot, 'i32'), '_proj_int_list_destroy');
+    return matches
+      .filter((_, at) => proj.read(confidences + 4 * at, 'i32') >= EQUIVALENT)
+      .map((match) => Number(proj.text(proj.plain('get_id_code', match, 0))));
   });
-  return { radius, flattening, metres, toDegrees, isWebMercator, parameters };
+  return codes?.find((code) => isSameCrs({ definition }, { definition: `EPSG:${code}` }));
+}
+
+/** The EPSG code, also for a .prj file, which states none. */
+export function codeOf(crs: Crs): number | undefined {
+  const plain = plainSystem(crs);
+  if (plain) return plain.crs.code;
+  const datum = systemOf(crs)?.datum;
+  // A code that is newer than the register is taken at its word.
+  if (crs.code && (statedSystem(crs) || !crsOfCode(crs.code))) return crs.code;
+  // A code would lose the definition's own shift, or claim a datum that it does not name.
+  if (!datum?.name || datum.shift?.some(Boolean)) return undefined;
+  return identified(crs.definition, () => identify(crs.definition));
+}
+
+/** All that a task needs in order to measure in a system that is placed on the Earth. */
+export interface Projection {
+  readonly radius: number;
+  readonly flattening: number;
+  /** The metres in a unit. A system in degrees has none. */
+  readonly metres?: number;
+  readonly toDegrees: readonly Step[];
 }
 
 /** Undefined for a system that cannot be placed on the Earth. */
 export function projectionOf(crs: Crs | undefined): Projection | undefined {
-  if (!crs) return undefined;
-  if (!projections.has(crs.definition)) projections.set(crs.definition, parse(crs.definition));
-  return projections.get(crs.definition);
+  const { datum, metres, toDegrees = [] } = systemOf(crs) ?? {};
+  return datum && { radius: datum.radius, flattening: datum.flattening, metres, toDegrees };
 }
 
-export const isInDegrees = (crs: Crs | undefined): boolean => {
+/** To longitudes and latitudes on the system's own datum. */
+export const degreesIn = ({ toDegrees, metres }: Projection): ((path: Path) => Path) =>
+  metres === undefined ? (path) => following(toDegrees, path) : interpolating(toDegrees, metres);
+
+export function isInDegrees(crs: Crs | undefined): boolean {
   const projection = projectionOf(crs);
-  return projection !== undefined && !projection.toDegrees;
-};
+  return projection !== undefined && projection.metres === undefined;
+}
+
+const WGS84_NAMES = /^$|^(D_)?(World Geodetic System 1984( ensemble)?|WGS.?(19)?84)$|China.*2000|CGCS.?2000/i;
+
+/** CGCS2000 is within centimetres of it. So is a bare GRS 80 ellipsoid, which is how a PROJ string spells either. */
+export const countsAsWgs84 = (datum: Datum): boolean =>
+  WGS84_NAMES.test(datum.name) && haveOneEllipsoid(datum, WGS84_DATUM) && !datum.shift?.some(Boolean);
+
+/** Equal for two systems that need no shift. */
+export function datumKey(datum: Datum): string {
+  if (countsAsWgs84(datum)) return WGS84_DATUM.name;
+  const name = datum.name.toLowerCase().replace(/^d_|[\s_-]/g, '');
+  const shift = WGS84_NAMES.test(datum.name) ? (datum.shift ?? []) : [];
+  return [name, datum.radius.toFixed(2), (datum.radius * datum.flattening).toFixed(1), ...shift].join();
+}
 
 /** Whether positions mean the same in both, to a millimetre. So they do in WGS 84 and CGCS2000. */
 export function isSameCrs(a: Crs, b: Crs): boolean {
   if (a.definition === b.definition) return true;
-  const [first, second] = [a, b].map((crs) => {
-    const projection = projectionOf(crs);
-    if (!projection) return crs.definition;
-    const { radius, flattening, toDegrees, parameters } = projection;
-    const { x0 = 0, y0 = 0, to_meter: unit = 1, datum } = parameters;
-    let samples: Path;
-    try {
-      // Where two points of the grid fall tells more than parameters, which have many spellings.
-      samples = toDegrees?.([x0, y0 + 1e5, x0 + 1e5, y0 + 1e6].map((metres) => metres / unit)) ?? [];
-    } catch {
-      return crs.definition;
-    }
-    const shift = (datum.datum_params ?? []).filter((value) => value !== 0);
-    return [
-      radius.toFixed(3),
-      (radius * (1 - flattening)).toFixed(3),
-      toDegrees ? unit.toFixed(10) : '',
-      ...shift,
-      ...samples.map((value) => value.toFixed(8)),
-    ].join();
-  });
-  return first === second;
-}
-
-/** Whether the two rest on different ellipsoids with no shift between them, as Xi'an 1980 and CGCS2000 do. */
-export function lacksDatumShift(a: Crs, b: Crs): boolean {
-  const both = [a, b].map((crs) => projectionOf(crs)!);
-  return (
-    Math.abs(both[0].radius - both[1].radius) > 0.5 &&
-    both.some(({ radius, parameters }) => radius !== 6_378_137 && !parameters.datum.datum_params)
+  const [first, second] = [systemOf(a), systemOf(b)];
+  if (!first || !second) return false;
+  if (first.datum && second.datum)
+    return datumKey(first.datum) === datumKey(second.datum) && haveOneGrid(first, second);
+  // Only its name tells one local grid from another.
+  const [one, other] = [a, b].map((crs) =>
+    nameOf(crs)
+      .toLowerCase()
+      .replace(/[\s_()]/g, ''),
   );
-}
-
-/** Moves each vertex. Both systems must have a projection. */
-export function reprojection(from: Crs, to: Crs): (geometry: Geometry) => Geometry {
-  const [source, target] = [from, to].map((crs) => projectionOf(crs)!.parameters as never);
-  const converter = proj4()(source, target) as unknown as { forward(position: number[]): number[] | null };
-  const move = placing((path) => {
-    const moved: Path = [];
-    for (let at = 0; at < path.length; at += 2) {
-      const position = converter.forward([path[at], path[at + 1]]);
-      if (!position || !Number.isFinite(position[0] + position[1])) throw new BadGeometry('bad_position');
-      moved.push(position[0], position[1]);
-    }
-    return moved;
-  });
-  return (geometry) => ({ ...geometry, parts: geometry.parts.map((part) => part.map(move)) });
+  return !first.datum && !second.datum && one === other && Math.abs(first.metres! - second.metres!) < 1e-9;
 }

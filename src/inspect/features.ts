@@ -46,7 +46,7 @@ export async function inspectFeatures(
     roles: {},
     missing: [],
     rows: await firstRows(source),
-    notes: source.crs ? [] : ['Name its coordinate system with --crs, or areas will be those on its grid.'],
+    notes: source.crs ? [] : ['To measure areas, name its coordinate system with --crs.'],
     next: commandFor(FEATURES.command(''), file, {
       layer,
       encoding,

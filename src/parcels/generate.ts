@@ -1,8 +1,10 @@
 import { inChunks } from '../columns/chunks.js';
 import { Random } from '../columns/random.js';
-import { usageError } from '../errors.js';
-import { type Crs, crsNamed, isSameCrs, reprojection, WGS84 } from '../geo/crs.js';
-import { areaGeometry, type Path, reversed } from '../geo/geometry.js';
+import { CitytraceError, usageError } from '../errors.js';
+import { type Crs, crsNamed, isSameCrs, projectionOf, WGS84 } from '../geo/crs.js';
+import type { DatumShift } from '../geo/datum-shift.js';
+import { areaGeometry, BadGeometry, type Path, reversed } from '../geo/geometry.js';
+import { planReprojection, reproject } from '../geo/reprojection.js';
 import type { OutputOptions, Result } from '../run/options.js';
 import { runJob, withDefaults } from '../run/run.js';
 import { share, wholeNumber } from '../table/units.js';
@@ -116,19 +118,33 @@ class Town {
   }
 }
 
+/** A made-up town needs no shift of datum where none is known. */
+function shiftOfTown(town: Town, crs: Crs): DatumShift | undefined {
+  const outside = usageError('--crs: the town lies at Nanjing, which this system does not reach.');
+  if (!projectionOf(crs)) throw outside;
+  try {
+    reproject(planReprojection('the town', WGS84, crs), town.parcel(0).geometry!);
+    return undefined;
+  } catch (error) {
+    if (error instanceof CitytraceError) return {};
+    throw error instanceof BadGeometry ? outside : error;
+  }
+}
+
 function chunksOf(
   count: number,
   format: FeatureFormat,
+  shift: DatumShift | undefined,
   featureAt: (number: number) => Feature,
 ): Generator<Uint8Array> {
   const crs = format.layer.crs!;
-  const move = isSameCrs(crs, WGS84) ? undefined : reprojection(WGS84, crs);
+  const move = isSameCrs(crs, WGS84) ? undefined : planReprojection('the town', WGS84, crs, shift);
   return inChunks(
     count,
     (out) => new FeatureEncoder(out, format),
     (number, encoder) => {
       const { geometry, values } = featureAt(number);
-      encoder.add({ geometry: move ? move(geometry!) : geometry, values });
+      encoder.add({ geometry: move ? reproject(move, geometry!) : geometry, values });
     },
   );
 }
@@ -145,6 +161,7 @@ export async function generateParcels(given: GenerateParcelsOptions = {}): Promi
   if (options.patches !== undefined && patchesOutput === undefined)
     throw usageError('--patches needs a file for them: add --patches-output FILE.');
   const crs = crsNamed('--crs', options.crs) ?? WGS84;
+  const shift = shiftOfTown(town, crs);
 
   return runJob(
     options,
@@ -152,14 +169,14 @@ export async function generateParcels(given: GenerateParcelsOptions = {}): Promi
       Object.assign(run.ledger.counts, { parcels, patches: patchesOutput === undefined ? 0 : patches });
       if (patchesOutput !== undefined) {
         const sink = featureFileSink(run, run.outputFile('--patches-output', patchesOutput), options.rawText);
-        const format = sink.format(layerOf(PATCH_FIELDS, crs));
+        const format = sink.format(layerOf(PATCH_FIELDS, crs), shift);
         await sink.write(
           format,
-          chunksOf(patches, format, (number) => town.patch(number, traced)),
+          chunksOf(patches, format, shift, (number) => town.patch(number, traced)),
         );
       }
-      const format = run.featureFormat(layerOf(PARCEL_FIELDS, crs));
-      const rows = chunksOf(parcels, format, (number) => {
+      const format = run.featureFormat(layerOf(PARCEL_FIELDS, crs), shift);
+      const rows = chunksOf(parcels, format, shift, (number) => {
         if (number % 2 ** 13 === 0) run.progress({ stage: 'write', fraction: number / parcels });
         return town.parcel(number);
       });

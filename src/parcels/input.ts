@@ -1,6 +1,7 @@
 import { sum } from '../columns/sort.js';
 import type { Kernel, MapOptions, Stage } from '../engine/engine.js';
 import { inputError } from '../errors.js';
+import type { DatumShiftOptions } from '../geo/datum-shift.js';
 import type { Run } from '../run/run.js';
 import type { ReadOptions } from '../table/spec.js';
 import { formatCount, listSome } from '../table/units.js';
@@ -8,8 +9,8 @@ import { type Field, fieldNamed } from '../vector/layer.js';
 import type { FeatureInput, FeaturePiece } from '../vector/plan.js';
 import type { FeaturesRead } from '../vector/reader.js';
 
-export interface ParcelsInputOptions extends ReadOptions {
-  /** The files' coordinate system, where they name none or the wrong one: a code such as `EPSG:4549`, or WKT. */
+export interface ParcelsInputOptions extends ReadOptions, DatumShiftOptions {
+  /** The files' coordinate system, where they name none or the wrong one: a code such as `EPSG:4549`, WKT, or `metres` for a local grid. */
   crs?: string | number;
   /** Which layer of a GeoPackage, or which Shapefile of a zip. */
   layer?: string;

@@ -3,6 +3,7 @@ import { Readable } from 'node:stream';
 import { clamp, sum } from '../columns/sort.js';
 import { inputError, usageError } from '../errors.js';
 import { crsNamed } from '../geo/crs.js';
+import { datumShiftOf } from '../geo/datum-shift.js';
 import { type Box, TYPE_NAMES } from '../geo/geometry.js';
 import type { RunOptions, Summary } from '../run/options.js';
 import { type Run, runJob } from '../run/run.js';
@@ -83,7 +84,7 @@ export async function parcelsLoad(input: Input, options: ParcelsLoadOptions): Pr
       : [];
     const all = planFeatures(
       [...stored, ...files],
-      { given, flag: '--crs', onto: old && { name: store, crs: old.crs } },
+      { given, flag: '--crs', onto: old && { name: store, crs: old.crs }, shift: datumShiftOf(options) },
       run.notes,
     );
     const features = { ...all, sources: all.sources.slice(held ? 0 : stored.length) };
@@ -162,7 +163,7 @@ export async function parcelsLoad(input: Input, options: ParcelsLoadOptions): Pr
       );
     if (!crs)
       run.notes.push(
-        'The store has no coordinate system, so its areas will be planar. To give it one, load the files into a new store with --crs.',
+        'The store has no coordinate system, so parcels clip and parcels watch will need --crs. To give it one, load the files into a new store with --crs.',
       );
     return { format: run.format([]), rows: [] };
   });

@@ -1,19 +1,21 @@
-import { usageError } from '../errors.js';
+import { inputError, usageError } from '../errors.js';
 import { type AreaOf, ellipsoidalArea, planarArea } from '../geo/area.js';
-import { type Crs, isInDegrees, nameOf, projectionOf } from '../geo/crs.js';
+import { type Crs, isInDegrees, nameOf, type Projection, projectionOf, systemOf } from '../geo/crs.js';
 import type { Box } from '../geo/geometry.js';
-import { oneOf, UNSIGNED_NUMBER } from '../table/units.js';
+import { oneOf, printable, UNSIGNED_NUMBER } from '../table/units.js';
 
 export interface AreaOptions {
-  /** The default is `ellipsoid`, where the coordinate system is known. */
+  /** The default is `ellipsoid`. A local grid has only planar areas. */
   area?: 'ellipsoid' | 'planar';
   /** Smaller pieces are dropped: square metres, or with a unit such as `0.5ha`. The default is 0. */
   minArea?: number | string;
 }
 
 export interface AreaRule {
-  readonly crs?: Crs;
-  readonly isPlanar: boolean;
+  /** Missing where the grid is not placed on the Earth. */
+  readonly projection?: Projection;
+  /** For planar areas, the metres in the grid's unit. */
+  readonly metres?: number;
   readonly least: number;
 }
 
@@ -39,7 +41,10 @@ export function parseBox(flag: string, given: string | readonly number[]): Box {
 
 const AREA = new RegExp(String.raw`^\s*(${UNSIGNED_NUMBER})\s*(\S*)\s*$`);
 
-export function parseAreaOptions({ area = 'ellipsoid', minArea = 0 }: AreaOptions): Omit<AreaRule, 'crs'> {
+export function parseAreaOptions({ area = 'ellipsoid', minArea = 0 }: AreaOptions): {
+  isPlanar: boolean;
+  least: number;
+} {
   const [, number, unit] = AREA.exec(String(minArea).normalize('NFKC').toLowerCase()) ?? [];
   if (!Object.hasOwn(AREA_UNITS, unit))
     throw usageError(`--min-area ${minArea}: give square metres, or an area such as 0.5ha or 2mu.`);
@@ -49,30 +54,37 @@ export function parseAreaOptions({ area = 'ellipsoid', minArea = 0 }: AreaOption
   };
 }
 
+/** Stops where areas would not be square metres. `patchCrs` tells the unit of a grid that has no name. */
 export function areaRuleFor(
   options: AreaOptions,
   { name, crs }: { name: string; crs?: Crs },
+  patchCrs: Crs | undefined,
   notes: string[],
 ): AreaRule {
   const { isPlanar, least } = parseAreaOptions(options);
-  if (!projectionOf(crs)) {
-    const cause = crs
-      ? `The coordinate system of ${name}, ${nameOf(crs)}, cannot be placed on the Earth`
-      : `${name} names no coordinate system`;
-    notes.push(`${cause}, so areas are planar, in its own square units. --crs names the system.`);
-    return { isPlanar: true, least };
+  if (!crs && isPlanar && !isInDegrees(patchCrs)) {
+    const metres = systemOf(patchCrs)?.metres;
+    if (!metres)
+      notes.push(`${name} names no coordinate system, so --area planar takes its unit for a metre.`);
+    return { metres: metres ?? 1, least };
   }
-  if (isPlanar && isInDegrees(crs))
-    notes.push(`${name} is in degrees, so planar areas are in square degrees, not square metres.`);
-  return { crs, isPlanar, least };
+  const [system, projection] = [systemOf(crs), projectionOf(crs)];
+  if (!system) {
+    const cause = crs
+      ? `The coordinate system of ${name}, ${printable(nameOf(crs))}, is not known`
+      : `${name} names no coordinate system`;
+    throw inputError(
+      `${cause}, so its positions could be degrees, metres or feet.\nName the system with --crs, such as --crs EPSG:4326, or a local grid's unit with --crs metres.`,
+    );
+  }
+  if (isPlanar && system.metres === undefined)
+    throw usageError(
+      `--area planar: ${name} is in degrees, so it has no grid to measure on. Leave --area out for square metres on the ellipsoid.`,
+    );
+  return { projection, metres: isPlanar || !projection ? system.metres : undefined, least };
 }
 
-export const areaMeasure = ({ crs, isPlanar }: AreaRule): AreaOf =>
-  isPlanar ? planarArea(crs) : ellipsoidalArea(crs!);
+export const areaMeasure = ({ projection, metres }: AreaRule): AreaOf =>
+  metres === undefined ? ellipsoidalArea(projection!) : planarArea(metres);
 
-export const isInMetres = ({ crs, isPlanar }: AreaRule): boolean =>
-  crs !== undefined && !(isPlanar && isInDegrees(crs));
-
-/** Square metres to 2 decimals. Other units may be of any size, so they keep 12 digits. */
-export const areaRounding = (rule: AreaRule): ((area: number) => number) =>
-  isInMetres(rule) ? (area) => Math.round(area * 100) / 100 : (area) => Number(area.toPrecision(12));
+export const roundArea = (squareMetres: number): number => Math.round(squareMetres * 100) / 100;

@@ -2,17 +2,19 @@ import { ByteBuffer } from '../columns/bytes.js';
 import { sum } from '../columns/sort.js';
 import { kernel } from '../engine/engine.js';
 import { usageError } from '../errors.js';
-import { crsNamed, reprojection } from '../geo/crs.js';
-import { type Box, boxOf, type Geometry, ringAround } from '../geo/geometry.js';
+import { crsNamed } from '../geo/crs.js';
+import { datumShiftOf } from '../geo/datum-shift.js';
+import { BadGeometry, type Box, boxOf, type Geometry, ringAround } from '../geo/geometry.js';
 import { without } from '../geo/ordinates.js';
 import { figureOf, intersects } from '../geo/overlay/intersects.js';
+import { reproject } from '../geo/reprojection.js';
 import type { Result, RunOptions } from '../run/options.js';
 import { pulled } from '../run/rows.js';
 import { type Answer, type Run, runJob } from '../run/run.js';
 import { ROWS } from '../table/sorted.js';
 import type { Input } from '../table/spec.js';
 import { type GeoJsonFeature, joinFields, type Value } from '../vector/layer.js';
-import { type FeaturePiece, planFeatures, targetFor } from '../vector/plan.js';
+import { type FeaturePiece, moveFor, planFeatures } from '../vector/plan.js';
 import { openVectors } from '../vector/read/open.js';
 import { FeatureReader, type FeaturesRead } from '../vector/reader.js';
 import { FeatureEncoder, type FeatureFormat } from '../vector/write/encoder.js';
@@ -116,16 +118,22 @@ async function query(run: Run, options: ParcelsQueryOptions): Promise<Answer> {
   const { bbox, point, code } = options;
   const store = await openStore(run, options);
   const { fields, crs } = store.facts;
-  const [given, onto] = [crsNamed('--crs', options.crs), { name: store.name, crs }];
-  const target =
-    given && (bbox ?? point) !== undefined
-      ? targetFor('the place', given, onto, '--crs', run.notes)
-      : undefined;
+  const [given, shift] = [crsNamed('--crs', options.crs), datumShiftOf(options)];
+  const placing = { given, flag: '--crs', onto: { name: store.name, crs }, shift };
+  const move =
+    given && (bbox ?? point) !== undefined ? moveFor('the place', given, placing, run.notes) : undefined;
   const places: Geometry[] = [];
   if (point !== undefined)
     places.push({ dimension: 0, isMulti: false, parts: [[parseNumbers('--point', point, 'x,y')]] });
-  if (bbox !== undefined) places.push(boxGeometry(parseBox('--bbox', bbox), target ? EDGES_A_SIDE : 1));
-  if (target) places.splice(0, 2, ...places.map(reprojection(given!, target)));
+  if (bbox !== undefined) places.push(boxGeometry(parseBox('--bbox', bbox), move ? EDGES_A_SIDE : 1));
+  try {
+    if (move) places.splice(0, 2, ...places.map((place) => reproject(move, place)));
+  } catch (error) {
+    if (!(error instanceof BadGeometry)) throw error;
+    throw usageError(
+      `Cannot move ${move!.subject}: it lies outside one of them. Positions are x,y (longitude first).`,
+    );
+  }
   const where = new Map<number, string[]>();
   for (const [column, value] of conditionsOf(options)) {
     const field = requireField('--where', fields, column);
@@ -138,20 +146,17 @@ async function query(run: Run, options: ParcelsQueryOptions): Promise<Answer> {
   const params = { listRejects: run.listRejects, onlyAreas: false };
   const read =
     files &&
-    (await scanFeatures(
-      run,
-      'patches',
-      readPatches,
-      params,
-      planFeatures(files, { given, flag: '--crs', onto }, run.notes),
-    ));
+    (await scanFeatures(run, 'patches', readPatches, params, planFeatures(files, placing, run.notes)));
   const boxes = places.length > 0 ? [boxOf(places[0].parts)] : read && boxesIn(read.results);
   const place = boxes ? { boxes } : code === undefined ? undefined : { code };
   const input = planFeatures([sourceOf(store, place)], { flag: '--crs' }, run.notes);
-  const format = run.featureFormat({
-    ...layerOf(store.facts),
-    fields: joinFields(fields, [{ name: 'codes', type: 'list' }]),
-  });
+  const format = run.featureFormat(
+    {
+      ...layerOf(store.facts),
+      fields: joinFields(fields, [{ name: 'codes', type: 'list' }]),
+    },
+    shift,
+  );
   const rows = pulled(async (take) => {
     const drops: QueryParams['drops'] = [options.dropZ === true, options.dropM === true];
     const tests = { format, places, hasPatches: read !== undefined, code, where, drops };

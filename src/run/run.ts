@@ -28,6 +28,7 @@ import { fileSink, isGeographic, type RowChunks, type Sink, streamSink } from '.
 import { mergeSorted, ROWS } from '../table/sorted.js';
 import { plural } from '../table/units.js';
 import type { Layer } from '../vector/layer.js';
+import type { DatumShift } from '../geo/datum-shift.js';
 import type { FeatureFormat } from '../vector/write/encoder.js';
 import type { FeatureSink } from '../vector/write/sink.js';
 import { Ledger } from './ledger.js';
@@ -111,8 +112,8 @@ export class Run implements OpenContext {
   }
 
   /** How the features of the answer must be written. */
-  featureFormat(layer: Layer): FeatureFormat {
-    return this.featureSink?.format(layer) ?? { syntax: 'geojson', layer };
+  featureFormat(layer: Layer, shift?: DatumShift): FeatureFormat {
+    return this.featureSink?.format(layer, shift) ?? { syntax: 'geojson', layer };
   }
 
   /** Reads an input, and accounts for its rows. */

@@ -21,7 +21,7 @@ const ZONE_KEY = 'citytrace.timezone';
 export const sqlText = (text: string): string => `'${text.replaceAll("'", "''")}'`;
 export const sqlName = (name: string): string => `"${name.replaceAll('"', '""')}"`;
 /** DuckDB reads every path as a glob. */
-const sqlPath = (path: string): string => sqlText(resolve(path).replace(/[[*?]/g, '[$&]'));
+export const sqlPath = (path: string): string => sqlText(resolve(path).replace(/[[*?]/g, '[$&]'));
 export const sqlParquet = (path: string): string =>
   `read_parquet(${sqlPath(path)}, hive_partitioning = false)`;
 

@@ -1,8 +1,19 @@
 import type { Piece, TextSource } from '../engine/engine.js';
 import { inputError } from '../errors.js';
-import { type Crs, isSameCrs, lacksDatumShift, nameOf, projectionOf } from '../geo/crs.js';
+import { type Crs, isInDegrees, isSameCrs, nameOf, projectionOf, WGS84 } from '../geo/crs.js';
+import type { DatumShift } from '../geo/datum-shift.js';
+import { describeReprojection, planReprojection, type Reprojection } from '../geo/reprojection.js';
 import { type Field, type Layer, mergeFields } from './layer.js';
 import type { VectorSource } from './read/source.js';
+
+/** What the positions must look like, if the system that they are taken to be in is right. */
+interface Expected {
+  readonly isInDegrees: boolean;
+  /** Neither the file nor a flag names that system. */
+  readonly isAssumed: boolean;
+  /** The flag that names another. */
+  readonly flag: string;
+}
 
 /** All that a task needs in order to bring one source's features into the layer of its input. */
 export interface FeaturePlan {
@@ -11,8 +22,9 @@ export interface FeaturePlan {
   readonly types: readonly Field['type'][];
   readonly places: readonly number[];
   readonly crs?: Crs;
-  /** The system to move them to, if it is another. */
-  readonly target?: Crs;
+  /** The way to the layer's system, if that is another. */
+  readonly move?: Reprojection;
+  readonly expected?: Expected;
   readonly isStored?: boolean;
 }
 
@@ -29,16 +41,18 @@ export interface Placing {
   readonly flag: string;
   /** The layer that they are to be laid over or added to. */
   readonly onto?: { readonly name: string; readonly crs?: Crs };
+  readonly shift?: DatumShift;
+  /** Areas will be measured, so even a grid that is not placed on the Earth must not be in degrees. */
+  readonly isMeasured?: boolean;
 }
 
-/** What to move a source to, if anything, with a note where that rests on an assumption. */
-export function targetFor(
+/** How to move a source, if at all, with a note where that rests on an assumption. */
+export function moveFor(
   name: string,
   crs: Crs | undefined,
-  onto: NonNullable<Placing['onto']>,
-  flag: string,
+  { onto, flag, shift }: Placing & Required<Pick<Placing, 'onto'>>,
   notes: string[],
-): Crs | undefined {
+): Reprojection | undefined {
   if (!crs || !onto.crs) {
     if (onto.crs)
       notes.push(
@@ -52,24 +66,38 @@ export function targetFor(
   const unknown = [crs, onto.crs].find((one) => !projectionOf(one));
   if (unknown)
     throw inputError(
-      `${name} and ${onto.name} are in different coordinate systems, and ${nameOf(unknown)} cannot be reprojected. Bring them to one, or name the right one with --crs or ${flag}.`,
+      `${name} and ${onto.name} are in different coordinate systems, and ${nameOf(unknown)} cannot be reprojected. Bring them to one, or name the right one with ${[...new Set(['--crs', flag])].join(' or ')}.`,
     );
-  notes.push(`Reprojected ${name} from ${nameOf(crs)} to ${nameOf(onto.crs)}.`);
-  if (lacksDatumShift(crs, onto.crs))
-    notes.push(
-      'These two systems have different datums, and no shift between them is known, so positions may be off by 100 m or more.',
-    );
-  return onto.crs;
+  const move = planReprojection(name, crs, onto.crs, shift);
+  notes.push(describeReprojection(move));
+  return move;
+}
+
+/** How to move features that go out as lines of GeoJSON, if at all. */
+export function moveToWgs84(
+  name: string,
+  { crs }: Pick<Layer, 'crs'>,
+  shift: DatumShift | undefined,
+  notes: string[],
+): Reprojection | undefined {
+  if (!crs || !projectionOf(crs) || isSameCrs(crs, WGS84)) return undefined;
+  const move = planReprojection(name, crs, WGS84, shift);
+  notes.push(
+    `Line-delimited GeoJSON cannot name a coordinate system, so it is in WGS 84. ${describeReprojection(move)}`,
+  );
+  return move;
 }
 
 /** Brings sources to one set of fields, and to one system: that of `onto`, or else the first that has one. */
 export function planFeatures(
   sources: readonly VectorSource[],
-  { given, flag, onto }: Placing,
+  placing: Placing,
   notes: string[],
 ): FeatureInput {
+  const { given, flag, onto, isMeasured } = placing;
   const systems = sources.map(({ name, crs, isStored }) => {
-    if (!given || isStored) return crs;
+    // Beside other files a store keeps its system, as the flag speaks of them.
+    if (!given || (isStored && onto)) return crs;
     if (crs && !isSameCrs(crs, given))
       notes.push(`${name} says that it is in ${nameOf(crs)}, but ${flag} overrides that.`);
     return given;
@@ -80,8 +108,15 @@ export function planFeatures(
   const types = fields.map(({ type }) => type);
   const remarks: string[] = [];
   const planned = sources.map(({ name, content, parquetFile, estimatedSize, isStored }, at) => {
-    const target = targetFor(name, systems[at], base, flag, remarks);
-    const plan = { name, types, places: places[at], crs: systems[at] ?? base.crs, target, isStored };
+    const move = moveFor(name, systems[at], { ...placing, onto: base }, remarks);
+    const crs = systems[at] ?? base.crs;
+    // What a store holds was checked when it was loaded, unless it had no system then.
+    const isChecked = isStored && !given && crs !== undefined;
+    const expected =
+      !isChecked && (projectionOf(crs) || (isMeasured && !given))
+        ? { isInDegrees: isInDegrees(crs), isAssumed: !systems[at], flag }
+        : undefined;
+    const plan = { name, types, places: places[at], crs, move, expected, isStored };
     // The readers hold a feature to its limit.
     return {
       name,

@@ -1,9 +1,10 @@
 import { mapped } from '../columns/arrays.js';
 import type { Task } from '../engine/engine.js';
-import { isInDegrees, reprojection } from '../geo/crs.js';
+import { inputError } from '../errors.js';
 import { BadGeometry, boxOf, type Geometry, MAX_VERTICES, vertexCount } from '../geo/geometry.js';
 import type { Shape } from '../geo/overlay/shape.js';
 import { shapeOf, validShape } from '../geo/overlay/validity.js';
+import { reproject } from '../geo/reprojection.js';
 import { RejectLog, type Tally } from '../table/rejects.js';
 import { type Value, valueAs } from './layer.js';
 import type { FeaturePiece, FeaturePlan } from './plan.js';
@@ -21,6 +22,8 @@ export interface FeaturesRead {
 
 /** Far beyond any grid, and small enough for products of coordinates to stay finite. */
 const LARGEST_COORDINATE = 1e15;
+/** As a width in metres, too small for a parcel. In degrees, few are wider. */
+const SPECK = 0.5;
 
 function valuesIn({ types, places }: FeaturePlan, json: string): Value[] {
   const own = JSON.parse(json) as Value[];
@@ -33,8 +36,8 @@ function valuesIn({ types, places }: FeaturePlan, json: string): Value[] {
 export class FeatureReader {
   readonly counts: Tally = {};
   private readonly rejects: RejectLog;
-  private readonly move?: (geometry: Geometry) => Geometry;
-  private readonly inDegrees: boolean;
+  /** Whether every position so far could be in degrees. Undefined before the first. */
+  private seemsInDegrees?: boolean;
   private rows = 0;
   private firstRejected: FeaturesRead['firstRejected'];
 
@@ -43,10 +46,7 @@ export class FeatureReader {
     private readonly piece: FeaturePiece,
     listRejects: boolean,
   ) {
-    const { crs, target } = piece.plan;
     this.rejects = new RejectLog(task, listRejects);
-    this.move = target && reprojection(crs!, target);
-    this.inDegrees = isInDegrees(crs);
   }
 
   /** A `BadGeometry` that `visit` throws rejects the feature. */
@@ -69,6 +69,11 @@ export class FeatureReader {
         );
       }
     }
+    const { name, expected } = this.piece.plan;
+    if (this.seemsInDegrees && expected?.isInDegrees === false)
+      throw inputError(
+        `${name}: its positions look like degrees, but would be taken for those of a grid.\nName its system, such as ${expected.flag} EPSG:4326, or a local grid's unit, such as ${expected.flag} metres.`,
+      );
   }
 
   values(record: FeatureRecord): Value[] {
@@ -78,7 +83,7 @@ export class FeatureReader {
   /** The feature's polygons, repaired if need be. Anything else is rejected. */
   shape(geometry: Geometry | undefined): Shape {
     if (geometry?.dimension !== 2) throw new BadGeometry(geometry ? 'not_polygon' : 'no_geometry');
-    if (this.piece.plan.isStored && !this.move) return shapeOf(geometry.parts);
+    if (this.piece.plan.isStored && !this.piece.plan.move) return shapeOf(geometry.parts);
     const { shape, isRepaired } = validShape(geometry.parts);
     if (isRepaired) this.count('repaired');
     return shape;
@@ -94,12 +99,18 @@ export class FeatureReader {
   }
 
   private placed(geometry: Geometry): Geometry {
-    if (this.piece.plan.isStored && !this.move) return geometry;
+    const { isStored, move, expected } = this.piece.plan;
+    if (isStored && !move && !expected) return geometry;
     if (vertexCount(geometry.parts) > MAX_VERTICES) throw new BadGeometry('too_many_vertices');
     const [minX, minY, maxX, maxY] = boxOf(geometry.parts);
     const [farX, farY] = [Math.max(-minX, maxX), Math.max(-minY, maxY)];
     if (!(Math.max(farX, farY) < LARGEST_COORDINATE)) throw new BadGeometry();
-    if (this.inDegrees && (farX > 360 || farY > 90.000001)) throw new BadGeometry('bad_position');
-    return this.move ? this.move(geometry) : geometry;
+    const fitsDegrees = farX <= 360 && farY <= 90.000001;
+    if (expected?.isInDegrees && !fitsDegrees) throw new BadGeometry('bad_position');
+    // A grid that is named may have its origin among the features, but they are not all specks.
+    const isSpeck = geometry.dimension === 2 && Math.max(maxX - minX, maxY - minY) < SPECK;
+    this.seemsInDegrees =
+      this.seemsInDegrees !== false && fitsDegrees && (isSpeck || expected?.isAssumed === true);
+    return move ? reproject(move, geometry) : geometry;
   }
 }

@@ -3,7 +3,8 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { inputFlags } from '../../dist/cli/flags.js';
 import { codeOf, crsOf, crsOfCode, isSameCrs, nameOf, projectionOf } from '../../dist/geo/crs.js';
-import { reprojection, WGS84 } from '../../dist/geo/crs.js';
+import { WGS84 } from '../../dist/geo/crs.js';
+import { planReprojection, reproject } from '../../dist/geo/reprojection.js';
 import { toProjJson, toWkt } from '../../dist/geo/crs-text.js';
 import { readGeoJson, writeGeoJson } from '../../dist/geo/geojson.js';
 import { BadGeometry } from '../../dist/geo/geometry.js';
@@ -133,9 +134,18 @@ it.each([
   }),
 );
 
-it('rejects the positions of a projection that lacks a parameter', () => {
-  const move = reprojection(crsOf('+proj=lcc +lat_2=47 +lon_0=105 +ellps=krass +towgs84=1,2,3'), WGS84);
-  expect(() => move(LINES)).toThrow(BadGeometry);
+function unlessUnplaced(move) {
+  try {
+    return reproject(move, LINES);
+  } catch (error) {
+    if (error instanceof BadGeometry) return undefined;
+    throw error;
+  }
+}
+
+it('rejects the positions that a projection cannot place', () => {
+  const farSide = planReprojection('lines', WGS84, crsOf('+proj=ortho +lon_0=180 +datum=WGS84'));
+  expect(() => reproject(farSide, LINES)).toThrow(BadGeometry);
 });
 
 const GRID = crsOfCode(4549);
@@ -155,11 +165,13 @@ it.each([
     const uses = () => [nameOf(crs), toWkt(crs), toProjJson(crs), codeOf(crs), isSameCrs(crs, GRID)];
     expect(answerOf(uses)[1]).toBeTypeOf('string');
     if (!projectionOf(crs)) return;
-    for (const move of [reprojection(crs, WGS84), reprojection(WGS84, crs)])
-      expect(
-        answerOf(() => move(LINES), BadGeometry)
-          ?.parts.flat(2)
-          .every(Number.isFinite),
-      ).not.toBe(false);
+    for (const pair of [
+      [crs, WGS84],
+      [WGS84, crs],
+    ]) {
+      const move = answerOf(() => planReprojection('lines', ...pair));
+      const moved = move && answerOf(() => unlessUnplaced(move));
+      expect(moved?.parts.flat(2).every(Number.isFinite)).not.toBe(false);
+    }
   }),
 );

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import geographiclib from 'geographiclib-geodesic';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { ellipsoidalArea } from '../../dist/geo/area.js';
-import { WGS84 } from '../../dist/geo/crs.js';
+import { projectionOf, WGS84 } from '../../dist/geo/crs.js';
 import { BadGeometry, reversed } from '../../dist/geo/geometry.js';
 import { checkedOverlay, sharedArea } from '../../dist/geo/overlay/checked.js';
 import * as geos from '../../dist/geo/overlay/geos.js';
@@ -118,7 +118,9 @@ it('measures the area that solving each geodesic gives', () => {
         const polygon = geographiclib.Geodesic.WGS84.Polygon(false);
         for (const [x, y] of ring.slice(1)) polygon.AddPoint(y, x);
         const expected = Math.abs(polygon.Compute(false, true).area);
-        expect(Math.abs(ellipsoidalArea(WGS84)([[ring.flat()]]) - expected)).toBeLessThan(0.002);
+        expect(Math.abs(ellipsoidalArea(projectionOf(WGS84))([[ring.flat()]]) - expected)).toBeLessThan(
+          0.002,
+        );
       },
     ),
     { numRuns: 2000 },

@@ -5,10 +5,20 @@ import { POLYGONS } from '../geo/shapes.js';
 import { citytrace } from '../support/cli.js';
 import { fileWith, newPath, readCsv, readText } from '../support/files.js';
 import { collect, RESOURCES } from '../support/jobs.js';
-import { box, feature, pairsOf, square, totalArea, valuesOf, wktFile } from './features.js';
+import {
+  box,
+  feature,
+  LARGE_GRID,
+  LARGE_SQUARE,
+  pairsOf,
+  square,
+  totalArea,
+  valuesOf,
+  wktFile,
+} from './features.js';
 
 const clip = (parcels, patches, options) =>
-  collect(parcelsClip(parcels, patches, { area: 'planar', ...options }));
+  collect(parcelsClip(parcels, patches, { crs: 'metres', patchCrs: 'metres', ...options }));
 
 it('gives a piece the attributes of both, its area and its share', async () => {
   const { rows } = await clip(
@@ -57,12 +67,8 @@ it('cuts along the edge of a hole that is off by a last digit', async () => {
   const patch = wktFile(
     'POLYGON ((2.3000000000000003 55.6, 0.7000000000000001 55.6, 0.6999999999999998 56.4, 2.3 56.4))',
   );
-  const [clipped, erased] = [
-    await clip(parcel, patch, { area: undefined }),
-    await clip(parcel, patch, { erase: true }),
-  ];
+  const [clipped, erased] = [await clip(parcel, patch), await clip(parcel, patch, { erase: true })];
   expect([totalArea(clipped.rows), totalArea(erased.rows)]).toEqual([0.64, 15.16]);
-  expect(clipped.summary.notes.join()).toMatch(/names no coordinate system, so areas are planar/);
 });
 
 it.each(Object.entries(POLYGONS))(
@@ -75,7 +81,13 @@ it.each(Object.entries(POLYGONS))(
         { id },
       );
     const run = async (parcels, patches, erase) =>
-      (await clip([square([50, 50, 51, 51]), ...parcels], patches, { erase })).rows;
+      (
+        await clip([square([50, 50, 51, 51]), ...parcels], patches, {
+          erase,
+          crs: LARGE_GRID,
+          patchCrs: LARGE_GRID,
+        })
+      ).rows;
     await fc.assert(
       fc.asyncProperty(
         fc.array(polygons, { minLength: 5, maxLength: 20 }),
@@ -96,10 +108,9 @@ it.each(Object.entries(POLYGONS))(
             await run(parcels, patches, true),
           ];
           for (const { id, area_m2: area } of whole.slice(1).map((row) => row.properties))
-            expect(totalArea([...clipped, ...erased].filter((row) => row.properties.id === id))).toBeCloseTo(
-              area,
-              8,
-            );
+            expect(
+              totalArea([...clipped, ...erased].filter((row) => row.properties.id === id)) / LARGE_SQUARE,
+            ).toBeCloseTo(area / LARGE_SQUARE, 8);
         },
       ),
       { numRuns: 25 },
@@ -159,7 +170,9 @@ it.each([
 
 it('stops when the positions cannot be in the system that is named', async () => {
   const inMetres = wktFile('POLYGON ((386000 3547000, 387000 3547000, 387000 3548000, 386000 3547000))');
-  await expect(clip(inMetres, inMetres, { crs: 4326 })).rejects.toThrow(/bad_position.*--crs/);
+  await expect(clip(inMetres, inMetres, { crs: 4326, patchCrs: 4326 })).rejects.toThrow(
+    /bad_position.*--crs/,
+  );
   await expect(clip(inMetres, inMetres, { crs: 'EPSG:1' })).rejects.toThrow(/not a known coordinate system/);
 });
 
@@ -199,7 +212,7 @@ it('totals just the pieces where no patches overlap, and says when nothing was e
 
 it('clips a store by a stream as by a file, whatever each patch has', async () => {
   const store = newPath('a.parcels');
-  await parcelsLoad([square([0, 0, 2, 2], { id: 1 })], { store });
+  await parcelsLoad([square([0, 0, 2, 2], { id: 1 })], { store, crs: 'metres' });
   const patches = [
     square([0, 0, 1, 1], { a: 1 }),
     square([1, 1, 3, 3], { b: 'x' }).geometry,
@@ -211,7 +224,8 @@ it('clips a store by a stream as by a file, whatever each patch has', async () =
     'nonsense',
     JSON.stringify(feature('Point', [1, 1])),
   ];
-  const watch = (input) => citytrace(['parcels', 'watch', '--store', store, '--area', 'planar'], { input });
+  const watch = (input) =>
+    citytrace(['parcels', 'watch', '--store', store, '--patch-crs', 'metres'], { input });
   const { stdout, stderr } = watch(lines.join('\n'));
   const piece = { id: 1, area_m2: 1, parcel_share: 0.25 };
   expect(
@@ -233,7 +247,7 @@ it('clips a store by a stream as by a file, whatever each patch has', async () =
     });
 
   const output = fileWith('{"half', 'pieces.geojsonl');
-  citytrace(['parcels', 'watch', '--store', store, '--area', 'planar', '-o', output], {
+  citytrace(['parcels', 'watch', '--store', store, '--patch-crs', 'metres', '-o', output], {
     input: `${line}\n${line}`,
   });
   expect(readText(output)).toBe(`{"half\n${twice}`);

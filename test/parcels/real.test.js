@@ -6,7 +6,7 @@ import { readWkt } from '../../dist/geo/wkt.js';
 import { areaOf } from '../geo/shapes.js';
 import { DATA, newPath, readText, realFile } from '../support/files.js';
 import { collect } from '../support/jobs.js';
-import { totalArea, valuesOf, wktFile } from './features.js';
+import { totalArea, valuesOf, LARGE_GRID, wktFile } from './features.js';
 
 const file = (name) => realFile(`parcels/${name}`);
 const expected = (name) => JSON.parse(readText(realFile('expected.json')))[`parcels/${name}`];
@@ -73,7 +73,7 @@ describe.skipIf(!DATA)('real files', () => {
           .split('')
           .map((key) => wktFile(operands[key].trim()));
         const ours = polygonsOf(
-          (await collect(parcelsClip(a, b, { erase: operation === 'difference' }))).rows,
+          (await collect(parcelsClip(a, b, { crs: LARGE_GRID, erase: operation === 'difference' }))).rows,
         );
         const geometry = readWkt(result.trim());
         const theirs = geometry?.dimension === 2 ? geometry.parts : [];

@@ -2,6 +2,7 @@ import { sum } from '../../columns/sort.js';
 import type { MapOptions, Stage } from '../../engine/engine.js';
 import { usageError } from '../../errors.js';
 import { crsNamed } from '../../geo/crs.js';
+import { datumShiftOf } from '../../geo/datum-shift.js';
 import { type Box, joinBoxes } from '../../geo/geometry.js';
 import type { ReportOptions } from '../../report/report.js';
 import type { Result, RunOptions } from '../../run/options.js';
@@ -16,9 +17,9 @@ import { openVectors } from '../../vector/read/open.js';
 import { IndexStore } from '../index/index-store.js';
 import { clipOnCluster } from '../index/spread.js';
 import { accountFor, type ParcelsInputOptions, requireField, scanFeatures } from '../input.js';
-import { areaRounding, areaRuleFor, type AreaOptions, parseAreaOptions } from '../measures.js';
+import { areaRuleFor, type AreaOptions, parseAreaOptions, roundArea } from '../measures.js';
 import { openStore, type SearchOptions } from '../store/open.js';
-import { sourceOf } from '../store/store.js';
+import { requireNoOwnCrs, sourceOf } from '../store/store.js';
 import { layerOfParts } from './clipper.js';
 import { boxesIn, PATCHES, readPatches } from './patches.js';
 import { classField, reportPieces } from './report.js';
@@ -70,7 +71,9 @@ async function clip(
   const { erase = false, patchLayer, patchEncoding, encoding } = options;
   const { listRejects, notes, ledger } = run;
   const store = parcelInput === undefined ? await openStore(run, options) : undefined;
-  const placing = { given: crsNamed('--crs', options.crs), flag: '--crs' };
+  const shift = datumShiftOf(options);
+  const placing = { given: crsNamed('--crs', options.crs), flag: '--crs', shift, isMeasured: true };
+  if (store) requireNoOwnCrs(store, placing.given);
   const whole = planFeatures(
     store ? [sourceOf(store)] : await openVectors(run, parcelInput!, options),
     placing,
@@ -91,10 +94,10 @@ async function clip(
   );
   const patches = planFeatures(
     patchFiles,
-    { given: crsNamed('--patch-crs', options.patchCrs), flag: '--patch-crs', onto },
+    { given: crsNamed('--patch-crs', options.patchCrs), flag: '--patch-crs', onto, shift },
     notes,
   );
-  const rule = areaRuleFor(options, onto, notes);
+  const rule = areaRuleFor(options, onto, patches.sources[0].plan.crs, notes);
   const layer = layerOfParts(whole, erase ? [] : patches.fields);
   const attributes = layer.fields.slice(0, -2);
   const { totals } = options;
@@ -143,7 +146,7 @@ async function clip(
       if (drain) for await (const block of run.engine.ordered([stage.output(ROWS)])) await drain.take(block);
     } else stage = await scanFeatures(run, 'clip', clipParcels, params, parcels, { drain, broadcast, check });
     const { area, guarded, box, totals } = mergeClipped(stage.results);
-    ledger.counts.area_m2 = areaRounding(rule)(fromUnits(area));
+    ledger.counts.area_m2 = roundArea(fromUnits(area));
     run.guarded += guarded;
     if (ledger.counts.pieces === 0 || ledger.counts.untouched === ledger.counts.parcels)
       notes.push(
@@ -165,7 +168,7 @@ async function clip(
     return totals;
   };
   if (totalsBy === undefined) {
-    const format = run.featureFormat(layer);
+    const format = run.featureFormat(layer, shift);
     return {
       format,
       rows: pulled(
@@ -179,7 +182,7 @@ async function clip(
     };
   }
   const format = run.format(totalsColumns(isPatchField ? totals : attributes[totalsBy].name));
-  const { bytes, guarded } = encodeTotals(await clipAll({ totalsBy }), format, areaRounding(rule));
+  const { bytes, guarded } = encodeTotals(await clipAll({ totalsBy }), format);
   run.guarded += guarded;
   return { format, rows: [bytes] };
 }
@@ -204,10 +207,6 @@ export async function parcelsClip(
     throw usageError('Give the parcels and then the patches, or else --store and the patches.');
   if (parcels === '-' && patches === '-')
     throw usageError('Only one of the parcels and the patches can come from standard input.');
-  if (options.store !== undefined && options.crs !== undefined)
-    throw usageError(
-      '--crs does not apply to a store, which has its own system. For the patches, use --patch-crs.',
-    );
   parseAreaOptions(options);
   return runJob(options, (run) => clip(run, parcels, patches, options), {
     features: options.totals === undefined,

@@ -7,7 +7,7 @@ import { Shape } from '../../geo/overlay/shape.js';
 import { shapeOf } from '../../geo/overlay/validity.js';
 import type { Feature, Field, Layer, Value } from '../../vector/layer.js';
 import { joinFields } from '../../vector/layer.js';
-import { areaMeasure, areaRounding, type AreaRule } from '../measures.js';
+import { areaMeasure, type AreaRule, roundArea } from '../measures.js';
 import { type Patch, PatchIndex } from './patches.js';
 
 /** A part of a parcel: under one patch, or under none. */
@@ -30,13 +30,12 @@ export function layerOfParts({ fields, crs }: Layer, patchFields: readonly Field
 /** The coordinates that the remembered unions of patches may hold together. */
 const UNION_NUMBERS = 2 ** 21;
 
-const onGrid = planarArea(undefined);
+const onGrid = planarArea(1);
 
 /** Cuts parcels by a set of patches. */
 export class Clipper {
   private readonly patches: PatchIndex<Shape>;
   private readonly areaOf: AreaOf;
-  private readonly round: (area: number) => number;
   private readonly unions = new Map<string, Shape>();
   private unionNumbers = 0;
 
@@ -45,7 +44,7 @@ export class Clipper {
     private readonly rule: AreaRule,
   ) {
     this.patches = new PatchIndex(patches, ({ parts }) => new Shape(parts));
-    [this.areaOf, this.round] = [areaMeasure(rule), areaRounding(rule)];
+    this.areaOf = areaMeasure(rule);
   }
 
   /** One for each patch that shares an area with the parcel. */
@@ -80,7 +79,7 @@ export class Clipper {
       values: [
         ...values,
         ...(patch?.values ?? []),
-        this.round(area),
+        roundArea(area),
         Math.min(1, Math.round((1e6 * area) / whole) / 1e6),
       ],
     }));

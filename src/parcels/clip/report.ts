@@ -1,14 +1,13 @@
 import type { Dataset } from '../../engine/engine.js';
 import { copyOf } from '../../columns/bytes.js';
 import { sum } from '../../columns/sort.js';
-import { projectionOf } from '../../geo/crs.js';
 import { type Drawn, mapOf } from '../../report/marks.js';
 import type { Section } from '../../report/model.js';
 import { type Say, topOf } from '../../report/report.js';
 import type { Run } from '../../run/run.js';
 import { formatCount, plural } from '../../table/units.js';
 import { type Field, fieldNamed } from '../../vector/layer.js';
-import { areaRounding, type AreaRule, isInMetres } from '../measures.js';
+import { type AreaRule, roundArea } from '../measures.js';
 import { PatchIndex } from './patches.js';
 import { cellsOf, ringsOf, type Sampled } from './sample.js';
 import { fromUnits, type Totals } from './totals.js';
@@ -59,20 +58,21 @@ async function patchMarks(run: Run, { patches, sampled, rule }: Cut): Promise<Dr
     ...sampled.flatMap((one) => one.patches),
     ...Array(Math.min(count, MAPPED_PATCHES)).keys(),
   ]);
-  const index = new PatchIndex(blocks, ({ parts }) => ringsOf(parts, rule.crs, count > 100 ? 100 : 2000));
+  const index = new PatchIndex(blocks, ({ parts }) =>
+    ringsOf(parts, rule.projection, count > 100 ? 100 : 2000),
+  );
   return [...numbers]
     .slice(0, MAPPED_PATCHES)
     .map((number) => index.at(number))
     .map(({ prepared, values }) => ({ paths: prepared, cells: cellsOf(values) }));
 }
 
-function classSections(say: Say, { totals, totalsBy, rule }: Cut, unit: string): Section[] {
+function classSections(say: Say, { totals, totalsBy }: Cut): Section[] {
   if (totalsBy === undefined || totals.size === 0) return [];
-  const round = areaRounding(rule);
   const all = Array.from(totals, ([key, { pieces, area }]) => ({
     label: key || say('(empty)', '（空）'),
     pieces,
-    value: round(fromUnits(area)),
+    value: roundArea(fromUnits(area)),
   })).sort((a, b) => b.value - a.value);
   const bars = all
     .slice(0, all.length > CLASSES_DRAWN + 3 ? CLASSES_DRAWN : undefined)
@@ -90,7 +90,7 @@ function classSections(say: Say, { totals, totalsBy, rule }: Cut, unit: string):
           '多个图斑重叠处只计一次。--totals 可指定统计字段。',
         ),
       isHalf: true,
-      view: { kind: 'bars', unit, bars },
+      view: { kind: 'bars', unit: 'm²', bars },
     },
     {
       title: say('The totals', '统计表'),
@@ -98,7 +98,7 @@ function classSections(say: Say, { totals, totalsBy, rule }: Cut, unit: string):
       isHalf: true,
       view: {
         kind: 'table',
-        columns: [totalsBy, say('Pieces', '块数'), say(`Area (${unit})`, `面积（${unit}）`)],
+        columns: [totalsBy, say('Pieces', '块数'), say('Area (m²)', '面积（m²）')],
         items,
       },
     },
@@ -110,9 +110,8 @@ export async function reportPieces(run: Run, cut: Cut): Promise<void> {
   const { say } = run.report;
   const { erase, rule, columns, sampled } = cut;
   const { pieces, parcels, patches, area_m2: area } = run.ledger.counts;
-  const unit = isInMetres(rule) ? 'm²' : say('square units', '平方单位');
   const parts = sampled.flatMap((one) => one.parts);
-  const view = mapOf(!projectionOf(rule.crs), [
+  const view = mapOf(!rule.projection, [
     {
       name: say('Parcels', '地块'),
       shape: 'area',
@@ -136,7 +135,7 @@ export async function reportPieces(run: Run, cut: Cut): Promise<void> {
       items: parts,
     },
   ]);
-  const total = `${area > 100 ? formatCount(Math.round(area)) : area}\u00a0${unit}`;
+  const total = `${area > 100 ? formatCount(Math.round(area)) : area}\u00a0m²`;
   const ground = sum(Array.from(cut.totals.values(), (one) => fromUnits(one.area)));
   const overlaps =
     cut.totals.size > 0 && ground < 0.9999 * area - 0.01 * pieces
@@ -170,13 +169,13 @@ export async function reportPieces(run: Run, cut: Cut): Promise<void> {
     headline: pieces === 0 ? none : found,
     figures: [
       [say('Pieces', '结果块数'), pieces],
-      [say(`Area (${unit})`, `面积（${unit}）`), area > 100 ? Math.round(area) : area],
+      [say('Area (m²)', '面积（m²）'), area > 100 ? Math.round(area) : area],
       [say('Parcels read', '读取的地块'), parcels],
       [say('Patches', '监测图斑'), patches],
     ],
     sections: [
       ...(view ? [{ title: say('On the map', '地图'), caption, view }] : []),
-      ...classSections(say, cut, unit),
+      ...classSections(say, cut),
     ],
   });
 }

@@ -1,5 +1,6 @@
-import { type Crs, projectionOf } from '../../geo/crs.js';
+import type { Projection } from '../../geo/crs.js';
 import { type Path, type Polygon, signedArea } from '../../geo/geometry.js';
+import { following } from '../../geo/proj/steps.js';
 import { type Drawn, thinned } from '../../report/marks.js';
 import type { Cell } from '../../report/model.js';
 import type { Value } from '../../vector/layer.js';
@@ -22,11 +23,15 @@ export const cellsOf = (values: readonly Value[], measures = 0): Cell[] =>
   );
 
 /** Its largest rings, in degrees where the system allows. */
-export function ringsOf(polygons: readonly Polygon[], crs: Crs | undefined, mostVertices: number): Path[] {
-  const toDegrees = projectionOf(crs)?.toDegrees ?? ((path: Path) => path);
+export function ringsOf(
+  polygons: readonly Polygon[],
+  projection: Projection | undefined,
+  mostVertices: number,
+): Path[] {
+  const toDegrees = projection?.toDegrees ?? [];
   const rings = polygons.flat();
   if (rings.length > MOST_RINGS) rings.sort((a, b) => Math.abs(signedArea(b)) - Math.abs(signedArea(a)));
-  return rings.slice(0, MOST_RINGS).map((ring) => toDegrees(thinned(ring, mostVertices)));
+  return rings.slice(0, MOST_RINGS).map((ring) => following(toDegrees, thinned(ring, mostVertices)));
 }
 
 export class Sample {

@@ -68,9 +68,9 @@ export const clipParcels = kernel<ClipParams, Clipped, FeaturePiece>(
     const out = new ByteBuffer();
     const drawn = (area: number, parcel: Shape, values: Value[], parts: Part[]): Sampled => ({
       area,
-      parcel: { paths: ringsOf(parcel.parts, rule.crs, VERTICES_A_RING), cells: cellsOf(values) },
+      parcel: { paths: ringsOf(parcel.parts, rule.projection, VERTICES_A_RING), cells: cellsOf(values) },
       parts: clipper.features(parcel, values, parts).map((part) => ({
-        paths: ringsOf(part.geometry!.parts, rule.crs, VERTICES_A_RING),
+        paths: ringsOf(part.geometry!.parts, rule.projection, VERTICES_A_RING),
         cells: cellsOf(part.values, 2),
       })),
       patches: parts.flatMap(({ patch }) => patch?.number ?? []),

@@ -1,6 +1,7 @@
 import { ByteBuffer, compareText } from '../../columns/bytes.js';
 import { type OutputColumn, RowEncoder, type RowFormat } from '../../table/encoder.js';
 import type { Value } from '../../vector/layer.js';
+import { roundArea } from '../measures.js';
 
 /** By value. Areas are whole numbers of a tiny unit, so that their sum does not depend on their order. */
 export type Totals = Map<string, { pieces: number; area: bigint }>;
@@ -29,18 +30,14 @@ export const totalsColumns = (name: string): OutputColumn[] => [
   { name: 'area_m2', type: 'decimal' },
 ];
 
-export function encodeTotals(
-  totals: Totals,
-  format: RowFormat,
-  round: (area: number) => number,
-): { bytes: Uint8Array; guarded: number } {
+export function encodeTotals(totals: Totals, format: RowFormat): { bytes: Uint8Array; guarded: number } {
   const out = new ByteBuffer();
   const row = new RowEncoder(out, format);
   for (const [key, { pieces, area }] of [...totals].sort(([a], [b]) => compareText(a, b)))
     row
       .string(key)
       .integer(pieces)
-      .verbatim(String(round(fromUnits(area))))
+      .verbatim(String(roundArea(fromUnits(area))))
       .end();
   return { bytes: out.contents(), guarded: row.guarded };
 }

@@ -1,5 +1,5 @@
-import { inputError } from '../../errors.js';
-import type { Crs } from '../../geo/crs.js';
+import { inputError, usageError } from '../../errors.js';
+import { type Crs, systemOf } from '../../geo/crs.js';
 import type { Box, TypeName } from '../../geo/geometry.js';
 import type { RowChunks } from '../../table/sink.js';
 import type { Chunks } from '../../table/streams.js';
@@ -50,6 +50,14 @@ export function requireKnownFormat(name: string, format: number): void {
   if (format !== 1 && format !== STORE_FORMAT)
     throw inputError(
       `${name}: this store has format ${format}, and this citytrace reads up to format ${STORE_FORMAT}. Upgrade citytrace.`,
+    );
+}
+
+/** `--crs` can give a store the system that it lacks, but not another. */
+export function requireNoOwnCrs({ name, facts }: ParcelStore, given: Crs | undefined): void {
+  if (given && systemOf(facts.crs))
+    throw usageError(
+      `--crs does not apply to ${name}, which has its own system. For the patches, use --patch-crs.`,
     );
 }
 

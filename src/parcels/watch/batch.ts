@@ -1,23 +1,31 @@
 import { ByteBuffer, textOf } from '../../columns/bytes.js';
 import { CitytraceError } from '../../errors.js';
 import { type Crs, crsNamed } from '../../geo/crs.js';
+import { type DatumShift, datumShiftOf } from '../../geo/datum-shift.js';
 import { areaGeometry } from '../../geo/geometry.js';
 import { withGeos } from '../../geo/overlay/geos.js';
 import type { LiveRun } from '../../run/live.js';
 import { Unavailable } from '../../services/outage.js';
 import { addTally, type ListedReject, listedRejects, type Tally } from '../../table/rejects.js';
 import type { Field } from '../../vector/layer.js';
-import { type FeaturePiece, type FeaturePlan, planFeatures } from '../../vector/plan.js';
+import {
+  type FeaturePiece,
+  type FeaturePlan,
+  moveFor,
+  moveToWgs84,
+  type Placing,
+  planFeatures,
+} from '../../vector/plan.js';
 import { bareLine, GeoJsonRecords } from '../../vector/read/geojson.js';
 import { FeatureReader } from '../../vector/reader.js';
 import { appendRecord } from '../../vector/records.js';
-import { FeatureEncoder, needsReprojection } from '../../vector/write/encoder.js';
+import { FeatureEncoder } from '../../vector/write/encoder.js';
 import { Clipper, layerOfParts } from '../clip/clipper.js';
 import { boxesIn, PatchPacker } from '../clip/patches.js';
 import { IndexStore } from '../index/index-store.js';
 import { areaRuleFor } from '../measures.js';
 import { connectStore } from '../store/open.js';
-import { type ParcelStore, sourceOf } from '../store/store.js';
+import { type ParcelStore, requireNoOwnCrs, sourceOf } from '../store/store.js';
 import type { ParcelsWatchOptions } from './watch.js';
 
 /** One record of a stream: a feature, a bare geometry or a collection. */
@@ -35,6 +43,8 @@ export interface Outcome {
   readonly counts: Tally;
 }
 
+const NO_SHIFT = 'Patches on a datum with no known shift are rejected as bad_crs. --datum-shift gives one.';
+
 const pieceOf = (plan: FeaturePlan, bytes: Uint8Array): FeaturePiece => ({
   plan,
   bytes,
@@ -46,13 +56,17 @@ const pieceOf = (plan: FeaturePlan, bytes: Uint8Array): FeaturePiece => ({
 /** Clips the store by one batch of patches after another. Each message keeps its own attributes and system. */
 export class BatchClipper {
   private readonly said = new Set<string>();
+  private readonly crs?: Crs;
   private readonly patchCrs?: Crs;
+  private readonly shift?: DatumShift;
 
   constructor(
     private readonly run: LiveRun,
     private readonly options: ParcelsWatchOptions,
   ) {
+    this.crs = crsNamed('--crs', options.crs);
     this.patchCrs = crsNamed('--patch-crs', options.patchCrs);
+    this.shift = datumShiftOf(options);
   }
 
   /** Nothing is counted or written until all of it has succeeded. The store is opened afresh, so that loads take effect. */
@@ -73,16 +87,19 @@ export class BatchClipper {
   }
 
   private async clipIn(store: ParcelStore, messages: readonly Message[], notes: string[]): Promise<Outcome> {
-    const onto = { name: store.name, crs: store.facts.crs };
+    requireNoOwnCrs(store, this.crs);
+    const onto = { name: store.name, crs: this.crs ?? store.facts.crs };
+    const placing = { given: this.patchCrs, flag: '--patch-crs', onto, shift: this.shift };
     const outcome: Outcome = { pieces: [], messages: [], counts: {} };
     const [packer, out] = [new PatchPacker(), new ByteBuffer()];
-    const rule = areaRuleFor(this.options, onto, notes);
-    if (needsReprojection({ syntax: 'geojson', layer: store.facts, inWgs84: true }))
-      notes.push('Line-delimited GeoJSON cannot name a coordinate system, so the pieces are in WGS 84.');
+    const rule = areaRuleFor(this.options, onto, this.patchCrs, notes);
+    const move = moveToWgs84('the pieces', onto, this.shift, notes);
+    // If the flag's system cannot be used, the run stops here, and not every patch is rejected.
+    if (this.patchCrs) moveFor('a patch', this.patchCrs, placing, notes);
     /** By patch. */
     const origins: { id: string; count: number; fields: readonly Field[]; encoder?: FeatureEncoder }[] = [];
     for (const message of messages) {
-      const { rows, rejected, counts, fields, patches } = await this.read(message, onto, notes);
+      const { rows, rejected, counts, fields, patches } = await this.read(message, placing, notes);
       const origin = { id: `${message.file}/${message.row}`, count: 0, fields };
       for (const patch of patches) {
         packer.add(patch);
@@ -96,7 +113,7 @@ export class BatchClipper {
     const clipper = new Clipper([packer.block()], rule);
     const [{ plan, content }] = planFeatures(
       [sourceOf(store, { boxes: boxesIn([packer]) })],
-      { flag: '--crs' },
+      { given: this.crs, flag: '--crs', isMeasured: true },
       notes,
     ).sources;
     const cut = withGeos((bytes: Uint8Array) => {
@@ -124,7 +141,7 @@ export class BatchClipper {
         origin.encoder ??= new FeatureEncoder(out, {
           syntax: 'geojson',
           layer: layerOfParts(store.facts, origin.fields),
-          inWgs84: true,
+          move,
         });
         out.length = 0;
         origin.encoder.add(feature);
@@ -135,39 +152,23 @@ export class BatchClipper {
     return outcome;
   }
 
-  private readonly read = withGeos(
-    ({ row, text }: Message, onto: { name: string; crs?: Crs }, notes: string[]) => {
-      const [records, bytes] = [new GeoJsonRecords('a patch'), new ByteBuffer()];
-      const patches: Parameters<PatchPacker['add']>[0][] = [];
-      let plan: FeaturePlan;
-      let fields: readonly Field[];
-      try {
-        for (const converted of records.convert(bareLine(text), () => row)) appendRecord(bytes, ...converted);
-        const source = {
-          name: 'a patch',
-          fields: records.fields,
-          crs: records.crs,
-          content: { path: '', size: 0 },
-          estimatedSize: 0,
-        };
-        ({
-          fields,
-          sources: [{ plan }],
-        } = planFeatures([source], { given: this.patchCrs, flag: '--patch-crs', onto }, notes));
-      } catch (error) {
-        if (!(error instanceof CitytraceError)) throw error;
-        return {
-          rows: 1,
-          rejected: [{ reason: 'bad_crs', line: row, text }],
-          counts: {},
-          fields: [],
-          patches,
-        };
-      }
+  private readonly read = withGeos(({ row, text }: Message, placing: Placing, notes: string[]) => {
+    const [records, bytes] = [new GeoJsonRecords('a patch'), new ByteBuffer()];
+    const patches: Parameters<PatchPacker['add']>[0][] = [];
+    try {
+      for (const converted of records.convert(bareLine(text), () => row)) appendRecord(bytes, ...converted);
+      const source = {
+        name: 'a patch',
+        fields: records.fields,
+        crs: records.crs,
+        content: { path: '', size: 0 },
+        estimatedSize: 0,
+      };
+      const { fields, sources } = planFeatures([source], placing, notes);
       let rejected: ListedReject[] = [];
       const reader = new FeatureReader(
         { partition: 0, emit: (_, __, parts) => (rejected = listedRejects(parts)) },
-        pieceOf(plan, bytes.contents()),
+        pieceOf(sources[0].plan, bytes.contents()),
         true,
       );
       reader.forEach((geometry, record) =>
@@ -182,8 +183,18 @@ export class BatchClipper {
         patches,
         rejected: rejected.map((one) => ({ ...one, line: row, text: rows === 1 ? text : one.text })),
       };
-    },
-  );
+    } catch (error) {
+      if (!(error instanceof CitytraceError)) throw error;
+      if (error.message.includes('--datum-shift')) notes.push(NO_SHIFT);
+      return {
+        rows: 1,
+        rejected: [{ reason: 'bad_crs', line: row, text }],
+        counts: {},
+        fields: [],
+        patches: [],
+      };
+    }
+  });
 }
 
 export function account(run: LiveRun, { messages, counts }: Outcome): void {

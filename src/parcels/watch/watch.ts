@@ -1,5 +1,6 @@
 import { utf8 } from '../../columns/bytes.js';
 import { usageError } from '../../errors.js';
+import type { DatumShiftOptions } from '../../geo/datum-shift.js';
 import type { Ledger } from '../../run/ledger.js';
 import { type LiveOptions, type LiveRun, runLive } from '../../run/live.js';
 import type { Result } from '../../run/options.js';
@@ -19,12 +20,15 @@ import { account, BatchClipper } from './batch.js';
 import { PatchTopic } from './from-kafka.js';
 import { batchesOf } from './messages.js';
 
-export interface ParcelsWatchOptions extends LiveOptions, TopicOptions, StoreOptions, AreaOptions {
+export interface ParcelsWatchOptions
+  extends LiveOptions, TopicOptions, StoreOptions, AreaOptions, DatumShiftOptions {
   store: string;
   /** The default is `patches`. */
   topic?: string;
   /** A topic for the pieces. */
   resultsTopic?: string;
+  /** The store's coordinate system, if it has none. */
+  crs?: string | number;
   /** The patches' coordinate system. The default is that of each one's `crs` member, or else WGS 84. */
   patchCrs?: string | number;
   encoding?: string;

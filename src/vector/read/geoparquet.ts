@@ -1,9 +1,10 @@
 import { statSync } from 'node:fs';
+import type { DuckDBConnection } from '@duckdb/node-api';
 import { inputError } from '../../errors.js';
 import { type Crs, crsOf, WGS84 } from '../../geo/crs.js';
 import type { InputFile } from '../../table/files.js';
 import type { OpenContext } from '../../table/open.js';
-import { describeParquet, sqlName, sqlParquet, sqlText, withDuckDb } from '../../table/parquet.js';
+import { describeParquet, sqlName, sqlParquet, sqlPath, sqlText, withDuckDb } from '../../table/parquet.js';
 import type { Chunks } from '../../table/streams.js';
 import { listSome } from '../../table/units.js';
 import type { Field } from '../layer.js';
@@ -16,18 +17,30 @@ import { GEOMETRY_NAMES } from './table.js';
 
 interface GeoColumn {
   encoding?: string;
-  crs?: null | string | { id?: { authority: string; code: number | string } };
+  crs?: null | string | object;
   covering?: { bbox?: { xmin?: string[] } };
 }
 
-function crsOfColumn({ crs }: GeoColumn): Crs | undefined {
-  if (crs === undefined) return WGS84;
-  if (crs === null || typeof crs === 'string') return crsOf(crs ?? '');
-  if (crs.id?.code === 'CRS84' || crs.id?.code === WGS84.code) return WGS84;
-  return {
-    definition: JSON.stringify(crs),
-    code: crs.id?.authority === 'EPSG' ? Number(crs.id.code) : undefined,
-  };
+const crsOfColumn = ({ crs }: GeoColumn): Crs | undefined =>
+  crs === undefined ? WGS84 : crsOf(typeof crs === 'string' ? crs : JSON.stringify(crs));
+
+/** Parquet's own GEOMETRY and GEOGRAPHY types hold a code, a definition, or the key under which the file has one. */
+async function crsOfType(database: DuckDBConnection, path: string, column: string): Promise<Crs | undefined> {
+  const first = async (query: string): Promise<string> =>
+    ((await database.runAndReadAll(query)).getRowsJS()[0]?.[0] as string | undefined) ?? '';
+  const type = await first(
+    `SELECT logical_type FROM parquet_schema(${sqlPath(path)}) WHERE name = ${sqlText(column)} AND logical_type LIKE 'Geo%'`,
+  );
+  const stated = /^Geo\w+\(crs=(.*?)(, algorithm=[^,]*)?\)$/s.exec(type)?.[1];
+  if (stated === undefined) return undefined;
+  if (stated === '' || stated === '<null>') return WGS84;
+  const key = /^projjson:(.*)/s.exec(stated)?.[1];
+  if (key === undefined) return crsOf(stated);
+  return crsOf(
+    await first(
+      `SELECT decode(value) FROM parquet_kv_metadata(${sqlPath(path)}) WHERE key = encode(${sqlText(key)})`,
+    ),
+  );
 }
 
 function typeOf(declared: string): Field['type'] {
@@ -80,7 +93,8 @@ async function open(
       (cell) => cell !== at && columns[cell] !== described?.covering?.bbox?.xmin?.[0],
     );
     const fields = kept.map((cell) => ({ name: columns[cell], type: typeOf(types[cell]) }));
-    const layer = { name, fields, crs: described && crsOfColumn(described) };
+    const crs = described ? crsOfColumn(described) : await crsOfType(database, path, columns[at]);
+    const layer = { name, fields, crs };
     if (onCluster) {
       const line = recordSql(types, at, kept);
       const here = (): Promise<VectorSource[]> => open(context, file, options, false);

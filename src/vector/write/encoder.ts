@@ -1,9 +1,9 @@
 import { mapped } from '../../columns/arrays.js';
 import type { ByteBuffer } from '../../columns/bytes.js';
 import { inputError } from '../../errors.js';
-import { isSameCrs, projectionOf, reprojection, WGS84 } from '../../geo/crs.js';
 import { appendGeoJson } from '../../geo/geojson.js';
 import type { Geometry } from '../../geo/geometry.js';
+import { reproject, type Reprojection } from '../../geo/reprojection.js';
 import { writeWkt } from '../../geo/wkt.js';
 import { RowEncoder, type RowFormat } from '../../table/encoder.js';
 import { printable } from '../../table/units.js';
@@ -17,16 +17,13 @@ export interface FeatureFormat {
   readonly layer: Layer;
   /** Puts a `'` before text that a spreadsheet would run. */
   readonly guard?: boolean;
-  /** The place cannot name a system, so it gets WGS 84. */
-  readonly inWgs84?: boolean;
+  /** To WGS 84, for a place that cannot name a system. */
+  readonly move?: Reprojection;
   /** The name of a file that cannot hold M. */
   readonly lacksM?: string;
   /** The name of a file whose numbers have 64 bits. */
   readonly has64Bits?: string;
 }
-
-export const needsReprojection = ({ inWgs84, layer: { crs } }: FeatureFormat): boolean =>
-  inWgs84 === true && projectionOf(crs) !== undefined && !isSameCrs(crs!, WGS84);
 
 const flatValue = (value: Value): Exclude<Value, string[]> =>
   Array.isArray(value) ? value.join(' ') : value;
@@ -41,7 +38,6 @@ export const tableFormat = ({ syntax, layer, guard = false }: FeatureFormat): Ro
 export class FeatureEncoder {
   private readonly row?: RowEncoder;
   private readonly keys: string[];
-  private readonly move?: (geometry: Geometry) => Geometry;
 
   constructor(
     private readonly out: ByteBuffer,
@@ -50,7 +46,6 @@ export class FeatureEncoder {
     if (format.syntax === 'csv' || format.syntax === 'tsv')
       this.row = new RowEncoder(out, tableFormat(format));
     this.keys = format.layer.fields.map(({ name }) => `${JSON.stringify(name)}:`);
-    if (needsReprojection(format)) this.move = reprojection(format.layer.crs!, WGS84);
   }
 
   /** How many cells have been given a `'`. */
@@ -73,7 +68,7 @@ export class FeatureEncoder {
       appendRecord(out, '', geometryCell(geometry && this.asDeclared(geometry)), mapped(values, flatValue));
     } else {
       const properties = values.map((value, at) => this.keys[at] + JSON.stringify(value));
-      const placed = geometry && this.move ? this.move(geometry) : geometry;
+      const placed = geometry && format.move ? reproject(format.move, geometry) : geometry;
       out.appendText(`{"type":"Feature","properties":{${properties.join()}},"geometry":`);
       appendGeoJson(out, placed);
       out.appendText('}\n');

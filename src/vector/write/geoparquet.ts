@@ -1,5 +1,5 @@
 import { toProjJson } from '../../geo/crs-text.js';
-import { WGS84 } from '../../geo/crs.js';
+import { codeOf, WGS84 } from '../../geo/crs.js';
 import type { OutputFile } from '../../table/output-file.js';
 import { type ParquetContext, sqlCsv, sqlName, sqlText, withDuckDb } from '../../table/parquet.js';
 import type { RowChunks } from '../../table/sink.js';
@@ -32,7 +32,7 @@ export async function writeGeoParquet(
   }
   const { path } = await spool(context, measured());
   // With no system named, the standard means WGS 84.
-  const system = crs?.code === WGS84.code ? {} : { crs: crs ? toProjJson(crs) : null };
+  const system = crs && codeOf(crs) === WGS84.code ? {} : { crs: crs ? toProjJson(crs) : null };
   const geo = {
     version: '1.1.0',
     primary_column: 'geometry',

@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { utf8 } from '../../columns/bytes.js';
 import { type CitytraceError, inputError } from '../../errors.js';
-import { toWkt } from '../../geo/crs-text.js';
+import { toPrj } from '../../geo/crs-text.js';
 import {
   type Box,
   boxOf,
@@ -171,6 +171,6 @@ export async function encodeShapefile(
     shx: encoded(headerOf(HEADER_BYTES + 8 * count, shapeType(type, file), ranges, box), indexEntry),
     dbf: encoded(table.header(), ({ values }) => table.row(values), '\x1a'),
     cpg: [utf8('UTF-8')],
-    ...(layer.crs && { prj: [utf8(toWkt(layer.crs))] }),
+    ...(layer.crs && { prj: [utf8(toPrj(layer.crs))] }),
   };
 }

@@ -3,15 +3,17 @@ import { extname, parse } from 'node:path';
 import { utf8 } from '../../columns/bytes.js';
 import type { RemoteFiles } from '../../engine/engine.js';
 import { usageError } from '../../errors.js';
-import { codeOf, type Crs, crsOf, isSameCrs, nameOf, WGS84 } from '../../geo/crs.js';
-import { toWkt } from '../../geo/crs-text.js';
+import { codeOf, type Crs, crsOf, isSameCrs, WGS84 } from '../../geo/crs.js';
+import { toPrj, toWkt } from '../../geo/crs-text.js';
+import type { DatumShift } from '../../geo/datum-shift.js';
 import type { OutputFile } from '../../table/output-file.js';
 import type { ParquetContext } from '../../table/parquet.js';
 import { type RowChunks, streamSink, withHeader } from '../../table/sink.js';
 import type { Chunks } from '../../table/streams.js';
 import type { Field, Layer } from '../layer.js';
+import { moveToWgs84 } from '../plan.js';
 import { wholeLines } from '../records.js';
-import { type FeatureFormat, needsReprojection, tableFormat } from './encoder.js';
+import { type FeatureFormat, tableFormat } from './encoder.js';
 import { geoPackageDraft } from './geopackage-draft.js';
 import { surveyed } from './survey.js';
 
@@ -24,7 +26,7 @@ export interface SinkContext extends ParquetContext {
 
 /** Somewhere that features go. */
 export interface FeatureSink {
-  format(layer: Layer): FeatureFormat;
+  format(layer: Layer, shift?: DatumShift): FeatureFormat;
   write(format: FeatureFormat, rows: RowChunks): Promise<void>;
 }
 
@@ -84,7 +86,7 @@ function tableSink(
       await types?.write([
         utf8(`${[...format.layer.fields.map(({ type }) => CSV_TYPES[type]), 'WKT'].join()}\n`),
       ]);
-      if (format.layer.crs) await system?.write([utf8(toWkt(format.layer.crs))]);
+      if (format.layer.crs) await system?.write([utf8(toPrj(format.layer.crs))]);
       else if (system) system.isObsolete = true;
     },
   };
@@ -160,14 +162,13 @@ export function featureFileSink(context: SinkContext, file: OutputFile, rawText 
   }
   if (/^\.(geojson[ls]|jsonl|ndjson)$/.test(extension)) {
     return {
-      format: (layer) => ({ syntax: 'geojson', layer, inWgs84: true, lacksM: file.name }),
-      write(format, rows) {
-        if (needsReprojection(format))
-          context.notes.push(
-            `Line-delimited GeoJSON cannot name a coordinate system, so ${file.name} is in WGS 84 and not in ${nameOf(format.layer.crs!)}.`,
-          );
-        return file.write(rows, context.signal);
-      },
+      format: (layer, shift) => ({
+        syntax: 'geojson',
+        layer,
+        move: moveToWgs84(file.name, layer, shift, context.notes),
+        lacksM: file.name,
+      }),
+      write: (_, rows) => file.write(rows, context.signal),
     };
   }
   const write = /\.gz$/i.test(file.name) ? undefined : binaryWriter(context, file, extension);

@@ -26,7 +26,7 @@ export const sqlParquet = (path: string): string =>
   `read_parquet(${sqlPath(path)}, hive_partitioning = false)`;
 
 /** DuckDB's own limit on a line, and its buffer. Left to itself, it would make the buffer hold 16 of the longest. */
-const [LINE_BYTES, BUFFER_BYTES] = [2e6, 32e6];
+const [LINE_BYTES, BUFFER_BYTES] = [2e6, 4e6];
 
 /** Reads delimited text of our own. DuckDB would fill a column from any folder on the path named `COLUMN=VALUE`. */
 export const sqlCsv = (path: string, settings: string, longestLine: number): string =>
@@ -43,7 +43,7 @@ export async function withDuckDb<T>(
     autoinstall_known_extensions: 'false',
     autoload_known_extensions: 'false',
     threads: String(Math.min(limits.threads, availableParallelism())),
-    memory_limit: `${Math.max(256e6, limits.taskMemory + limits.broadcastMemory)}B`,
+    memory_limit: `${Math.max(64e6, limits.taskMemory + limits.broadcastMemory)}B`,
     temp_directory: temp.newFile('.duckdb'),
   });
   const database = await instance.connect();

@@ -1,3 +1,4 @@
+import { utf8 } from '../columns/bytes.js';
 import { BatchEncoder } from '../table/batch-encoder.js';
 import type { RowFormat } from '../table/encoder.js';
 import type { SortedWriter } from '../table/sorted.js';
@@ -40,14 +41,13 @@ export const fixWriter: TripWriter = ({ groups, fixes, order }, writer, format, 
   };
 };
 
-const FIXES_AT_ONCE = 4096;
+/** A longer line is written in parts, so that no row is many megabytes long. */
+const FIXES_A_PART = 4096;
 
-/** One flat JSON array, made in parts: an array for each fix of a long trip would take many times its text. */
 function lineText({ xs, ys }: Fixes, line: Int32Array): string {
-  const parts: string[] = [];
-  for (let at = 0; at < line.length; at += FIXES_AT_ONCE)
-    parts.push(Array.from(line.subarray(at, at + FIXES_AT_ONCE), (fix) => `${xs[fix]},${ys[fix]}`).join());
-  return `[${parts.join()}]`;
+  const path: number[] = [];
+  for (const fix of line) path.push(xs[fix], ys[fix]);
+  return JSON.stringify(path);
 }
 
 /** A row for each trip, with the kept cells of its first fix. */
@@ -60,7 +60,13 @@ export const summaryWriter: TripWriter = ({ groups, fixes, order, distance }, wr
     for (let at = start + 1; at < reach; at++)
       length += distance(xs[order[at - 1]], ys[order[at - 1]], xs[order[at]], ys[order[at]]);
     const [first, last] = [order[start], order[reach - 1]];
-    key.text(groups.keys, vehicle).integer(trip);
+    let rest = start;
+    for (; format.geographic && reach - rest > FIXES_A_PART; rest += FIXES_A_PART) {
+      key.text(groups.keys, vehicle).integer(rest);
+      writer.addEncoded(utf8(`${lineText(fixes, order.subarray(rest, rest + FIXES_A_PART))}\n`), 0);
+    }
+    // The last part may begin at the first fix of the next trip, and must come before that.
+    key.text(groups.keys, vehicle).integer(Math.min(rest, end - 1));
     row.integer(trip).text(groups.keys, vehicle).time(times[first]).time(times[last]);
     row
       .integer(end - start)
@@ -71,7 +77,7 @@ export const summaryWriter: TripWriter = ({ groups, fixes, order, distance }, wr
     // A line needs two positions.
     if (format.geographic)
       row.verbatim(
-        lineText(fixes, first === last ? Int32Array.of(first, last) : order.subarray(start, reach)),
+        lineText(fixes, first === last ? Int32Array.of(first, last) : order.subarray(rest, reach)),
       );
     row.end();
     writer.add();

@@ -116,6 +116,16 @@ it('gives the step at a change of --split-on to the trip before it', async () =>
   ]);
 });
 
+it.each([4095, 4096, 9000])('writes the whole line of a trip of %d fixes, and of the next', async (count) => {
+  const rows = times(count + 5000, (at) => ['a', at, at, 0, at < count]);
+  const output = newPath('trips.geojson');
+  await tracesTrips(table('id,time,x_m,y_m,hired', rows), { splitOn: 'hired', perTrip: true, output });
+  expect(JSON.parse(readText(output)).features.map(({ geometry }) => geometry.coordinates)).toEqual([
+    times(count + 1, (at) => [at, 0]),
+    times(5000, (at) => [count + at, 0]),
+  ]);
+});
+
 describe('vehicles', () => {
   const fix = (vehicle, at) => [`v${vehicle}`, 10 * at + vehicle, 100 * at, 3000 * vehicle];
   const HEADER = 'Kennung,time,x_m,y_m';

@@ -12,7 +12,10 @@ const fieldOf = ({ name, type }: OutputColumn): Field => ({
   type: type === 'integer' ? type : type === 'decimal' || type === 'seconds' ? 'decimal' : 'text',
 });
 
-/** Takes a table whose `line` column is its geometry, or else whose position is. */
+/**
+ * Takes a table whose `line` column is its geometry, or else whose position is. A line is x, y, x, y…, and
+ * bare arrays before its row are its first parts.
+ */
 export const positionsSink = (target: FeatureSink): Sink => ({
   format: (columns, zone) => ({ syntax: 'jsonl', columns, zone, guard: false, geographic: true }),
   write({ columns }, rows) {
@@ -29,10 +32,17 @@ export const positionsSink = (target: FeatureSink): Sink => ({
     async function* features(): Chunks {
       const out = new ByteBuffer();
       const encoder = new FeatureEncoder(out, format);
+      const parts: number[][] = [];
       for await (const lines of linesOf(rows)) {
         for (const json of lines) {
-          const row = JSON.parse(json) as Record<string, unknown>;
-          const path = line ? (row[line.name] as number[]) : ([row[x], row[y]] as number[]);
+          const row = JSON.parse(json) as Record<string, unknown> | number[];
+          if (Array.isArray(row)) {
+            parts.push(row);
+            continue;
+          }
+          const path = line
+            ? ([] as number[]).concat(...parts.splice(0), row[line.name] as number[])
+            : ([row[x], row[y]] as number[]);
           encoder.add({
             geometry: { dimension: line ? 1 : 0, isMulti: false, parts: [[path]] },
             values: fields.map(({ name }) => row[name] as Value),

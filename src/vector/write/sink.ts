@@ -1,6 +1,6 @@
 import { createReadStream, existsSync, readFileSync } from 'node:fs';
 import { extname, parse } from 'node:path';
-import { utf8 } from '../../columns/bytes.js';
+import { bufferOf, utf8 } from '../../columns/bytes.js';
 import type { RemoteFiles } from '../../engine/engine.js';
 import { usageError } from '../../errors.js';
 import { codeOf, type Crs, crsOf, isSameCrs, WGS84 } from '../../geo/crs.js';
@@ -12,7 +12,6 @@ import { type RowChunks, streamSink, withHeader } from '../../table/sink.js';
 import type { Chunks } from '../../table/streams.js';
 import type { Field, Layer } from '../layer.js';
 import { moveToWgs84 } from '../plan.js';
-import { wholeLines } from '../records.js';
 import { type FeatureFormat, tableFormat } from './encoder.js';
 import { geoPackageDraft } from './geopackage-draft.js';
 import { surveyed } from './survey.js';
@@ -39,12 +38,19 @@ function crsMember(crs: Crs | undefined): string {
   return `"crs":${JSON.stringify({ type: 'name', properties: { name } })},`;
 }
 
+const SLICE_BYTES = 2 ** 16;
+
 async function* featureCollection({ crs }: Layer, rows: RowChunks): Chunks {
   yield utf8(`{"type":"FeatureCollection",${crsMember(crs)}"features":[`);
   let lead = '\n';
-  for await (const lines of wholeLines(rows)) {
-    yield Buffer.from(lead + lines.toString('latin1', 0, lines.length - 1).replaceAll('\n', ',\n'), 'latin1');
-    lead = ',\n';
+  for await (const chunk of rows) {
+    // In slices, since one feature may be very long.
+    for (let at = 0; at < chunk.length; at += SLICE_BYTES) {
+      const text = bufferOf(chunk).toString('latin1', at, at + SLICE_BYTES);
+      const endsLine = text.endsWith('\n');
+      yield Buffer.from(lead + (endsLine ? text.slice(0, -1) : text).replaceAll('\n', ',\n'), 'latin1');
+      lead = endsLine ? ',\n' : '';
+    }
   }
   yield utf8('\n]}\n');
 }

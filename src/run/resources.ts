@@ -35,6 +35,7 @@ export async function startEngine(
   temp: TempFolder,
   notes: string[],
   onProgress: (progress: Progress) => void,
+  ownMemory = 0,
 ): Promise<Engine> {
   if (usesSpark(options)) {
     const { SparkEngine, sparkLimits } = await import('../engine/spark/spark-engine.js');
@@ -48,14 +49,22 @@ export async function startEngine(
       : positive('--memory', parseSize('--memory', options.memory));
   const threads =
     options.threads === undefined
-      ? threadsThatFit(memory, availableParallelism())
+      ? threadsThatFit(memory - ownMemory, availableParallelism())
       : wholeNumber('--threads', options.threads, 1, MAX_THREADS);
-  if (memory < leastMemory(threads)) {
+  const least = leastMemory(threads) + ownMemory;
+  if (memory < least) {
     notes.push(
-      `Node needs about ${Math.ceil(leastMemory(threads) / 1e7) * 10}MB for ${plural(threads, 'thread')}, ` +
+      `Node needs about ${Math.ceil(least / 1e7) * 10}MB for ${plural(threads, 'thread')}, ` +
         'so this run could not promise to stay under --memory.',
     );
   }
   const alwaysUseThreads = options.threads !== undefined && threads > 1;
-  return new LocalEngine({ threads, alwaysUseThreads, memory, temp, signal: options.signal, onProgress });
+  return new LocalEngine({
+    threads,
+    alwaysUseThreads,
+    memory: Math.max(memory - ownMemory, memory / 2),
+    temp,
+    signal: options.signal,
+    onProgress,
+  });
 }

@@ -51,6 +51,8 @@ export interface JobTraits {
   /** The answer is features, and not a table. */
   readonly features?: boolean;
   readonly reports?: boolean;
+  /** The bytes that the job needs in the calling thread, which the engine must leave to it. */
+  readonly ownMemory?: number;
 }
 
 /** One run of a job: its engine, its files and its account. */
@@ -168,7 +170,13 @@ export class Run implements OpenContext {
     let unread: RowChunks | undefined;
     try {
       this.signal?.throwIfAborted();
-      this.engine = await startEngine(this.options, this.temp, this.notes, this.progress);
+      this.engine = await startEngine(
+        this.options,
+        this.temp,
+        this.notes,
+        this.progress,
+        this.traits.ownMemory,
+      );
       await this.openSink();
       const rejectsSink = rejects === undefined ? undefined : this.sideSink('--rejects', rejects);
       const summaryFile = summaryPath === undefined ? undefined : this.outputFile('--summary', summaryPath);

@@ -113,7 +113,8 @@ export class SortedWriter {
   private flush(): void {
     const [keys, texts] = [this.keys.texts(), this.texts.texts()];
     const order = sortedOrder(keys);
-    const blockBytes = clamp(this.runBytes / 512, 2 ** 12, 2 ** 16);
+    // The engine keeps some 500 bytes for each block, and a merge one block for each run. This size makes their sum least.
+    const blockBytes = Math.min(Math.sqrt(500 * this.runBytes), 2 ** 16);
     for (let next = 0; next < order.length;) {
       let end = next;
       for (let size = 0; end < order.length && size < blockBytes; end++) {

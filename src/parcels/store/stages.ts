@@ -57,7 +57,7 @@ export const checkFeatures = kernel<CheckParams, Checked, FeaturePiece>(
   import.meta.url,
   'checkFeatures',
   ({ extent, id: idField, contentKeys, partitions, listRejects }) => {
-    // They serve task after task, since the collector is slow to free buffers.
+    // They serve task after task, since the collector is slow to free buffers. The last is for features with no id.
     const outputs: (ByteBuffer | undefined)[] = [];
     return withGeos((task: Task, piece: FeaturePiece) => {
       const reader = new FeatureReader(task, piece, listRejects);
@@ -88,13 +88,15 @@ export const checkFeatures = kernel<CheckParams, Checked, FeaturePiece>(
             );
         }
         const key = utf8(contentKeys ? former : id);
-        const partition =
-          (id === '' ? task.partition : hashBytes(viewOf(key), 0, key.length) >>> 0) % partitions;
+        const slot = id === '' ? partitions : (hashBytes(viewOf(key), 0, key.length) >>> 0) % partitions;
         const label: Label = [task.partition, row, serial++, box, id === '' ? null : inLabel(id)];
         if (former !== id) label.push(inLabel(former));
-        appendRecord((outputs[partition] ??= new ByteBuffer()), JSON.stringify(label), cell, values);
+        appendRecord((outputs[slot] ??= new ByteBuffer()), JSON.stringify(label), cell, values);
       });
-      outputs.forEach((out, partition) => out?.length && task.emit(CHECKED, partition, [out.contents()]));
+      outputs.forEach((out, slot) => {
+        if (out?.length)
+          task.emit(CHECKED, slot < partitions ? slot : task.partition % partitions, [out.contents()]);
+      });
       // What the store held is no input row.
       return { ...reader.finish(), ...(isStored && { rows: 0 }), levels, types: [...types] };
     });

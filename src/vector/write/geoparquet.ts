@@ -4,8 +4,7 @@ import type { OutputFile } from '../../table/output-file.js';
 import { type ParquetContext, sqlCsv, sqlName, sqlText, withDuckDb } from '../../table/parquet.js';
 import type { RowChunks } from '../../table/sink.js';
 import type { Field, Layer } from '../layer.js';
-import { spool } from '../../table/spool.js';
-import { wholeLines } from '../records.js';
+import { surveyed } from './survey.js';
 
 const TYPES: Record<Field['type'], string> = {
   text: 'VARCHAR',
@@ -22,21 +21,14 @@ export async function writeGeoParquet(
   { fields, crs, geometry }: Layer,
   records: RowChunks,
 ): Promise<void> {
-  let longest = 0;
-  async function* measured(): AsyncGenerator<Buffer> {
-    for await (const lines of wholeLines(records)) {
-      for (let start = 0, end; start < lines.length; start = end)
-        longest = Math.max(longest, (end = lines.indexOf(0x0a, start) + 1) - start + 1);
-      yield lines;
-    }
-  }
-  const { path } = await spool(context, measured());
+  const { path, longest, hasZ, lacksZ } = await surveyed(context, records);
+  const types = geometry ? [...(lacksZ || !hasZ ? [geometry] : []), ...(hasZ ? [`${geometry} Z`] : [])] : [];
   // With no system named, the standard means WGS 84.
   const system = crs && codeOf(crs) === WGS84.code ? {} : { crs: crs ? toProjJson(crs) : null };
   const geo = {
     version: '1.1.0',
     primary_column: 'geometry',
-    columns: { geometry: { encoding: 'WKB', geometry_types: geometry ? [geometry] : [], ...system } },
+    columns: { geometry: { encoding: 'WKB', geometry_types: types, ...system } },
   };
   const values = fields.map(({ name, type }, at) => `cells[${at + 1}]::${TYPES[type]} AS ${sqlName(name)}, `);
   const columns = `columns = {label: 'VARCHAR', wkb: 'VARCHAR', json: 'VARCHAR'}`;

@@ -80,7 +80,7 @@ export class LocalEngine implements Engine {
       spills: new Int32Array(new SharedArrayBuffer(4)),
     };
     options.temp.onRemove(() => retireArena(this.store.arena));
-    this.pool = new Pool(options.threads);
+    this.pool = new Pool(options.threads, this.limits.youngHeapMegabytes);
     if (options.alwaysUseThreads) this.pool.useThreads();
   }
 

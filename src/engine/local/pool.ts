@@ -26,12 +26,13 @@ function inlineLane(): Lane {
   };
 }
 
-function workerLane(): Lane {
+function workerLane(youngHeapMegabytes?: number): Lane {
   // A thread that is ended while it loads modules leaves their files open, so it counts off its loads.
   const loads = new Int32Array(new SharedArrayBuffer(4)).fill(1);
   const worker = new Worker(new URL('./worker.js', import.meta.url), {
     execArgv: workerFlags(),
     workerData: loads,
+    resourceLimits: { maxYoungGenerationSizeMb: youngHeapMegabytes },
   });
   let current: StageSetup | undefined;
   let answer: ((reply: TaskReply) => void) | undefined;
@@ -82,13 +83,16 @@ export class Pool {
   private idle = [...this.lanes];
   private readonly waiting: ((lane: Lane) => void)[] = [];
 
-  constructor(private readonly threads: number) {}
+  constructor(
+    private readonly threads: number,
+    private readonly youngHeapMegabytes?: number,
+  ) {}
 
   useThreads(): void {
     if (this.lanes.length > 1 || this.isClosed) return;
     this.idle = [];
     for (let i = 0; i < this.threads; i++) {
-      const lane = workerLane();
+      const lane = workerLane(this.youngHeapMegabytes);
       this.lanes.push(lane);
       this.offer(lane);
     }

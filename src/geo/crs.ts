@@ -27,21 +27,21 @@ export { WGS84 };
 
 const registered = remembering<Crs | undefined>();
 
-/** From the EPSG register, or else from Esri's. */
-export function crsOfCode(code: number): Crs | undefined {
-  return (
-    plainOfCode(code) ??
-    registered(String(code), () =>
-      askProj((proj) => {
-        const inEpsg = create(proj, `EPSG:${code}`);
-        const crs = inEpsg || create(proj, `ESRI:${code}`);
-        if (!crs) return undefined;
-        const definition = proj.text(proj.call('as_wkt', crs, WKT2, 0)).replace(/\n */g, '');
-        return { definition, code: inEpsg ? code : undefined };
-      }),
-    )
+function inRegister(register: 'EPSG' | 'ESRI', code: number): Crs | undefined {
+  const name = `${register}:${code}`;
+  return registered(name, () =>
+    askProj((proj) => {
+      const crs = create(proj, name);
+      if (!crs) return undefined;
+      const definition = proj.text(proj.call('as_wkt', crs, WKT2, 0)).replace(/\n */g, '');
+      return { definition, code: register === 'EPSG' ? code : undefined };
+    }),
   );
 }
+
+/** From the EPSG register, or else from Esri's. */
+export const crsOfCode = (code: number): Crs | undefined =>
+  plainOfCode(code) ?? inRegister('EPSG', code) ?? inRegister('ESRI', code);
 
 /** Grids of a site or a town, which are not placed on the Earth, by their unit. */
 const LOCAL_GRIDS: [names: RegExp, unit: string, metres: number][] = [

@@ -57,6 +57,7 @@ it('interpolates to within a hundredth of a millimetre of PROJ', () => {
 
 it.each([
   [4326, 4490, true],
+  ['ESRI:102100', 3857, true],
   [4549, '+proj=tmerc +lon_0=120 +x_0=500000 +ellps=GRS80', true],
   [4549, 4528, false],
   [4549, 2385, false],

@@ -105,7 +105,7 @@ export class Session {
   }
 }
 
-/** Asks PROJ and its database. Undefined if PROJ broke down, as it may on a damaged definition. */
+/** Asks PROJ and its database. Undefined if PROJ threw, as this build does for an unknown code or a damaged definition. */
 export function askProj<Answer>(ask: (session: Session) => Answer): Answer | undefined {
   const proj = library();
   const session = new Session(proj);

@@ -23,6 +23,9 @@ export interface TokenCounts {
   counts: Int32Array;
 }
 
+/** As a token's latest set, it keeps the token out of all. */
+const AFTER_ALL = 2 ** 31 - 1;
+
 /** Gathers a task's sets, and sends its tokens to be counted. */
 export class SetCollector {
   private readonly starts = IntList.of(0);
@@ -34,18 +37,25 @@ export class SetCollector {
     return this.starts.length - 1;
   }
 
+  /** Leaves a token out of the sets to come. */
+  ignore(token: number): void {
+    while (token >= this.latest.length) this.latest.push(0);
+    this.latest.values[token] = AFTER_ALL;
+  }
+
   /** Adds the set of the tokens `codes[from .. to]`, which may repeat. False if it is empty, and so is not kept. */
   add(codes: Int32Array, from: number, to: number): boolean {
     const { tokens, latest } = this;
-    const set = this.count + 1;
+    const [set, before] = [this.count + 1, tokens.length];
     for (let at = from; at < to; at++) {
       const token = codes[at];
       while (token >= latest.length) latest.push(0);
-      if (latest.values[token] !== set) tokens.push(token);
+      if (latest.values[token] >= set) continue;
+      tokens.push(token);
       latest.values[token] = set;
     }
-    if (to > from) this.starts.push(tokens.length);
-    return to > from;
+    if (tokens.length > before) this.starts.push(tokens.length);
+    return tokens.length > before;
   }
 
   /** `texts` are the tokens, by their codes. */

@@ -4,6 +4,7 @@ import { IntList } from '../columns/lists.js';
 import { groupByKey, groupsOf, pick } from '../columns/sort.js';
 import { Dictionary, TextList, Texts } from '../columns/texts.js';
 import { kernel } from '../engine/engine.js';
+import { isNullWord } from '../table/ids.js';
 import { isNestedTooDeep } from '../table/json-size.js';
 import { cellText } from '../table/line-rows.js';
 import { PieceReader, type ReadParams, type ReadResult, type TablePiece } from '../table/reader.js';
@@ -11,6 +12,7 @@ import { isEmpty, type Rows } from '../table/rows.js';
 import type { TableSpec } from '../table/spec.js';
 import { CellDictionary, newInts, wasm } from '../table/workspace.js';
 import { SetCollector } from './collector.js';
+import { NullWords } from './null-words.js';
 
 export const SETS: TableSpec = {
   orLines: 'sets',
@@ -19,7 +21,7 @@ export const SETS: TableSpec = {
       name: 'tokens',
       roles: {
         id: { names: ['set_id', 'set', 'id', '编号'], id: true },
-        token: { names: ['token', 'item', 'element', '元素'], id: true },
+        token: { names: ['token', 'item', 'element', '元素'] },
       },
     },
   ],
@@ -81,21 +83,19 @@ export const readSetLines = kernel<ReadSetsParams, ReadResult & { sets: number }
     const reader = new PieceReader(task, piece, params);
     const [sets, lines, dictionary] = [new SetCollector(), new IntList(), new CellDictionary()];
     const tokenize = (piece.plan.syntax === 'lines' ? wordTokenizer : arrayTokenizer)(dictionary);
-    const totals = newInts(reader.rows.capacity);
+    const [totals, tokens, nullWords] = [newInts(reader.rows.capacity), new TextList(), new NullWords()];
     while (reader.next()) {
       const codes = tokenize(reader.rows, totals);
+      const unseen = dictionary.newTexts();
+      for (const token of nullWords.amongTexts(unseen)) sets.ignore(tokens.count + token);
+      tokens.addAll(unseen);
       for (let row = 0, from = 0; row < reader.rows.count; row++) {
         if (totals[row] < 0) reader.rejectUnparsed(row, 'bad_json');
         else if (sets.add(codes, from, (from = totals[row]))) lines.push(reader.rows.lines[row]);
         else reader.rejectOtherKind(row, 'empty_set');
       }
     }
-    sets.emit(
-      task,
-      dictionary.newTexts(),
-      { ids: Texts.from([]), lines: lines.contents() },
-      params.partitions,
-    );
+    sets.emit(task, tokens.texts(), { ids: Texts.from([]), lines: lines.contents() }, params.partitions);
     return { ...reader.finish(), sets: sets.count };
   },
 );
@@ -113,8 +113,9 @@ export const readTokenRows = kernel<ReadSetsParams, ReadResult & { sets: number 
     const reader = new PieceReader(task, piece, params);
     const { rows } = reader;
     const [id, token] = [reader.cells('id'), reader.cells('token')];
-    const [idList, tokenList] = [new TextList(), new TextList()];
+    const [idList, tokenList, nullWords] = [new TextList(), new TextList(), new NullWords()];
     while (reader.next()) {
+      for (const row of nullWords.among(token, rows.count)) token.ends[row] = token.starts[row];
       for (let row = 0; row < rows.count; row++) {
         if (isEmpty(id, row)) reader.rejectUnparsed(row, 'missing_id');
         else if (isEmpty(token, row)) reader.rejectOtherKind(row, 'missing_token');
@@ -122,9 +123,10 @@ export const readTokenRows = kernel<ReadSetsParams, ReadResult & { sets: number 
           // In JSON, a record may list all its tokens.
           const items =
             piece.plan.syntax === 'json' && rows.bytes[token.starts[row]] === 0x5b
-              ? itemsOf(rows.string(token, row))
+              ? itemsOf(rows.string(token, row))?.filter((item) => !isNullWord(item))
               : undefined;
-          if (items) for (const item of items) tokenList.addString(item);
+          if (items?.length === 0) reader.rejectOtherKind(row, 'missing_token');
+          else if (items) for (const item of items) tokenList.addString(item);
           else tokenList.add(rows.view, token.starts[row], token.ends[row]);
           while (idList.count < tokenList.count) idList.add(rows.view, id.starts[row], id.ends[row]);
         }

@@ -3,6 +3,7 @@ import type { Dataset, Stage } from '../engine/engine.js';
 import { inputError, usageError } from '../errors.js';
 import type { Result, RunOptions } from '../run/options.js';
 import { type Run, runJob, withDefaults } from '../run/run.js';
+import { requireSomeIds } from '../table/id-column.js';
 import { partitionCount } from '../table/keyed.js';
 import { openTable } from '../table/open.js';
 import { withOwnEncoding } from '../table/own-encoding.js';
@@ -130,6 +131,7 @@ async function collect(run: Run, side: Side, sources: Source[], partitions: numb
     params,
     sources.map((source) => ({ ...source, growth: TOKEN_GROWTH })),
   );
+  requireSomeIds(scan.results);
   let collected: Stage<{ sets: number }> = scan;
   if (!numbered) {
     collected = await run.engine.group(

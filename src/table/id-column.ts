@@ -21,6 +21,17 @@ function teachWords(): void {
   knowsWords = true;
 }
 
+/** Sets `doubtful` for the cells that may be no ids, and says if any is. It takes fractions of zero off `ends`. */
+export function screenIds(
+  { starts, ends }: Cells,
+  count: number,
+  doubtful: Uint8Array,
+  isCut = false,
+): boolean {
+  if (!knowsWords) teachWords();
+  return Boolean(wasm.screenIds(starts.byteOffset, ends.byteOffset, doubtful.byteOffset, count, isCut));
+}
+
 /** Applies `whyNoId` to a column. `assembly/ids.ts` passes most cells, and each other text is judged once. */
 export class IdColumn {
   /** The first id that has cost a row. */
@@ -43,8 +54,7 @@ export class IdColumn {
   check(): void {
     const { rows, cells, doubtful, codes, faults, plan } = this;
     const { starts, ends } = cells;
-    const lists = [starts.byteOffset, ends.byteOffset, doubtful.byteOffset];
-    if (!wasm.screenIds(...lists, rows.count, plan.isCut ?? false)) return;
+    if (!screenIds(cells, rows.count, doubtful, plan.isCut)) return;
     rows.intern(cells, this.texts, doubtful, codes);
     this.texts.explain(faults, (text) => whyNoId(text, plan));
     for (let row = 0; row < rows.count; row++) {

@@ -96,6 +96,42 @@ it('joins arrays in memory, whose tokens may hold spaces', async () => {
   });
 });
 
+const WITH_NULLS = [
+  ['x', 'NULL', 'Nan'],
+  ['Nan', '-', 'x', 'n/a'],
+  ['NULL'],
+  ['NULL', '\\N'],
+  ['1.0', '**'],
+  ['1.0', '**'],
+  ['1', '**'],
+];
+
+it.each([
+  ['lines', () => linesOf(WITH_NULLS), { empty_set: 2 }],
+  ['arrays', () => WITH_NULLS, { empty_set: 2 }],
+  ['records', () => WITH_NULLS.map((token, at) => ({ id: at + 1, token })), { missing_token: 2 }],
+  [
+    'rows',
+    () =>
+      fileWith(
+        `id,token\n${WITH_NULLS.flatMap((set, at) => set.map((token) => `${at + 1},${token}\n`)).join('')}`,
+      ),
+    { missing_token: 6 },
+  ],
+])('takes null words for no tokens, and all else as it is, in %s', async (_, input, rejected) => {
+  const { rows, summary } = await collect(setjoin(input(), { threshold: 0.5 }));
+  expect(rows.map((pair) => Object.values(pair).join())).toEqual(['1,2,1', '5,6,1']);
+  expect(summary.rejected).toEqual(rejected);
+});
+
+it('makes no set of an id that stands for many, and one of 7 and 7.0', async () => {
+  const input = fileWith('id,token\n7,a\n7.0,b\n8,a\n8,b\nNULL,a\n000000,a\n13**5,a\n1.23E+17,a\n');
+  const { rows, summary } = await collect(setjoin(input, { threshold: 0.5 }));
+  expect(rows).toEqual([{ a: '7', b: '8', similarity: 1 }]);
+  expect(summary.rejected).toEqual({ missing_id: 1, placeholder_id: 1, masked_id: 1, rounded_id: 1 });
+  await expect(setjoin(fileWith('id,token\n1.23E+17,a\n'), { threshold: 1 })).rejects.toThrow(/rounded/);
+});
+
 it('counts sets of 31 and 32 that share 28 as similar at 0.8', async () => {
   const run = (from, length) => Array.from({ length }, (_, i) => from + i);
   expect((await collect(setjoin([run(0, 31), run(3, 32)], { threshold: 0.8 }))).rows).toEqual([

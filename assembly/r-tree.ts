@@ -46,7 +46,10 @@ function keyAt(at: i32, axis: i32): f64 {
   return load<f64>(given + width * item(order, at) + axis);
 }
 
-/** Judged from every `step`-th point, unless those are all in one place. */
+/**
+ * Judged from every `step`-th point, unless those are all close together. A stray among them would then
+ * keep a crowd from being skipped whole.
+ */
 function widestAxis(start: i32, end: i32, step: i32): i32 {
   let widest: i32 = 0;
   extent = 0;
@@ -65,7 +68,7 @@ function widestAxis(start: i32, end: i32, step: i32): i32 {
     extent = first >= second ? first : second;
     low = first >= second ? f64x2.extract_lane(lows, 0) : f64x2.extract_lane(lows, 1);
   }
-  return extent == 0 && step > 1 ? widestAxis(start, end, 1) : widest;
+  return extent <= 2 * reach && step > 1 ? widestAxis(start, end, 1) : widest;
 }
 
 /**

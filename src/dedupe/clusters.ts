@@ -5,13 +5,17 @@ import { kernel, type Task } from '../engine/engine.js';
 import type { Links } from './links.js';
 import { reported, type Rule, squaredDistance } from './rule.js';
 
-/** For each row of a piece, its cluster from 1. That is negative in all but the cluster's first row. */
+/** The rows of a piece. */
 export interface ClusterNumbers {
+  /** Each row's cluster from 1. That is negative in duplicates: the rows after the first, unless they are spared. */
   numbers: Int32Array;
+  /** 1 where the cluster has other rows. */
+  isShared: Uint8Array;
 }
 
 export interface ClusterFacts {
   readonly clusters: number;
+  readonly duplicates: number;
   readonly largest: number;
   /** For a report: how many have several rows, and the largest of those. */
   readonly shared: number;
@@ -28,6 +32,8 @@ interface ClusterParams {
   readonly rule: Rule;
   /** How many go in `top`. */
   readonly listed: number;
+  /** So many rows at the start count as no duplicates, in whatever cluster. */
+  readonly spared: number;
   /** For each source, where each piece's rows begin, and then where the last ends. */
   readonly pieceRows: readonly (readonly number[])[];
 }
@@ -71,28 +77,32 @@ function widthsOf(task: Task, rule: Rule, numbers: Int32Array, sizes: Int32Array
 export const numberClusters = kernel<ClusterParams, ClusterFacts>(
   import.meta.url,
   'numberClusters',
-  ({ rule, pieceRows, listed }) =>
+  ({ rule, pieceRows, listed, spared }) =>
     (task) => {
       const numbers = new Int32Array(pieceRows.at(-1)!.at(-1)!);
       const components = new Components(numbers.length);
       for (const { ends } of unpackEach<Links>(task.blocks('links')))
         for (let at = 0; at < ends.length; at += 2) components.join(ends[at], ends[at + 1]);
-      let clusters = 0;
+      let [clusters, duplicates] = [0, 0];
       for (let row = 0; row < numbers.length; row++) {
         const root = components.rootOf(row);
-        numbers[row] = root === row ? ++clusters : -numbers[root];
+        numbers[row] = root === row ? ++clusters : row < spared ? numbers[root] : -numbers[root];
+        duplicates += Number(numbers[row] < 0);
       }
-      pieceRows.forEach((starts, source) => {
-        for (let piece = 0; piece + 1 < starts.length; piece++) {
-          const own = numbers.subarray(starts[piece], starts[piece + 1]);
-          if (own.length > 0) task.emit(`numbers${source}`, piece, pack<ClusterNumbers>({ numbers: own }));
-        }
-      });
-
       const sizes = new Int32Array(clusters + 1);
       let largest = 0;
       for (let row = 0; row < numbers.length; row++)
         largest = Math.max(largest, ++sizes[Math.abs(numbers[row])]);
+      pieceRows.forEach((starts, source) => {
+        for (let piece = 0; piece + 1 < starts.length; piece++) {
+          const own = numbers.subarray(starts[piece], starts[piece + 1]);
+          const isShared = new Uint8Array(own.length);
+          for (let row = 0; row < own.length; row++) isShared[row] = Number(sizes[Math.abs(own[row])] > 1);
+          if (own.length > 0)
+            task.emit(`numbers${source}`, piece, pack<ClusterNumbers>({ numbers: own, isShared }));
+        }
+      });
+
       let [wide, widest] = [0, { cluster: 0, size: 0, width: 0 }];
       for (const [cluster, width] of widthsOf(task, rule, numbers, sizes)) {
         if (width <= WIDE * rule.within) continue;
@@ -107,6 +117,6 @@ export const numberClusters = kernel<ClusterParams, ClusterFacts>(
         cluster,
         sizes[cluster],
       ]);
-      return { clusters, largest, shared: shared.length, top, wide, widest };
+      return { clusters, duplicates, largest, shared: shared.length, top, wide, widest };
     },
 );

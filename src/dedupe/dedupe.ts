@@ -2,22 +2,24 @@ import { sum } from '../columns/sort.js';
 import type { Dataset, Stage } from '../engine/engine.js';
 import type { Result } from '../run/options.js';
 import { type Answer, type Run, runJob, withDefaults } from '../run/run.js';
+import { partitionCount } from '../table/keyed.js';
 import type { Source } from '../table/plan.js';
 import { ROWS } from '../table/sorted.js';
 import type { Input } from '../table/spec.js';
 import { formatCount, oneOf, plural, wholeNumber } from '../table/units.js';
-import { subspacesOf } from './apriori.js';
+import { type Subspace, subspacesOf } from './apriori.js';
 import { type CellParams, workingFactor } from './cell-join.js';
 import { planCuts } from './cells.js';
 import { type ClusterFacts, numberClusters, WIDE } from './clusters.js';
 import { linkDuplicates } from './links.js';
 import { type Loaded, loadRecords } from './load.js';
 import { openSources, rolesOf } from './open.js';
-import { areDegrees, type DedupeOptions, parseRule } from './options.js';
+import { type DedupeOptions, parseRule } from './options.js';
 import { findPairs, type PairCounts } from './pairs.js';
 import { CLUSTERS_SHOWN, type Deduped, reportDuplicates } from './report.js';
 import type { Rule } from './rule.js';
 import { scatterRecords } from './scatter.js';
+import { gatherClusters, sieveClusters } from './unique.js';
 import { type Keeps, mergeColumns, writeObjects, writeWholeRows } from './whole-rows.js';
 
 export type { DedupeOptions };
@@ -32,24 +34,32 @@ export interface DuplicatePair {
 /** A row of the input: an object as it was, or else its cells as text. Under `clusters`, `cluster` is a number. */
 export type DedupedRow = Record<string, unknown>;
 
+/** What a run compares, and how. */
+interface Job extends Pick<Deduped, 'input' | 'emit' | 'rule' | 'roles' | 'opened' | 'loaded'> {
+  readonly subspaces: readonly Subspace[];
+}
+
+/** Across two sources no duplicate is itself dropped, so there are no chains to break. */
+const breaksChains = ({ emit, rule }: Job): boolean => emit === 'unique' && !rule.across;
+
 /** For each subspace, scatters the records into cells and has them joined. */
 async function forEachSubspace(
   run: Run,
-  rule: Rule,
-  { scans, pieceRows, total, sample }: Loaded,
+  job: Job,
   join: (params: CellParams, cells: Record<string, Dataset[]>) => Promise<unknown>,
 ): Promise<void> {
+  const { rule, subspaces, loaded } = job;
+  const { scans, pieceRows, total, sample } = loaded;
   const records = scans.map((scan) => scan.output('records'));
   const { threads, taskMemory } = run.limits;
   const capacity = (total * taskMemory) / (workingFactor(rule) * sum(records.flatMap(({ sizes }) => sizes)));
-  const subspaces = subspacesOf(rule, sample);
   for (const subspace of subspaces) {
     const cuts = planCuts(rule, subspace.axes, sample, { total, capacity, threads });
     const stages: Stage<void>[] = [];
     for (const [source, dataset] of records.entries()) {
       const params = { rule, cuts, firstRowOfPiece: pieceRows[source], onlyGuests: source > 0 };
       stages.push(await run.engine.group('cells', scatterRecords, params, { inputs: { records: dataset } }));
-      if (subspace === subspaces.at(-1)) dataset.release();
+      if (subspace === subspaces.at(-1) && !breaksChains(job)) dataset.release();
     }
     const [own, guests] = ['own', 'guests'].map((name) => stages.map((stage) => stage.output(name)));
     await join({ rule, subspace }, { own, guests });
@@ -64,37 +74,68 @@ function whyNoDuplicates({ ledger }: Run, { total }: Loaded): string {
   return 'no two records are that close. Try a greater --within or a lower --like.';
 }
 
-/** What a run compares, and how. */
-type Job = Pick<Deduped, 'input' | 'rule' | 'roles' | 'opened' | 'loaded'>;
+type Clusters = Pick<Deduped, 'numbered' | 'distances'>;
+
+async function numberLinked(
+  run: Run,
+  { emit, rule, loaded }: Job,
+  links: Dataset[],
+): Promise<Clusters['numbered']> {
+  const { pieceRows } = loaded;
+  const spared = emit === 'unique' && rule.across ? pieceRows[1][0] : 0;
+  const params = { rule, pieceRows, spared, listed: run.report ? CLUSTERS_SHOWN : 0 };
+  const numbered = await run.engine.group('cluster', numberClusters, params, { inputs: { links }, tasks: 1 });
+  for (const dataset of links) dataset.release();
+  return numbered;
+}
 
 interface Clustering {
   readonly link: (params: CellParams, cells: Record<string, Dataset[]>) => Promise<void>;
-  readonly finish: () => Promise<Pick<Deduped, 'numbered' | 'distances'>>;
+  readonly finish: () => Promise<Clusters>;
 }
 
 /** Gathers the links of each subspace's cells, and then numbers the clusters that they make. */
-function clustering(run: Run, { rule, loaded: { scans, pieceRows } }: Job): Clustering {
-  const [links, distances] = [scans.map((scan) => scan.output('links')), [] as number[][]];
+function clustering(run: Run, job: Job): Clustering {
+  const [links, distances] = [job.loaded.scans.map((scan) => scan.output('links')), [] as number[][]];
   return {
     async link(params, inputs) {
       const stage = await run.engine.group('join', linkDuplicates, params, { inputs });
       links.push(stage.output('links'));
       for (const result of stage.results) distances.push(result.distances);
     },
-    async finish() {
-      const params = { rule, pieceRows, listed: run.report ? CLUSTERS_SHOWN : 0 };
-      const numbered = await run.engine.group('cluster', numberClusters, params, {
-        inputs: { links },
-        tasks: 1,
-      });
-      for (const dataset of links) dataset.release();
-      return { numbered, distances };
-    },
+    finish: async () => ({ numbered: await numberLinked(run, job, links), distances }),
+  };
+}
+
+/** Divides connected clusters, so that each is a kept row and those that are dropped for it. */
+async function withoutChains(run: Run, job: Job, connected: Clusters): Promise<Clusters> {
+  const { rule, subspaces, loaded } = job;
+  const records = loaded.scans[0].output('records');
+  const { largest = 0, duplicates = 0 } = connected.numbered.results.at(0) ?? {};
+  if (largest <= 2) {
+    records.release();
+    return connected;
+  }
+  const bytes = sum(records.sizes) * Math.min(1, (2 * duplicates) / loaded.total);
+  const partitions = partitionCount(workingFactor(rule) * bytes, run.limits);
+  const gathered = await run.engine.group(
+    'unique',
+    gatherClusters,
+    { rule, partitions, firstRowOfPiece: loaded.pieceRows[0] },
+    { inputs: { records, numbers: connected.numbered.output('numbers0') } },
+  );
+  for (const used of [records, connected.numbered]) used.release();
+  const inputs = { records: gathered.output('records') };
+  const sieved = await run.engine.group('unique', sieveClusters, { rule, subspaces }, { inputs });
+  gathered.release();
+  return {
+    numbered: await numberLinked(run, job, [sieved.output('links')]),
+    distances: sieved.results.map((result) => result.distances),
   };
 }
 
 async function listPairs(run: Run, job: Job, maxPairs: number): Promise<Answer> {
-  const { rule, loaded, roles } = job;
+  const { loaded, roles } = job;
   const type = roles.id === undefined ? 'integer' : 'text';
   const format = run.format([
     { name: 'a', type },
@@ -104,7 +145,7 @@ async function listPairs(run: Run, job: Job, maxPairs: number): Promise<Answer> 
   const settings = { format, maxPairs, firstOtherRow: loaded.pieceRows.at(1)?.[0] ?? 0 };
   const [stages, clusters] = [[] as Stage<PairCounts>[], run.report && clustering(run, job)];
   run.ledger.counts.pairs = 0;
-  await forEachSubspace(run, rule, loaded, async (params, cells) => {
+  await forEachSubspace(run, job, async (params, cells) => {
     stages.push(...(await findPairs(run, { ...params, ...settings }, cells)));
     await clusters?.link(params, cells);
   });
@@ -121,26 +162,23 @@ function chainWarning({ onSphere }: Rule, { wide, widest }: ClusterFacts): strin
   return (
     `Chains of near records have made ${plural(wide, 'cluster')} more than ${WIDE} times as wide as --within. ` +
     `Cluster ${widest.cluster} has ${plural(widest.size, 'row')}, two of them ${width} apart. ` +
-    'Lower --within, or add --same or --like.'
+    'Lower --within, or add --same or --like. --emit unique follows no chains.'
   );
 }
 
-async function listRows(run: Run, job: Job, onlyFirst: boolean): Promise<Answer> {
+async function listRows(run: Run, job: Job): Promise<Answer> {
   const { engine, ledger } = run;
   const { rule, loaded, opened } = job;
-  const { scans, pieceRows } = loaded;
+  const [{ scans }, onlyFirst] = [loaded, job.emit === 'unique'];
   const { link, finish } = clustering(run, job);
-  await forEachSubspace(run, rule, loaded, link);
-  const { numbered, distances } = await finish();
+  await forEachSubspace(run, job, link);
+  const connected = await finish();
+  const { numbered, distances } = breaksChains(job) ? await withoutChains(run, job, connected) : connected;
   const facts = numbered.results.at(0);
-  const [clusters, rows] = [facts?.clusters ?? 0, pieceRows.at(-1)!.at(-1)!];
-  Object.assign(ledger.counts, {
-    clusters,
-    duplicates: rows - clusters,
-    largest_cluster: facts?.largest ?? 0,
-  });
-  if (facts?.wide) run.notes.push(chainWarning(rule, facts));
-  if (clusters === rows) run.notes.push(`There are no duplicates: ${whyNoDuplicates(run, loaded)}`);
+  const { clusters = 0, duplicates = 0, largest = 0 } = facts ?? {};
+  Object.assign(ledger.counts, { clusters, duplicates, largest_cluster: largest });
+  if (facts?.wide && !onlyFirst) run.notes.push(chainWarning(rule, facts));
+  if (duplicates === 0) run.notes.push(`There are no duplicates: ${whyNoDuplicates(run, loaded)}`);
   await reportDuplicates(run, { ...job, numbered, distances });
 
   const { columns, places } = mergeColumns(opened.flat(), onlyFirst ? [] : ['cluster']);
@@ -199,15 +237,11 @@ export async function dedupe(input: Input, given: DedupeOptions = {}): Promise<R
   return runJob(
     options,
     async (run) => {
-      if (!rule.onSphere && areDegrees(fields.on))
-        run.notes.push(
-          '--within has no unit, so it counts degrees as if on a flat map. For metres, write 25m or the like.',
-        );
       const opened = await openSources(run, input, options, rule, fields);
       const roles = { ...rolesOf(rule, fields), ...(emit !== 'pairs' && { id: undefined }) };
       const loaded = await loadRecords(run, opened, rule, roles, keepsOf(run, opened.flat(), emit));
-      const job = { input, rule, roles, opened, loaded };
-      return emit === 'pairs' ? listPairs(run, job, maxPairs) : listRows(run, job, emit === 'unique');
+      const job = { input, emit, rule, roles, opened, loaded, subspaces: subspacesOf(rule, loaded.sample) };
+      return emit === 'pairs' ? listPairs(run, job, maxPairs) : listRows(run, job);
     },
     { reports: true },
   );

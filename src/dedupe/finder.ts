@@ -9,14 +9,20 @@ import { CHILDREN, CHILDREN_END, END, NODE, RTree, START, type Visitor } from '.
 
 /**
  * Proposes pairs of a cell's own entries and `others`, which may be those same entries. It proposes each
- * duplicate once, unless `components` has joined it already.
+ * duplicate once; or, given `components`, enough of them to join those.
  */
-export type Finder = (others: Entries, onPair: (own: number, other: number) => void) => void;
+export type Finder<Joined = Entries> = (others: Joined, onPair: Visitor['onPair']) => void;
 
 const SEARCHED_AT_ONCE = 1024;
 
 /** Fills `points` with as many entries from `from` as it holds. */
-function project(rule: Rule, { axes }: Subspace, entries: Entries, from: number, points: Points): Points {
+export function project(
+  rule: Rule,
+  { axes }: Subspace,
+  entries: Entries,
+  from: number,
+  points: Points,
+): Points {
   const { first, records } = entries;
   const { dimensions, values } = points;
   const [stride, count, source] = [
@@ -50,18 +56,34 @@ function componentOfNodes(tree: RTree, components: Components): (node: number) =
   };
 }
 
-/** Finds by position. Skipping nodes of one component keeps a dense cluster from taking quadratic time. */
+/** A tree of a cell's own entries. Skipping nodes of one component keeps a dense cluster from taking quadratic time. */
+export function treeOf(
+  rule: Rule,
+  { reach }: Subspace,
+  points: Points,
+  components?: Components,
+): { tree: RTree; visitorOf: (others: Entries, onPair: Visitor['onPair']) => Visitor } {
+  const tree = new RTree(points, reach, rule.index === 'nsksa' ? nsksa(points) : undefined);
+  const componentOf = components && componentOfNodes(tree, components);
+  return {
+    tree,
+    visitorOf: ({ base }, onPair) => ({
+      onPair,
+      canSkip: componentOf && ((node, other) => componentOf(node) === components.rootOf(base + other)),
+    }),
+  };
+}
+
+/** Finds by position. */
 export function treeFinder(rule: Rule, subspace: Subspace, own: Entries, components?: Components): Finder {
   wasm.reset();
   const points = project(rule, subspace, own, 0, newPoints(own.count, subspace.axes.length));
-  const tree = new RTree(points, subspace.reach, rule.index === 'nsksa' ? nsksa(points) : undefined);
+  const { tree, visitorOf } = treeOf(rule, subspace, points, components);
   const room = newPoints(SEARCHED_AT_ONCE, subspace.axes.length);
-  const componentOf = components && componentOfNodes(tree, components);
   return (others, onPair) => {
-    const canSkip: Visitor['canSkip'] =
-      componentOf && ((node, other) => componentOf(node) === components.rootOf(others.base + other));
-    if (others === own) return void tree.join({ onPair, canSkip });
+    const visitor = visitorOf(others, onPair);
+    if (others === own) return void tree.join(visitor);
     for (let from = 0; from < others.count; from += room.count)
-      tree.search(project(rule, subspace, others, from, room), from, { onPair, canSkip });
+      tree.search(project(rule, subspace, others, from, room), from, visitor);
   };
 }

@@ -20,12 +20,44 @@ export const likeCriterion = (threshold: Ratio): Criterion => ({
   minShared: 1,
 });
 
+/** For two records: 1 less the similarity of their texts, or NaN if those keep them apart. */
+export type TextJudge = (a: Entries, recordA: number, b: Entries, recordB: number) => number;
+
+/** One of `likes`. */
+export function unlikenessOf(rule: Rule, like: number): TextJudge {
+  const [criterion, textCount] = [likeCriterion(rule.likes[like]), textCountOf(rule)];
+  return (a, recordA, b, recordB) => {
+    const textA = textCount * recordA + like;
+    const textB = textCount * recordB + like;
+    const sizeA = a.bigrams.sizeOf(textA);
+    const sizeB = b.bigrams.sizeOf(textB);
+    const shared = a.bigrams.shared(textA, b.bigrams, textB);
+    return reaches(criterion, shared, sizeA, sizeB)
+      ? (sizeA + sizeB - 2 * shared) / (sizeA + sizeB - shared)
+      : NaN;
+  };
+}
+
+/** The key and all of `likes`, of which the first gives the number. */
+export function textJudgeOf(rule: Rule): TextJudge {
+  const [likes, textCount] = [rule.likes.map((_, like) => unlikenessOf(rule, like)), textCountOf(rule)];
+  return (a, recordA, b, recordB) => {
+    const keyA = textCount * (recordA + 1) - 1;
+    const keyB = textCount * (recordB + 1) - 1;
+    if (rule.hasKey && a.records.texts.compare(keyA, b.records.texts, keyB) !== 0) return NaN;
+    let unlike = 0;
+    for (let like = likes.length - 1; like >= 0 && unlike >= 0; like--)
+      unlike = likes[like](a, recordA, b, recordB);
+    return unlike;
+  };
+}
+
 /** The whole rule. If each pair is wanted `once`, only for those that this subspace answers for. */
 export function judgeOf(rule: Rule, { bundle, bundles }: Subspace, once: boolean): Judge {
-  const { dimensions, groupSize, votes, hasKey } = rule;
+  const { dimensions, groupSize, votes } = rule;
   const [stride, textCount, groups] = [strideOf(rule), textCountOf(rule), groupCountOf(rule)];
   const limit = reachOf(rule) ** 2;
-  const criteria = rule.likes.map(likeCriterion);
+  const judgeTexts = textJudgeOf(rule);
   const failed = new Uint8Array(groups - votes + 1);
 
   const hasVotes = (a: Float64Array, atA: number, b: Float64Array, atB: number): boolean => {
@@ -55,21 +87,7 @@ export function judgeOf(rule: Rule, { bundle, bundles }: Subspace, once: boolean
         : squared > limit
     )
       return NaN;
-    const textA = textCount * recordA;
-    const textB = textCount * recordB;
-    if (
-      hasKey &&
-      a.records.texts.compare(textA + textCount - 1, b.records.texts, textB + textCount - 1) !== 0
-    )
-      return NaN;
-    let unlike = 0;
-    for (let like = criteria.length - 1; like >= 0; like--) {
-      const sizeA = a.bigrams.sizeOf(textA + like);
-      const sizeB = b.bigrams.sizeOf(textB + like);
-      const shared = a.bigrams.shared(textA + like, b.bigrams, textB + like);
-      if (!reaches(criteria[like], shared, sizeA, sizeB)) return NaN;
-      unlike = (sizeA + sizeB - 2 * shared) / (sizeA + sizeB - shared);
-    }
-    return dimensions > 0 ? reported(rule, Math.sqrt(squared)) : unlike;
+    const unlike = textCount > 0 ? judgeTexts(a, recordA, b, recordB) : 0;
+    return dimensions > 0 && unlike >= 0 ? reported(rule, Math.sqrt(squared)) : unlike;
   };
 }

@@ -2,6 +2,7 @@ import { sum } from '../columns/sort.js';
 import { inputError } from '../errors.js';
 import type { Run } from '../run/run.js';
 import { areMostlyBeyond, mergePositions } from '../table/degrees.js';
+import { idEvidenceOf } from '../table/ids.js';
 import type { Source } from '../table/plan.js';
 import type { Scan } from '../table/scan.js';
 import { parsePeriod } from '../table/time/settle.js';
@@ -33,7 +34,7 @@ function checkPlaces(sources: readonly Source[], scan: Scan<ReadRecordsResult>, 
   const [lon, lat] = roles.on.map((role) => header[cells[role]]);
   if (areMostlyBeyond(evidence)) {
     throw inputError(
-      `${name}: most positions are out of range for degrees. If they are metres, give --on ${lon},${lat} and leave the unit off --within.`,
+      `${name}: most positions are out of range for degrees. If they are metres, give --on ${lon}:1,${lat}:1 and leave the unit off --within.`,
     );
   }
   if (evidence.swapped > evidence.onEarth) {
@@ -69,7 +70,12 @@ export async function loadRecords(
       ...source,
       plan: { ...source.plan, wholeRows: keeps === 'cells' },
     }));
-    const scan = await run.scan(readRecords, params, own);
+    const evidence = sources.map(({ sample }) =>
+      Object.fromEntries(
+        [...roles.same, ...roles.like].map((role) => [role, idEvidenceOf(sample[role] ?? [])]),
+      ),
+    );
+    const scan = await run.scan(readRecords, { ...params, evidence }, own);
     if (rule.onSphere) checkPlaces(sources, scan, roles);
     scans.push(scan);
     pieceRows.push([rows, ...scan.results.map(({ numbered }) => (rows += numbered))]);
@@ -78,7 +84,9 @@ export async function loadRecords(
   const results = scans.flatMap((scan) => scan.results);
   const blank = sum(results.map((result) => result.blank));
   if (blank > 0)
-    run.notes.push(`A blank in --same or --like kept ${plural(blank, 'row')} from matching anything.`);
+    run.notes.push(
+      `A blank, a null word, a placeholder, or a masked or rounded id in --same or --like kept ${plural(blank, 'row')} from matching anything.`,
+    );
   return {
     scans,
     pieceRows,

@@ -6,14 +6,16 @@ import { withOwnEncoding } from '../table/own-encoding.js';
 import type { Source } from '../table/plan.js';
 import { LAT_NAMES, LON_NAMES } from '../table/position-names.js';
 import type { Input, Role, TableSpec } from '../table/spec.js';
+import { requireUnit } from './degrees.js';
 import type { DedupeOptions, Fields } from './options.js';
 import type { Rule } from './rule.js';
 
 const OTHER = 'with';
 
 /** The role of each column that the rule reads. */
-export function rolesOf(rule: Rule, { on, same, like, id }: Fields): Fields {
+export function rolesOf(rule: Rule, { on, hasScale, same, like, id }: Fields): Fields {
   return {
+    hasScale,
     on: rule.onSphere && on.length === 0 ? ['lon', 'lat'] : on.map(roleOf),
     same: same.map(roleOf),
     like: like.map(roleOf),
@@ -31,7 +33,6 @@ function wantedRoles(rule: Rule, { on, same, like, id }: Fields): Map<string, Ro
         flag,
         names: [],
         number: flag === '--on',
-        id: flag !== '--on',
         axis: flag === '--on' && rule.onSphere ? (['lon', 'lat'] as const)[at] : undefined,
       },
     ]);
@@ -104,6 +105,8 @@ export async function openSources(
     });
     opened.push(await (prefix ? withOwnEncoding('--with-encoding', opening) : opening));
   }
+  for (const { plan } of rule.onSphere ? [] : opened.flat())
+    requireUnit(plan, fields.on.map(roleOf), fields.hasScale, rule.within);
   const guessed = opened
     .flat()
     .find(({ plan }) => plan.syntax === 'delimited' && plan.dialect.header === undefined);

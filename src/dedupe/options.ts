@@ -39,6 +39,8 @@ export interface DedupeOptions extends ReportOptions, RunOptions, ReadOptions, N
 /** The columns that the options name. On the sphere, `on` may be left to the usual names. */
 export interface Fields {
   readonly on: string[];
+  /** For each of `on`, whether the user gave it a scale. */
+  readonly hasScale: boolean[];
   readonly same: string[];
   readonly like: string[];
   readonly id?: string;
@@ -49,9 +51,6 @@ const NUMBER = new RegExp(`^[+]?${UNSIGNED_NUMBER}$`, 'i');
 
 const isAmong = (names: readonly string[], column = ''): boolean =>
   names.map(foldName).includes(foldName(column));
-
-export const areDegrees = (on: readonly string[]): boolean =>
-  [LON_NAMES, LAT_NAMES].every((names) => on.some((column) => isAmong(names, column)));
 
 function parseScaled(item: string): { column: string; scale?: number } {
   const [, column, written] = /^(.*\S)\s*[:：]\s*([\d.+-][\d.e+-]*)$/i.exec(item) ?? [];
@@ -132,6 +131,7 @@ export function parseRule(options: DedupeOptions): { rule: Rule; fields: Fields 
   return {
     fields: {
       on: on.map(({ column }) => column),
+      hasScale: on.map(({ scale }) => scale !== undefined),
       same,
       like: likes.map(([column]) => column),
       id: options.id === undefined ? undefined : String(options.id).trim(),

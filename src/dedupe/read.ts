@@ -5,13 +5,16 @@ import { Random } from '../columns/random.js';
 import { TextList } from '../columns/texts.js';
 import { kernel, type Task } from '../engine/engine.js';
 import { noPositions, notePosition, type PositionEvidence } from '../table/degrees.js';
+import { type IdEvidence, whyNoId } from '../table/ids.js';
 import type { NumberColumn } from '../table/numbers.js';
 import { PieceReader, type ReadParams, type ReadResult, type TablePiece } from '../table/reader.js';
 import { type Cells, faultOf, isEmpty } from '../table/rows.js';
 import { foldText } from './bigrams.js';
+import { ComparedColumn } from './compared-column.js';
+import { degreeAxesOf } from './degrees.js';
 import { type Links, NO_LINKS } from './links.js';
 import type { Fields } from './options.js';
-import { contentHashes, divideRecords, type Records } from './records.js';
+import { contentHashes, type Records, someRecords } from './records.js';
 import { keySpacingOf, LARGEST_VALUE, type Rule, strideOf, writePlace } from './rule.js';
 import type { Keeps, WholeRows } from './whole-rows.js';
 
@@ -19,12 +22,14 @@ export interface ReadRecordsParams extends ReadParams {
   readonly rule: Rule;
   readonly roles: Fields;
   readonly keeps: Keeps;
+  /** By file and role: what the first cells of `--same` and `--like` show. */
+  readonly evidence: readonly Record<string, IdEvidence>[];
   /** One record is sampled for every so many bytes of input. */
   readonly bytesPerSample: number;
 }
 
 export interface ReadRecordsResult extends ReadResult {
-  /** The rows that have a number, the records among them, and the kept rows with a blank text. */
+  /** The rows that have a number, the records among them, and the kept rows with no text to compare. */
   readonly numbered: number;
   readonly records: number;
   readonly blank: number;
@@ -33,21 +38,23 @@ export interface ReadRecordsResult extends ReadResult {
   readonly positions: PositionEvidence;
 }
 
-/** How databases and data frames write that there is no value. */
-const NO_VALUE = /^(|null|none|nan|na|n\/a|#n\/a|\\n|-+|\?|无|空)$/i;
+/** Past this size, numbers that are further apart than the distance may be read as one double. */
+const greatestExactOf = (within: number, scale: number): number =>
+  Math.min(LARGEST_VALUE, Math.max(Number.MAX_SAFE_INTEGER / scale, within / Number.EPSILON));
 
 /** False if a value is missing or too large. */
 function copyScaled(
   from: Float64Array,
   count: number,
   scale: number,
+  greatest: number,
   to: Float64Array,
   at: number,
   stride: number,
 ): boolean {
   for (let row = 0; row < count; row++, at += stride) {
     to[at] = from[row] / scale + 0;
-    if (!(Math.abs(to[at]) <= LARGEST_VALUE)) return false;
+    if (!(Math.abs(to[at]) <= greatest)) return false;
   }
   return true;
 }
@@ -56,8 +63,12 @@ function copyScaled(
 class RecordReader {
   private readonly table: PieceReader;
   private readonly numbers: NumberColumn[];
-  private readonly same: Cells[];
-  private readonly likes: Cells[];
+  private readonly same: ComparedColumn[];
+  private readonly likes: ComparedColumn[];
+  /** By axis. */
+  private readonly greatestExact: number[];
+  /** The axes of longitude and latitude, if there are such. */
+  private readonly degreeAxes?: number[];
   private readonly id?: Cells;
   private readonly allCells: Cells[];
   private readonly rows = new IntList();
@@ -79,18 +90,25 @@ class RecordReader {
     const { on, same, like, id } = params.roles;
     const table = (this.table = new PieceReader(task, piece, params));
     this.numbers = on.map((role) => table.numbers(role));
-    [this.same, this.likes] = [same, like].map((roles) => roles.map((role) => table.cells(role)));
+    [this.same, this.likes] = [same, like].map((roles) =>
+      roles.map(
+        (role) => new ComparedColumn(table.rows, table.cells(role), params.evidence[piece.source][role]),
+      ),
+    );
+    const { onSphere, within, scales } = params.rule;
+    this.greatestExact = scales.map((scale) => greatestExactOf(within, scale));
+    this.degreeAxes = onSphere ? [0, 1] : degreeAxesOf(piece.plan, on);
     this.id = id === undefined ? undefined : table.cells(id);
     this.allCells = piece.plan.wholeRows ? piece.plan.header.map((_, cell) => table.rows.cells(cell)) : [];
     this.isPlain =
-      !params.rule.onSphere && params.keeps === 'nothing' && same.length + like.length === 0 && !this.id;
+      !this.degreeAxes && params.keeps === 'nothing' && same.length + like.length === 0 && !this.id;
   }
 
   readBatch(): boolean {
     const { table, allCells } = this;
     if (!table.nextWithFaults()) return false;
     const { flags, cellCounts, count } = table.rows;
-    for (const column of this.numbers) column.read();
+    for (const column of [...this.numbers, ...this.same, ...this.likes]) column.read();
     this.values.reserve(count * strideOf(this.params.rule));
     if (this.isPlain && this.addPlainBatch()) return true;
     for (let row = 0; row < count; row++) {
@@ -140,9 +158,17 @@ class RecordReader {
     const { numbers, values, rows } = this;
     for (let row = 0; row < count; row++) if (flags[row] !== 0) return false;
     for (let axis = 0; axis < numbers.length; axis++) {
-      const scale = this.params.rule.scales[axis];
+      const [scale, greatest] = [this.params.rule.scales[axis], this.greatestExact[axis]];
       if (
-        !copyScaled(numbers[axis].values, count, scale, values.values, values.length + axis, numbers.length)
+        !copyScaled(
+          numbers[axis].values,
+          count,
+          scale,
+          greatest,
+          values.values,
+          values.length + axis,
+          numbers.length,
+        )
       )
         return false;
     }
@@ -153,24 +179,29 @@ class RecordReader {
 
   /** Writes the row's coordinates past the end of `values`, or rejects it. */
   private readValues(row: number): boolean {
-    const { numbers, table } = this;
+    const { numbers, table, degreeAxes } = this;
     const { onSphere, scales } = this.params.rule;
     const { values, length } = this.values;
-    let inRange = true;
+    let fault: string | undefined;
     for (let axis = 0; axis < numbers.length; axis++) {
       const value = numbers[axis].values[row];
       if (Number.isNaN(value)) {
-        if (NO_VALUE.test(table.rows.string(numbers[axis].cells, row))) table.reject(row, 'missing_value');
+        // Among numbers, "Na" and "Nan" are no names.
+        const text = table.rows.string(numbers[axis].cells, row).toUpperCase();
+        if (whyNoId(text)) table.reject(row, 'missing_value');
         else table.rejectUnparsed(row, 'bad_number');
         return false;
       }
-      values[length + axis] = onSphere ? value : value / scales[axis] + 0;
-      inRange &&= Math.abs(values[length + axis]) <= LARGEST_VALUE;
+      const size = Math.abs((values[length + axis] = onSphere ? value : value / scales[axis] + 0));
+      if (!onSphere && size > this.greatestExact[axis])
+        fault ??= size > LARGEST_VALUE ? 'out_of_range' : 'rounded_id';
     }
-    if (onSphere) inRange = notePosition(this.positions, values[length], values[length + 1]);
-    if (!inRange) table.reject(row, 'out_of_range');
+    if (onSphere && !notePosition(this.positions, values[length], values[length + 1])) fault = 'out_of_range';
+    if (degreeAxes && values[length + degreeAxes[0]] === 0 && values[length + degreeAxes[1]] === 0)
+      fault = 'zero_position';
+    if (fault !== undefined) table.reject(row, fault);
     else if (onSphere) writePlace(values, length, values[length], values[length + 1]);
-    return inRange;
+    return fault === undefined;
   }
 
   private addRecord(row: number): void {
@@ -181,7 +212,7 @@ class RecordReader {
     if (id) this.ids.add(this.table.rows.view, id.starts[row], id.ends[row]);
   }
 
-  /** False, with nothing added, if one of them is blank. */
+  /** False, with nothing added, if one of them is blank or no id. */
   private addTexts(row: number): boolean {
     const { texts, same, values } = this;
     const [{ rows }, { rule }] = [this.table, this.params];
@@ -225,12 +256,11 @@ function sampleOf(rule: Rule, records: Records, wanted: number, seed: number): F
   const count = Math.min(total, Math.floor(wanted + random.next()));
   const chosen = new Int32Array(count).map((_, i) => ((i + random.next()) * total) / count);
   const sample = new Float64Array((stride + 1) * count);
-  for (const [, picked] of divideRecords(rule, records, 0, new Int32Array(count), 1, chosen)) {
-    contentHashes(rule, picked).forEach((hash, i) => {
-      sample.set(picked.values.subarray(stride * i, stride * (i + 1)), (stride + 1) * i);
-      sample[(stride + 1) * i + stride] = hash;
-    });
-  }
+  const picked = someRecords(rule, records, chosen);
+  contentHashes(rule, picked).forEach((hash, i) => {
+    sample.set(picked.values.subarray(stride * i, stride * (i + 1)), (stride + 1) * i);
+    sample[(stride + 1) * i + stride] = hash;
+  });
   return sample;
 }
 

@@ -64,6 +64,11 @@ export function* divideRecords(
   }
 }
 
+export function someRecords(rule: Rule, from: Records, chosen: Int32Array): Records {
+  const [part] = divideRecords(rule, from, 0, new Int32Array(chosen.length), 1, chosen);
+  return part?.[1] ?? joinRecords([]);
+}
+
 function sortByPart(
   { rows: fromRows, values: fromValues }: Records,
   stride: number,

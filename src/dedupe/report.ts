@@ -13,7 +13,7 @@ import { formatCount, plural } from '../table/units.js';
 import { binWidth, DISTANCE_BINS } from './cell-join.js';
 import type { ClusterFacts, ClusterNumbers } from './clusters.js';
 import type { Loaded } from './load.js';
-import type { Fields } from './options.js';
+import type { DedupeOptions, Fields } from './options.js';
 import type { Rule } from './rule.js';
 import { mergeColumns, type WholeRows } from './whole-rows.js';
 
@@ -62,6 +62,7 @@ export const pickRecords = kernel<
 
 export interface Deduped {
   readonly input: Input;
+  readonly emit: NonNullable<DedupeOptions['emit']>;
   readonly rule: Rule;
   readonly roles: Fields;
   readonly opened: Source[][];
@@ -178,15 +179,17 @@ async function sectionsOf(run: Run, say: Say, deduped: Deduped): Promise<Section
           'Only the pairs that were needed to join the clusters are counted. ',
           '只统计连成各簇所需的记录对。',
         );
+  const meaning =
+    deduped.emit === 'unique' && !rule.across
+      ? say(
+          'A cluster is a record that is kept, and those dropped as its duplicates. ',
+          '一条保留的记录与因同它重复而删去的记录构成一个簇。',
+        )
+      : say('A cluster is all the records that pairs connect. ', '由重复记录对连接起来的记录构成一个簇。');
   return [
     {
       title: say('The clusters', '重复簇'),
-      caption:
-        cut +
-        say(
-          'A cluster is all the records that pairs connect. Choose one to compare them.',
-          '由重复记录对连接起来的记录构成一个簇。选择一个簇可逐项对比。',
-        ),
+      caption: cut + meaning + say('Choose one to compare them.', '选择一个簇可逐项对比。'),
       view: {
         kind: 'table',
         columns: [say('Cluster', '簇'), say('Records', '记录数'), say('First record', '首条记录')],
@@ -220,9 +223,8 @@ async function sectionsOf(run: Run, say: Say, deduped: Deduped): Promise<Section
 export async function reportDuplicates(run: Run, deduped: Deduped): Promise<void> {
   if (!run.report) return;
   const { say } = run.report;
-  const { clusters = 0, shared = 0, largest = 0 } = deduped.numbered.results.at(0) ?? {};
+  const { duplicates = 0, shared = 0, largest = 0 } = deduped.numbered.results.at(0) ?? {};
   const [records, { pairs }] = [deduped.loaded.pieceRows.at(-1)!.at(-1)!, run.ledger.counts];
-  const duplicates = records - clusters;
   run.report.tell('dedupe', [deduped.input], {
     title: say('Near-duplicate records', '近似重复记录'),
     headline:
@@ -234,7 +236,7 @@ export async function reportDuplicates(run: Run, deduped: Deduped): Promise<void
           ),
     figures: [
       pairs === undefined
-        ? [say('Records left', '去重后记录数'), clusters]
+        ? [say('Records left', '去重后记录数'), records - duplicates]
         : [say('Pairs', '记录对数'), pairs],
       [say('Duplicates', '重复记录数'), duplicates],
       [say('Clusters of two or more', '含重复的簇'), shared],

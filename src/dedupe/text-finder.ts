@@ -1,43 +1,24 @@
-import { Random } from '../columns/random.js';
 import { IntList } from '../columns/lists.js';
 import { countEach, groupByKey, sequence, sortNumbers } from '../columns/sort.js';
 import { Dictionary, Texts } from '../columns/texts.js';
 import { Bounds } from '../setjoin/measure.js';
-import { PPJoin } from '../setjoin/ppjoin.js';
+import { type AreJoined, PPJoin } from '../setjoin/ppjoin.js';
 import { buildSelfIndex } from '../setjoin/self-index.js';
 import { type Sets, signaturesOf } from '../setjoin/sets.js';
-import type { Subspace } from './apriori.js';
 import type { Entries } from './entries.js';
 import type { Finder } from './finder.js';
 import { likeCriterion } from './judge.js';
 import { type Rule, strideOf, textCountOf } from './rule.js';
 
-/** With more neighbours than this each, text narrows the search better than position. */
-const CROWD = 200;
-const TRIALS = 4000;
-
-/** Whether to find by text: positions are missing, or crowded, as where a geocoder gave up on many rows. */
-export function prefersText(
-  rule: Rule,
-  { axes, reach }: Subspace,
-  { records, first, count }: Entries,
-): boolean {
-  if (rule.likes.length === 0 || rule.dimensions === 0) return rule.likes.length > 0;
-  if (count <= CROWD) return false;
-  const [random, stride, { values }] = [new Random(count), strideOf(rule), records];
-  let near = 0;
-  for (let trial = 0; trial < TRIALS; trial++) {
-    const [a, b] = [stride * first[random.below(count)], stride * first[random.below(count)]];
-    near += Number(axes.every((axis) => Math.abs(values[a + axis] - values[b + axis]) <= reach));
-  }
-  return near > 4 && (near / TRIALS) * count > CROWD;
-}
+/** In place of a component, for an entry that stands for records of more than one. */
+export const SEVERAL = -1;
 
 type Unranked = Omit<Sets, 'signatures'>;
 
-/** Each entry as the set of the first `--like` column's bigrams. `numberOf` gives -1 for a useless token. */
+/** Each entry as the set of one `--like` column's bigrams. `numberOf` gives -1 for a useless token. */
 function setsOf(
   rule: Rule,
+  like: number,
   { records, first, count, bigrams }: Entries,
   numberOf: (token: DataView) => number,
 ): Unranked {
@@ -46,7 +27,7 @@ function setsOf(
   const token = new DataView(new ArrayBuffer(16));
   const [sizes, starts, tokens] = [new Int32Array(count), new Int32Array(count + 1), new IntList()];
   for (let entry = 0; entry < count; entry++) {
-    const text = textCount * first[entry];
+    const text = textCount * first[entry] + like;
     sizes[entry] = bigrams.sizeOf(text);
     if (rule.hasKey) token.setFloat64(8, records.values[stride * (first[entry] + 1) - 1]);
     for (let i = 0; i < sizes[entry]; i++) {
@@ -80,10 +61,15 @@ function ranksOf(tokens: Int32Array, tokenCount: number, setCount: number): Int3
   return ranks;
 }
 
-/** Finds by text, with the join of `setjoin`. */
-export function textFinder(rule: Rule, own: Entries): Finder {
-  const [vocabulary, bounds] = [new Dictionary(), new Bounds(likeCriterion(rule.likes[0]))];
-  const unranked = setsOf(rule, own, (token) => vocabulary.intern(token, 0, 16));
+/** Finds by one of `likes`, with the join of `setjoin`. `rootOf` gives the component that an entry is in so far. */
+export function textFinder<Joined extends Entries>(
+  rule: Rule,
+  like: number,
+  own: Joined,
+  rootOf?: (entries: Joined, entry: number) => number,
+): Finder<Joined> {
+  const [vocabulary, bounds] = [new Dictionary(), new Bounds(likeCriterion(rule.likes[like]))];
+  const unranked = setsOf(rule, like, own, (token) => vocabulary.intern(token, 0, 16));
   const ranks = ranksOf(unranked.tokens, vocabulary.count, own.count);
   const ownSets = rarestFirst(unranked, ranks);
   let current: { selfJoin: boolean; join: PPJoin; ids: Texts } | undefined;
@@ -102,14 +88,21 @@ export function textFinder(rule: Rule, own: Entries): Finder {
     const sets = selfJoin
       ? ownSets
       : rarestFirst(
-          setsOf(rule, others, (token) => vocabulary.find(token, 0, 16)),
+          setsOf(rule, like, others, (token) => vocabulary.find(token, 0, 16)),
           ranks,
         );
+    const entryOf = (indexed: number): number => ids.view.getInt32(4 * indexed, true);
     const onSimilar = (set: number, indexed: number, _: number, alike: boolean): void => {
-      const entry = ids.view.getInt32(4 * indexed, true);
+      const entry = entryOf(indexed);
       // Sets that are alike each find the other, and themselves.
-      if (!alike || entry < set) onPair(entry, set);
+      if (!alike || (rootOf ? entry !== set : entry < set)) onPair(entry, set);
     };
-    join.probeAll(sets, onSimilar);
+    const areJoined: AreJoined | undefined =
+      rootOf &&
+      ((set, indexed) => {
+        const root = rootOf(others, set);
+        return root !== SEVERAL && root === rootOf(own, entryOf(indexed));
+      });
+    join.probeAll(sets, onSimilar, areJoined);
   };
 }

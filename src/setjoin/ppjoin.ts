@@ -13,6 +13,12 @@ export interface ProbeOptions {
 /** `itself` says that the set has found its own entry, whose members are pairs among themselves. */
 export type OnSimilar = (set: number, indexed: number, shared: number, itself: boolean) => void;
 
+/**
+ * For a caller that wants only connected components: whether two sets are in one already. Such pairs are
+ * skipped, and the others may come twice.
+ */
+export type AreJoined = (set: number, indexed: number) => boolean;
+
 /** Sets whose lists are fetched together. */
 const GROUP = 64;
 
@@ -24,6 +30,8 @@ export class PPJoin {
   private readonly met: Int32Array;
   private probes = 0;
   private readonly wanted = new IntList();
+  /** By posting: how far the postings after it are known to be joined with it. */
+  private runs?: Int32Array;
 
   constructor(
     private readonly index: SelfIndex,
@@ -33,11 +41,11 @@ export class PPJoin {
     this.met = new Int32Array(index.sizes.length);
   }
 
-  probeAll(sets: Sets, onSimilar: OnSimilar): void {
+  probeAll(sets: Sets, onSimilar: OnSimilar, areJoined?: AreJoined): void {
     for (let from = 0; from < sets.sizes.length; from += GROUP) {
       const to = Math.min(from + GROUP, sets.sizes.length);
       this.fetch(sets, from, to);
-      for (let set = from; set < to; set++) this.probe(sets, set, onSimilar);
+      for (let set = from; set < to; set++) this.probe(sets, set, onSimilar, areJoined);
     }
   }
 
@@ -58,7 +66,7 @@ export class PPJoin {
       values[i] = postings[Math.min(values[i], last)] + postings[Math.min(values[i] + 16, last)];
   }
 
-  private probe(sets: Sets, set: number, onSimilar: OnSimilar): void {
+  private probe(sets: Sets, set: number, onSimilar: OnSimilar, areJoined?: AreJoined): void {
     const { index, bounds, met } = this;
     const { lists, postings } = index;
     const { selfJoin } = this.options;
@@ -93,11 +101,16 @@ export class PPJoin {
           bitCount(low ^ postings[p + SIGNATURE]) + bitCount(high ^ postings[p + SIGNATURE + 1]);
         if (differing > size + otherSize - 2 * required) continue;
         const other = postings[p + SET];
+        if (areJoined?.(set, other)) {
+          p = this.endOfJoined(set, p, listEnd, areJoined) - POSTING;
+          continue;
+        }
         if (met[other] === probe) continue;
         met[other] = probe;
 
         const order = selfJoin && otherSize === size ? compareSets(sets, set, index, other) : 1;
-        if (order < 0) continue;
+        // Left to the other set, a pair would lie in the way of every probe until that one's turn.
+        if (order < 0 && !areJoined) continue;
         const otherEnd = index.starts[other + 1];
         const shared =
           1 +
@@ -113,6 +126,21 @@ export class PPJoin {
         if (shared >= required) onSimilar(set, other, shared, order === 0);
       }
     }
+  }
+
+  /** Where the postings of sets that are joined with this one end. The next probe gets there in one step. */
+  private endOfJoined(set: number, from: number, listEnd: number, areJoined: AreJoined): number {
+    const { postings } = this.index;
+    const runs = (this.runs ??= new Int32Array(postings.length / POSTING));
+    let end = from;
+    do end += POSTING + runs[end / POSTING];
+    while (end < listEnd && areJoined(set, postings[end + SET]));
+    for (let p = from; p < end;) {
+      const next = p + POSTING + runs[p / POSTING];
+      runs[p / POSTING] = end - p - POSTING;
+      p = next;
+    }
+    return end;
   }
 
   /** The tokens that two suffixes share, or fewer than `required` if they do not share that many. */

@@ -1,9 +1,10 @@
 import { dedupe, generatePoints } from 'citytrace';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { Random } from '../../dist/columns/random.js';
 import { DATA, fileWith, newPath, readCsv, realFile } from '../support/files.js';
 import { collect, RESOURCES } from '../support/jobs.js';
-import { allPairs, clustersOf } from './reference.js';
+import { allPairs, clustersOf, uniqueOf } from './reference.js';
 
 const many = (record) =>
   fc.integer({ min: 2, max: 260 }).chain((count) => fc.array(record, { minLength: count, maxLength: count }));
@@ -67,11 +68,11 @@ const byText = fc.record({
 });
 
 const columnsOf = (records) => records[0].point.map((_, axis) => `v${axis}`);
-const fileOf = (records) =>
+const fileOf = (records, firstRow = 1) =>
   fileWith(
     [
       ['tag', ...columnsOf(records), 'key', 'name'],
-      ...records.map(({ point, key, name }) => ['r', ...point, key, name]),
+      ...records.map(({ point, key, name }, at) => [`r${firstRow + at}`, ...point, key, name]),
     ].join('\n'),
   );
 
@@ -89,7 +90,7 @@ async function expectBruteForce({ records, rule }, across, options) {
     }),
     same: same ? 'key' : undefined,
     like: like && { name: like },
-    with: across ? fileOf(records.slice(firstCount)) : undefined,
+    with: across ? fileOf(records.slice(firstCount), firstCount + 1) : undefined,
   };
   const expected = allPairs(records, rule, firstCount);
   const { rows, summary } = await collect(dedupe(input, all));
@@ -104,6 +105,13 @@ async function expectBruteForce({ records, rule }, across, options) {
   expect(summary.counts.pairs).toBe(expected.length);
   const clustered = await collect(dedupe(input, { ...all, emit: 'clusters' }));
   expect(clustered.rows.map((row) => row.cluster)).toEqual(clustersOf(records.length, expected));
+  const [unique, kept] = [
+    await collect(dedupe(input, { ...all, emit: 'unique' })),
+    uniqueOf(records.length, expected),
+  ];
+  expect(unique.rows.map((row) => row.tag).join()).toBe(kept.rows.map((row) => `r${row}`).join());
+  expect(unique.summary.counts.duplicates).toBe(records.length - kept.rows.length);
+  if (!across) expect(unique.summary.counts.largest_cluster).toBe(kept.largest);
 }
 
 describe.each(RESOURCES)('%s', (_, resources, cases) => {
@@ -129,6 +137,40 @@ it('agrees with brute force where many differently named records share one posit
   const records = names.map((name, at) => ({ point: [at % 50 ? 0 : at, 0], key: 'p', name }));
   return expectBruteForce({ records, rule: { within: 1, like: 0.5 } }, false, {});
 });
+
+/** Many records bear each of a few names, in one or two crowds that are wider than the distance. */
+const crowded = fc.record({
+  names: fc.array(fc.string({ unit: fc.constantFrom(...'abcd'), minLength: 2, maxLength: 5 }), {
+    minLength: 1,
+    maxLength: 150,
+    size: 'max',
+  }),
+  seed: fc.nat(),
+  crowds: fc.constantFrom(1, 2),
+  rule: fc.record({
+    within: fc.constantFrom(0.7, 1),
+    like: fc.constantFrom(0.3, 0.6, 1),
+    same: fc.boolean(),
+  }),
+});
+
+it.each([
+  [{ threads: 1 }, 24],
+  [{ threads: 2, memory: '200KB' }, 4],
+])('agrees with brute force on crowds of namesakes, with %j', (resources, numRuns) =>
+  fc.assert(
+    fc.asyncProperty(crowded, fc.boolean(), ({ names, seed, crowds, rule }, across) => {
+      const random = new Random(seed);
+      const records = Array.from({ length: across ? 1100 : 700 }, () => ({
+        point: [5 * random.below(crowds) + random.below(130) / 100, random.below(130) / 100],
+        key: random.chance(0.95) ? 'p' : 'q',
+        name: names[Math.floor(names.length * random.next() ** 3)],
+      }));
+      return expectBruteForce({ records, rule }, across, resources);
+    }),
+    { numRuns, endOnFailure: true },
+  ),
+);
 
 it.each(['clustered', 'uniform'])(
   'finds every planted copy among %s points, with either index and any cells',

@@ -21,6 +21,7 @@ function haversine([lonA, latA], [lonB, latB]) {
 
 /** Records are `{ point, key, name }`. NaN if they are no duplicates. */
 function distanceOf(a, b, { within, metres, same, like, subspace, votes }) {
+  if (metres && [a, b].some(({ point }) => point.every((degrees) => degrees === 0))) return NaN;
   if (same && (a.key === '' || a.key !== b.key)) return NaN;
   const similarity = like && jaccard(bigramsOf(a.name), bigramsOf(b.name));
   if (like && !(similarity >= like)) return NaN;
@@ -45,6 +46,18 @@ export function allPairs(records, rule, firstCount) {
     }
   }
   return pairs;
+}
+
+/** The rows, from 1, that are no duplicate of an earlier row that is kept; and the most rows that one stands for. */
+export function uniqueOf(count, pairs) {
+  const kept = new Map();
+  const earlier = Array.from({ length: count + 1 }, () => []);
+  for (const { a, b } of pairs) earlier[b].push(a);
+  for (let row = 1; row <= count; row++) {
+    const keeper = earlier[row].find((other) => kept.has(other)) ?? row;
+    kept.set(keeper, (kept.get(keeper) ?? 0) + 1);
+  }
+  return { rows: [...kept.keys()], largest: Math.max(...kept.values()) };
 }
 
 export function clustersOf(count, pairs) {

@@ -29,8 +29,8 @@ describe('pairs', () => {
   });
 
   it('takes one place written two ways as one', async () => {
-    const input = table('纬度,经度', '10,180', '10,-180', '90,5', '90,-170', '0,0', '0,0');
-    expect(await pairsOf(input, { within: '0m' })).toEqual(['1,2,0', '3,4,0', '5,6,0']);
+    const input = table('纬度,经度', '10,180', '10,-180', '90,5', '90,-170');
+    expect(await pairsOf(input, { within: '0m' })).toEqual(['1,2,0', '3,4,0']);
   });
 
   it('finds a duplicate with one badly wrong field by votes', async () => {
@@ -100,7 +100,7 @@ describe('clusters', () => {
   });
 
   it('warns when a chain has made a cluster wide', async () => {
-    const { summary } = await written(column(50, 2, 0, 1, 3, 4, 5), { on: 'v', within: 1, emit: 'unique' });
+    const { summary } = await written(column(50, 2, 0, 1, 3, 4, 5), { on: 'v', within: 1, emit: 'clusters' });
     expect(summary.notes).toEqual([expect.stringMatching(/Cluster 2 has 6 rows, two of them 5 apart/)]);
   });
 
@@ -192,7 +192,146 @@ describe('clusters', () => {
   });
 });
 
+describe('unique', () => {
+  it('drops a row only for one that is kept', async () => {
+    const { lines, summary } = await written(column(0, 1, 2, 3, 4), { on: 'v', within: 1, emit: 'unique' });
+    expect(lines).toEqual(['v', '0', '2', '4']);
+    expect(summary).toMatchObject({ counts: { clusters: 3, duplicates: 2, largest_cluster: 2 }, notes: [] });
+  });
+
+  it('keeps all of the input under --with, and what is new in the other', async () => {
+    const { lines } = await written(column(0, 2), {
+      on: 'v',
+      within: 1,
+      with: column(1, 9, 9),
+      emit: 'unique',
+    });
+    expect(lines).toEqual(['v', '0', '2', '9', '9']);
+  });
+
+  it.each([{}, { threads: 1, memory: '4MB' }])('thins a long dense chain, with %j', async (resources) => {
+    const input = fileWith(`v\n${Array.from({ length: 200_000 }, (_, at) => at).join('\n')}`);
+    const { lines } = await written(input, { on: 'v', within: 19_999, emit: 'unique', ...resources });
+    expect(lines.slice(1).map(Number)).toEqual(Array.from({ length: 10 }, (_, at) => 20_000 * at));
+  });
+});
+
+// Done pair by pair, each would outlast the test.
 it.each([
+  ['one name', () => 'Corner Shop', 1],
+  [
+    'one name, and strays',
+    (at) => (at % 100 ? 'Corner Shop' : String.fromCodePoint(0x5000 + at / 100)),
+    1001,
+  ],
+  ['three unlike names', (at) => ['Corner Shop', 'Bakery', '药店'][at % 3], 3],
+  ['different names that are all alike', (at) => `Harbour and Lighthouse Trading Company ${at}`, 1],
+])('clusters 100,000 places of %s within 10 m', async (_, nameAt, clusters) => {
+  const jitter = (at, step) => ((at * step) % 1) * 1e-4;
+  const rows = Array.from({ length: 100_000 }, (_, at) => [
+    nameAt(at),
+    114 + jitter(at, Math.SQRT2),
+    22 + jitter(at, Math.PI),
+  ]);
+  const input = fileWith(`name,lon,lat\n${rows.join('\n')}`);
+  for (const rule of [
+    { within: '25m', emit: 'clusters' },
+    { within: '25m', emit: 'unique' },
+    { emit: 'clusters' },
+  ])
+    expect((await written(input, { ...rule, like: 'name=0.5' })).summary.counts.clusters).toBe(clusters);
+});
+
+describe('what matches', () => {
+  const NO_IDS = [
+    'NULL',
+    'Null',
+    '(null)',
+    'N/A',
+    '\\N',
+    '-',
+    'NaN',
+    '000000',
+    'unknown',
+    '未知',
+    '138****5678',
+    '1.23E+17',
+  ];
+
+  it.each([{ same: 'v' }, { like: 'v=0.5' }, { on: 'v', within: 0 }])(
+    'is never a null word, a placeholder, or a masked or rounded id, under %j',
+    async (rule) => {
+      // As a number, 000000 is 0.
+      const values = NO_IDS.filter((value) => !(rule.on && value === '000000'));
+      const rows = [...values, ...values].map((value, at) => `r${at},${value}`);
+      const { lines } = await written(table('n,v', ...rows), { ...rule, emit: 'unique', rawText: true });
+      expect(lines.slice(1)).toEqual(rows);
+    },
+  );
+
+  it.each([{ same: 'v' }, { like: 'v=1' }, { on: 'v', within: 0 }])(
+    'is never an id that a spreadsheet has cut to 15 digits, under %j',
+    async (rule) => {
+      const input = column('110101199001011000', '110101199001011000', '440301198512123000');
+      expect(await pairsOf(input, rule)).toEqual([]);
+    },
+  );
+
+  it.each([{ same: 'v' }, { like: 'v=1' }])(
+    'is Nan, Na, 0 and 70012.0, printed as they came, under %j',
+    async (rule) => {
+      const input = column('Nan', 'Nan', 'Na', 'Na', '0', '0', '70012.0', '70012');
+      expect(await pairsOf(input, { ...rule, id: 'v' })).toEqual([
+        'Nan,Nan,0',
+        'Na,Na,0',
+        '0,0,0',
+        '70012.0,70012,0',
+      ]);
+      expect((await written(input, { ...rule, emit: 'unique' })).lines).toEqual([
+        'v',
+        'Nan',
+        'Na',
+        '0',
+        '70012.0',
+      ]);
+    },
+  );
+
+  it.each([
+    ['Café José', 'Cafe\u0301 Jose', true],
+    ['Łódź Straße', 'LODZ STRASSE', true],
+    ['İstanbul Işık', 'istanbul isik', true],
+    ['Phở Đà Nẵng', 'Pho Da Nang', true],
+    ['Οδός', 'ΟΔΟΣ', true],
+    ['バス', 'パス', false],
+    ['कमल', 'कमाल', false],
+  ])('under --like ignores accents, and no other marks: %s and %s', async (a, b, areAlike) => {
+    expect(await pairsOf(table('n,v', `1,${a}`, `2,${b}`), { like: 'v=1' })).toHaveLength(Number(areAlike));
+  });
+
+  it('is what passes every --like, whichever tells the most', async () => {
+    const rows = Array.from({ length: 600 }, (_, at) => `Shop,${String.fromCodePoint(0x5000 + (at >> 1))}`);
+    expect(await pairsOf(table('a,b', ...rows), { like: 'a=1,b=1' })).toEqual(
+      Array.from({ length: 300 }, (_, at) => `${2 * at + 1},${2 * at + 2},0`),
+    );
+  });
+
+  it.each([{ within: '25m' }, { on: 'lon,lat', within: 0 }, { on: 'lat:1,lon:1', within: 0.1 }])(
+    'is never the position 0,0, under %j',
+    async (rule) => {
+      const { lines, summary } = await written(table('lon,lat', '0,0', '0.0,0', '0,51', '0,51'), rule);
+      expect([lines.slice(1), summary.rejected]).toEqual([['3,4,0'], { zero_position: 2 }]);
+    },
+  );
+
+  it.each(['pickup_longitude,pickupLat', '起点经度,起点纬度'])('needs a unit between %s', async (on) => {
+    await expect(dedupe(table(on, '114,22', '121,31'), { on, within: 25 })).rejects.toThrow(/--within 25m/);
+  });
+});
+
+it.each([
+  [{ within: 25, on: 'lon,lat' }, /no unit.*--on lon,lat --within 25m.*lon:1,lat:1/],
+  [{ within: 25, on: '3,2' }, /no unit/],
   [{}, /--on COLUMNS --within/],
   [{ on: 'lon' }, /--within/],
   [{ within: 5 }, /name the columns with --on/],

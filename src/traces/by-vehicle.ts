@@ -1,5 +1,6 @@
 import { sum } from '../columns/sort.js';
 import { type Kernel, kernel, type Stage, type Task } from '../engine/engine.js';
+import { inputError } from '../errors.js';
 import type { ReportOptions } from '../report/report.js';
 import type { Run } from '../run/run.js';
 import { groupRecords, KeyedWriter, partitionCount } from '../table/keyed.js';
@@ -71,6 +72,7 @@ export async function groupTracks<Params>(
   const partitions = partitionCount(sum(opened.sources.map((source) => source.estimatedSize)), run.limits);
   const hasSpeeds = needsSpeeds && opened.sources.some(({ plan }) => 'speed' in plan.cells);
   const { scan, zone } = await scanFixes(run, opened, partitionFixes, { partitions, hasSpeeds });
+  const fixes = run.ledger.kept;
   const params = more(zone);
   const records = scan.output(RECORDS);
   // Each task's share, with room for some to have more than others.
@@ -85,6 +87,12 @@ export async function groupTracks<Params>(
   records.release();
   Object.assign(run.ledger.counts, { vehicles: 0, [label]: 0 });
   run.account(stage);
+  const { counts } = run.ledger;
+  if (opened.withBareId && fixes > 1 && counts.vehicles === fixes && counts[label] === 0) {
+    throw inputError(
+      `${opened.withBareId}: "id" was taken for vehicles, but no two fixes share one. Name their column with --map vehicle=COLUMN`,
+    );
+  }
   const subject = {
     command: label,
     input,

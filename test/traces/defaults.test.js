@@ -141,6 +141,14 @@ describe('vehicles', () => {
     expect((await trips(file, { oneVehicle: true })).summary.counts.vehicles).toBe(1);
   });
 
+  it('are not the numbers of the rows', async () => {
+    const file = table(
+      'id,Kennung,time,x_m,y_m',
+      times(9, (at) => [at, ...fix(0, at)]),
+    );
+    for (const job of [tracesTrips, tracesStops]) await expect(job(file)).rejects.toThrow('--map vehicle=');
+  });
+
   it('are one where other columns change along one track', async () => {
     const rows = times(50, (at) => [at >> 3, at, 10 * at, 100 * at, at === 20 ? 90_000 : 0]);
     expect(outline(await trips(table('leg,row,time,x_m,y_m', rows)))).toEqual([[49, 4900]]);

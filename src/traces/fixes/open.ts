@@ -30,6 +30,8 @@ export interface OpenedFixes {
   readonly timezone?: string;
   /** Whether `x` and `y` may yet turn out to be degrees. */
   readonly inDoubt: boolean;
+  /** A file whose vehicles were taken from a column named just `id`, which may number the rows. */
+  readonly withBareId?: string;
   /** How times and positions are written. */
   readonly timeType: 'time' | 'seconds';
   readonly positionColumns: OutputColumn[];
@@ -79,6 +81,10 @@ export async function openFixes(
   return {
     ...(await settleSpeedUnits(run, toRead, params)),
     timezone,
+    withBareId:
+      options.map?.vehicle === undefined
+        ? sources.find(({ plan }) => /^id$/i.test(plan.header[plan.cells.vehicle]))?.name
+        : undefined,
     inDoubt,
     timeType: inSeconds ? 'seconds' : 'time',
     positionColumns: (planar ? ['x', 'y'] : ['lon', 'lat']).map((name) => ({ name, type: 'decimal' })),

@@ -22,3 +22,4 @@ export { linesScanned, scanRows, startScan, unfinishedAt } from './scanner';
 export { sortDistinct } from './sort';
 export { splitTimes } from './times';
 export { splitWords } from './words';
+export { endHash, hashArea, hashStripes, startHash } from './xxh64';

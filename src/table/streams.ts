@@ -52,29 +52,8 @@ export async function* namingErrors(name: string, chunks: Chunks): Chunks {
 const gunzip = (chunks: Chunks): Chunks =>
   pipeline(Readable.from(chunks), createGunzip({ chunkSize: 2 ** 18 }), () => {});
 
-/** What the zstd command itself takes unasked. */
-const MAX_ZSTD_WINDOW = 2 ** 27;
-
 async function* unzstd(chunks: Chunks, name: string): Chunks {
-  const { Decompress } = await import('fzstd');
-  const ready: Uint8Array[] = [];
-  const decompressor = new Decompress((chunk) => {
-    // The library takes windows of 2 GB, and moves the whole of one after each block. It tells their size only here.
-    if (((decompressor as unknown as { s?: { e?: number } }).s?.e ?? 0) > MAX_ZSTD_WINDOW)
-      throw inputError(
-        `${name}: the zstd data needs a window of over 128 MiB. Pipe it in with zstd -dc --long=31.`,
-      );
-    ready.push(chunk);
-  });
-  for await (const chunk of chunks) {
-    // Small bites, because all that one expands to is held at once.
-    for (let at = 0; at < chunk.length; at += 4096) {
-      decompressor.push(Uint8Array.from(chunk.subarray(at, at + 4096)));
-      yield* ready.splice(0);
-    }
-  }
-  decompressor.push(new Uint8Array(0), true);
-  yield* ready;
+  yield* (await import('./zstd.js')).unzstd(chunks, name);
 }
 
 const COMPRESSIONS: { format: string; magic: string; expand: typeof unzstd }[] = [

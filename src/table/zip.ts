@@ -1,5 +1,7 @@
 import { promisify } from 'node:util';
+import { crc32 } from 'node:zlib';
 import type { Entry, Options, ZipFile } from 'yauzl';
+import { readAt } from '../engine/local/store.js';
 import { CitytraceError, errorMessage, inputError } from '../errors.js';
 import { encodingNamed, lenientDecoder } from './encoding.js';
 import { mostExpanded, overExpanded } from './expansion.js';
@@ -8,6 +10,7 @@ import { formatCount } from './units.js';
 
 const MAX_ENTRIES = 100_000;
 const UTF8_NAME = 0x800;
+const LOCAL_HEADER_BYTES = 30;
 
 export interface ZipEntry {
   readonly name: string;
@@ -19,9 +22,38 @@ const broken = (name: string, error: unknown): Error =>
   error instanceof CitytraceError
     ? error
     : inputError(
-        `${name}: the archive cannot be read (${errorMessage(error)}). Copy it again, with no password.`,
+        `${name}: the archive cannot be read (${errorMessage(error)}). It is damaged or has a password: copy it again, with none.`,
         error,
       );
+
+/** No checksum covers the list of files, and a changed name would hide one. But each file repeats its name. */
+function checkName(path: string, { fileName, relativeOffsetOfLocalHeader: start }: Entry): void {
+  const listed = (fileName as unknown as Buffer).toString('latin1');
+  const header = Buffer.alloc(LOCAL_HEADER_BYTES + listed.length);
+  readAt(path, start, header);
+  const own = header.toString('latin1', LOCAL_HEADER_BYTES);
+  if (header.readUInt16LE(26) !== listed.length || own.replaceAll('\\', '/') !== listed.replaceAll('\\', '/'))
+    throw new Error('a file has two names');
+}
+
+/** Likewise a changed count would hide the last files. */
+function checkCount(path: string, zip: ZipFile): void {
+  const next = Buffer.alloc(4);
+  readAt(path, Number(zip.readEntryCursor), next);
+  if (next.toString('latin1') === 'PK\x01\x02') throw new Error('it lists more files than it counts');
+}
+
+/** The last chunk waits for the verdict, so that a small file's damage is named before its reader trips on it. */
+async function* checked(chunks: Chunks, expected: number): Chunks {
+  let held: Uint8Array | undefined;
+  let checksum = 0;
+  for await (const chunk of chunks) {
+    if (held) yield held;
+    checksum = crc32((held = chunk), checksum);
+  }
+  if (checksum !== expected) throw new Error('a file does not match its checksum');
+  if (held) yield held;
+}
 
 /** The files in a zip archive. Their names are never used as paths. `encoding` is that of names not marked as UTF-8. */
 export async function openZip(
@@ -37,12 +69,14 @@ export async function openZip(
   }).catch((error) => Promise.reject(broken(name, error)));
   async function* read(entry: Entry): Chunks {
     try {
-      yield* (await promisify<Entry, NodeJS.ReadableStream>(zip.openReadStream.bind(zip))(entry)) as Chunks;
+      const stream = await promisify<Entry, NodeJS.ReadableStream>(zip.openReadStream.bind(zip))(entry);
+      yield* checked(stream as Chunks, entry.crc32);
     } catch (error) {
       throw broken(name, error);
     }
   }
   const entries: ZipEntry[] = [];
+  const listed: Entry[] = [];
   const mostBytes = mostExpanded(zip.fileSize);
   try {
     if (zip.entryCount > MAX_ENTRIES)
@@ -57,12 +91,15 @@ export async function openZip(
         );
         const entryName = decode(entry.fileName as unknown as Buffer).replaceAll('\\', '/');
         entries.push({ name: entryName, size: entry.uncompressedSize, read: () => read(entry) });
+        listed.push(entry);
         zip.readEntry();
       });
       zip.readEntry();
     });
     // The reader holds each entry to its stated size.
     if (entries.reduce((total, { size }) => total + size, 0) > mostBytes) throw overExpanded(name);
+    checkCount(path, zip);
+    for (const entry of listed) checkName(path, entry);
   } catch (error) {
     zip.close();
     throw broken(name, error);

@@ -1,12 +1,16 @@
 import { APOSTROPHE_FIRST } from './batch';
 import { byteAt, item, setItem } from './memory';
 
-// Trims and unquotes cells. A cell is three numbers: its start, its end, and whether it is quoted.
+// Trims and unquotes cells. A cell is three numbers: its start, its end, and how it is quoted.
 
 export const QUOTE: u32 = 0x22;
+export const BACKSLASH: u32 = 0x5c;
 const APOSTROPHE: u32 = 0x27;
 export const SPACE: u32 = 0x20;
 export const CR: u32 = 0x0d;
+
+export const QUOTED: i32 = 1;
+export const QUOTED_WITH_ESCAPES: i32 = 2;
 
 /** The width in bytes of the ASCII, no-break or ideographic space that begins here, or 0. */
 export function spaceAt(at: i32): i32 {
@@ -43,7 +47,10 @@ export function clean(cell: i32): i32 {
   if (item(cell, 2) != 0) {
     const start = item(cell, 0) + 1;
     let to = start;
-    for (let from = start; from < item(cell, 1) - 1; from += byteAt(from) == QUOTE ? 2 : 1) {
+    const escape = item(cell, 2) == QUOTED_WITH_ESCAPES ? BACKSLASH : QUOTE;
+    for (let from = start; from < item(cell, 1) - 1; from++) {
+      if (byteAt(from) == QUOTE) from++;
+      else if (byteAt(from) == escape && (byteAt(from + 1) == QUOTE || byteAt(from + 1) == escape)) from++;
       store<u8>(to++, byteAt(from));
     }
     setItem(cell, 0, start);

@@ -1,6 +1,8 @@
 import { BAD_FIELD_COUNT, BAD_QUOTING, REPEATED_HEADER } from './batch';
 import { CELL_COUNT, FIRST_CELL, FLAGS, LINE, ROW_END, ROW_START } from './batch';
-import { clean, CR, isBlank, markEdges, mayNeedCleaning, QUOTE, SPACE, spaceAt } from './cells';
+import { BACKSLASH, clean, CR, isBlank, markEdges, mayNeedCleaning, QUOTE, SPACE, spaceAt } from './cells';
+import { QUOTED, QUOTED_WITH_ESCAPES } from './cells';
+import { BROKEN, endOfQuoted, endOfRow, RUNS_ON } from './escapes';
 import { allocate, byteAt, item, setItem } from './memory';
 import { fillPlainCells, findPlainRows, startOfPlainRow } from './plain-rows';
 
@@ -29,6 +31,8 @@ let countsInnerLines = true;
 let lines: i32 = 0;
 let innerLines: i32 = 0;
 let unfinished: i32 = 0;
+/** Of the cell that `skipQuoted` has passed. */
+let quoting: i32 = 0;
 /** Those of the current row. */
 let cells: i32 = 0;
 let batchesBeforePlainTry: i32 = 0;
@@ -67,15 +71,37 @@ export function unfinishedAt(): i32 {
   return unfinished;
 }
 
+/** For a cell that has \" in it: as `skipQuoted`, but `NOT_QUOTED` unless the row reads better with escapes. */
+function skipEscaped(open: i32): i32 {
+  const limit = min(end, open + MAX_QUOTED_BYTES);
+  const withEscapes = endOfRow(open, limit, delimiter, newline, true);
+  if (withEscapes == BROKEN) return NOT_QUOTED;
+  const without = endOfRow(open, limit, delimiter, newline, false);
+  if (without != BROKEN && without != RUNS_ON && without <= withEscapes) return NOT_QUOTED;
+  if (withEscapes == RUNS_ON) return isFinal || limit < end ? NOT_QUOTED : UNFINISHED;
+  const after = endOfQuoted(open, limit, true);
+  for (let at = open; at < after; at++) innerLines += <i32>(byteAt(at) == newline);
+  quoting = QUOTED_WITH_ESCAPES;
+  return after;
+}
+
 /** The position after the quote that closes the cell, or why there is none. */
 function skipQuoted(open: i32): i32 {
   let breaks: i32 = 0;
+  let mayHaveEscapes = true;
+  quoting = QUOTED;
   for (let at = open + 1; at < end; at++) {
     if (byteAt(at) == newline) {
       if (at - open >= MAX_QUOTED_BYTES) return STRAY_QUOTE;
       breaks++;
     }
-    if (byteAt(at) != QUOTE || byteAt(++at) == QUOTE) continue;
+    if (byteAt(at) != QUOTE) continue;
+    if (byteAt(at - 1) == BACKSLASH && mayHaveEscapes) {
+      const after = skipEscaped(open);
+      if (after != NOT_QUOTED) return after;
+      mayHaveEscapes = false;
+    }
+    if (byteAt(++at) == QUOTE) continue;
     let next = at;
     while (byteAt(next) != delimiter && byteAt(next) != newline && spaceAt(next) == 1) next++;
     // Text that merely begins with a quoted word, like "The Pit" Bar, is taken as it stands.
@@ -167,7 +193,7 @@ function scanAnyRows(batch: i32, capacity: i32, used: i32, usedCount: i32): i32 
         if (after == STRAY_QUOTE) flags |= BAD_QUOTING;
         if (after > UNFINISHED) {
           at = after;
-          quoted = 1;
+          quoted = quoting;
         }
         stops = at - base < 64 ? stops & ((<u64>-1) << (at - base)) : stopsAt((base = at));
       }

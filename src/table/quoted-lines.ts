@@ -3,7 +3,7 @@ import { utf8 } from '../columns/bytes.js';
 // A stream is read by the line. So a record with line breaks in quotes is put on one line, with spaces for
 // them, and empty lines after it keep the numbers of the rest. The delimiter may not be known yet.
 
-const [QUOTE, LF, CR, SPACE, BRACE] = utf8('"\n\r {');
+const [QUOTE, LF, CR, SPACE, BRACE, BACKSLASH] = utf8('"\n\r {\\');
 const DELIMITERS = utf8(',\t;|\n');
 const NOTHING: Buffer = Buffer.alloc(0);
 
@@ -25,6 +25,8 @@ function closingQuote(text: Buffer, open: number, breaks: number[]): number {
   const before = breaks.length;
   for (let at = open + 1; at < text.length && breaks.length <= MOST_BREAKS; at++) {
     if (text[at] === LF) breaks.push(at);
+    // A quote after a backslash is part of the text, unless it can end the cell.
+    if (text[at - 1] === BACKSLASH && text[at] === QUOTE && !isAtEdge(text, at, 1)) continue;
     if (text[at] !== QUOTE || text[++at] === QUOTE) continue;
     if (isAtEdge(text, at - 1, 1)) return at - 1;
     breaks.length = before;

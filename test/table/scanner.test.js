@@ -130,3 +130,32 @@ it('takes text that only begins with a quoted word as it stands', () => {
     [1, ['"The Pit" Bar', '5" nail', 'x']],
   ]);
 });
+
+it.each([
+  [String.raw`a,"at the \"Lark\", north",c`, 'at the "Lark", north'],
+  [String.raw`a,"5\"",c`, '5"'],
+  [String.raw`a,"5\", wide",c`, '5", wide'],
+  [String.raw`a,"\"C:\\dir\\\" \n",c`, String.raw`"C:\dir\" \n`],
+  ['a,"\\"x\\"\ny",c', '"x"\ny'],
+  [String.raw`a,"C:\dir\",c`, 'C:\\dir\\'],
+  [String.raw`a,"C:\dir\","c"`, 'C:\\dir\\'],
+  [String.raw`a,"{""k"":""\""x\""""}",c`, String.raw`{"k":"\"x\""}`],
+])('reads the backslashes of %s as the row shows them to be meant', (row, cell) => {
+  for (const next of ['d,e,f', '"d","","f"'])
+    for (const cuts of [[], [1], [1, 2]])
+      expect(scan(`${row}\n${next}\n`, { cuts }).map(([, cells]) => cells[1])).toEqual([
+        cell,
+        next[0] === 'd' ? 'e' : '',
+      ]);
+});
+
+it('reads backslashes in standard CSV as themselves, wherever it is cut', () => {
+  const anyCell = fc.string({ unit: fc.constantFrom(...'a,"\\'), maxLength: 6 }).map((text) => `a${text}`);
+  const anyRows = fc.array(fc.array(anyCell, { minLength: 3, maxLength: 3 }), { minLength: 1 });
+  fc.assert(
+    fc.property(anyRows, anyCuts, (rows, cuts) => {
+      const text = rows.map((row) => `${row.map((cell) => `"${cell.replaceAll('"', '""')}"`)}\n`).join('');
+      expect(scan(text, { cuts }).map(([, cells]) => cells)).toEqual(rows);
+    }),
+  );
+});

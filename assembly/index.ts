@@ -4,6 +4,7 @@ export { descendCuts, setCut } from './cuts';
 export { copyTexts, dictionarySize, internAll, internCells, newDictionary, textBytes } from './dictionary';
 export { encodedEnd, encodeRows } from './encoder';
 export { addIdWord, screenIds } from './ids';
+export { findNewKey, forgetKeys } from './keys';
 export { parseNumbers } from './numbers';
 export { allocate, reset, shrinkLast } from './memory';
 export { scanObject } from './objects';

@@ -206,7 +206,9 @@ async function listRows(run: Run, job: Job): Promise<Answer> {
 function keepsOf(run: Run, sources: readonly Source[], emit: string): Keeps {
   if (emit === 'pairs') return run.report ? 'cells' : 'nothing';
   const canStay = ({ plan }: Source): boolean =>
-    plan.syntax === 'json' && (emit === 'unique' || !plan.header.includes('cluster'));
+    plan.syntax === 'json' &&
+    plan.constants.length === 0 &&
+    (emit === 'unique' || !plan.header.includes('cluster'));
   return run.format([]).syntax === 'jsonl' && sources.every(canStay) ? 'objects' : 'cells';
 }
 

@@ -114,7 +114,7 @@ class RecordReader {
     for (let row = 0; row < count; row++) {
       let fault = flags[row] === 0 ? undefined : faultOf(flags[row]);
       // The cells that a short row lacks are empty.
-      if (fault === 'bad_field_count' && cellCounts[row] < this.piece.plan.header.length) fault = undefined;
+      if (fault === 'bad_field_count' && cellCounts[row] < this.piece.plan.dialect.width) fault = undefined;
       if (fault !== undefined) table.rejectUnparsed(row, fault);
       else if (this.readValues(row)) this.addRecord(row);
       if (fault === 'repeated_header') continue;

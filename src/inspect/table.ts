@@ -83,7 +83,7 @@ export function inspectTable(
   const { cells, missing, sample, shape } = heading;
   const notes: string[] = [];
   const source =
-    fit && missing.length === 0 ? attempt(notes, () => planText(text, fit.wanted, options, [])) : undefined;
+    fit && missing.length === 0 ? attempt(notes, () => planText(text, fit.wanted, options)) : undefined;
   const hasNames = text.syntax === 'json' || heading.headerLine !== undefined;
   const columns = [
     ...(source?.plan.header ?? heading.header.map((name, at) => (hasNames ? name : `column_${at + 1}`))),

@@ -131,8 +131,8 @@ export class Run implements OpenContext {
       this.ledger.rows += unread;
       addTally(this.ledger.rejected, { filtered: unread });
     }
-    const ruined = scan.results.find((result) => result.ruined)?.ruined;
-    if (ruined) this.notes.push(ruined);
+    const idNote = scan.results.find((result) => result.idNote)?.idNote;
+    if (idNote) this.notes.push(idNote);
     const garbled = scan.results.find((result) => result.rejected.bad_encoding);
     if (garbled)
       this.notes.push(

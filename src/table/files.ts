@@ -1,11 +1,13 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import { dirname, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { unescape } from 'node:querystring';
 import { addAbortSignal } from 'node:stream';
 import { compareText } from '../columns/bytes.js';
 import { isRemote, type RemoteFiles } from '../engine/engine.js';
 import { errorCode, fileError, inputError, usageError } from '../errors.js';
+import { liveAmong, requireNoLog } from './logged-tables.js';
+import { type FolderColumns, folderColumnsOf } from './partitions.js';
 
 export interface InputFile {
   readonly name: string;
@@ -15,6 +17,7 @@ export interface InputFile {
   readonly identity?: string;
   /** Found in a folder, and not named. */
   readonly inFolder?: boolean;
+  readonly folderColumns?: FolderColumns;
   read(): AsyncIterable<Uint8Array>;
 }
 
@@ -23,13 +26,19 @@ export const identityOf = ({ dev, ino }: { dev: bigint; ino: bigint }, path: str
   ino === 0n ? resolve(path) : `${dev}:${ino}`;
 
 /** Files that other programs leave beside data: hidden ones, Hadoop's markers and Office's locks. */
-const NOT_DATA = /(^|\/)([._]|~\$|(Thumbs\.db|desktop\.ini|README(\.[^/]*)?)$)/i;
+const NOT_DATA =
+  /(^|\/)(\.|_(?![^/]*=)|~\$|(Thumbs\.db|desktop\.ini|README(\.[^/]*)?)$)|(\.crc|\._COPYING_|_\$folder\$)$/i;
+/** What a shell's `*` finds beside the files that Spark has written. */
+const BOOKKEEPING =
+  /^_(SUCCESS|temporary|(common_|spark_)?metadata|delta_log|change_data|(started|committed)_\w+)$|\.crc$/;
 const WILDCARD = /[*?[{]/;
 
 export function asksForHidden(glob: string): boolean {
   const pattern = glob.replaceAll(sep, '/');
   return WILDCARD.test(pattern) && NOT_DATA.test(pattern.slice(fixedPart(pattern).length));
 }
+
+const foldersOf = (path: string): string[] => path.replaceAll(sep, '/').split('/').slice(0, -1);
 
 /** The data among the files that a folder or a glob gave, in order. Only what a name did not spell out is judged. */
 function dataAmong(
@@ -44,7 +53,14 @@ function dataAmong(
       `${pattern}: ${WILDCARD.test(pattern) ? 'no file matches' : 'this folder has no files'}. Check the path.`,
     );
   return data
-    .map((file) => ({ ...file, inFolder: levelsBelow(file).length > 0 }))
+    .map((file) => {
+      const { length } = levelsBelow(file);
+      return {
+        ...file,
+        inFolder: length > 0,
+        folderColumns: folderColumnsOf(foldersOf(file.name), Math.max(0, length - 1)),
+      };
+    })
     .sort((a, b) => compareText(a.name, b.name));
 }
 
@@ -67,10 +83,18 @@ async function describe(path: string, signal?: AbortSignal): Promise<InputFile[]
       signal?.throwIfAborted();
       return createReadStream(path, { highWaterMark, signal });
     };
-    return [{ name: path, size, identity: identityOf(stats, path), read }];
+    return [
+      {
+        name: path,
+        size,
+        identity: identityOf(stats, path),
+        folderColumns: folderColumnsOf(foldersOf(path)),
+        read,
+      },
+    ];
   }
   const { glob } = await import('tinyglobby');
-  const names = await glob('**', { cwd: path, ignore: ['**/_*/**'] });
+  const names = await glob('**', { cwd: path, ignore: ['**/_{temporary,delta_log}/**'] });
   return dataAmong(
     await describeAll(
       names.map((name) => join(path, name)),
@@ -106,6 +130,7 @@ async function expandRemote(pattern: string, remote: RemoteFiles): Promise<Input
     read: () => remote.read(uri, size),
   }));
   if (files.length === 0) throw inputError(`${pattern}: no file matches. Check the path.`);
+  requireNoLog(found.map(({ uri }) => uri));
   const root = await remote.qualify(isGlob ? fixedPart(pattern) : pattern);
   return dataAmong(files, pattern, ({ name }) => name.slice(root.length).split('/').filter(Boolean));
 }
@@ -144,12 +169,16 @@ export async function findFiles(
   remote?: RemoteFiles,
 ): Promise<InputFile[]> {
   const files = new Map<string, InputFile>();
-  for (const path of paths) {
+  const data = paths.filter((path) => !BOOKKEEPING.test(basename(path)));
+  for (const path of data.length > 0 ? data : paths) {
     for (const file of await (remote && isRemote(path)
       ? expandRemote(path, remote)
       : expand(localPath(path), signal))) {
       if (!files.has(file.identity ?? file.name)) files.set(file.identity ?? file.name, file);
     }
   }
-  return [...files.values()];
+  const found = [...files.values()];
+  // One file that is asked for by its name is read as it is.
+  const isNamed = paths.length === 1 && found.length === 1 && !found[0].inFolder;
+  return isNamed ? found : liveAmong(found, signal);
 }

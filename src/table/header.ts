@@ -2,10 +2,21 @@ import { bufferOf, textOf, utf8 } from '../columns/bytes.js';
 import { sum } from '../columns/sort.js';
 import { inputError } from '../errors.js';
 import { cellText, parseRecord } from './line-rows.js';
-import { bestMatch, columnIn, matchRoles, missingColumn, type RoleMap, type RoleMatch } from './roles.js';
+import type { FolderColumns } from './partitions.js';
+import {
+  bestMatch,
+  columnIn,
+  foldName,
+  knownNames,
+  matchRoles,
+  missingColumn,
+  type RoleMap,
+  type RoleMatch,
+} from './roles.js';
 import { loadText, Scanner } from './scanner.js';
 import type { Text } from './source.js';
 import type { Layout, TableSpec } from './spec.js';
+import { mayBeStacked, MOST_HEADER_ROWS, stackedNames } from './stacked-header.js';
 
 export const MAX_COLUMNS = 16_384;
 const DELIMITERS = ',\t;| ';
@@ -25,12 +36,17 @@ export interface Heading extends RoleMatch {
   readonly skipLines: number;
   readonly headerLine?: string;
   readonly sample: string[][];
+  /** The rows that the header was joined from. */
+  readonly stack?: string[][];
+  /** The values of the last columns, which are the folders' and not the file's. */
+  readonly constants?: string[];
 }
 
 export interface Wanted {
   readonly spec: TableSpec;
   readonly map: RoleMap;
   readonly layout?: string;
+  readonly folderColumns?: FolderColumns;
 }
 
 interface SampleRow {
@@ -67,10 +83,27 @@ function sampleRows(head: Uint8Array, delimiter: number, newline: number): Sampl
   return rows;
 }
 
-/** Matches a row against the layout that was asked for or that it shows, or else against usual names. */
-function matchRow(cells: string[], { spec, map, layout }: Wanted): RoleMatch & { layout?: string } {
+/** A column that the file has itself outranks a folder's. */
+export function lacking(header: readonly string[], folderColumns: FolderColumns = []): FolderColumns {
+  return folderColumns.filter(([name]) => !header.some((own) => foldName(own) === foldName(name)));
+}
+
+/** The folders' columns follow the row's own, but their names do not show that it is a header. */
+function matchRow(cells: string[], wanted: Wanted): RoleMatch & { layout?: string } {
+  const more = lacking(cells, wanted.folderColumns).map(([name]) => name);
+  const match = matchCells([...cells, ...more], cells.join(','), wanted);
+  const inFolders = Object.values(match.cells).filter((cell) => cell >= cells.length);
+  return { ...match, named: Math.max(0, match.named - inFolders.length) };
+}
+
+/** Matches against the layout that was asked for or that the row shows, or else against usual names. */
+function matchCells(
+  cells: string[],
+  row: string,
+  { spec, map, layout }: Wanted,
+): RoleMatch & { layout?: string } {
   const layouts = spec.layouts ?? {};
-  const name = layout ?? Object.keys(layouts).find((key) => layouts[key].firstRow?.test(cells.join(',')));
+  const name = layout ?? Object.keys(layouts).find((key) => layouts[key].firstRow?.test(row));
   if (name === undefined) return bestMatch(cells, spec.shapes, map);
   const own = spec.shapes.filter((candidate) => candidate.name === layouts[name].shape);
   const shape = [...own, ...spec.shapes].find(({ roles }) => Object.keys(map).every((role) => role in roles));
@@ -109,8 +142,50 @@ function isHeader([first, ...below]: SampleRow[], { cells, shape }: RoleMatch): 
   return sum(votes) > 0;
 }
 
+/** The ways to read several of the first rows as one header. */
+function stackedHeadings(rows: SampleRow[], delimiter: number, wanted: Wanted): Heading[] {
+  const headings: Heading[] = [];
+  for (let at = 0; at < Math.min(rows.length, HEADER_ROWS); at++) {
+    for (let end = at + 2; end <= Math.min(rows.length, at + MOST_HEADER_ROWS); end++) {
+      const stack = rows.slice(at, end).map(({ cells }) => cells);
+      if (rows[end - 2].nextLine !== rows[end - 1].line || !mayBeStacked(stack)) break;
+      const header = stackedNames(stack, knownNames(wanted.spec, wanted.map));
+      const [skipLines, headerLine] = [rows[end - 1].nextLine, rows[at].text];
+      const sample = rows.slice(end).map(({ cells }) => cells);
+      headings.push({ ...matchRow(header, wanted), delimiter, header, skipLines, headerLine, sample, stack });
+    }
+  }
+  return headings;
+}
+
+/** Whether it has more roles than the header of one row, or the same ones and names for columns that had none. */
+function improves({ stack, ...stacked }: Heading, single: Heading): boolean {
+  const fit = ({ missing, named }: Heading): number => (missing.length === 0 ? 1e9 : 0) + named;
+  if (stacked.named === 0 || fit(stacked) !== fit(single))
+    return stacked.named > 0 && fit(stacked) > fit(single);
+  const level = stack!.indexOf(single.header);
+  if (level < 0 || stack![0].filter(Boolean).length < 2) return false;
+  // Below the roles' names there must be no values, or that row is data.
+  const isBare = (row: string[]): boolean =>
+    Object.values(single.cells).every((cell) => !row[cell] || row[cell] === single.header[cell]);
+  return (
+    stack!.slice(level + 1).every(isBare) && stacked.header.some((name, at) => name && !single.header[at])
+  );
+}
+
 function headingWith(head: Uint8Array, delimiter: number, newline: number, wanted: Wanted): Heading[] {
   const rows = sampleRows(head, delimiter, newline);
+  const singles = singleHeadings(rows, delimiter, wanted);
+  const [best] = [...singles].sort((a, b) => rank(b) - rank(a));
+  if (!best || delimiter === 0x20) return singles;
+  const better = stackedHeadings(rows, delimiter, wanted).filter((stacked) => improves(stacked, best));
+  // Of equals, the one that takes in no title.
+  const height = ({ stack }: Heading): number => stack!.length;
+  better.sort((a, b) => rank(b) - rank(a) || height(a) - height(b));
+  return better.length > 0 ? [better[0]] : singles;
+}
+
+function singleHeadings(rows: SampleRow[], delimiter: number, wanted: Wanted): Heading[] {
   const width = usualWidth(rows);
   const matches = rows.slice(0, HEADER_ROWS).map((row) => matchRow(row.cells, wanted));
   const heading = (at: number, hasHeader: boolean): Heading => ({
@@ -152,7 +227,7 @@ function headingWith(head: Uint8Array, delimiter: number, newline: number, wante
     // Faulty rows above the one that showed the layout are rows all the same.
     let first = numbered;
     while (first > 0 && rows[first - 1].cells.length === width && /\d\d/.test(rows[first - 1].text)) first--;
-    return [{ ...heading(first, false), ...matches[numbered] }];
+    return [{ ...heading(first, false), ...matches[numbered], header: rows[numbered].cells }];
   }
   return matches.flatMap((match, at) =>
     match.named > 0 || rows[at].cells.length === width ? [heading(at, true)] : [],
@@ -184,12 +259,25 @@ function bestHeading(
 }
 
 /** Finds the delimiter and the header. The result has `missing` roles if no row will do. */
-export function findHeading(
+export function findHeading(head: Uint8Array, text: Text, wanted: Wanted): Heading | undefined {
+  const find = text.syntax === 'json' ? findJsonHeading : findDelimitedHeading;
+  const heading = find(head, text, { ...wanted, folderColumns: text.folderColumns });
+  const more = lacking(heading?.header ?? [], text.folderColumns);
+  if (!heading || more.length === 0) return heading;
+  const constants = more.map(([, value]) => value);
+  return {
+    ...heading,
+    header: [...heading.header, ...more.map(([name]) => name)],
+    sample: heading.sample.map((row) => [...heading.header.map((_, cell) => row[cell] ?? ''), ...constants]),
+    constants,
+  };
+}
+
+function findDelimitedHeading(
   head: Uint8Array,
-  { name, syntax, newline, hasCells }: Text,
+  { name, newline, hasCells }: Text,
   wanted: Wanted,
 ): Heading | undefined {
-  if (syntax === 'json') return findJsonHeading(head, newline, wanted);
   const best = bestHeading(head, newline, wanted, hasCells ? ',' : DELIMITERS);
   if (best?.delimiter !== 0x20 || best.named > 0 || !/\.csv(\.\w+)?$/i.test(name)) return best;
   // A CSV file whose one column of text will do is not cut into words.
@@ -199,16 +287,19 @@ export function findHeading(
   return isText && !wanted.spec.orLines ? whole : best;
 }
 
-function findJsonHeading(head: Uint8Array, newline: number, wanted: Wanted): Heading | undefined {
+function findJsonHeading(head: Uint8Array, { newline, keys }: Text, wanted: Wanted): Heading | undefined {
   const records = textOf(head)
     .split(String.fromCharCode(newline))
     .map(parseRecord)
     .filter((record) => record !== undefined);
   if (records.length === 0) return undefined;
-  const header = [...new Set(records.flatMap((record) => Object.keys(record)))];
-  const sample = records
-    .slice(0, SAMPLE_ROWS)
-    .map((record) => header.map((key) => cellText(record[key]).trim()));
+  const early = new Set(records.flatMap((record) => Object.keys(record)));
+  const late = [...(keys ?? [])].filter(([key]) => !early.has(key));
+  const header = [...early, ...late.map(([key]) => key)];
+  const sample = [
+    ...records.slice(0, SAMPLE_ROWS),
+    ...(late.length > 0 ? [Object.fromEntries(late)] : []),
+  ].map((record) => header.map((key) => cellText(record[key]).trim()));
   const match = matchRow(header, wanted);
   return { ...match, named: Math.max(1, match.named), header, delimiter: 0, skipLines: 0, sample };
 }

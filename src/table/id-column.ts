@@ -35,7 +35,7 @@ export function screenIds(
 /** Applies `whyNoId` to a column. `assembly/ids.ts` passes most cells, and each other text is judged once. */
 export class IdColumn {
   /** The first id that has cost a row. */
-  firstFault?: { reason: IdReason; id: string };
+  firstFault?: { reason: IdReason; id: string; line: number };
   private readonly doubtful: Uint8Array;
   private readonly codes: Int32Array;
   private readonly texts = new CellDictionary();
@@ -63,7 +63,7 @@ export class IdColumn {
       if (fault === 'missing' || plan.orEmpty) ends[row] = starts[row];
       else if (rows.flags[row] === 0 || !faultOf(rows.flags[row])) {
         rows.flags[row] |= FAULTS[fault];
-        this.firstFault ??= { reason: fault, id: rows.string(cells, row) };
+        this.firstFault ??= { reason: fault, id: rows.string(cells, row), line: rows.lines[row] };
       }
     }
   }
@@ -71,7 +71,7 @@ export class IdColumn {
 
 /** An empty answer would read as "nobody found", when nobody could be looked for. */
 export function requireSomeIds(results: readonly ReadResult[]): void {
-  const explanation = results.find((result) => result.ruined)?.ruined;
+  const explanation = results.find((result) => result.idNote)?.idNote;
   const hasNoId = ({ rows, rejected, unparsed, setAside }: ReadResult): boolean =>
     rows === unparsed + setAside && (rows === 0 || Object.keys(rejected).some(isIdReason));
   if (explanation && results.every(hasNoId)) throw inputError(`${explanation} No other row is left.`);

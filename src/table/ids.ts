@@ -35,7 +35,7 @@ const SENTINEL = /^-(1|9{2,})$/;
 /** Codes have an X now and then, but not four; a Chinese plate has two at most. */
 const MASK = /[*＊]|#{3}|[•●×]{2}|\d(X{4}|x{4})|(X{4}|x{4})[- ]?\d|^\p{sc=Han}[A-Z].*(XXX|xxx)/u;
 /** As a spreadsheet shows a long number, and as programs print a double of more than 15 digits. */
-const ROUNDED = /^(\d([.,]\d+)?e\+\d{2,3}|\d\.\d+e(1[5-9]|[2-9]\d)|\d{16,}\.0+)$/i;
+const ROUNDED = /^-?(\d([.,]\d+)?e\+\d{2,3}|\d\.\d+e(1[5-9]|[2-9]\d)|\d{16,}\.0+)$/i;
 
 export const isNullWord = (text: string): boolean =>
   casedNullWords.has(text) || nullWords.has(text.toLowerCase()) || ONLY_DASHES.test(text);
@@ -95,4 +95,10 @@ export function explainNoIds(file: string, column: string, reason: IdReason, exa
   const [what, remedy] = EXPLANATIONS[reason];
   const suchAs = example === undefined ? '' : `, such as ${example}`;
   return `${file}: ids in "${column}" ${what}${suchAs}. Each may stand for many, so their rows are rejected as ${reason}. ${remedy}`;
+}
+
+/** Likewise for one cell of a file whose rows cannot be rejected. */
+export function explainNoId(place: string, column: string, reason: IdReason, id: string): string {
+  const [what, remedy] = EXPLANATIONS[reason];
+  return `${place}: ids in "${column}" ${what}, such as ${id}, which may stand for many (${reason}). ${remedy} Or remove the row.`;
 }

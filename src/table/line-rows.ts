@@ -1,9 +1,7 @@
 import { bufferOf, ByteBuffer, copyInto, textOf, utf8 } from '../columns/bytes.js';
-import { inputError } from '../errors.js';
 import { isNestedTooDeep, JSON_STRING } from './json-size.js';
 import type { TablePlan } from './plan.js';
 import { FAULTS, Rows } from './rows.js';
-import { printable } from './units.js';
 import { copyIn, intsIn, newBytes, wasm } from './workspace.js';
 
 /** Each line is a row with no cells, empty lines too. */
@@ -56,6 +54,8 @@ export function parseRecord(json: string): Record<string, unknown> | undefined {
 
 export function cellText(value: unknown): string {
   if (typeof value === 'string') return value;
+  // It was written with an exponent, which shows that it has been rounded.
+  if (typeof value === 'number' && Math.abs(value) >= 2 ** 53) return value.toExponential();
   return value === undefined || value === null ? '' : JSON.stringify(value);
 }
 
@@ -67,9 +67,6 @@ export class JsonRows extends LineRows {
   private readonly parsedRows: number[] = [];
   private readonly keys: Int32Array;
 
-  /** Where no key may be lost, those that are known. */
-  private readonly known?: Set<string>;
-
   constructor(
     text: Uint8Array,
     private readonly plan: TablePlan,
@@ -77,7 +74,6 @@ export class JsonRows extends LineRows {
     super(text, plan.dialect.newline, plan.dialect.used);
     const keys = this.used.map((cell) => copyIn(utf8(plan.header[cell])));
     this.keys = intsIn(keys.flatMap(({ byteOffset, length }) => [byteOffset, length]));
-    if (plan.wholeRows) this.known = new Set(plan.header);
   }
 
   override next(): boolean {
@@ -97,7 +93,6 @@ export class JsonRows extends LineRows {
     const { keys, columns, capacity } = this;
     const cells = (columns[0]?.starts.byteOffset ?? 0) + 4 * row;
     if (
-      !this.known &&
       wasm.scanObject(
         this.rowStarts[row],
         this.rowEnds[row],
@@ -113,12 +108,6 @@ export class JsonRows extends LineRows {
     this.parsedRows.push(row);
     const record = parseRecord(json);
     if (!record) this.flags[row] = FAULTS.bad_json;
-    const late = this.known && Object.keys(record ?? {}).find((key) => !this.known!.has(key));
-    if (late !== undefined) {
-      throw inputError(
-        `${this.plan.name}: the key "${printable(late)}" is in none of the first rows, so its values would be lost. Add it to the first row.`,
-      );
-    }
     this.columns.forEach(({ starts, ends }, i) => {
       const key = this.plan.header[this.used[i]];
       starts[row] = this.values.length;

@@ -1,8 +1,9 @@
-import type { RemoteFiles } from '../engine/engine.js';
+import type { Engine, RemoteFiles } from '../engine/engine.js';
 import { inputError, usageError } from '../errors.js';
 import { encodingNamed } from './encoding.js';
 import { findFiles, type InputFile } from './files.js';
 import type { Wanted } from './header.js';
+import { withAllKeys } from './json-keys.js';
 import type { ParquetContext } from './parquet.js';
 import { parquetAsText, type ParquetOptions } from './parquet-text.js';
 import { type OpenOptions, planText, type Source } from './plan.js';
@@ -20,6 +21,7 @@ export interface OpenContext extends ParquetContext {
   /** Sees the files before any is read. */
   readonly claimInputs: (files: readonly InputFile[]) => Promise<void>;
   readonly remote?: RemoteFiles;
+  readonly engine?: Engine;
 }
 
 const FEW_FILES = 16;
@@ -38,16 +40,16 @@ export async function textsOf(
   wanted: Wanted,
   options: ReadOptions & ParquetOptions & WorkbookOptions,
 ): Promise<Text[]> {
+  const { folderColumns } = file;
   const opened = await openText(file, encodingNamed(options.encoding), context, wanted.spec);
-  if ('parquet' in opened) return [await parquetAsText(context, file.name, opened.parquet, wanted, options)];
-  if (!('workbook' in opened)) return [opened];
-  return (await import('./xlsx/read.js')).workbookAsTexts(
-    context,
-    file.name,
-    opened.workbook,
-    wanted,
-    options,
-  );
+  if ('head' in opened) {
+    const text = { ...opened, folderColumns };
+    return [options.onlyHeads ? text : await withAllKeys(context, text)];
+  }
+  if ('parquet' in opened)
+    return [await parquetAsText(context, file.name, opened.parquet, wanted, { ...options, folderColumns })];
+  const { workbookAsTexts } = await import('./xlsx/read.js');
+  return workbookAsTexts(context, file.name, opened.workbook, wanted, { ...options, folderColumns });
 }
 
 /** Finds out how each file of an input is to be read, and fails early on those that cannot be. */
@@ -64,7 +66,8 @@ export async function openTable(
   encodingNamed(options.encoding);
   const paths = pathsOf(input);
   if (!paths) {
-    const source = planText(await textOfRows(input as Iterable<object>), wanted, options, context.notes);
+    const text = await withAllKeys(context, await textOfRows(input as Iterable<object>));
+    const source = planText(text, wanted, options);
     return source ? [source] : [];
   }
 
@@ -92,10 +95,10 @@ export async function openTable(
       continue;
     }
     for (const text of await textsOf(context, file, wanted, { ...options, ...parquetOptions })) {
-      const source = planText(text, wanted, options, context.notes);
+      const source = planText(text, wanted, options);
       if (source) sources.push(source);
       else empty.push(text.name);
-      if (source && files.length > FEW_FILES) twins.add(source);
+      if (source && files.length > FEW_FILES) twins.add(source, file);
     }
   }
   if (sources.length === 0) {

@@ -1,13 +1,15 @@
 import { mayHoldHemispheres } from './angle-columns.js';
-import type { Wanted } from './header.js';
+import { lacking, type Wanted } from './header.js';
 import {
   copyToCsv,
   describeParquet,
+  instantColumns,
   type ParquetContext,
   sqlName,
   sqlParquet,
   withDuckDb,
 } from './parquet.js';
+import type { FolderColumns } from './partitions.js';
 import { bestMatch } from './roles.js';
 import { convertedText, type Text } from './source.js';
 
@@ -24,14 +26,29 @@ export interface ParquetOptions {
   readonly narrow?: Narrowing;
   /** Gives only the first rows. */
   readonly onlyHeads?: boolean;
+  readonly folderColumns?: FolderColumns;
 }
 
-/** Older Hive and Impala write text as plain bytes, and pandas turns ids into doubles once one is missing. */
+/** From here on, a whole number stands for its neighbours too. */
+const FIRST_ROUNDED: Record<string, number | undefined> = { FLOAT: 2 ** 24, DOUBLE: 2 ** 53 };
+
+/**
+ * Older Hive and Impala write text as plain bytes, and pandas turns ids into floats once one is missing. One that
+ * may have lost digits is spelled in a way that `ids.ts` knows as rounded.
+ */
 function asText(column: string, type: string): string {
   if (type === 'BLOB') return `coalesce(try(decode(${column})), ${column}::VARCHAR)`;
-  if (type === 'DOUBLE')
-    return `CASE WHEN ${column} = trunc(${column}) AND abs(${column}) < 1e18 THEN ${column}::BIGINT::VARCHAR ELSE ${column}::VARCHAR END`;
-  return column;
+  if (type === 'INT96') return `${column}::TIMESTAMPTZ`;
+  const limit = FIRST_ROUNDED[type];
+  if (limit === undefined) return column;
+  const rounded =
+    type === 'FLOAT'
+      ? `regexp_replace(printf('%.8E', ${column}::VARCHAR::DOUBLE), '\\.?0*E', 'E')`
+      : `${column}::VARCHAR`;
+  return (
+    `CASE WHEN ${column} <> trunc(${column}) OR NOT isfinite(${column}) THEN ${column}::VARCHAR ` +
+    `WHEN abs(${column}) < ${limit} THEN ${column}::BIGINT::VARCHAR ELSE ${rounded} END`
+  );
 }
 
 /** Parquet as CSV in the temporary folder, with empty cells in the columns that no role needs. */
@@ -40,19 +57,23 @@ export function parquetAsText(
   name: string,
   path: string,
   { spec, map, layout }: Wanted,
-  { allColumns, narrow, onlyHeads }: ParquetOptions,
+  { allColumns, narrow, onlyHeads, folderColumns }: ParquetOptions,
 ): Promise<Text> {
   return withDuckDb(name, context, async (database) => {
     const { columns, types, zone, isOurs } = await describeParquet(database, path);
-    const { shape, cells, missing } = bestMatch(columns, spec.shapes, map);
+    const instants = types.includes('TIMESTAMP') ? await instantColumns(database, path) : undefined;
+    const typeOf = (cell: number): string =>
+      types[cell] === 'TIMESTAMP' && instants?.has(columns[cell]) ? 'INT96' : types[cell];
+    const header = [...columns, ...lacking(columns, folderColumns).map(([column]) => column)];
+    const { shape, cells, missing } = bestMatch(header, spec.shapes, map);
     const lacksRole = Object.entries(shape.roles).some(([role, { sought }]) => sought && !(role in cells));
-    const hemispheres = mayHoldHemispheres({ shape, cells, header: columns }).filter((cell) =>
+    const hemispheres = mayHoldHemispheres({ shape, cells, header }).filter((cell) =>
       /VARCHAR|BLOB|ENUM/.test(types[cell]),
     );
     const needsAll = allColumns || lacksRole || layout !== undefined || missing.length > 0;
     const selected = columns.map((column, cell) =>
       needsAll || [...Object.values(cells), ...hemispheres].includes(cell)
-        ? `${asText(sqlName(column), types[cell])} AS ${sqlName(column)}`
+        ? `${asText(sqlName(column), typeOf(cell))} AS ${sqlName(column)}`
         : `NULL AS ${sqlName(column)}`,
     );
     const [table, csv] = [sqlParquet(path), context.temp.newFile('.csv')];
@@ -66,6 +87,6 @@ export function parquetAsText(
     const all = narrows
       ? Number((await database.runAndReadAll(`SELECT count(*) FROM ${table}`)).getRows()[0][0])
       : read;
-    return { ...(await convertedText(name, csv)), zone, unread: all - read };
+    return { ...(await convertedText(name, csv)), zone, folderColumns, unread: all - read };
   });
 }

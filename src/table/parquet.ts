@@ -86,6 +86,12 @@ export async function describeParquet(
   };
 }
 
+/** The columns of INT96, in which Spark, Hive and Impala write instants. DuckDB takes them for times on a wall clock. */
+export async function instantColumns(database: DuckDBConnection, path: string): Promise<Set<string>> {
+  const query = `SELECT name FROM parquet_schema(${sqlPath(path)}) WHERE type = 'INT96'`;
+  return new Set((await database.runAndReadAll(query)).getRowsJS().flat() as string[]);
+}
+
 /** Writes a query's rows as CSV with a header, for the scanner. Returns how many there were. */
 export async function copyToCsv(database: DuckDBConnection, query: string, path: string): Promise<number> {
   return (await database.run(`COPY (${query}) TO ${sqlText(path)} (FORMAT csv, HEADER true)`)).rowsChanged;

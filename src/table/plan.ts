@@ -25,6 +25,8 @@ export interface TablePlan {
   readonly encoding: string;
   readonly dialect: Dialect;
   readonly header: readonly string[];
+  /** The values of the header's last columns, which the file's folders give. */
+  readonly constants: readonly string[];
   /** Each role's cell. */
   readonly cells: Readonly<Record<string, number>>;
   /** The roles whose cells are ids. */
@@ -61,29 +63,37 @@ export interface OpenOptions extends ReadOptions, TimeOptions, NumberOptions {
 }
 
 /** Undefined for a file with nothing in it. */
-export function planText(
-  text: Text,
-  wanted: Wanted,
-  options: OpenOptions,
-  notes: string[],
-): Source | undefined {
+export function planText(text: Text, wanted: Wanted, options: OpenOptions): Source | undefined {
   const { name, newline, encoding, byRecord } = text;
   const mark = markLength(text.head);
   const head = decodeLines(name, text.head.subarray(mark), encoding);
   if (textOf(head).trim() === '') return undefined;
-  const heading = findHeading(head, text, wanted);
+  const heading = headingOf(head, text, wanted);
   const plainSyntax = wanted.spec.orLines && plainSyntaxOf(text, heading, wanted);
   if (!plainSyntax) {
     if (!heading) throw inputError(`${name}: found no rows. It should be delimited text, or JSON objects.`);
     requireRoles(name, heading, wanted, options.pseudonymize);
-  } else if (heading && isEven(heading) && heading.header.length === 2 && heading.delimiter !== SPACE) {
-    notes.push(`${name} was read as one set a line. If it is a table of two columns, add --map id=1,token=2`);
+  } else if (heading && mayBePairs(heading)) {
+    throw inputError(
+      `${name}: this may be a table of two columns, or one set a line. ` +
+        'For a table, add --map id=1,token=2. For sets, put spaces between the tokens.',
+    );
   }
 
-  const { cells: roleCells, header, skipLines, sample: rows, shape } = plainSyntax ? PLAIN_LINES : heading!;
+  const {
+    cells: roleCells,
+    header,
+    skipLines,
+    sample: rows,
+    shape,
+    constants = [],
+  } = plainSyntax ? PLAIN_LINES : heading!;
+  const width = header.length - constants.length;
   const hasNames = text.syntax === 'json' || heading?.headerLine !== undefined;
   const layoutNames = wanted.spec.layouts?.[heading?.layout ?? '']?.columns;
-  const names = hasNames ? header : header.map((_, cell) => layoutNames?.[cell] ?? `column_${cell + 1}`);
+  const names = hasNames
+    ? header
+    : header.map((own, cell) => (cell >= width ? own : (layoutNames?.[cell] ?? `column_${cell + 1}`)));
   const { angles, cells: hemispheres } = planAngles(name, { shape, cells: roleCells, header: names }, rows);
   const cells = { ...roleCells, ...hemispheres, ...findNamedColumns(name, names, options.named ?? []) };
   let end = mark;
@@ -106,13 +116,14 @@ export function planText(
     dialect: {
       delimiter: heading?.delimiter ?? 0,
       newline,
-      width: header.length,
-      used: options.wholeRows ? header.map((_, cell) => cell) : Object.values(cells),
+      width,
+      used: (options.wholeRows ? [...header.keys()] : Object.values(cells)).filter((cell) => cell < width),
       header: heading?.headerLine,
       rawText: options.rawText || byRecord,
       byRecord,
     },
     header: names,
+    constants,
     wholeRows: options.wholeRows,
     cells,
     angles,
@@ -135,6 +146,7 @@ export function planText(
           : planDecimals(samplesOf('number'), heading?.delimiter ?? 0)
         : MARKS[oneOf('--decimal', options.decimal, ['point', 'comma'])],
   };
+  if (text.uncomputed) requireComputed(text.uncomputed, plan);
   const { content, gzipFile, estimatedSize, readableAgain, zone, unread } = text;
   return {
     name,
@@ -151,6 +163,24 @@ export function planText(
   };
 }
 
+/** A plain list in a partition's folder is a plain list still. */
+function headingOf(head: Uint8Array, text: Text, wanted: Wanted): Heading | undefined {
+  const heading = findHeading(head, text, wanted);
+  if (!wanted.spec.orLines || !heading?.constants?.length) return heading;
+  const isTable = heading.missing.length === 0 && (heading.named > 0 || Object.keys(wanted.map).length > 0);
+  return isTable ? heading : findHeading(head, { ...text, folderColumns: [] }, wanted);
+}
+
+function requireComputed(lastRows: ReadonlyMap<number, number>, plan: TablePlan): void {
+  for (const [column, row] of lastRows) {
+    if (row <= plan.preambleLines || !(plan.dialect.used.includes(column) || plan.syntax === 'lines'))
+      continue;
+    throw inputError(
+      `${plan.name}: column ${column + 1} has formulas with no saved result, as in row ${row}. Open it in a spreadsheet and save it.`,
+    );
+  }
+}
+
 const recordsIn = (csv: Uint8Array): number =>
   textOf(csv)
     .replace(/"[^"]*"/g, '')
@@ -158,7 +188,7 @@ const recordsIn = (csv: Uint8Array): number =>
 
 const MARKS = { point: '.', comma: ',' } as const;
 
-const PLAIN_LINES: Pick<Heading, 'cells' | 'header' | 'skipLines' | 'sample' | 'shape'> = {
+const PLAIN_LINES: Pick<Heading, 'cells' | 'header' | 'skipLines' | 'sample' | 'shape' | 'constants'> = {
   cells: {},
   header: [],
   skipLines: 0,
@@ -170,6 +200,13 @@ const SPACE = 0x20;
 
 const isEven = ({ header, sample }: Heading): boolean =>
   sample.filter((row) => row.length === header.length).length >= 0.9 * sample.length;
+
+/** Two columns, of which the first may be ids. */
+const mayBePairs = (heading: Heading): boolean =>
+  heading.header.length === 2 &&
+  heading.delimiter !== SPACE &&
+  isEven(heading) &&
+  [heading.header, ...heading.sample].every(([id]) => !id.includes(' '));
 
 /** The values come first in each row, or after cells that all have a digit. */
 function holdsValues({ cells, sample }: Heading): boolean {

@@ -2,7 +2,7 @@ import { textOf } from '../columns/bytes.js';
 import type { Piece, PieceResult, Task } from '../engine/engine.js';
 import { decodePiece, flagBadLines } from './bad-lines.js';
 import { IdColumn } from './id-column.js';
-import { explainNoIds, isIdReason } from './ids.js';
+import { explainNoIds, type IdReason, isIdReason } from './ids.js';
 import { JsonRows, LineRows } from './line-rows.js';
 import { NumberColumn } from './numbers.js';
 import type { TablePlan } from './plan.js';
@@ -40,7 +40,7 @@ export interface ReadResult extends PieceResult {
   readonly firstUnparsed?: { line: number; reason: string; text: string };
   readonly times: TimeEvidence;
   /** Says why some ids were rejected. */
-  readonly ruined?: string;
+  readonly idNote?: string;
 }
 
 function rowsOf(text: Uint8Array, plan: TablePlan, final: boolean): Rows {
@@ -91,6 +91,7 @@ export class PieceReader {
     this.badLines = badLines;
     this.rawShift = params.listRejects || plan.wholeRows ? copyIn(text).byteOffset - text.byteOffset : 0;
     this.rows = rowsOf(text, plan, final);
+    plan.constants.forEach((value, at) => this.rows.addConstant(plan.dialect.width + at, value));
     this.kept = newBytes(this.rows.capacity);
     this.rejects = new RejectLog(task, params.listRejects);
     this.parser = new TimeParser(plan.times);
@@ -100,12 +101,20 @@ export class PieceReader {
     ]);
   }
 
-  get ruined(): ReadResult['ruined'] {
-    const { name, header, cells } = this.piece.plan;
-    const [role, column] = this.ids.find(([, { firstFault }]) => firstFault) ?? [];
-    if (!column) return undefined;
-    const { reason, id } = column.firstFault!;
-    return explainNoIds(name, header[cells[role!]], reason, this.params.conceal ? undefined : printable(id));
+  /** The first cell that has cost its row, for being no id. */
+  get firstNoId(): { column: string; reason: IdReason; id: string } | undefined {
+    const { header, cells } = this.piece.plan;
+    const faults = this.ids.flatMap(([role, { firstFault }]) =>
+      firstFault ? [{ ...firstFault, column: header[cells[role]] }] : [],
+    );
+    return faults.sort((a, b) => a.line - b.line).at(0);
+  }
+
+  get idNote(): ReadResult['idNote'] {
+    const { firstNoId, piece, params } = this;
+    if (!firstNoId) return undefined;
+    const { column, reason, id } = firstNoId;
+    return explainNoIds(piece.plan.name, column, reason, params.conceal ? undefined : printable(id));
   }
 
   cells(role: string): Cells {
@@ -141,6 +150,7 @@ export class PieceReader {
   nextWithFaults(): boolean {
     if (!this.rows.next()) return false;
     this.count += this.rows.count;
+    this.rows.fillConstants();
     if (this.badLines.length > 0) this.badLines = flagBadLines(this.rows, this.badLines);
     for (const [, column] of this.ids) column.check();
     return true;
@@ -192,7 +202,7 @@ export class PieceReader {
       setAside: this.setAside,
       firstUnparsed: this.firstUnparsed,
       times: this.parser.evidence,
-      ruined: this.ruined,
+      idNote: this.idNote,
     };
   }
 

@@ -32,6 +32,15 @@ export const roleNames = (spec: TableSpec): string[] => [
   ...new Set(spec.shapes.flatMap((shape) => Object.keys(shape.roles))),
 ];
 
+/** Every name that would give a column a role, folded. */
+export const knownNames = ({ shapes }: TableSpec, map: RoleMap): Set<string> =>
+  new Set([
+    ...shapes.flatMap(({ roles }) =>
+      Object.entries(roles).flatMap(([role, { names }]) => usualNames(role, names)),
+    ),
+    ...Object.values(map).map((column) => foldName(String(column))),
+  ]);
+
 /** The entries of `--map` that are meant for this table. */
 export function mapFor(spec: TableSpec, map: RoleMap = {}): RoleMap {
   const prefix = prefixOf(spec);

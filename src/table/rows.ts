@@ -1,5 +1,5 @@
-import { bufferOf, viewOf } from '../columns/bytes.js';
-import { allBytes, type CellDictionary, newInts, wasm } from './workspace.js';
+import { bufferOf, utf8, viewOf } from '../columns/bytes.js';
+import { allBytes, type CellDictionary, copyIn, newInts, wasm } from './workspace.js';
 
 /** One column of a batch: the cell of row `r` is `bytes[starts[r] .. ends[r]]`. */
 export interface Cells {
@@ -50,6 +50,7 @@ export abstract class Rows {
   protected readonly used: number[];
   protected readonly columns: Cells[];
   private buffer?: Buffer;
+  private readonly constants = new Map<number | undefined, Cells & { text: Uint8Array }>();
 
   /** `text` is in the workspace. Only the cells in `used` can be read. */
   constructor(
@@ -76,11 +77,28 @@ export abstract class Rows {
     this.view = viewOf(this.bytes);
   }
 
+  /** Gives all rows the same cell in a column that the text does not have. */
+  addConstant(column: number, value: string): void {
+    const [starts, ends] = [newInts(this.capacity), newInts(this.capacity)];
+    this.constants.set(column, { starts, ends, text: copyIn(utf8(value)) });
+    this.seeAll();
+  }
+
+  /** For each batch, since a reader may trim or empty a cell. */
+  fillConstants(): void {
+    for (const { starts, ends, text } of this.constants.values()) {
+      starts.fill(text.byteOffset);
+      ends.fill(text.byteOffset + text.length);
+    }
+  }
+
   /** Fills the batch. False if there are no more rows. */
   abstract next(): boolean;
 
   /** A column that the file lacks has empty cells. */
   cells(column: number | undefined): Cells {
+    const constant = this.constants.get(column);
+    if (constant) return constant;
     // Where all the cells are used, a search for each would take quadratic time.
     if (column !== undefined)
       return this.columns[this.used[column] === column ? column : this.used.indexOf(column)];

@@ -1,6 +1,7 @@
 import { sum } from '../columns/sort.js';
 import type { Engine, Kernel, MapOptions, Stage } from '../engine/engine.js';
 import { type CitytraceError, inputError } from '../errors.js';
+import { requireSomeIds } from './id-column.js';
 import { nameOfRole } from './named-columns.js';
 import type { Source } from './plan.js';
 import type { ReadParams, ReadResult, TablePiece } from './reader.js';
@@ -64,6 +65,7 @@ export async function scanTable<Params extends ReadParams, Result extends ReadRe
     const matters = whole.unparsed > whole.parsed || unparsed + parsed >= ROWS_TO_JUDGE_A_FILE;
     if (unparsed > parsed && matters) throw wrongLayout(sources[number], results, params);
   });
+  requireSomeIds(stage.results);
   return {
     results: stage.results,
     output: (name) => stage.output(name),

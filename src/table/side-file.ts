@@ -2,6 +2,7 @@ import { inputError } from '../errors.js';
 import { wrongEncoding } from './encoding.js';
 import { findFiles } from './files.js';
 import { readRole } from './numbers.js';
+import { explainNoId, isIdReason } from './ids.js';
 import { type OpenContext, openTable } from './open.js';
 import { withOwnEncoding } from './own-encoding.js';
 import type { OpenOptions } from './plan.js';
@@ -9,6 +10,7 @@ import { plainReader } from './reader.js';
 import { faultOf } from './rows.js';
 import type { Input, TableSpec } from './spec.js';
 import { peek } from './streams.js';
+import { printable } from './units.js';
 
 const MAX_SIDE_FILE_BYTES = 256e6;
 
@@ -72,8 +74,12 @@ async function readRows(
         const place = `${name}, row ${plan.preambleLines + batch.lines[row] + 1}`;
         if (fault === 'repeated_header') continue;
         if (fault === 'bad_encoding') throw wrongEncoding(place, plan.encoding);
+        if (fault && isIdReason(fault)) {
+          const { column, id } = reader.firstNoId!;
+          throw inputError(explainNoId(place, column, fault, printable(id)));
+        }
         // People leave the last cells off when they type such a file.
-        const shortOnly = fault === 'bad_field_count' && batch.cellCounts[row] < plan.header.length;
+        const shortOnly = fault === 'bad_field_count' && batch.cellCounts[row] < plan.dialect.width;
         if (fault && !shortOnly)
           throw inputError(`${place}: cannot be read (${fault}). Mend or remove the row.`);
         const line = batch
@@ -94,7 +100,6 @@ async function readRows(
         });
       }
     }
-    if (reader.ruined) context.notes.push(reader.ruined);
   }
   return rows;
 }

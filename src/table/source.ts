@@ -6,8 +6,10 @@ import { inputError } from '../errors.js';
 import { markedEncoding, strictDecoder, wrongEncoding } from './encoding.js';
 import { findFiles, type InputFile } from './files.js';
 import { documentAsLines, rowsAsLines } from './json.js';
+import type { Keys } from './json-keys.js';
 import { parseRecord } from './line-rows.js';
 import type { ParquetContext } from './parquet.js';
+import type { FolderColumns } from './partitions.js';
 import type { TableSpec } from './spec.js';
 import { seekable } from './spool.js';
 import { type Chunks, compressionOf, decompressed, namingErrors, peek, toUtf8 } from './streams.js';
@@ -24,6 +26,15 @@ export interface Text extends Pick<
   /** The encoding of `content`. */
   readonly encoding: string;
   readonly readableAgain: boolean;
+  /** Nothing follows `head`. */
+  readonly isAllHead?: boolean;
+  /** `content` is lines of JSON that are made anew each time it is read. */
+  readonly isRewritten?: boolean;
+  /** Of JSON that is longer than `head`, all the keys. */
+  readonly keys?: Keys;
+  readonly folderColumns?: FolderColumns;
+  /** By column of a sheet, the last row with a formula whose result was not saved. */
+  readonly uncomputed?: ReadonlyMap<number, number>;
   /** Made from a file without lines. */
   readonly byRecord?: boolean;
   /** The zone that the file says its times belong to. */
@@ -77,7 +88,9 @@ export function asUtf8(bytes: Uint8Array, encoding: string): Uint8Array | undefi
 async function withHead(
   file: Pick<InputFile, 'name' | 'size'>,
   open: () => Chunks,
-): Promise<Pick<Text, 'head' | 'newline' | 'readableAgain' | 'estimatedSize'> & { content: () => Chunks }> {
+): Promise<
+  Pick<Text, 'head' | 'newline' | 'readableAgain' | 'estimatedSize' | 'isAllHead'> & { content: () => Chunks }
+> {
   const hasLineEnd = (bytes: Buffer): boolean => bytes.includes(LF) || bytes.includes(CR);
   let start = await peek(open(), HEAD_BYTES);
   let head = start.head.subarray(0, HEAD_BYTES);
@@ -90,6 +103,7 @@ async function withHead(
   if (readableAgain) await start.close();
   return {
     head: whole ? head : head.subarray(0, head.lastIndexOf(newline) + 1),
+    isAllHead: whole,
     newline,
     readableAgain,
     estimatedSize: whole ? head.length : file.size === undefined ? UNKNOWN_SIZE : 6 * file.size,
@@ -172,6 +186,8 @@ export async function openText(
     name,
     encoding,
     syntax: json ? 'json' : 'delimited',
+    isRewritten: json === 'array' || json === 'pages',
+    folderColumns: file.folderColumns,
     ...(await withHead(file, open)),
   } as const;
   if (size === undefined) return text;
@@ -202,6 +218,7 @@ export async function textOfRows(rows: Iterable<unknown> | AsyncIterable<unknown
   return {
     name,
     syntax: 'json',
+    isRewritten: true,
     encoding: 'utf-8',
     ...(await withHead({ name, size }, () => rowsAsLines(rows))),
   };

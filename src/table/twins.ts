@@ -1,5 +1,6 @@
 import { readAt } from '../engine/local/store.js';
 import type { InputFile } from './files.js';
+import type { FolderColumns } from './partitions.js';
 import type { Source } from './plan.js';
 
 const LOOK_BYTES = 4096;
@@ -23,27 +24,31 @@ export class Twins {
   private readonly preambles = new Set<number>();
   private readonly window = Buffer.allocUnsafe(LOOK_BYTES);
 
-  find({ name, size }: InputFile): Source | undefined {
+  find({ name, size, folderColumns = [] }: InputFile): Source | undefined {
     const start = this.known.size > 0 ? this.startOf(name, size) : undefined;
     if (start === undefined) return undefined;
     for (const preamble of this.preambles) {
-      const twin = this.known.get(keyOf(start, preamble));
+      const twin = this.known.get(keyOf(start, preamble, folderColumns));
       if (!twin) continue;
       const content = { path: name, size: size! };
-      return { ...twin, name, content, estimatedSize: size!, plan: { ...twin.plan, name } };
+      const values = new Map(folderColumns);
+      const constants = twin.plan.constants.map((_, at) =>
+        values.get(twin.plan.header[twin.plan.dialect.width + at])!,
+      );
+      return { ...twin, name, content, estimatedSize: size!, plan: { ...twin.plan, name, constants } };
     }
     return undefined;
   }
 
-  add(source: Source): void {
+  add(source: Source, { folderColumns = [] }: InputFile): void {
     const { name, content, preamble, plan } = source;
     const isPlain = typeof content !== 'function' && content.path === name && plan.syntax === 'delimited';
     // Whether day and month are settled, and the decimal mark, depend on the rows of each file.
     if (!isPlain || plan.times.yearLast || plan.decimal === ',') return;
     const start = this.startOf(name, content.size);
-    if (start === undefined || !keyOf(start, preamble)) return;
+    if (start === undefined || !keyOf(start, preamble, folderColumns)) return;
     this.preambles.add(preamble);
-    this.known.set(keyOf(start, preamble), source);
+    this.known.set(keyOf(start, preamble, folderColumns), source);
   }
 
   private startOf(path: string, size = Infinity): string | undefined {
@@ -58,7 +63,10 @@ export class Twins {
 }
 
 /** Empty unless a whole row follows the preamble. */
-function keyOf(start: string, preamble: number): string {
+function keyOf(start: string, preamble: number, folderColumns: FolderColumns): string {
   const end = start.indexOf('\n', preamble);
-  return end <= preamble + 1 ? '' : `${start.slice(0, preamble)}\0${outline(start.slice(preamble, end))}`;
+  const folders = folderColumns.map(([name, value]) => `${name}=${outline(value)}`).join('/');
+  return end <= preamble + 1
+    ? ''
+    : `${folders}\0${start.slice(0, preamble)}\0${outline(start.slice(preamble, end))}`;
 }

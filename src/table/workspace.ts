@@ -41,6 +41,8 @@ type RoutineName =
   | 'readRecords'
   | 'placeRecords'
   | 'scanObject'
+  | 'forgetKeys'
+  | 'findNewKey'
   | 'makePlateKeys'
   | 'setCut'
   | 'descendCuts'

@@ -117,7 +117,10 @@ it('shows each sheet of a workbook', async () => {
     list: [['station'], ['A']],
   });
   expect(await inspect(book)).toMatchObject([
-    { next: expect.stringMatching(/--sheet taps$/), notes: [expect.stringMatching(/rounded some ids/)] },
+    {
+      next: expect.stringMatching(/--sheet taps$/),
+      notes: [expect.stringMatching(/ids in "card" were rounded/)],
+    },
     { next: expect.stringMatching(/--sheet stations:list$/) },
   ]);
 });

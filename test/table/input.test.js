@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { DuckDBInstance } from '@duckdb/node-api';
-import { dedupe, metroTrips, tracesConvert } from 'citytrace';
+import { dedupe, metroTrips, setjoin, tracesConvert } from 'citytrace';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { fileWith, newFolder, newPath, readCsv } from '../support/files.js';
@@ -311,4 +311,10 @@ it.each([
   const stations = fileWith(content, 'stations.txt');
   const { rows } = await collect(metroTrips(fileWith(CLEAN), { ...options, stations }));
   expect(rows).toMatchObject([{ origin: '罗湖站' }]);
+});
+
+it('asks whether two columns with no names are a table or sets', async () => {
+  await expect(setjoin(fileWith('1\ta\n2\ta\n', 'a.txt'), { threshold: 1 })).rejects.toThrow(
+    '--map id=1,token=2',
+  );
 });

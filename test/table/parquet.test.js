@@ -1,7 +1,8 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { DuckDBInstance } from '@duckdb/node-api';
-import { dedupe, metroTrips, parcelsLoad, parcelsQuery } from 'citytrace';
+import { dedupe, metroTrips, parcelsLoad, parcelsQuery, tracesConvert } from 'citytrace';
 import { expect, it } from 'vitest';
 import { square } from '../parcels/features.js';
 import { fileWith, newFolder, newPath } from '../support/files.js';
@@ -44,4 +45,25 @@ it('takes no values from the names of the temporary folders', async () => {
   await parcelsQuery({ store: first, output, temp });
   await parcelsLoad(output, { store: second });
   expect((await collect(parcelsQuery({ store: second }))).rows).toMatchObject([{ properties: { id: 1 } }]);
+});
+
+// Written by pyarrow, with use_deprecated_int96_timestamps.
+it('takes INT96 for an instant', async () => {
+  const file = fileURLToPath(new URL('samples/int96.parquet', import.meta.url));
+  const { rows } = await collect(tracesConvert(file, { timezone: 'Asia/Shanghai' }));
+  expect(rows).toMatchObject([{ time: '2024-03-01T08:00:00+08:00' }]);
+});
+
+it.each([
+  ['FLOAT', 2 ** 24, 6e8],
+  ['DOUBLE', 2 ** 53, 1e17],
+])('keeps the ids that a %s holds exactly, and rejects the others', async (type, limit, round) => {
+  const [file, ids] = [newPath('a.parquet'), [70012, limit - 1, limit, -limit, round]];
+  const database = await (await DuckDBInstance.create()).connect();
+  await database.run(
+    `COPY (SELECT unnest([${ids}])::${type} AS vehicle, '2024-03-01 08:00' AS time, 11.5::${type} AS lon, 48::${type} AS lat) TO '${file}'`,
+  );
+  const { rows, summary } = await collect(tracesConvert(file));
+  expect(rows).toMatchObject([{ vehicle: '70012', lon: 11.5, lat: 48 }, { vehicle: String(limit - 1) }]);
+  expect(summary.rejected).toEqual({ rounded_id: 3 });
 });

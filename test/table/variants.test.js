@@ -227,7 +227,7 @@ describe.each([
     const { summary } = await follow(file, {
       onProgress: ({ warning }) => warning && warnings.push(warning),
     });
-    expect(warnings).toEqual([expect.stringMatching(/rounded some ids in "read"/)]);
+    expect(warnings).toEqual([expect.stringMatching(/ids in "read" were rounded/)]);
     expect(summary.notes).toEqual(warnings);
   });
 });

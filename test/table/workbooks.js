@@ -13,7 +13,7 @@ export const daysOf = (time) => Date.parse(`${time}Z`) / 86_400_000 + 25_569;
 /** An xlsx file as a spreadsheet saves it: shared strings, and no empty cells or rows. `{ xml }` is a cell as it is. */
 export async function workbookWith(
   sheets,
-  { name = 'book.xlsx', hidden = [], date1904 = false, parts = {} } = {},
+  { name = 'book.xlsx', hidden = [], date1904 = false, parts = {}, merges = [] } = {},
 ) {
   const [strings, formats] = [new Map(), new Map([[0, 0]])];
   const numberIn = (map, key) => map.get(key) ?? map.set(key, map.size).size - 1;
@@ -31,7 +31,7 @@ export async function workbookWith(
   const files = Object.fromEntries(
     names.map((sheet, at) => [
       `xl/worksheets/s${at}.xml`,
-      `<worksheet><sheetData>${sheets[sheet].map(rowXml).join('')}</sheetData></worksheet>`,
+      `<worksheet><sheetData>${sheets[sheet].map(rowXml).join('')}</sheetData>${merges.map((ref) => `<mergeCell ref="${ref}"/>`).join('')}</worksheet>`,
     ]),
   );
   const ids = [...formats.keys()].map((format, at) => (typeof format === 'string' ? 200 + at : format));

@@ -91,10 +91,10 @@ describe('reading', () => {
     const rows = [
       ['card', 'date', 'time', 'station', 'type'],
       ['a', styled(43344, 14), styled(0.25, 21), 'A', 'in'],
-      ['a', styled(43344, 14), styled(0.5, 21), 'B', 'out'],
+      ['a', styled(43344, 14), styled(0.375, 21), 'B', 'out'],
     ];
     expect((await collect(metroTrips(await workbookWith({ rows })))).rows).toMatchObject([
-      { entered: '2018-09-01T06:00:00', exited: '2018-09-01T12:00:00' },
+      { entered: '2018-09-01T06:00:00', exited: '2018-09-01T09:00:00' },
     ]);
   });
 
@@ -135,11 +135,13 @@ describe('reading', () => {
     expect(await cardsIn(await workbookWith({ unsplit }))).toEqual(['a']);
   });
 
-  it('says when formulas have no results', async () => {
+  it('stops at formulas that have no results, in a column that is needed', async () => {
     const rows = [HEADER, ...tapsOf('a'), ...tapsOf('b'), ...tapsOf({ xml: '><f>A1</f><v/>' })];
-    expect((await collect(metroTrips(await workbookWith({ rows })))).summary.notes.join()).toMatch(
-      /formulas with no saved result/,
+    await expect(metroTrips(await workbookWith({ rows }))).rejects.toThrow(
+      /column 1 has formulas with no saved result/,
     );
+    const beside = [[...HEADER, 'fare'], ...tapsOf('a').map((tap) => [...tap, { xml: '><f>A1</f><v/>' }])];
+    expect(await cardsIn(await workbookWith({ beside }))).toEqual(['a']);
   });
 
   it.each([
@@ -272,6 +274,7 @@ describe('writing', () => {
     const output = newPath('rest.xlsx');
     await parcelsClip(await workbookWith({ rows }), fileWith('wkt\n"POLYGON((5 5,6 5,6 6,5 5))"'), {
       erase: true,
+      crs: 'metres',
       output,
     });
     expect((await readSheet(output)).slice(1).map((row) => row.slice(0, 5))).toEqual([
@@ -294,7 +297,7 @@ describe('writing', () => {
       /holds 1,048,575 rows.*\.csv/,
     );
     await expect(
-      dedupe([{ id: 'x'.repeat(32_768) }], { same: ['id'], emit: 'unique', output }),
+      dedupe([{ id: 'xy'.repeat(16_384) }], { same: ['id'], emit: 'unique', output }),
     ).rejects.toThrow(/32,767 characters.* id of row 1/);
     expect([readdirSync(dirname(output)), readText(output)]).toEqual([['out.xlsx'], 'earlier']);
   });
@@ -305,34 +308,37 @@ describe('ids that a spreadsheet has rounded', () => {
     fileWith(
       `card,time,station,type\n${'1,2018-09-01 08:00,A,in\n'.repeat(5000)}${id},2018-09-01 08:00,A,in\n`,
     );
-  const notesOf = async (result) => (await collect(result)).summary.notes.join('\n');
+  const summaryOf = async (result) => (await collect(result)).summary;
 
-  it.each(['6.02141E+08', '6E+17', '"6,02141E+08"', '6.02141e+008'])(
-    'warns of %s, however late',
+  it.each(['6.02141E+08', '6E+17', '-6.1E+17', '"6,02141E+08"', '6.02141e+008'])(
+    'rejects %s, however late',
     async (id) => {
-      expect(await notesOf(metroSimilar(tapsWith(id)))).toMatch(/rounded some ids in "card", such as 6/);
+      const { rejected, notes } = await summaryOf(metroSimilar(tapsWith(id)));
+      expect(rejected.rounded_id).toBe(1);
+      expect(notes.join()).toMatch(/ids in "card" were rounded .* such as -?6/);
     },
   );
 
   it.each(['602141E08', 'AB+08', '6E+1'])('lets %s be', async (id) => {
-    expect(await notesOf(metroSimilar(tapsWith(id)))).not.toMatch(/rounded/);
+    expect((await summaryOf(metroSimilar(tapsWith(id)))).rejected.rounded_id).toBeUndefined();
   });
 
-  it('warns in every job, and in side files', async () => {
+  it('stops any job that has no other id', async () => {
     const id = '6.02141E+08';
-    const place = { time: '2018-09-01 08:00', lon: 114, lat: 22 };
-    const wkt = fileWith(`id,wkt\n${id},"POLYGON((0 0,1 0,1 1,0 0))"\n`);
-    const results = [
-      metroTrips(await workbookWith({ rows: [HEADER, ...tapsOf(styled(602141000, 11))] })),
-      tracesConvert([{ vehicle: id, ...place }]),
-      setjoin([{ id, token: 'a' }], { threshold: 1 }),
-      dedupe([{ phone: id }], { same: ['phone'] }),
-      citytrace.platesScan([{ plate: '粤B12345', camera: '1', time: place.time }], {
-        cameras: fileWith(`camera,lon,lat\n1,114,22\n${id},114,22\n`),
-      }),
-      parcelsClip(wkt, wkt),
-    ];
-    for (const result of results) expect(await notesOf(result)).toMatch(/rounded some ids .* 6\.02141E\+08/);
+    const book = await workbookWith({ rows: [HEADER, ...tapsOf(styled(602141000, 11))] });
+    for (const job of [
+      () => metroTrips(book),
+      () => tracesConvert([{ vehicle: id, time: '2018-09-01 08:00', lon: 114, lat: 22 }]),
+      () => setjoin([{ id, token: 'a' }], { threshold: 1 }),
+    ])
+      await expect(collect(job())).rejects.toThrow(/were rounded .* 6\.02141E\+08.* No other row is left/);
+  });
+
+  it('stops at one in a side file, and names its row', async () => {
+    const scan = citytrace.platesScan([{ plate: '粤B12345', camera: '1', time: '2018-09-01 08:00' }], {
+      cameras: fileWith('camera,lon,lat\n1,114,22\n6.02141E+08,114,22\n'),
+    });
+    await expect(scan).rejects.toThrow(/row 3: ids in "camera" were rounded .* 6\.02141E\+08.* as text/);
   });
 });
 

@@ -62,7 +62,7 @@ export class StreamParser {
   doubt?: string;
   private source!: Source;
   private head: Buffer = Buffer.alloc(0);
-  private ruined?: string;
+  private idNote?: string;
   /** Why the last line with a `bad_value` was rejected. */
   private refusal?: Error;
   private times = noEvidence();
@@ -149,7 +149,7 @@ export class StreamParser {
       estimatedSize: 0,
     } as const;
     const wanted = { spec, layout: options.layout?.toLowerCase(), map: mapFor(spec, options.map) };
-    const source = planText({ ...text, content: { path: name, size: 0 } }, wanted, options, []);
+    const source = planText({ ...text, content: { path: name, size: 0 } }, wanted, options);
     if (source?.plan.times.yearLast === 'open')
       throw inputError(`${name}: the first dates do not settle day and month. ${ORDER_REMEDY}`);
     return source && syntax === 'json' ? withAllRoles(source, options) : source;
@@ -261,7 +261,7 @@ export class StreamParser {
     for (const name of result.rejected.unknown_camera ? result.cameras : [])
       if (name !== '' && !params.knownCameras!.has(name) && this.unknownCameras.size < MOST_UNKNOWN_CAMERAS)
         this.unknownCameras.add(name);
-    if (result.ruined && !this.ruined) this.note((this.ruined = result.ruined));
+    if (result.idNote && !this.idNote) this.note((this.idNote = result.idNote));
     for (const read of reads) parsed.reads.push(read);
     for (const reject of rejects.sort((a, b) => a.line - b.line))
       parsed.rejects.push({ ...reject, line: parsed.lines + reject.line });

@@ -1,14 +1,17 @@
+import { createReadStream } from 'node:fs';
 import { inputError } from '../../errors.js';
 import { boundedBy, overExpanded } from '../expansion.js';
 import { findHeading, type Wanted } from '../header.js';
 import type { OpenContext } from '../open.js';
+import type { FolderColumns } from '../partitions.js';
 import { convertedText, type Text } from '../source.js';
 import type { ReadOptions } from '../spec.js';
 import { spool } from '../spool.js';
 import { listSome, printable } from '../units.js';
 import { openZip } from '../zip.js';
 import { ColumnTypes } from './column-types.js';
-import { sheetAsCsv } from './sheet.js';
+import { withMergesFilled } from './merges.js';
+import { sheetAsCsv, SheetFindings } from './sheet.js';
 import { holdsWorkbook, readWorkbook, type Sheet, type Workbook } from './workbook.js';
 
 export interface WorkbookOptions extends Pick<ReadOptions, 'sheet'> {
@@ -16,6 +19,7 @@ export interface WorkbookOptions extends Pick<ReadOptions, 'sheet'> {
   readonly onOneLine?: boolean;
   readonly wholeRows?: boolean;
   readonly learnsTypes?: boolean;
+  readonly folderColumns?: FolderColumns;
   /** Gives the first rows of every sheet that may be meant, and chooses none. */
   readonly onlyHeads?: boolean;
 }
@@ -50,7 +54,7 @@ export async function workbookAsTexts(
   name: string,
   path: string,
   wanted: Wanted,
-  { sheet, decimal, onlyHeads, onOneLine, wholeRows, learnsTypes }: WorkbookOptions,
+  { sheet, decimal, onlyHeads, onOneLine, wholeRows, learnsTypes, folderColumns }: WorkbookOptions,
 ): Promise<Text[]> {
   const zip = await openZip(name, path);
   try {
@@ -72,17 +76,17 @@ export async function workbookAsTexts(
       const texts: Text[] = [];
       for (const one of sheets) {
         const types = learnsTypes ? new ColumnTypes() : undefined;
-        let hasCells = true;
-        const onLines = (): void => void (hasCells = false);
-        const csv = await spool(
-          context,
-          bounded(sheetAsCsv(book, one, { ...options, types, onLines }, onlyHead ? [] : context.notes)),
-        );
+        const findings = new SheetFindings();
+        let csv = await spool(context, bounded(sheetAsCsv(book, one, { ...options, types }, findings)));
+        if (findings.merges.length > 0 && !findings.isLines)
+          csv = await spool(context, bounded(withMergesFilled(createReadStream(csv.path), findings.merges)));
         const text = await convertedText(sheets.length > 1 ? `${name}[${one.name}]` : name, csv.path);
         texts.push({
           ...text,
           sheet: one.name,
-          hasCells,
+          hasCells: !findings.isLines,
+          uncomputed: findings.uncomputed,
+          folderColumns,
           types,
           zone: book.noted.timezone,
           crs: book.noted.crs,

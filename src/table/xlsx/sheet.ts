@@ -6,6 +6,7 @@ import { Clock } from '../time/clock.js';
 import { readXml, type XmlReader } from '../xml.js';
 import type { ColumnTypes } from './column-types.js';
 import { MAX_ROWS, unescapeCell } from './format.js';
+import type { Merge } from './merges.js';
 import { numberText, type Spelling } from './numbers.js';
 import { RichText, type Sheet, type Workbook } from './workbook.js';
 
@@ -16,12 +17,20 @@ export interface SheetOptions {
   readonly onOneLine?: boolean;
   /** Cells to the right of the table must not be dropped. */
   readonly wholeRows?: boolean;
-  /** Is told if the rows turn out to be lines of text. */
-  readonly onLines?: () => void;
   /** Is told of every cell. */
   readonly types?: ColumnTypes;
   /** Stops after the first rows. */
   readonly onlyHead?: boolean;
+}
+
+/** What a sheet has shown of itself, once it has been read. */
+export class SheetFindings {
+  /** The rows are lines of text. */
+  isLines = false;
+  /** Those of several rows. */
+  readonly merges: Merge[] = [];
+  /** By column, the last row with a formula that was saved without its result. */
+  readonly uncomputed = new Map<number, number>();
 }
 
 /** The widest of so many rows sets the width of the table. */
@@ -42,8 +51,6 @@ function columnOf(reference: string): number {
 /** Gathers the rows that have something in them, with their numbers. */
 class SheetReader implements XmlReader {
   readonly rows: { number: number; cells: string[] }[] = [];
-  /** Formulas that were saved without their results. */
-  uncomputed = 0;
   /** The characters in `rows`. */
   held = 0;
   private readonly rich = new RichText();
@@ -58,6 +65,7 @@ class SheetReader implements XmlReader {
   constructor(
     private readonly book: Workbook,
     private readonly options: SheetOptions,
+    private readonly findings: SheetFindings,
   ) {
     const { timezone } = book.noted;
     this.spelling = {
@@ -78,7 +86,14 @@ class SheetReader implements XmlReader {
       if (!(Number.isInteger(row) && row > this.row && row <= MAX_ROWS)) throw this.damaged();
       [this.row, this.column, this.cells] = [row, -1, []];
     } else if (tag === 'f') this.isFormula = true;
+    else if (tag === 'mergeCell') this.noteMerge(attributes.ref ?? '');
     else this.rich.open(tag);
+  }
+
+  private noteMerge(range: string): void {
+    const [firstRow, lastRow] = Array.from(range.matchAll(/\d+/g), Number);
+    if (firstRow > 0 && lastRow > firstRow)
+      this.findings.merges.push({ column: columnOf(range), firstRow, lastRow });
   }
 
   close(tag: string, text: string): void {
@@ -92,7 +107,8 @@ class SheetReader implements XmlReader {
       if (cell !== '') {
         this.cells[this.column] = cell;
         this.options.types?.note(this.row, this.column, cell, (this.cell.t ?? 'n') === 'n');
-      } else if (this.isFormula && this.cell.t !== 'str' && this.cell.t !== 'e') this.uncomputed++;
+      } else if (this.isFormula && this.cell.t !== 'str' && this.cell.t !== 'e')
+        this.findings.uncomputed.set(this.column, this.row);
     } else if (tag === 'row' && this.cells.length > 0)
       this.rows.push({ number: this.row, cells: this.cells });
     else this.rich.close(tag, text);
@@ -124,9 +140,9 @@ export async function* sheetAsCsv(
   book: Workbook,
   sheet: Sheet,
   options: SheetOptions,
-  notes: string[],
+  findings: SheetFindings,
 ): Chunks {
-  const [reader, lines] = [new SheetReader(book, options), new CsvLines()];
+  const [reader, lines] = [new SheetReader(book, options, findings), new CsvLines()];
   const { rows } = reader;
   let [width, written, isLines] = [0, 0, false];
   function* take(): Generator<Uint8Array> {
@@ -135,7 +151,7 @@ export async function* sheetAsCsv(
       width = Math.max(...head.map(({ cells }) => cells.length), 1);
       // Delimited text that a spreadsheet did not split lies in one column.
       isLines = width === 1 && (options.mayBeLines || head.every(({ cells }) => /[,;\t|]/.test(cells[0])));
-      if (isLines) options.onLines?.();
+      findings.isLines = isLines;
     }
     // A late note in the margin does not spoil its row.
     const mayWiden = isLines || options.mayBeLines || options.wholeRows;
@@ -158,8 +174,4 @@ export async function* sheetAsCsv(
     if (options.onlyHead) return;
   }
   yield* take();
-  if (reader.uncomputed > 0)
-    notes.push(
-      `${book.name} has formulas with no saved result, which were read as empty. Open it in a spreadsheet and save it.`,
-    );
 }

@@ -1,6 +1,7 @@
 import { inputError } from '../../errors.js';
 import { findFiles, type InputFile } from '../../table/files.js';
 import { rowsAsLines } from '../../table/json.js';
+import { withAllKeys } from '../../table/json-keys.js';
 import { parseRecord } from '../../table/line-rows.js';
 import { type OpenContext, pathsOf } from '../../table/open.js';
 import { checkMap } from '../../table/roles.js';
@@ -67,7 +68,7 @@ async function openFile(
   }
   const text = await openText(file.size === undefined ? plain : file, encoding, context, WKT_TABLE);
   if (!('head' in text)) throw inputError(`${name}: only text can be read compressed. Unpack it first.`);
-  const source = openWktTable(context, text, await sidecarsOf(context, file), options);
+  const source = openWktTable(await withAllKeys(context, text), await sidecarsOf(context, file), options);
   if (source || LINES_NAME.test(name))
     return [source ?? (await openGeoJson(context, name, rowsAsLines([]), true))];
   throw inputError(`${name}: the file is empty: it has no features. Check the export that made it.`);

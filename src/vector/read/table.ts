@@ -9,7 +9,6 @@ import { faultOf } from '../../table/rows.js';
 import type { Text } from '../../table/source.js';
 import type { TableSpec } from '../../table/spec.js';
 import type { Chunks } from '../../table/streams.js';
-import type { OpenContext } from '../../table/open.js';
 import type { Field, Value } from '../layer.js';
 import { appendRecord, wktCell } from '../records.js';
 import { crsBeside } from './sidecars.js';
@@ -111,7 +110,6 @@ function crsStatedIn(geometry = ''): Crs | undefined {
 
 /** A table with WKT in one column. Undefined if the file is empty. */
 export function openWktTable(
-  context: OpenContext,
   text: Text,
   sidecars: Record<string, string | undefined>,
   options: VectorOptions,
@@ -120,7 +118,6 @@ export function openWktTable(
     text,
     { spec: WKT_TABLE, map: mapFor(WKT_TABLE, options.map) },
     { ...options, wholeRows: true },
-    context.notes,
   );
   if (!source) return undefined;
   const { header, cells } = source.plan;

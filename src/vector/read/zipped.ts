@@ -24,7 +24,7 @@ async function openSheets(
     { spec, map: mapFor(WKT_TABLE, options.map) },
     { ...options, learnsTypes: true },
   );
-  const sources = texts.flatMap((text) => openWktTable(context, text, {}, options) ?? []);
+  const sources = texts.flatMap((text) => openWktTable(text, {}, options) ?? []);
   if (sources.length > 0) return sources;
   throw inputError(`${name}: the sheet is empty: it has no features. Check the export that made it.`);
 }

@@ -217,7 +217,7 @@ describe.each(['opensearch', 'elasticsearch'])('%s', (kind) => {
       const outcomes = await Promise.allSettled(features.map((one) => parcelsLoad([one], { store: shared })));
       const loaded = features.filter((_, at) => outcomes[at].status === 'fulfilled');
       const { rows } = await collect(parcelsQuery({ store: shared, bbox: '2,2,6,6', unfinished: true }));
-      expect(rows).toMatchObject(loaded);
+      expect(rows.toSorted((a, b) => a.properties.id.localeCompare(b.properties.id))).toMatchObject(loaded);
       expect(loaded.length).toBeGreaterThan(0);
     }
   });

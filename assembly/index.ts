@@ -8,7 +8,7 @@ export { findNewKey, forgetKeys } from './keys';
 export { parseNumbers } from './numbers';
 export { allocate, reset, shrinkLast } from './memory';
 export { scanObject } from './objects';
-export { makePlateKeys } from './plates';
+export { addPlateLetter, foldPlates } from './plates';
 export { buildTree } from './r-tree';
 export {
   appendRecords,

@@ -1,9 +1,14 @@
-import { byteAt, copyText, item, setItem } from './memory';
+import { byteAt, item, setItem } from './memory';
 
-// Makes the keys of usual plates: Latin letters, digits and Chinese characters, with at least one digit that
-// is not zero. Any other is left to `src/plates/reads/plate.ts`, which has the rule.
+// Folds the usual plates: Latin letters and their look-alikes, digits and Chinese characters, with at least
+// one digit that is not zero. Any other is left to `src/plates/reads/plate.ts`, which has the rule.
 
-const SEPARATOR: u8 = 0x1f;
+/** For each character of two bytes, the Latin letter that it is taken for, or 0. */
+const LATIN = memory.data(0x800);
+
+export function addPlateLetter(character: i32, latin: i32): void {
+  store<u8>(character, latin, LATIN);
+}
 
 /** Returns where the folded plate ends, or 0. */
 function fold(at: i32, end: i32, to: i32): i32 {
@@ -21,31 +26,29 @@ function fold(at: i32, end: i32, to: i32): i32 {
       at += 3;
     } else if (byte == 0x20 || byte == 0x2d || byte == 0x2e) at++;
     else if (load<u16>(at) == 0xb7c2) at += 2;
-    else return 0;
+    else {
+      const latin = byte >> 5 == 6 ? load<u8>(((byte & 0x1f) << 6) | (byteAt(at + 1) & 0x3f), LATIN) : 0;
+      if (latin == 0) return 0;
+      store<u8>(to++, latin);
+      at += 2;
+    }
   }
   return digits == 0 ? 0 : to;
 }
 
-/** Row `r` gets the key at `keys + r * room`, and its end or 0. Neither part may be longer than `most`. */
-export function makePlateKeys(
-  plateStarts: i32,
-  plateEnds: i32,
-  typeStarts: i32,
-  typeEnds: i32,
+/** Row `r` gets its plate at `plates + r * room`, and that one's end or 0. No cell may be longer than `most`. */
+export function foldPlates(
+  starts: i32,
+  ends: i32,
   count: i32,
   most: i32,
-  keys: i32,
+  plates: i32,
   room: i32,
-  keyEnds: i32,
+  plateEnds: i32,
 ): void {
   for (let row: i32 = 0; row < count; row++) {
-    const typeLength = item(typeEnds, row) - item(typeStarts, row);
-    const fits = max(typeLength, item(plateEnds, row) - item(plateStarts, row)) <= most;
-    let end = fits ? inline.always(fold(item(plateStarts, row), item(plateEnds, row), keys + room * row)) : 0;
-    if (end != 0) {
-      store<u8>(end, SEPARATOR);
-      end = inline.always(copyText(end + 1, item(typeStarts, row), typeLength));
-    }
-    setItem(keyEnds, row, end);
+    const start = item(starts, row);
+    const end = item(ends, row);
+    setItem(plateEnds, row, end - start <= most ? inline.always(fold(start, end, plates + room * row)) : 0);
   }
 }

@@ -5,9 +5,9 @@ import { example, number, runFlags } from './flags.js';
 import { READS_ARGUMENT, readsFlags, ruleFlags } from './plates-flags.js';
 
 const HELP = `Learn from traffic the fastest honest time between cameras, for plates scan --sections.
-With --cameras, passages that conflict are left out first.
+With positions, in the reads or from --cameras, no time is learned that no car could drive.
 
-Roles: plate, time and camera; optionally plate_type.
+Roles: plate, time and camera; optionally plate_type, and lon,lat or x,y.
 Columns: from,to,min_seconds.
 Memory: about 50 bytes a read, spilled to disk past --memory.`;
 

@@ -105,8 +105,17 @@ export function compareBytes(
   return endA - startA - (endB - startB);
 }
 
-/** Orders strings by their UTF-8 bytes, as every output does. */
-export const compareText = (a: string, b: string): number => Buffer.compare(utf8(a), utf8(b));
+/** Surrogates stand for characters that UTF-8 puts last. */
+const rankOf = (unit: number): number => (unit >> 11 === 0x1b ? unit + 0x10000 : unit);
+
+/** In the order of their UTF-8 bytes. */
+export function compareText(a: string, b: string): number {
+  for (let at = 0; at < a.length && at < b.length; at++) {
+    if (a.charCodeAt(at) !== b.charCodeAt(at))
+      return Math.sign(rankOf(a.charCodeAt(at)) - rankOf(b.charCodeAt(at)));
+  }
+  return Math.sign(a.length - b.length);
+}
 
 /** Bytes that grow at the end. `bytes` and `view` are replaced when it grows. */
 export class ByteBuffer {

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { Texts } from '../columns/texts.js';
 import type { OutputColumn, RowEncoder } from '../table/encoder.js';
 import { SECOND } from '../table/units.js';
 import type { Network, Sighting } from './network.js';
@@ -48,25 +49,60 @@ export const conflictColumns = (timeType: TimeType): OutputColumn[] => [
 export const placeOf = (names: readonly string[], { camera, x, y }: Sighting): string =>
   camera >= 0 ? names[camera] : `${x} ${y}`;
 
-export function writeConflict(
-  row: RowEncoder,
-  network: Network,
-  names: readonly string[],
-  key: string,
-  reads: readonly [Read, Read],
-  verdict: Verdict,
-): void {
-  const [from, to] = reads;
-  const facts = reads.map((read) => [read.id, placeOf(names, read), read.time]);
-  // The letter keeps a spreadsheet from taking it for a number.
-  row.string(`c${hash('sha256', JSON.stringify([key, facts])).slice(0, 20)}`);
-  for (const part of splitKey(key)) row.string(part);
-  for (const read of reads) row.string(read.id).string(placeOf(names, read)).time(read.time);
-  const distance = network.distance(from, to);
-  const speed = (3.6 * distance * SECOND) / (to.time - from.time + network.rule.slack);
-  row
-    .decimal(distance, 2)
-    .decimal(Number.isFinite(speed) ? speed : NaN, 2)
-    .string(verdict)
-    .end();
+/** Writes conflicts as rows. One plate may have a million, so what they share is made once. */
+export class ConflictWriter {
+  private vehicle = { key: '', json: '', parts: Texts.from([]) };
+  private readonly cameras: { json: string; name: Texts }[] = [];
+  /** A conflict often begins at the read where the one before it ended. */
+  private readonly last = { id: '', camera: -1, time: NaN, facts: '' };
+
+  constructor(
+    private readonly row: RowEncoder,
+    private readonly network: Network,
+    private readonly names: readonly string[],
+  ) {}
+
+  write(key: string, from: Read, to: Read, verdict: Verdict): void {
+    const { row, network } = this;
+    if (key !== this.vehicle.key)
+      this.vehicle = { key, json: JSON.stringify(key), parts: Texts.from(splitKey(key)) };
+    const { json, parts } = this.vehicle;
+    // The letter keeps a spreadsheet from taking it for a number.
+    row.string(`c${hash('sha256', `[${json},[${this.factsOf(from)},${this.factsOf(to)}]]`).slice(0, 20)}`);
+    row.text(parts, 0).text(parts, parts.byteLength(1) > 0 ? 1 : undefined);
+    this.writeRead(from);
+    this.writeRead(to);
+    const distance = network.distance(from, to);
+    const speed = (3.6 * distance * SECOND) / (to.time - from.time + network.rule.slack);
+    row
+      .decimal(distance, 2)
+      .decimal(Number.isFinite(speed) ? speed : NaN, 2)
+      .string(verdict)
+      .end();
+  }
+
+  private camera(number: number): { json: string; name: Texts } {
+    const name = this.names[number];
+    return (this.cameras[number] ??= { json: JSON.stringify(name), name: Texts.from([name]) });
+  }
+
+  /** What a conflict's id takes from a read: `[id, place, time]` in JSON. */
+  private factsOf(read: Read): string {
+    const { id, camera, time } = read;
+    const { last } = this;
+    if (camera >= 0 && camera === last.camera && time === last.time && id === last.id) return last.facts;
+    const place = camera < 0 ? `"${placeOf(this.names, read)}"` : this.camera(camera).json;
+    last.id = id;
+    last.camera = camera;
+    last.time = time;
+    return (last.facts = `[${JSON.stringify(id)},${place},${time}]`);
+  }
+
+  private writeRead(read: Read): void {
+    const { row } = this;
+    row.string(read.id);
+    if (read.camera < 0) row.string(placeOf(this.names, read));
+    else row.text(this.camera(read.camera).name, 0);
+    row.time(read.time);
+  }
 }

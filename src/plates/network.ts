@@ -1,4 +1,4 @@
-import { compareText } from '../columns/bytes.js';
+import { combine, compareText, mix } from '../columns/bytes.js';
 import { type Distance, distanceFor, EARTH_RADIUS, RADIANS, withSlack } from '../geo/distance.js';
 import { MINUTE } from '../table/units.js';
 import type { Rule } from './options.js';
@@ -27,6 +27,10 @@ export interface Roads {
 /** Reads that name no camera are counted under so many hashes of their positions. */
 export const PLACE_HASHES = 2 ** 18;
 export const MAX_CAMERAS = 2 ** 20;
+
+/** What stands for the camera of a read that names none. */
+export const cameraAt = (x: number, y: number): number =>
+  ~(mix(combine(mix(Math.round(x * 1e6) | 0), Math.round(y * 1e6) | 0)) & (PLACE_HASHES - 1));
 
 /** A car that is not seen for longer has ended its journey. */
 export const JOURNEY_GAP = 30 * MINUTE;
@@ -119,3 +123,7 @@ export function comparePlaces(names: readonly string[], a: Sighting, b: Sighting
   const byName = a.camera === b.camera ? 0 : compareText(names[a.camera] ?? '', names[b.camera] ?? '');
   return byName || a.x - b.x || a.y - b.y || 0;
 }
+
+/** Whether two reads of one vehicle are of one passage, whatever their ids. */
+export const isRepeat = (a: Sighting, b: Sighting): boolean =>
+  a.time === b.time && a.camera === b.camera && (Number.isNaN(a.x) || (a.x === b.x && a.y === b.y));

@@ -8,6 +8,7 @@ import type { Result, RunOptions } from '../run/options.js';
 import { runJob, withDefaults } from '../run/run.js';
 import type { RowFormat } from '../table/encoder.js';
 import { partitionCount } from '../table/keyed.js';
+import { RejectLog, type Tally } from '../table/rejects.js';
 import { SortedWriter } from '../table/sorted.js';
 import type { Input } from '../table/spec.js';
 import { HOUR, plural, SECOND, wholeNumber } from '../table/units.js';
@@ -16,7 +17,9 @@ import { MAX_CAMERAS, Network } from './network.js';
 import { CONFLICT_DEFAULTS, type ConflictOptions, parseRule, type PlatesInputOptions } from './options.js';
 import { openReads, scanReads } from './reads/open.js';
 import type { NetworkParams } from './scan/conflicts.js';
-import { partitionReads, readTracks, RECORDS, sightingAt, type TrackParams } from './scan/tracks.js';
+import { carriedBy, partitionReads, RECORDS } from './scan/records.js';
+import { newSighting, sightingAt } from './scan/tracks.js';
+import { readTracks, type TrackParams } from './scan/vehicles.js';
 
 export interface PlatesSectionsOptions
   extends RunOptions, PlatesInputOptions, Omit<ConflictOptions, 'sections'> {
@@ -30,7 +33,7 @@ export interface Section {
   min_seconds: number;
 }
 
-/** Two numbers for each vehicle and pair of cameras: the pair, and the vehicle's least time. */
+/** Three numbers for each vehicle and pair of cameras: the pair, the vehicle's least time, and any car's or 0. */
 interface Passages {
   values: Float64Array;
 }
@@ -57,34 +60,41 @@ function fastestHonest(times: Float64Array, minPlates: number): number | undefin
   return STEP * times[fastest];
 }
 
-export const listPassages = kernel<TrackParams & NetworkParams & { partitions: number }>(
+export const listPassages = kernel<TrackParams & NetworkParams & { partitions: number }, { rejected: Tally }>(
   import.meta.url,
   'listPassages',
   (params) => {
     const network = new Network(params.roads, params.rule);
     return (task) => {
       const lists = Array.from({ length: params.partitions }, () => new DoubleList());
-      const least = new Map<number, number>();
-      for (const { tracks } of readTracks(task, params)) {
+      /** By pair, the later read of the vehicle's fastest passage. */
+      const fastest = new Map<number, number>();
+      const [rejects, from, to] = [new RejectLog(task, params.listRejects), newSighting(), newSighting()];
+      for (const { tracks } of readTracks(task, params, rejects)) {
         const { starts, times, cameras } = tracks;
         for (let vehicle = 0; vehicle + 1 < starts.length; vehicle++) {
           for (let at = starts[vehicle] + 1; at < starts[vehicle + 1]; at++) {
             const [pair, time] = [cameras[at - 1] * MAX_CAMERAS + cameras[at], times[at] - times[at - 1]];
-            if (cameras[at - 1] === cameras[at] || time > LONGEST_DRIVE || time >= least.get(pair)!) continue;
-            if (!network.conflicts(sightingAt(tracks, at - 1), sightingAt(tracks, at))) least.set(pair, time);
+            if (cameras[at - 1] === cameras[at] || time > LONGEST_DRIVE) continue;
+            const best = fastest.get(pair);
+            if (best !== undefined && time >= times[best] - times[best - 1]) continue;
+            if (!network.conflicts(sightingAt(tracks, at - 1, from), sightingAt(tracks, at, to)))
+              fastest.set(pair, at);
           }
-          for (const [pair, time] of least) {
+          for (const [pair, at] of fastest) {
             const list = lists[(mix(Math.floor(pair / MAX_CAMERAS)) >>> 0) % lists.length];
             list.push(pair);
-            list.push(time);
+            list.push(times[at] - times[at - 1]);
+            list.push(network.leastTime(sightingAt(tracks, at - 1, from), sightingAt(tracks, at, to)) || 0);
           }
-          least.clear();
+          fastest.clear();
         }
       }
       lists.forEach(
-        (list, to) =>
-          list.length > 0 && task.emit('passages', to, pack<Passages>({ values: list.contents() })),
+        (list, partition) =>
+          list.length > 0 && task.emit('passages', partition, pack<Passages>({ values: list.contents() })),
       );
+      return { rejected: rejects.finish() };
     };
   },
 );
@@ -95,14 +105,18 @@ export const writeSections = kernel<{ format: RowFormat; names: string[]; minPla
   ({ format, names, minPlates }) => {
     const texts = Texts.from(names);
     return (task) => {
-      const byPair = new Map<number, number[]>();
+      const byPair = new Map<number, { times: number[]; possible: number }>();
       for (const { values } of unpackEach<Passages>(task.blocks('passages'))) {
-        for (let at = 0; at < values.length; at += 2)
-          if (!byPair.get(values[at])?.push(values[at + 1])) byPair.set(values[at], [values[at + 1]]);
+        for (let at = 0; at < values.length; at += 3) {
+          let section = byPair.get(values[at]);
+          if (!section) byPair.set(values[at], (section = { times: [], possible: Infinity }));
+          section.times.push(values[at + 1]);
+          section.possible = Math.min(section.possible, values[at + 2]);
+        }
       }
       const writer = new SortedWriter(task, format);
       let count = 0;
-      for (const [pair, times] of byPair) {
+      for (const [pair, { times, possible }] of byPair) {
         const time =
           times.length < minPlates ? undefined : fastestHonest(Float64Array.from(times).sort(), minPlates);
         if (time === undefined) continue;
@@ -111,7 +125,7 @@ export const writeSections = kernel<{ format: RowFormat; names: string[]; minPla
         writer.row
           .text(texts, from)
           .text(texts, to)
-          .integer(Math.floor(time / SECOND))
+          .integer(Math.max(Math.floor(time / SECOND), Math.ceil(possible / SECOND)))
           .end();
         writer.add();
         count++;
@@ -131,24 +145,33 @@ export async function platesSections(
   const [rule, minPlates] = [parseRule(options), wholeNumber('--min-plates', options.minPlates)];
   return runJob(options, async (run) => {
     const opened = await openReads(run, input, { ...options, sections: undefined }, true);
-    const carried = { positions: false, looks: false, ids: false };
+    const carried = { ...carriedBy(opened), looks: false, ids: false };
     const partitions = partitionCount(sum(opened.sources.map((source) => source.estimatedSize)), run.limits);
-    const { scan, names, camerasOfPiece } = await scanReads(run, opened, partitionReads, {
-      partitions,
-      carried,
-    });
+    const { scan, names, camerasOfPiece, types, typesOfPiece } = await scanReads(
+      run,
+      opened,
+      partitionReads,
+      {
+        partitions,
+        carried,
+      },
+    );
     const params = {
       roads: opened.roads,
       rule,
       carried,
       names,
       camerasOfPiece,
+      types,
+      typesOfPiece,
+      listRejects: run.listRejects,
       partitions: Math.ceil(partitions / 4),
     };
     const listed = await run.engine.group('passages', listPassages, params, {
       inputs: { [RECORDS]: scan.output(RECORDS) },
     });
     scan.output(RECORDS).release();
+    run.account(listed);
     const format = run.format([...textColumns('from', 'to'), { name: 'min_seconds', type: 'integer' }]);
     const written = await run.engine.group(
       'sections',

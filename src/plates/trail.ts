@@ -3,13 +3,13 @@ import { inputError } from '../errors.js';
 import type { Answer, Run } from '../run/run.js';
 import { type OutputColumn, RowEncoder } from '../table/encoder.js';
 import { formatCount } from '../table/units.js';
-import { allBytes } from '../table/workspace.js';
+import { allBytes, newBytes } from '../table/workspace.js';
 import { placeOf, type Read, textColumns, type TimeType } from './conflict-rows.js';
 import { divideReads } from './fewest-vehicles.js';
-import { comparePlaces, type Network } from './network.js';
+import { comparePlaces, isRepeat, type Network } from './network.js';
 import type { Scanned } from './reads/open.js';
 import { DETAILS, type PlateReader, type ReadPlatesResult } from './reads/plate-reader.js';
-import { KEY_SEPARATOR, splitKey } from './reads/plate.js';
+import { hasNoType, splitKey } from './reads/plate.js';
 
 /** It has `lon` and `lat`, or else `x` and `y`. */
 export interface TrailRow {
@@ -46,26 +46,45 @@ const tooManyReads = (): Error =>
 /** Keeps the reads of one plate, whatever its type. */
 export class TrailCollector {
   readonly reads: TrailRead[] = [];
-  private readonly prefix: DataView;
+  /** For each row of the batch, 1 if it is kept and has the plate. */
+  readonly matches: Uint8Array;
+  private readonly plate: DataView;
 
   constructor(
     private readonly reader: PlateReader,
     plate: string,
   ) {
-    this.prefix = viewOf(utf8(plate + KEY_SEPARATOR));
+    this.plate = viewOf(utf8(plate));
+    this.matches = newBytes(reader.table.rows.capacity);
   }
 
   addBatch(): void {
-    const { reader, prefix } = this;
-    const [{ table, keys }, view] = [reader, viewOf(allBytes())];
+    const { reader, plate, matches } = this;
+    const [{ table, plates }, view] = [reader, viewOf(allBytes())];
+    matches.fill(0);
     for (let row = 0; row < table.rows.count; row++) {
-      if (!table.kept[row] || keys.ends[row] - keys.starts[row] < prefix.byteLength) continue;
-      if (!sameBytes(view, keys.starts[row], prefix, 0, prefix.byteLength)) continue;
+      if (!table.kept[row] || plates.ends[row] - plates.starts[row] !== plate.byteLength) continue;
+      if (!sameBytes(view, plates.starts[row], plate, 0, plate.byteLength)) continue;
+      matches[row] = 1;
       const details = reader.detailsOf(row);
       if (this.reads.push({ ...reader.readOf(row), key: reader.keyOf(row), details }) > MAX_READS)
         throw tooManyReads();
     }
   }
+}
+
+/** Of a plate's reads in order, those that `scan/vehicles.ts` keeps, each under its vehicle's key. */
+function keptOf(reads: TrailRead[]): TrailRead[] {
+  const typed = new Set(reads.map(({ key }) => key).filter((key) => !hasNoType(key)));
+  const [only] = typed;
+  const last = new Map<string, TrailRead>();
+  return reads
+    .map((read) => (typed.size === 1 ? { ...read, key: only } : read))
+    .filter((read) => {
+      const before = last.get(read.key);
+      last.set(read.key, read);
+      return (typed.size === 0 || typed.has(read.key)) && !(before && isRepeat(before, read));
+    });
 }
 
 /** A plate's reads, by type and time, each with the vehicle that made it. */
@@ -76,13 +95,15 @@ export function trailOf(
   plate: string,
   timeType: TimeType,
 ): Answer & { reads: TrailRead[] } {
-  const reads = scan.results.flatMap(({ trail }, piece) =>
+  const all = scan.results.flatMap(({ trail }, piece) =>
     trail.map((read) => ({ ...read, camera: camerasOfPiece[piece][read.camera] ?? read.camera })),
   );
-  if (reads.length > MAX_READS) throw tooManyReads();
-  if (reads.length === 0) run.notes.push(`The trail is empty: no usable read has the plate ${plate}.`);
+  if (all.length > MAX_READS) throw tooManyReads();
+  if (all.length === 0) run.notes.push(`The trail is empty: no usable read has the plate ${plate}.`);
   const rest = ({ id, details }: TrailRead): string => [id, ...details].join('\0');
-  reads.sort((a, b) => a.time - b.time || comparePlaces(names, a, b) || compareText(rest(a), rest(b)));
+  const reads = keptOf(
+    all.sort((a, b) => a.time - b.time || comparePlaces(names, a, b) || compareText(rest(a), rest(b))),
+  );
 
   const { planar, positions } = network.roads;
   const format = run.format(

@@ -34,6 +34,7 @@ export const REASONS: Record<string, [string, string] | undefined> = {
   bad_number: ['A number cannot be read', '数值无法识别'],
   no_plate: ['No plate', '无车牌'],
   bad_plate: ['Not a plate', '车牌格式无效'],
+  ambiguous_type: ['No plate type, where the number has several', '缺少号牌种类，而该号码有多种号牌'],
   bad_read: ['The record id cannot be used', '记录编号无效'],
   missing_camera: ['No camera', '缺少卡口'],
   unknown_camera: ['The camera is not listed', '卡口不在清单中'],

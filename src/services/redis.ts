@@ -72,6 +72,30 @@ export class Redis {
       );
   }
 
+  /** Fails if there is a key that begins `PREFIX:vN:SCOPE`, with a later format than this one for N. */
+  async refuseLaterFormat(prefix: string, format: number, scope: string): Promise<void> {
+    const literal = (text: string): string => text.replace(/[\\*?[\]]/g, '\\$&');
+    const pattern = `${literal(prefix)}:v[0-9]*:${literal(scope)}*`;
+    let [cursor, keys] = ['0', [] as string[]];
+    do {
+      [cursor, keys] = await this.send<[string, string[]]>(
+        'SCAN',
+        cursor,
+        'MATCH',
+        pattern,
+        'COUNT',
+        '10000',
+      );
+      for (const key of keys) {
+        const [, found, rest] = /^:v(\d+):([^]*)/.exec(key.slice(prefix.length)) ?? [];
+        if (Number(found) > format && rest.startsWith(scope))
+          throw inputError(
+            `Redis at ${this.url.host}: the state in ${key} has format ${found}. Upgrade citytrace.`,
+          );
+      }
+    } while (cursor !== '0');
+  }
+
   close(): void {
     if (this.client?.isReady) this.client.destroy();
     this.client = undefined;

@@ -9,6 +9,8 @@ import { CellDictionary, copyIn, newBytes, newInts, wasm } from './workspace.js'
 export interface IdPlan extends IdEvidence {
   /** A cell that is no id is emptied, and its row is not rejected. */
   readonly orEmpty?: boolean;
+  /** The same for placeholders alone. */
+  readonly orNone?: boolean;
 }
 
 let knowsWords = false;
@@ -60,7 +62,8 @@ export class IdColumn {
     for (let row = 0; row < rows.count; row++) {
       const fault = doubtful[row] === 1 ? faults[codes[row]] : undefined;
       if (fault === undefined) continue;
-      if (fault === 'missing' || plan.orEmpty) ends[row] = starts[row];
+      if (fault === 'missing' || plan.orEmpty || (plan.orNone && fault === 'placeholder_id'))
+        ends[row] = starts[row];
       else if (rows.flags[row] === 0 || !faultOf(rows.flags[row])) {
         rows.flags[row] |= FAULTS[fault];
         this.firstFault ??= { reason: fault, id: rows.string(cells, row), line: rows.lines[row] };

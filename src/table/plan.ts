@@ -132,7 +132,9 @@ export function planText(text: Text, wanted: Wanted, options: OpenOptions): Sour
         .filter((role) => shape.roles[role].id)
         .map((role) => [
           role,
-          shape.roles[role].id === true ? idEvidenceOf(sample[role]) : { orEmpty: true },
+          shape.roles[role].id === 'orEmpty'
+            ? { orEmpty: true }
+            : { ...idEvidenceOf(sample[role]), orNone: shape.roles[role].id === 'orNone' },
         ]),
     ),
     preamble: end - mark,

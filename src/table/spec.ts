@@ -9,9 +9,10 @@ export interface Role {
   readonly number?: boolean;
   /**
    * Its cells tell things apart (see `ids.ts`). A word such as `NULL` is read as an empty cell. Any other
-   * that is no id rejects its row or, with `orEmpty`, is read as empty too.
+   * that is no id rejects its row or, with `orEmpty`, is read as empty too. With `orNone`, only
+   * placeholders are: they are how such a column says that there was none.
    */
-  readonly id?: boolean | 'orEmpty';
+  readonly id?: boolean | 'orEmpty' | 'orNone';
   /** Its cells are degrees, as those of the roles `lon` and `lat` are. */
   readonly axis?: 'lon' | 'lat';
   /** If no column has one of its names, the job looks at all the others. */

@@ -26,6 +26,21 @@ export const world = fc.record({
   ),
 });
 
+/** The same with reads that come twice, and types that are missing: of one plate's only type, or of all. */
+export const untidyWorld = (anyMayLackType) =>
+  fc.tuple(world, fc.infiniteStream(fc.nat(5))).map(([given, dice]) => ({
+    ...given,
+    reads: given.reads
+      .flatMap((read) => (dice.next().value === 0 ? [read, read] : [read]))
+      .map((read) => {
+        const type = read.plate === 'AB1' ? '02' : read.type;
+        return {
+          ...read,
+          type: (anyMayLackType || read.plate === 'AB1') && dice.next().value < 2 ? '' : type,
+        };
+      }),
+  }));
+
 export const readLines = (reads) => [
   'read,plate,plate_type,camera,time',
   ...reads.map(({ id, plate, type, camera, second }, at) =>
@@ -56,9 +71,16 @@ export function conflict({ cameras, sections }, a, b) {
   return distance >= 1000 && distance / time > 50;
 }
 
+/** The reads that are kept, by vehicle and time, with the types that they are given. */
 export const inOrder = (reads) =>
   reads
-    .map((read, at) => ({ id: `r${at}`, ...read }))
+    .flatMap((read, at) => {
+      const types = new Set(
+        reads.filter(({ plate, type }) => plate === read.plate && type).map(({ type }) => type),
+      );
+      if (read.type === '' && types.size > 1) return [];
+      return { id: `r${at}`, ...read, type: read.type || ([...types][0] ?? '') };
+    })
     .sort(
       (a, b) =>
         byBytes(a.plate, b.plate) ||
@@ -66,6 +88,9 @@ export const inOrder = (reads) =>
         a.second - b.second ||
         a.camera - b.camera ||
         byBytes(a.id, b.id),
+    )
+    .filter((read, at, all) =>
+      ['plate', 'type', 'second', 'camera'].some((name) => read[name] !== all[at - 1]?.[name]),
     );
 
 export const allConflicts = (given) =>

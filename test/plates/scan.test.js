@@ -1,7 +1,7 @@
 import { platesScan, platesSections } from 'citytrace';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { DATA, fileWith, readCsv, realFile } from '../support/files.js';
+import { DATA, fileWith, newPath, readCsv, realFile } from '../support/files.js';
 import { collect, RESOURCES } from '../support/jobs.js';
 import {
   allConflicts,
@@ -11,6 +11,7 @@ import {
   inOrder,
   readLines,
   sideFiles,
+  untidyWorld,
   world,
 } from './reference.js';
 
@@ -21,9 +22,10 @@ it.each(RESOURCES)(
   'finds the conflicts of brute force %s, and one answer in any row order',
   (_, resources, numRuns) =>
     fc.assert(
-      fc.asyncProperty(world, async (given) => {
+      fc.asyncProperty(untidyWorld(true), async (given) => {
         const [options, [header, ...lines]] = [{ ...sideFiles(given), ...resources }, readLines(given.reads)];
-        const { rows } = await scan([header, ...lines], options);
+        const { rows, summary } = await scan([header, ...lines], options);
+        expect(summary.kept).toBe(inOrder(given.reads).length);
         expect(rows.map((row) => `${row.from_read} ${row.to_read}`)).toEqual(allConflicts(given));
         expect(
           (await scan([header, ...lines.reverse()], { ...options, threads: 1, memory: undefined })).rows,
@@ -177,4 +179,37 @@ it('learns the fastest honest time of a section, whatever clones and stops are i
   ];
   const { rows } = await collect(platesSections(table('plate,camera,time', ...lines)));
   expect(rows).toEqual([{ from: 'A', to: 'B', min_seconds: 255 }]);
+});
+
+describe('sections of reads with positions', () => {
+  const learned = async (seconds, metres) => {
+    const lines = Array.from({ length: 10 }, (_, at) => [
+      `A${at + 1},P,${clockOf(0)},0,0`,
+      `A${at + 1},Q,${clockOf(seconds)},${metres},0`,
+      `A${at + 1},NULL,${clockOf(2000)},${metres},5`,
+    ]);
+    const { rows } = await collect(platesSections(table('plate,camera,time,x_m,y_m', ...lines.flat())));
+    return rows.map(({ min_seconds: seconds }) => seconds);
+  };
+
+  it.each([
+    [60, 43_000, []],
+    [850, 43_000, [860]],
+    [1, 900, [18]],
+    [1600, 43_000, [1360]],
+  ])('are never faster than any car: %i s for %i m give %j', async (seconds, metres, times) => {
+    expect(await learned(seconds, metres)).toEqual(times);
+  });
+});
+
+it('lists every conflict of a plate on a crowd of cars, with one case, though it weighs a sample', async () => {
+  const lines = Array.from(
+    { length: 25_001 },
+    (_, at) => `A1,${clockOf(60 * at)},${50_000 * (at % 2) + 10 * (at % 50)},0`,
+  );
+  const cases = newPath('cases.csv');
+  const { rows, summary } = await scan(['plate,time,x_m,y_m', ...lines], { cases });
+  expect(rows.map((row) => row.to_time)).toEqual(lines.slice(1).map((line) => line.split(',')[1]));
+  expect(summary.counts.clone).toBeGreaterThan(24_990);
+  expect(readCsv(cases)).toMatchObject([{ plate: 'A1', conflicts: String(summary.counts.clone) }]);
 });

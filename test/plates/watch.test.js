@@ -8,7 +8,7 @@ import { PlateStore } from '../../dist/plates/watch/plate-store.js';
 import { MAIN, shell } from '../support/cli.js';
 import { fileWith, newFolder, newPath, readCsv, readText } from '../support/files.js';
 import { collect } from '../support/jobs.js';
-import { clockOf, readLines, sideFiles, world } from './reference.js';
+import { clockOf, readLines, sideFiles, untidyWorld } from './reference.js';
 
 const HEADER = 'plate,time,x_m,y_m';
 const read = (plate, second, kilometres = 0) => `${plate},${clockOf(second)},${1000 * kilometres},0`;
@@ -24,7 +24,7 @@ const withoutVerdicts = ({ rows }) => rows.map((row) => JSON.stringify({ ...row,
 it('finds the conflicts of scan, in a stream that is out of order within the lateness and cut anywhere', () =>
   fc.assert(
     fc.asyncProperty(
-      world,
+      untidyWorld(false),
       fc.infiniteStream(fc.nat(120)),
       fc.integer({ min: 1, max: 400 }),
       async (given, delays, size) => {
@@ -37,10 +37,12 @@ it('finds the conflicts of scan, in a stream that is out of order within the lat
         );
         const options = sideFiles(given);
         const watched = await collect(platesWatch(chunks, options));
-        expect(withoutVerdicts(watched)).toEqual(
-          withoutVerdicts(await collect(platesScan(fileWith(bytes), options))),
-        );
-        expect(watched.summary).toMatchObject({ kept: arrivals.length, counts: { late: 0 } });
+        const scanned = await collect(platesScan(fileWith(bytes), options));
+        // The stream cannot know a type that is yet to come, or that it has forgotten.
+        const pairsOf = ({ rows }) => rows.map((row) => `${row.from_read} ${row.to_read}`).sort();
+        const ofTyped = ({ rows }) => withoutVerdicts({ rows: rows.filter(({ plate }) => plate !== 'AB1') });
+        expect([pairsOf(watched), ofTyped(watched)]).toEqual([pairsOf(scanned), ofTyped(scanned)]);
+        expect(watched.summary).toMatchObject({ kept: scanned.summary.kept, counts: { late: 0 } });
       },
     ),
     { numRuns: 80 },

@@ -20,7 +20,7 @@ import { listSome, plural } from '../../table/units.js';
 import type { TimeType } from '../conflict-rows.js';
 import { MAX_CAMERAS, type Roads } from '../network.js';
 import type { ReadPlatesParams, ReadPlatesResult } from './plate-reader.js';
-import { readRoads, type RoadOptions, tooManyCameras } from './roads.js';
+import { numbererOf, readRoads, type RoadOptions, tooManyCameras } from './roads.js';
 import { CAMERAS, POSITION_ROLES, readsSpec, SECTIONS } from './tables.js';
 
 /** What the files of reads and the side files settle between them. */
@@ -91,20 +91,21 @@ export function requirePlaces(sources: readonly Source[], { hasPositions, params
   );
 }
 
-/** With `byCamera`, reads must name their cameras, and positions in them are not used. */
+/** With `needsCamera`, even reads with positions must name their cameras. */
 export async function openReads(
   run: Run,
   input: Input,
   options: RoadOptions,
-  byCamera = options.cameras !== undefined,
+  needsCamera = false,
 ): Promise<OpenedReads> {
   checkOptions(options);
   const roads = await readRoads(run, options);
   const { sources, timezone } = inNotedZone(
-    await openTable(run, input, readsSpec(byCamera), options),
+    await openTable(run, input, readsSpec(options.cameras !== undefined, needsCamera), options),
     options.timezone,
   );
-  return { sources, timezone, ...settle(sources, roads, { ...options, timezone }, run.listRejects) };
+  const setting = settle(sources, roads, { ...options, timezone }, run.listRejects);
+  return { sources, timezone, ...setting, params: { ...setting.params, needsCamera } };
 }
 
 export interface Scanned<Result> {
@@ -114,6 +115,9 @@ export interface Scanned<Result> {
   readonly names: string[];
   /** For each piece, the number of each of its camera codes. */
   readonly camerasOfPiece: Int32Array[];
+  /** The same for plate types, of which the first is the unknown one. */
+  readonly types: string[];
+  readonly typesOfPiece: Int32Array[];
 }
 
 export const unknownCamerasNote = (reads: number, names: readonly string[]): string =>
@@ -129,15 +133,15 @@ export async function scanReads<Params, Result extends ReadPlatesResult>(
   const scan = await run.scan(kernel, { ...params, ...more }, sources);
   const numbers = new Map(roads.cameras.map((name, number) => [name, number]));
   const camerasOfPiece = scan.results.map(({ cameras, source }) => {
-    const own = Int32Array.from(
-      cameras,
-      (name) => numbers.get(name) ?? numbers.set(name, numbers.size).size - 1,
-    );
+    const own = Int32Array.from(cameras, numbererOf(numbers));
     if (numbers.size > MAX_CAMERAS) throw tooManyCameras(sources[source].name);
     return own;
   });
   const names = [...numbers.keys()];
-  if (sources.length === 0) return { scan, names, camerasOfPiece };
+  const typeNumbers = new Map([['', 0]]);
+  const typesOfPiece = scan.results.map(({ types }) => Int32Array.from(types, numbererOf(typeNumbers)));
+  const scanned = { scan, names, camerasOfPiece, types: [...typeNumbers.keys()], typesOfPiece };
+  if (sources.length === 0) return scanned;
 
   const positions = mergePositions(scan.results.map((result) => result.positions));
   if (inDoubt) requireMetres(positionColumns(sources[0]), positions);
@@ -155,5 +159,5 @@ export async function scanReads<Params, Result extends ReadPlatesResult>(
     run.ledger.lists.unknown_cameras = unknown;
     run.notes.push(unknownCamerasNote(lost, unknown));
   }
-  return { scan, zone: settleZone(scan.times, params.period, timezone), names, camerasOfPiece };
+  return { ...scanned, zone: settleZone(scan.times, params.period, timezone) };
 }

@@ -1,4 +1,4 @@
-import { bufferOf, combine, mix } from '../../columns/bytes.js';
+import { bufferOf } from '../../columns/bytes.js';
 import type { Task } from '../../engine/engine.js';
 import { noPositions, notePosition, type PositionEvidence } from '../../table/degrees.js';
 import type { NumberColumn } from '../../table/numbers.js';
@@ -13,13 +13,15 @@ import type { Cells } from '../../table/rows.js';
 import type { TimeColumn } from '../../table/time/column.js';
 import { newBytes, newInts, wasm } from '../../table/workspace.js';
 import type { Read } from '../conflict-rows.js';
-import { PLACE_HASHES } from '../network.js';
+import { cameraAt } from '../network.js';
 import { COLOUR_SHIFT, hashOfLook, isUnsure, UNSURE } from './looks.js';
-import { foldPlate, isPlaceholder, KEY_SEPARATOR, MAX_PART_BYTES } from './plate.js';
+import { foldPlate, foldType, KEY_SEPARATOR, LATIN_OF, MAX_PART_BYTES, whyNoPlate } from './plate.js';
 import { POSITION_ROLES } from './tables.js';
 
 export interface ReadPlatesParams extends ReadParams {
   readonly planar: boolean;
+  /** Even a read with a position must name its camera. */
+  readonly needsCamera?: boolean;
   /** The only cameras whose reads are of use, if reads have no positions of their own. */
   readonly knownCameras?: ReadonlySet<string>;
 }
@@ -27,23 +29,33 @@ export interface ReadPlatesParams extends ReadParams {
 export interface ReadPlatesResult extends ReadResult {
   /** The name for each of this piece's camera codes. */
   readonly cameras: string[];
+  /** The same for plate types. Spellings of one type have one name. */
+  readonly types: string[];
   readonly positions: PositionEvidence;
 }
 
 /** With room for a copy that runs over. */
-const KEY_BYTES = 2 * MAX_PART_BYTES + 20;
+const PLATE_BYTES = MAX_PART_BYTES + 18;
 /** The roles that are shown, or passed on, as they were written. */
 export const DETAILS = ['direction', 'make', 'colour', 'confidence'];
 
 const MAX_ID_BYTES = 1024;
 
-const placeHash = (x: number, y: number): number =>
-  mix(combine(mix(Math.round(x * 1e6) | 0), Math.round(y * 1e6) | 0)) & (PLACE_HASHES - 1);
+let knowsLetters = false;
+
+function teachLetters(): void {
+  for (const [capital, latin] of LATIN_OF)
+    for (const letter of [capital, capital.toLowerCase()])
+      wasm.addPlateLetter(letter.charCodeAt(0), latin.charCodeAt(0));
+  knowsLetters = true;
+}
 
 /** Reads a piece as batches of plate reads, and rejects those that are of no use. */
 export class PlateReader {
   readonly table: PieceReader;
-  readonly keys: Cells;
+  /** Folded. */
+  readonly plates: Cells;
+  readonly types: Coded;
   readonly times: TimeColumn;
   /** Its codes are as `Sighting.camera`, but count within the piece. */
   readonly cameras: Coded;
@@ -52,9 +64,11 @@ export class PlateReader {
   readonly ids: Cells;
   /** Empty, or the two coordinates. */
   readonly positions: NumberColumn[];
-  private readonly plates: Cells;
-  private readonly types: Cells;
-  private readonly keyBytes: Uint8Array;
+  private readonly written: Cells;
+  private readonly plateBytes: Uint8Array;
+  private readonly typeNames: string[] = [];
+  /** By type, what follows the plate in a key. Undefined for a text that is too long to be a type. */
+  private readonly keyEnds: (string | undefined)[] = [];
   private readonly isKnown: boolean[] = [];
   private readonly lookColumns: { column: Coded; hashes: number[]; shift: number }[];
   private readonly confidences?: NumberColumn;
@@ -67,11 +81,13 @@ export class PlateReader {
   ) {
     const table = (this.table = new PieceReader(task, piece, params));
     const [{ capacity }, { cells, shape }] = [table.rows, piece.plan];
-    [this.plates, this.types, this.ids] = ['plate', 'plate_type', 'read'].map((role) => table.cells(role));
-    this.keyBytes = newBytes(KEY_BYTES * capacity);
-    this.keys = { starts: newInts(capacity), ends: newInts(capacity) };
+    if (!knowsLetters) teachLetters();
+    [this.written, this.ids] = ['plate', 'read'].map((role) => table.cells(role));
+    this.types = table.coded('plate_type');
+    this.plateBytes = newBytes(PLATE_BYTES * capacity);
+    this.plates = { starts: newInts(capacity), ends: newInts(capacity) };
     for (let row = 0; row < capacity; row++)
-      this.keys.starts[row] = this.keyBytes.byteOffset + KEY_BYTES * row;
+      this.plates.starts[row] = this.plateBytes.byteOffset + PLATE_BYTES * row;
     table.rows.seeAll();
     this.times = table.times('time');
     this.cameras = table.coded('camera');
@@ -92,17 +108,15 @@ export class PlateReader {
     cameras.dictionary.explain(cameraNames, (name) => name);
     while (isKnown.length < cameraNames.length)
       isKnown.push(this.params.knownCameras?.has(cameraNames[isKnown.length]) ?? true);
-    const cells = [this.plates, this.types].flatMap(({ starts, ends }) => [
-      starts.byteOffset,
-      ends.byteOffset,
-    ]);
-    wasm.makePlateKeys(
-      ...cells,
+    this.readTypes();
+    wasm.foldPlates(
+      this.written.starts.byteOffset,
+      this.written.ends.byteOffset,
       table.rows.count,
       MAX_PART_BYTES,
-      this.keyBytes.byteOffset,
-      KEY_BYTES,
-      this.keys.ends.byteOffset,
+      this.plateBytes.byteOffset,
+      PLATE_BYTES,
+      this.plates.ends.byteOffset,
     );
     this.check();
     this.readLooks();
@@ -110,7 +124,7 @@ export class PlateReader {
   }
 
   keyOf(row: number): string {
-    return this.table.rows.string(this.keys, row);
+    return this.table.rows.string(this.plates, row) + this.keyEnds[this.types.codes[row]]!;
   }
 
   /** Its camera is the piece's code. */
@@ -131,21 +145,36 @@ export class PlateReader {
   }
 
   finish(): ReadPlatesResult {
-    return { ...this.table.finish(), cameras: this.cameraNames, positions: this.evidence };
+    return {
+      ...this.table.finish(),
+      cameras: this.cameraNames,
+      types: this.typeNames,
+      positions: this.evidence,
+    };
+  }
+
+  private readTypes(): void {
+    const { types, typeNames, keyEnds } = this;
+    types.read();
+    types.dictionary.explain(typeNames, foldType);
+    for (const type of typeNames.slice(keyEnds.length))
+      keyEnds.push(Buffer.byteLength(type) > MAX_PART_BYTES ? undefined : KEY_SEPARATOR + type);
   }
 
   private check(): void {
-    const { table, isKnown, ids } = this;
+    const { table, isKnown, ids, keyEnds } = this;
     const { values: times, outside } = this.times;
     const { codes, cells } = this.cameras;
-    const keyEnds = this.keys.ends;
+    const [plateEnds, types] = [this.plates.ends, this.types.codes];
     const hasPositions = this.positions.length > 0;
+    const needsCamera = !hasPositions || this.params.needsCamera === true;
     for (let row = 0, count = table.rows.count; row < count; row++) {
-      if (keyEnds[row] === 0 && !this.makeUnusualKey(row)) continue;
-      if (Number.isNaN(times[row])) table.rejectUnparsed(row, 'bad_time');
+      if (plateEnds[row] === 0 && !this.foldUnusualPlate(row)) continue;
+      if (keyEnds[types[row]] === undefined) table.rejectUnparsed(row, 'bad_plate');
+      else if (Number.isNaN(times[row])) this.times.reject(table, row);
       else if (ids.ends[row] - ids.starts[row] > MAX_ID_BYTES) table.rejectUnparsed(row, 'bad_read');
       else if (hasPositions && !this.checkPosition(row)) continue;
-      else if (!hasPositions && cells.starts[row] === cells.ends[row])
+      else if (needsCamera && cells.starts[row] === cells.ends[row])
         table.rejectUnparsed(row, 'missing_camera');
       else if (!hasPositions && !isKnown[codes[row]]) table.reject(row, 'unknown_camera');
       else if (outside[row] === 1) table.reject(row, 'filtered');
@@ -160,23 +189,18 @@ export class PlateReader {
     if (Number.isNaN(x + y)) table.rejectUnparsed(row, 'bad_position');
     else if (!notePosition(this.evidence, x, y) && !planar) table.reject(row, 'out_of_range');
     else if (x === 0 && y === 0 && !planar) table.reject(row, 'zero_position');
-    else if (cameras.cells.starts[row] === cameras.cells.ends[row]) cameras.codes[row] = ~placeHash(x, y);
+    else if (cameras.cells.starts[row] === cameras.cells.ends[row]) cameras.codes[row] = cameraAt(x, y);
     return table.kept[row] === 1;
   }
 
   /** False if the row is rejected instead. */
-  private makeUnusualKey(row: number): boolean {
-    const { table, keys } = this;
-    const [plate, type] = [
-      foldPlate(table.rows.string(this.plates, row)),
-      table.rows.string(this.types, row),
-    ];
-    if (isPlaceholder(plate)) table.rejectOtherKind(row, 'no_plate');
-    else if ([plate, type].some((part) => Buffer.byteLength(part) > MAX_PART_BYTES))
-      table.rejectUnparsed(row, 'bad_plate');
-    else
-      keys.ends[row] =
-        keys.starts[row] + bufferOf(this.keyBytes).write(plate + KEY_SEPARATOR + type, KEY_BYTES * row);
+  private foldUnusualPlate(row: number): boolean {
+    const { table, plates } = this;
+    const plate = foldPlate(table.rows.string(this.written, row));
+    const fault = whyNoPlate(plate);
+    if (fault) table.rejectOtherKind(row, fault);
+    else if (Buffer.byteLength(plate) > MAX_PART_BYTES) table.rejectUnparsed(row, 'bad_plate');
+    else plates.ends[row] = plates.starts[row] + bufferOf(this.plateBytes).write(plate, PLATE_BYTES * row);
     return table.kept[row] === 1;
   }
 

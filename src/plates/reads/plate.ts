@@ -1,4 +1,6 @@
-// A vehicle's key is its folded plate, this separator, and its plate type.
+import { whyNoId, withoutZeroFraction } from '../../table/ids.js';
+
+// A vehicle's key is its folded plate, this separator, and its folded plate type.
 export const KEY_SEPARATOR = '\x1f';
 
 /** Longer plates and plate types are surely something else. */
@@ -9,13 +11,46 @@ export function splitKey(key: string): [plate: string, type: string] {
   return [key.slice(0, at), key.slice(at + 1)];
 }
 
-export const foldPlate = (written: string): string =>
-  written
-    .normalize('NFKC')
+export const hasNoType = (key: string): boolean => key[key.length - 1] === KEY_SEPARATOR;
+
+const pairs = (others: string, latin: string): [string, string][] =>
+  [...others].map((character, at) => [character, latin[at]]);
+
+/** Plates use just those Greek and Cyrillic capitals that look Latin, and systems write them either way. */
+export const LATIN_OF = new Map([
+  ...pairs('ΑΒΕΖΗΙΚΜΝΟΡΤΥΧ', 'ABEZHIKMNOPTYX'),
+  ...pairs('АВЕКМНОРСТУХІЈЅҮ', 'ABEKMHOPCTYXIJSY'),
+]);
+
+/** Arabic and Persian digits both count from a multiple of 16. */
+const inLatin = (character: string): string =>
+  character >= '\u0660' ? String(character.charCodeAt(0) % 16) : (LATIN_OF.get(character) ?? character);
+
+const foldSpelling = (written: string): string =>
+  withoutZeroFraction(written.normalize('NFKC'))
     .toUpperCase()
     .replace(/[\s\p{Cc}\p{Cf}\p{Pd}.·•・‧∙⋅。−]/gu, '');
 
-/** What cameras write where they saw no plate, once folded. */
-export const isPlaceholder = (plate: string): boolean =>
-  !/[1-9A-Z]/.test(plate) ||
-  /^(NULL|NONE|NAN?|#?N\/A|<NA>|\\N|UNKNOWN|UNRECOGNI[SZ]ED|NO_?(PLATE|READ))$/.test(plate);
+export const foldPlate = (written: string): string =>
+  foldSpelling(written).replace(/[\u0391-\u04ae\u0660-\u0669\u06f0-\u06f9]/g, inLatin);
+
+/** Empty if it is not known. Codes have two digits, of which a column of numbers drops the zero. */
+export function foldType(written: string): string {
+  const type = foldSpelling(written);
+  if (whyNoId(written)) return '';
+  return /^\d+$/.test(type) ? type.replace(/^0+/, '').padStart(2, '0') : type;
+}
+
+/** Why a folded plate stands for many vehicles. Cameras write `?` or `_` for what they could not read. */
+export function whyNoPlate(plate: string): 'no_plate' | 'masked_id' | 'rounded_id' | undefined {
+  const fault = whyNoId(plate);
+  if (fault === 'missing' || fault === 'placeholder_id' || !/[1-9A-Z]/.test(plate)) return 'no_plate';
+  return fault ?? (/\?|__|##/.test(plate) ? 'masked_id' : undefined);
+}
+
+/** The key of today for one that was stored. Undefined if it is no vehicle's. */
+export function foldKey(stored: string): string | undefined {
+  const [written, type] = splitKey(stored);
+  const plate = foldPlate(written);
+  return whyNoPlate(plate) ? undefined : plate + KEY_SEPARATOR + foldType(type);
+}

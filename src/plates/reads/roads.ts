@@ -26,6 +26,12 @@ export const tooManyCameras = (name: string): Error =>
     `${name}: more than ${formatCount(MAX_CAMERAS)} cameras. Check with --map that the right column is taken for them.`,
   );
 
+/** Gives a name's number, and to a new name the next. */
+export const numbererOf =
+  (numbers: Map<string, number>) =>
+  (name: string): number =>
+    numbers.get(name) ?? numbers.set(name, numbers.size).size - 1;
+
 function positionsIn(
   rows: SideRow[],
   options: RoadOptions,
@@ -87,7 +93,7 @@ export async function readRoads(context: OpenContext, options: RoadOptions): Pro
     : { planar: false, positions: new Map<string, number[]>() };
 
   const numbers = new Map([...positions.keys()].map((name, number) => [name, number]));
-  const numberOf = (name: string): number => numbers.get(name) ?? numbers.set(name, numbers.size).size - 1;
+  const numberOf = numbererOf(numbers);
   const sectionRows =
     options.sections === undefined
       ? []

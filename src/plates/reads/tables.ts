@@ -13,6 +13,7 @@ const COMMON: Record<string, Role> = {
     names: words(
       'plate hang_id plate_no plate_number license_plate licence_plate number_plate hphm hp 号牌号码 车牌号码 车牌号 车牌 号牌 car_no vrm registration',
     ),
+    id: 'orNone',
   },
   time: {
     names: words(
@@ -21,7 +22,7 @@ const COMMON: Record<string, Role> = {
     time: 'orSeconds',
   },
   date: optional(DATES),
-  read: { ...optional('read read_id gcxh 过车序号 记录编号 record_id 序号 id'), id: true },
+  read: optional('read read_id gcxh 过车序号 记录编号 record_id 序号 id'),
   direction: optional('direction dir fxlx 方向类型 行驶方向 方向'),
   plate_type: optional(
     'plate_type hpzl 号牌种类 车牌类型 号牌类型 plate_colour plate_color 车牌颜色 号牌颜色',
@@ -35,13 +36,11 @@ const number = (names: string[]): Role => ({ names, number: true });
 const DEGREES = { lon: number(LON_NAMES), lat: number(LAT_NAMES) };
 const PLANE = { x: number(X_NAMES), y: number(Y_NAMES) };
 
-const AT_CAMERAS: Shape = {
-  name: 'camera',
-  roles: { ...COMMON, camera: { names: words(CAMERA_NAMES), id: true } },
-};
-const AT_POSITIONS: Shape[] = [
-  { name: 'degrees', roles: { ...COMMON, camera: { ...optional(CAMERA_NAMES), id: true }, ...DEGREES } },
-  { name: 'plane', roles: { ...COMMON, camera: { ...optional(CAMERA_NAMES), id: true }, ...PLANE } },
+const NEEDED_CAMERA: Role = { names: words(CAMERA_NAMES), id: true };
+const AT_CAMERAS: Shape = { name: 'camera', roles: { ...COMMON, camera: NEEDED_CAMERA } };
+const atPositions = (camera: Role): Shape[] => [
+  { name: 'degrees', roles: { ...COMMON, camera, ...DEGREES } },
+  { name: 'plane', roles: { ...COMMON, camera, ...PLANE } },
 ];
 
 const LAYOUTS: Record<string, Layout> = {
@@ -59,12 +58,17 @@ const LAYOUTS: Record<string, Layout> = {
 };
 
 /** Given a cameras file, the positions are its own. */
-export const readsSpec = (byCamera: boolean): TableSpec => ({
-  shapes: byCamera ? [AT_CAMERAS] : [...AT_POSITIONS, AT_CAMERAS],
+export const readsSpec = (byCamera: boolean, needsCamera = false): TableSpec => ({
+  shapes: [
+    ...(byCamera
+      ? []
+      : atPositions(needsCamera ? NEEDED_CAMERA : { ...optional(CAMERA_NAMES), id: 'orEmpty' })),
+    AT_CAMERAS,
+  ],
   layouts: LAYOUTS,
 });
 
-const camera: Role = { names: words(`${CAMERA_NAMES} id 编号 name 名称`), id: true };
+const camera: Role = { names: words(`${CAMERA_NAMES} id 编号 name 名称`), id: 'orEmpty' };
 
 export const CAMERAS: TableSpec = {
   prefix: 'cameras',

@@ -40,7 +40,11 @@ const strengthOf = ({ cameras, differing }: Judged): number =>
   Math.min(cameras, MOST_CAMERAS) + differing.length;
 
 /** `clones` are a vehicle's conflicts with that verdict. Each day counts once, by its strongest. */
-export function caseOf(tracks: CheckedTracks, vehicle: number, clones: readonly Judged[]): Case {
+export function caseOf(
+  tracks: CheckedTracks,
+  vehicle: number,
+  clones: readonly Judged[],
+): Omit<Case, 'conflicts'> {
   const byDay = new Map<number, number>();
   for (const one of clones) byDay.set(one.day, Math.max(byDay.get(one.day) ?? 0, strengthOf(one)));
   const journeys = clones.filter(({ recurs }) => !recurs);
@@ -57,7 +61,6 @@ export function caseOf(tracks: CheckedTracks, vehicle: number, clones: readonly 
   return {
     key: tracks.keys.string(vehicle),
     score: sum(byDay.values()),
-    conflicts: clones.length,
     days: byDay.size,
     times: [clones[0].from.time, clones.at(-1)!.to.time],
     cameras,

@@ -3,12 +3,14 @@ import { viewOf } from '../../columns/bytes.js';
 import { IntList } from '../../columns/lists.js';
 import { TextList, type Texts } from '../../columns/texts.js';
 import { kernel } from '../../engine/engine.js';
+import { RejectLog, type Tally } from '../../table/rejects.js';
 import { allBytes } from '../../table/workspace.js';
 import { placeOf } from '../conflict-rows.js';
 import { Network, PLACE_HASHES, type Roads } from '../network.js';
 import type { Rule } from '../options.js';
 import { type CameraTally, hourOf } from '../verdicts/cameras.js';
-import { newSighting, readTracks, sightingAt, type TrackParams, type Tracks } from './tracks.js';
+import { newSighting, sightingAt, type Tracks } from './tracks.js';
+import { readTracks, type TrackParams } from './vehicles.js';
 
 export interface CheckedTracks extends Tracks {
   /** Two numbers a conflict: its vehicle, and the later of its reads. */
@@ -23,6 +25,7 @@ export interface NetworkParams {
 }
 
 interface Survey {
+  readonly rejected: Tally;
   readonly vehicles: number;
   /** Those in which there are reads. */
   readonly hours: Set<number>;
@@ -79,6 +82,21 @@ function conflictsIn(network: Network, tracks: Tracks): Int32Array {
   return conflicts.contents();
 }
 
+/** A plate with more conflicts is on a crowd of cars, or is no plate, and a sample shows as much as all. */
+const CROWD = 10_000;
+const SAMPLE = 2000;
+
+/** Each vehicle that has conflicts, which are `first .. end`. Every `step`th of them is weighed. */
+export function* suspectsIn(
+  conflicts: Int32Array,
+): Generator<{ vehicle: number; first: number; end: number; step: number }> {
+  for (let first = 0, end = 0; 2 * first < conflicts.length; first = end) {
+    const vehicle = conflicts[2 * first];
+    while (2 * end < conflicts.length && conflicts[2 * end] === vehicle) end++;
+    yield { vehicle, first, end, step: end - first > CROWD ? Math.ceil((end - first) / SAMPLE) : 1 };
+  }
+}
+
 /** Puts each vehicle's reads in order, and applies the rule to each two in a row. */
 export const findConflicts = kernel<TrackParams & NetworkParams, Survey>(
   import.meta.url,
@@ -87,31 +105,42 @@ export const findConflicts = kernel<TrackParams & NetworkParams, Survey>(
     const [network, counter] = [new Network(params.roads, params.rule), new SeenCounter(params.names.length)];
     return (task) => {
       const [hits, places] = [new IntList(), new Map<number, string>()];
-      const hours = new Set<number>();
+      const [hours, rejects] = [new Set<number>(), new RejectLog(task, params.listRejects)];
       let vehicles = 0;
-      for (const { tracks, ids: allIds } of readTracks(task, params)) {
+      for (const { tracks, ids: allIds } of readTracks(task, params, rejects)) {
         const { starts, cameras, keys } = tracks;
         for (let vehicle = 0; vehicle < keys.count; vehicle++)
           counter.addVehicle(cameras, starts[vehicle], starts[vehicle + 1]);
         const [conflicts, ids, view] = [conflictsIn(network, tracks), new TextList(), viewOf(allBytes())];
         addHours(hours, tracks.times);
+        for (let i = 1; allIds && i < conflicts.length; i += 2) {
+          for (let read = conflicts[i] - 1; read <= conflicts[i]; read++)
+            ids.add(view, allIds.starts[read], allIds.ends[read]);
+        }
         const pairs = new Set<number>();
-        for (let i = 0; i < conflicts.length; i += 2) {
-          const [vehicle, at] = [conflicts[i], conflicts[i + 1]];
-          for (const read of [at - 1, at]) {
-            if (allIds) ids.add(view, allIds.starts[read], allIds.ends[read]);
-            if (cameras[read] < 0) notePlace(places, cameras[read], placeOf([], sightingAt(tracks, read)));
+        for (const { vehicle, first, end, step } of suspectsIn(conflicts)) {
+          for (let conflict = first; conflict < end; conflict += step) {
+            const at = conflicts[2 * conflict + 1];
+            for (const read of [at - 1, at])
+              if (cameras[read] < 0) notePlace(places, cameras[read], placeOf([], sightingAt(tracks, read)));
+            const hour = hourOf(tracks.times[at]);
+            if (conflict === first || hour !== hits.values[hits.length - 1]) pairs.clear();
+            if (pairs.size < pairs.add(cameras[at - 1] * 2 ** 22 + cameras[at]).size)
+              for (const value of [vehicles + vehicle, cameras[at - 1], cameras[at], hour]) hits.push(value);
           }
-          const hour = hourOf(tracks.times[at]);
-          if (vehicle !== conflicts[i - 2] || hour !== hits.values[hits.length - 1]) pairs.clear();
-          if (pairs.size < pairs.add(cameras[at - 1] * 2 ** 22 + cameras[at]).size)
-            for (const value of [vehicles + vehicle, cameras[at - 1], cameras[at], hour]) hits.push(value);
         }
         task.emit('tracks', task.partition, pack<CheckedTracks>({ ...tracks, conflicts, ids: ids.texts() }));
         task.commit();
         vehicles += keys.count;
       }
-      return { vehicles, hours, seen: counter.take(), hits: hits.contents().slice(), places };
+      return {
+        rejected: rejects.finish(),
+        vehicles,
+        hours,
+        seen: counter.take(),
+        hits: hits.contents().slice(),
+        places,
+      };
     };
   },
 );

@@ -14,6 +14,7 @@ import {
   outlineOf,
   shortenedHashes,
 } from '../verdicts/lookalikes.js';
+import { CONTEXT } from '../verdicts/verdict.js';
 import type { CheckedTracks, NetworkParams } from './conflicts.js';
 import { contextOf, Judge, type JudgeParams } from './suspects.js';
 import { sightingAt, sightingsOf, type Tracks } from './tracks.js';
@@ -57,12 +58,12 @@ export const askQuestions = kernel<JudgeParams>(import.meta.url, 'askQuestions',
         new IntList(),
         new DoubleList(),
       ];
-      for (const [vehicle, judged] of judge.suspects(tracks, new Map())) {
+      for (const { vehicle, step, judged } of judge.suspects(tracks, new Map())) {
         const [first, last] = [tracks.starts[vehicle], tracks.starts[vehicle + 1]];
         let asked = first;
         // A stray is a misread whatever the answer.
         for (const { at } of judged.filter(({ verdict }) => verdict === 'clone' || verdict === 'unclear')) {
-          const [start, end] = contextOf(tracks, vehicle, at, ASKED);
+          const [start, end] = contextOf(tracks, vehicle, at, step > 1 ? CONTEXT : ASKED);
           for (asked = Math.max(asked, start); asked < end; asked++) {
             const read = sightingAt(tracks, asked);
             const own = sightingsOf(

@@ -10,16 +10,17 @@ import { formatCount, listSome, plural } from '../../table/units.js';
 import { type Conflict, conflictColumns } from '../conflict-rows.js';
 import { Network } from '../network.js';
 import { CONFLICT_DEFAULTS, type ConflictOptions, parseRule, type PlatesInputOptions } from '../options.js';
-import { openReads, type OpenedReads, requirePlaces, scanReads } from '../reads/open.js';
-import { foldPlate, isPlaceholder } from '../reads/plate.js';
+import { openReads, requirePlaces, scanReads } from '../reads/open.js';
+import { foldPlate, whyNoPlate } from '../reads/plate.js';
 import { trailOf, type TrailRow } from '../trail.js';
 import { type FaultyCamera, findFaulty } from '../verdicts/cameras.js';
+import { REPEATED_HOUR_NOTE } from '../verdicts/repeated-hours.js';
 import { caseColumns } from './cases.js';
 import { findConflicts, tallyCameras } from './conflicts.js';
 import { answerQuestions, askQuestions } from './questions.js';
+import { carriedBy, partitionReads, RECORDS } from './records.js';
 import { reportCases } from './report.js';
 import type { JudgeParams } from './suspects.js';
-import { type Carried, partitionReads, RECORDS } from './tracks.js';
 import { CASES, noCounts, writeVerdicts } from './write.js';
 
 export interface PlatesScanOptions extends RunOptions, ReportOptions, PlatesInputOptions, ConflictOptions {
@@ -27,12 +28,6 @@ export interface PlatesScanOptions extends RunOptions, ReportOptions, PlatesInpu
   cases?: string;
   /** Gives this plate's reads, divided between vehicles, in place of the conflicts. */
   trail?: string;
-}
-
-function carriedBy({ sources, hasPositions }: OpenedReads): Carried {
-  const has = (...roles: string[]): boolean =>
-    sources.some(({ plan }) => roles.some((role) => role in plan.cells));
-  return { positions: hasPositions, looks: has('make', 'colour', 'confidence'), ids: has('read') };
 }
 
 function noteFaulty(run: Run, faulty: readonly FaultyCamera[]): void {
@@ -95,7 +90,7 @@ export async function platesScan(input: Input, given: PlatesScanOptions = {}): P
   const options = withDefaults(given, CONFLICT_DEFAULTS);
   const rule = parseRule(options);
   const trail = options.trail === undefined ? undefined : foldPlate(options.trail);
-  if (trail !== undefined && isPlaceholder(trail))
+  if (trail !== undefined && whyNoPlate(trail))
     throw usageError(`--trail ${options.trail}: give a plate, such as 冀A12345.`);
 
   return runJob(
@@ -108,20 +103,24 @@ export async function platesScan(input: Input, given: PlatesScanOptions = {}): P
       requirePlaces(sources, opened);
       const carried = carriedBy(opened);
       const partitions = partitionCount(sum(sources.map((source) => source.estimatedSize)), run.limits);
-      const scanned = await scanReads(run, opened, partitionReads, { partitions, carried, trail });
-      const { scan, zone, names, camerasOfPiece } = scanned;
+      const onlyTrail = trail !== undefined && !cases && !run.report;
+      const scanned = await scanReads(run, opened, partitionReads, { partitions, carried, trail, onlyTrail });
+      const { scan, zone, ...numbering } = scanned;
+      const { names } = numbering;
       const trailAnswer =
         trail === undefined ? undefined : trailOf(run, new Network(roads, rule), scanned, trail, timeType);
-      if (trailAnswer && !cases && !run.report) return trailAnswer;
 
       const records = scan.output(RECORDS);
       const found = await engine.group(
         'conflicts',
         findConflicts,
-        { roads, rule, carried, names, camerasOfPiece },
+        { roads, rule, carried, listRejects: run.listRejects, ...numbering },
         { inputs: { [RECORDS]: records }, consumes: true },
       );
       records.release();
+      run.account(found);
+      if (onlyTrail) return trailAnswer!;
+
       const faulty = findFaulty(
         tallyCameras(found.results, names),
         new Set(found.results.flatMap(({ hours }) => [...hours])).size,
@@ -145,6 +144,7 @@ export async function platesScan(input: Input, given: PlatesScanOptions = {}): P
         ...noCounts(),
       });
       run.account(written);
+      if (written.results.some(({ metRepeatedHour }) => metRepeatedHour)) run.notes.push(REPEATED_HOUR_NOTE);
       if (ledger.counts.conflicts === 0) run.notes.push(`There are no conflicts: ${whyNoConflicts(run)}`);
       reportCases(run, {
         ...params,

@@ -2,8 +2,9 @@ import { Clock } from '../../table/time/clock.js';
 import { DAY } from '../../table/units.js';
 import { Network, type Sighting } from '../network.js';
 import { type FaultyCamera, faultsOf } from '../verdicts/cameras.js';
-import { CONTEXT, type Finding, weigh } from '../verdicts/verdict.js';
-import type { CheckedTracks, NetworkParams } from './conflicts.js';
+import { RepeatedHours } from '../verdicts/repeated-hours.js';
+import { BY_CLOCKS, CONTEXT, type Finding, type Verdict, weigh } from '../verdicts/verdict.js';
+import { type CheckedTracks, type NetworkParams, suspectsIn } from './conflicts.js';
 import { sightingAt, sightingsOf } from './tracks.js';
 
 export interface JudgeParams extends NetworkParams {
@@ -20,6 +21,15 @@ export interface Judged extends Finding {
   readonly day: number;
   /** It is a clone's only because such conflicts keep coming. */
   readonly recurs?: boolean;
+}
+
+/** A vehicle with the conflicts `first .. end` of its block. Every `step`th is weighed, and is among `judged`. */
+export interface Suspect {
+  readonly vehicle: number;
+  readonly first: number;
+  readonly end: number;
+  readonly step: number;
+  readonly judged: Judged[];
 }
 
 /** Conflicts that nothing accounts for are as strong as two journeys, on so many of a vehicle's days. */
@@ -40,6 +50,7 @@ export const contextOf = (
 /** Gives verdicts to all the conflicts of one vehicle at a time. */
 export class Judge {
   readonly network: Network;
+  readonly repeatedHours: RepeatedHours;
   private readonly clock: Clock;
   private readonly isFaulty: (read: Sighting) => boolean;
 
@@ -47,32 +58,35 @@ export class Judge {
     this.isFaulty = faultsOf(params.faulty);
     this.network = new Network(params.roads, params.rule);
     this.clock = new Clock(params.zone);
+    this.repeatedHours = new RepeatedHours(params.zone);
   }
 
   /** `explained` has, by read, the look-alikes that explain it better. */
-  *suspects(
-    tracks: CheckedTracks,
-    explained: ReadonlyMap<number, number[]>,
-  ): Generator<[vehicle: number, conflicts: Judged[]]> {
-    const { conflicts } = tracks;
-    let judged: Judged[] = [];
-    for (let conflict = 0; 2 * conflict < conflicts.length; conflict++) {
-      const vehicle = conflicts[2 * conflict];
-      judged.push(this.judge(tracks, conflict, explained));
-      if (conflicts[2 * conflict + 2] === vehicle) continue;
+  *suspects(tracks: CheckedTracks, explained: ReadonlyMap<number, number[]>): Generator<Suspect> {
+    for (const { vehicle, first, end, step } of suspectsIn(tracks.conflicts)) {
+      const weighed: Judged[] = [];
+      for (let conflict = first; conflict < end; conflict += step)
+        weighed.push(this.judge(tracks, conflict, explained));
       const recurs = this.recurs(
         tracks,
         vehicle,
-        judged.filter(({ isOpen }) => isOpen),
+        weighed.filter(({ isOpen }) => isOpen),
       );
-      yield [
-        vehicle,
-        judged.map((one) =>
-          recurs && one.isOpen && one.verdict !== 'clone' ? { ...one, verdict: 'clone', recurs } : one,
-        ),
-      ];
-      judged = [];
+      const judged = weighed.map((one): Judged =>
+        recurs && one.isOpen && one.verdict !== 'clone' ? { ...one, verdict: 'clone', recurs } : one,
+      );
+      yield { vehicle, first, end, step, judged };
     }
+  }
+
+  /** For the conflicts that were not weighed: unless a clock explains one, it has the verdict of most that were. */
+  verdictsLike(judged: readonly Judged[]): (from: Sighting, to: Sighting) => Verdict {
+    const countOf = (verdict: Verdict): number => judged.filter((one) => one.verdict === verdict).length;
+    const [usual] = (['unclear', 'misread', 'clone'] as const).toSorted((a, b) => countOf(b) - countOf(a));
+    return (from, to) => {
+      if (this.repeatedHours.mayExplain(from, to)) return BY_CLOCKS.verdict;
+      return this.isFaulty(from) || this.isFaulty(to) ? 'camera' : usual;
+    };
   }
 
   private dayOf(time: number): number {
@@ -88,10 +102,9 @@ export class Judge {
     const reads = sightingsOf(tracks, start, end);
     const rivalsOf = (read: Sighting): number[] =>
       (explained.size > 0 && explained.get(start + reads.indexOf(read))) || [];
-    const { verdict, isOpen, cameras, differing } = weigh(this.network, reads, at - start, {
-      isFaulty,
-      rivalsOf,
-    });
+    const { verdict, isOpen, cameras, differing } = this.repeatedHours.mayExplain(from, to)
+      ? BY_CLOCKS
+      : weigh(this.network, reads, at - start, { isFaulty, rivalsOf });
     return { verdict, isOpen, cameras, differing, conflict, at, from, to, day: this.dayOf(to.time) };
   }
 

@@ -84,6 +84,8 @@ async function speed(settings: Settings): Promise<never> {
       takeRecords(watcher, partition, records, number > 0);
     }
     if (tuples.length === 0) for (const partition of partitions.values()) partition.noteQuiet();
+    // As in `split`, only what cannot be read is logged.
+    for (const { rejects } of partitions.values()) rejects.length = 0;
     const conflicts = textOf(out.contents()).split('\n').slice(0, -1);
     const [started, batch] = [performance.now(), randomUUID()];
     await outage.retry(() => state.saveWithList(watcher, outbox, conflicts, batch));

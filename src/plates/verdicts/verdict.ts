@@ -24,6 +24,8 @@ export interface Finding {
 }
 
 const BY_CAMERA: Finding = { verdict: 'camera', isOpen: false, cameras: 0, differing: [] };
+/** The clocks may have gone back between the two reads. */
+export const BY_CLOCKS: Finding = { ...BY_CAMERA, verdict: 'unclear' };
 const BY_LOOKALIKE: Finding = { ...BY_CAMERA, verdict: 'misread' };
 
 /** So many reads on each side of a conflict are looked at. */

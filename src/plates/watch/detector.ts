@@ -1,14 +1,15 @@
 import type { RowEncoder } from '../../table/encoder.js';
 import type { Tally } from '../../table/rejects.js';
-import { DAY, SECOND } from '../../table/units.js';
-import { type Read, writeConflict } from '../conflict-rows.js';
-import type { Network, Sighting } from '../network.js';
-import { KEY_SEPARATOR } from '../reads/plate.js';
+import { DAY } from '../../table/units.js';
+import { ConflictWriter, type Read } from '../conflict-rows.js';
+import { isRepeat, type Network, type Sighting } from '../network.js';
+import { hasNoType, KEY_SEPARATOR } from '../reads/plate.js';
 import { explanationOf, fitAmong } from '../verdicts/lookalikes.js';
-import { type Verdict, weigh } from '../verdicts/verdict.js';
+import { REPEATED_HOUR_NOTE, type RepeatedHours } from '../verdicts/repeated-hours.js';
+import { BY_CLOCKS, type Verdict, weigh } from '../verdicts/verdict.js';
 import type { CameraWatch } from './camera-watch.js';
 import { Horizon } from './horizon.js';
-import { PlateStore } from './plate-store.js';
+import { isAbout, PlateStore } from './plate-store.js';
 import { StreamClock } from './stream-clock.js';
 import { type KeyedRead, WaitingRoom } from './waiting-room.js';
 
@@ -17,6 +18,7 @@ export interface DetectorSetup {
   /** It grows as reads name new cameras. */
   readonly cameraNames: readonly string[];
   readonly cameras: CameraWatch;
+  readonly repeatedHours: RepeatedHours;
   readonly notesChanges: boolean;
   readonly hasPositions: boolean;
   readonly lateness: number;
@@ -24,6 +26,7 @@ export interface DetectorSetup {
   readonly row: RowEncoder;
   readonly counts: Tally;
   readonly notes: string[];
+  readonly reject: (read: KeyedRead, reason: string) => void;
 }
 
 /** What has happened since the state was last saved. */
@@ -52,6 +55,7 @@ export class Detector {
   serial = 0;
   changes?: Changes;
   private readonly horizon: Horizon;
+  private readonly rows: ConflictWriter;
   /** Reads so far ahead that they may be wrongly dated. */
   private readonly doubted: KeyedRead[] = [];
   private hasForgotten = false;
@@ -61,6 +65,7 @@ export class Detector {
     this.clock = new StreamClock(setup.lateness);
     this.waiting = new WaitingRoom(setup.cameraNames);
     this.horizon = new Horizon(setup.network, setup.hasPositions);
+    this.rows = new ConflictWriter(setup.row, setup.network, setup.cameraNames);
     this.clearChanges();
   }
 
@@ -115,38 +120,59 @@ export class Detector {
     if (this.changes?.arrived.delete(serial) === false) this.changes.left.push(serial);
   }
 
-  private readonly check = (read: KeyedRead): void => {
+  /**
+   * The vehicle of a read whose own key is not in the store. Reads with no type are those of the plate's only
+   * vehicle, which takes the first type that comes. Undefined if the read could be of several.
+   */
+  private vehicleAmong(others: readonly string[], key: string): string | undefined {
     const { store } = this;
+    if (hasNoType(key)) return others.length === 1 ? others[0] : undefined;
+    if (hasNoType(others[0])) {
+      store.save(key, store.take(others[0]));
+      this.changes?.plates.add(others[0]);
+    }
+    return key;
+  }
+
+  private readonly check = (read: KeyedRead): void => {
+    const { store, setup } = this;
     this.noteLeft(read);
-    const reads = store.load(read.key, false);
+    let key: string | undefined = read.key;
+    let reads = store.load(key, false);
+    const namesakes = reads.length === 0 && store.namesakesOf(key);
+    if (namesakes && namesakes.length > 0) {
+      if ((key = this.vehicleAmong(namesakes, key)) === undefined)
+        return setup.reject(read, 'ambiguous_type');
+      reads = store.load(key, false);
+    }
     const last = reads.at(-1);
-    this.changes?.plates.add(read.key);
-    this.setup.cameras.noteRead(read.camera);
+    this.changes?.plates.add(key);
     let at = reads.length;
     while (at > 0 && reads[at - 1].time > read.time) at--;
-    // A late read that has been seen already was sent twice.
-    if (
-      at < reads.length &&
-      reads.some(({ time, camera }) => camera === read.camera && Math.abs(time - read.time) < SECOND / 10)
-    )
-      return;
+    if (last && (at === reads.length ? isRepeat(last, read) : reads.some((other) => isAbout(other, read))))
+      return setup.reject(read, 'duplicate');
+    setup.cameras.noteRead(read.camera);
     if (at === reads.length) reads.push(read);
     else reads.splice(at, 0, read);
     if (last) {
       const from = last.time > read.time ? read : last;
       const to = from === read ? last : read;
-      const conflicts = this.setup.network.conflicts(from, to);
-      if (conflicts || to === last) last.id = store.load(read.key).at(-1)!.id;
-      if (conflicts) this.report(read.key, reads, from, to);
+      const conflicts = setup.network.conflicts(from, to);
+      if (conflicts || to === last) last.id = store.load(key).at(-1)!.id;
+      if (conflicts) this.report(key, reads, from, to);
     }
-    store.save(read.key, reads);
+    store.save(key, reads);
   };
 
   private report(key: string, reads: Read[], from: Read, to: Read): void {
-    const { network, cameraNames, row, counts } = this.setup;
+    const { counts, repeatedHours, notes } = this.setup;
     this.setup.cameras.noteConflict(key, from.camera, to.camera);
-    const verdict = this.verdictOn(key, [...reads.slice(0, reads.indexOf(from) + 1), to]);
-    writeConflict(row, network, cameraNames, key, [from, to], verdict);
+    const byClocks = repeatedHours.mayExplain(from, to);
+    if (byClocks && !notes.includes(REPEATED_HOUR_NOTE)) notes.push(REPEATED_HOUR_NOTE);
+    const verdict = byClocks
+      ? BY_CLOCKS.verdict
+      : this.verdictOn(key, [...reads.slice(0, reads.indexOf(from) + 1), to]);
+    this.rows.write(key, from, to, verdict);
     counts.conflicts++;
     counts[verdict]++;
   }

@@ -6,6 +6,7 @@ import { KafkaWriter, type Outgoing, rejectRecord } from '../../services/kafka-w
 import type { Cluster } from '../../services/kafka.js';
 import { atStart, type Outage, Unavailable } from '../../services/outage.js';
 import type { AppendedFile } from '../../table/appended-file.js';
+import type { ListedReject } from '../../table/rejects.js';
 import type { Conflict } from '../conflict-rows.js';
 import { sessionMilliseconds } from '../../services/topic-options.js';
 import { linesOfRecords, takeRecords } from './records.js';
@@ -108,6 +109,7 @@ export class TopicWatch {
       !run.signal.aborted &&
       partitions.every(({ number, offset }) => offset >= (ends[number] ?? 0));
     for (const { detector } of isAtEnd ? partitions : []) detector?.flush();
+    for (const { number, rejects } of partitions) this.account(number, 0, rejects.splice(0));
     yield* this.deliver();
     const isLast = isAtEnd || run.signal.aborted;
     const isIdle = fetched.every(({ records }) => records.length === 0);
@@ -204,13 +206,17 @@ export class TopicWatch {
         records.filter(({ offset }) => offset < limit),
         this.partitionCount > 1,
       );
-      const file = `${watcher.settings.topic}/${number}`;
-      run.account(file, rows, rejects);
-      for (const one of watcher.settings.rejectsTopic ? rejects : [])
-        this.rejected.push(rejectRecord(file, one));
+      this.account(number, rows, rejects);
     } else if (next >= end) partition.noteQuiet();
     partition.offset = Math.min(next, limit);
     this.lag[number] = end - partition.offset;
+  }
+
+  private account(partition: number, rows: number, rejects: readonly ListedReject[]): void {
+    const { topic, rejectsTopic } = this.watcher.settings;
+    const file = `${topic}/${partition}`;
+    this.run.account(file, rows, rejects);
+    for (const one of rejectsTopic ? rejects : []) this.rejected.push(rejectRecord(file, one));
   }
 
   private async *deliver(): AsyncGenerator<Uint8Array> {

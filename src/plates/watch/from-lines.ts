@@ -60,6 +60,7 @@ export async function* watchLines(
     watcher.partitions.set(0, partition);
     let [lines, savedAt] = [0, performance.now()];
     const take = ({ reads, rejects, rows, lines: more }: Parsed): void => {
+      for (const read of reads) read.line += lines + 1;
       watcher.add(partition, reads);
       run.account(
         watcher.name,
@@ -77,6 +78,7 @@ export async function* watchLines(
     for await (const chunk of withTicks(chunks, signal)) {
       if (chunk || quoted.hasWaitedEnough) take(parser.parse(quoted.take(chunk)));
       else partition.noteQuiet();
+      run.account(watcher.name, 0, partition.rejects.splice(0));
       if (out.length > 0) yield out.contents();
       out.length = 0;
       if (!state || (chunk && performance.now() - savedAt < SAVE_MILLISECONDS)) continue;
@@ -88,6 +90,7 @@ export async function* watchLines(
     take(parser.parse(quoted.take(), true));
     // After a signal, Redis keeps the waiting reads for the next run, where earlier ones may yet come.
     if (!state || !signal.aborted) partition.detector?.flush();
+    run.account(watcher.name, 0, partition.rejects.splice(0));
     yield out.contents();
     if (state) await outage.retry(() => state.save(watcher));
   } finally {

@@ -17,7 +17,6 @@ import { LONGEST_LINE, splitLines } from '../../table/live-lines.js';
 import type { KeyedRead } from './waiting-room.js';
 
 export interface LineRead extends KeyedRead {
-  line: number;
   details?: string[];
 }
 

@@ -1,5 +1,7 @@
 import { combine, mix } from '../../columns/bytes.js';
+import { SECOND } from '../../table/units.js';
 import type { Read } from '../conflict-rows.js';
+import { KEY_SEPARATOR } from '../reads/plate.js';
 
 // The last reads of each active plate, in bytes of our own. As objects they would take five times the
 // memory, and the collector would stall on them.
@@ -22,11 +24,19 @@ const CAMERA = 13;
 const LOOKS = 17;
 const POSITION = 21;
 
+const SEPARATOR = KEY_SEPARATOR.charCodeAt(0);
+
+/** Of the plate alone, so that all its types lie in one run of slots. */
 function hashOf(key: string): number {
   let hash = 0;
-  for (let at = 0; at < key.length; at++) hash = combine(hash, key.charCodeAt(at));
+  for (let at = 0; at < key.length && key.charCodeAt(at) !== SEPARATOR; at++)
+    hash = combine(hash, key.charCodeAt(at));
   return mix(hash);
 }
+
+/** Whether a read repeats a stored one, whose time may not be exact. */
+export const isAbout = (a: Read, b: Read): boolean =>
+  a.camera === b.camera && Math.abs(a.time - b.time) < SECOND / 10;
 
 export class PlateStore {
   count = 0;
@@ -111,6 +121,30 @@ export class PlateStore {
     }
   }
 
+  /** The keys of the other vehicles with this one's plate. */
+  namesakesOf(key: string): string[] {
+    const { slots } = this;
+    const hash = hashOf(key);
+    const keys: string[] = [];
+    for (
+      let slot = (hash << 1) & (slots.length - 1);
+      slots[slot + 1] !== 0;
+      slot = (slot + 2) & (slots.length - 1)
+    ) {
+      if (slots[slot] !== hash || this.hasKey(slots[slot + 1], key)) continue;
+      const other = this.keyOf(slots[slot + 1]);
+      if (other.startsWith(key.slice(0, key.indexOf(KEY_SEPARATOR) + 1))) keys.push(other);
+    }
+    return keys;
+  }
+
+  /** Forgets a key that it holds, and gives its reads. */
+  take(key: string): Read[] {
+    const reads = this.load(key);
+    this.remove(this.slotOf(key, hashOf(key)));
+    return reads;
+  }
+
   /** Looks at the next few slots, and forgets the plates last read before a time. Returns how many. */
   expire(before: number, steps: number, forgotten?: Set<string>): number {
     const { slots, count } = this;
@@ -120,13 +154,7 @@ export class PlateStore {
       const chunk = address === 0 ? undefined : this.chunks[address >> CHUNK_BITS];
       const at = offsetOf(address);
       if (chunk && chunk.view.getFloat64(at + TIME, true) < before) {
-        forgotten?.add(
-          chunk.bytes.toString(
-            'utf16le',
-            at + this.keyAt,
-            at + this.keyAt + 2 * chunk.bytes[at + KEY_LENGTH],
-          ),
-        );
+        forgotten?.add(this.keyOf(address));
         this.remove(slot);
       } else this.hand += 2;
     }
@@ -139,6 +167,12 @@ export class PlateStore {
     while (slots[slot + 1] !== 0 && !(slots[slot] === hash && this.hasKey(slots[slot + 1], key)))
       slot = (slot + 2) & (slots.length - 1);
     return slot;
+  }
+
+  private keyOf(address: number): string {
+    const { bytes } = this.chunks[address >> CHUNK_BITS];
+    const at = offsetOf(address);
+    return bytes.toString('utf16le', at + this.keyAt, at + this.keyAt + 2 * bytes[at + KEY_LENGTH]);
   }
 
   private hasKey(address: number, key: string): boolean {

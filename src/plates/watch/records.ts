@@ -55,6 +55,7 @@ export function takeRecords(
         'partition. --unkeyed reject sets such reads aside.',
     );
   });
+  for (const read of keyed) read.line = records[read.line].offset;
   watcher.add(partition, keyed);
   return { rows, rejects: rejects.map((reject) => ({ ...reject, line: records[reject.line].offset })) };
 }

@@ -4,13 +4,18 @@ import { resolve } from 'node:path';
 import { CitytraceError } from '../../errors.js';
 import { Redis } from '../../services/redis.js';
 import type { AppendedFile } from '../../table/appended-file.js';
+import { whyNoId, withoutZeroFraction } from '../../table/ids.js';
 import type { Read } from '../conflict-rows.js';
+import { cameraAt } from '../network.js';
+import { foldKey } from '../reads/plate.js';
 import type { Settings } from './options.js';
+import { Refolder } from './refold.js';
+import type { Detector } from './detector.js';
 import { type Frame, Partition, type Watcher } from './watcher.js';
 
 // A watcher's state in Redis. `docs/scale.md` describes the keys.
 
-const FORMAT = 'v1';
+const FORMAT = 1;
 /** Since the last batch. A running watcher saves one at least every minute. */
 const EXPIRY_SECONDS = String(30 * 86_400);
 const RENEWAL_MILLISECONDS = 60_000;
@@ -55,23 +60,22 @@ function inParts(head: string[], items: readonly string[]): string[][] {
 
 export class RedisState {
   readonly redis: Redis;
-  private readonly root: string;
+  private readonly prefix: string;
+  /** What follows the format in every key. */
+  private readonly scope: string;
+  private hasCheckedFormat = false;
   private readonly token = randomUUID();
   private saved = { at: 0, text: '' };
 
   /** `scope` tells apart the states of one group. */
   constructor(settings: Settings, ...scope: string[]) {
     this.redis = new Redis(settings.redis!, settings);
-    this.root = [
-      settings.redisPrefix,
-      FORMAT,
-      'plates',
-      ...[settings.group, ...scope].map(encodeURIComponent),
-    ].join(':');
+    this.prefix = settings.redisPrefix;
+    this.scope = ['plates', ...[settings.group, ...scope].map(encodeURIComponent)].join(':');
   }
 
   key(...parts: (string | number)[]): string {
-    return [this.root, ...parts].join(':');
+    return [this.prefix, `v${FORMAT}`, this.scope, ...parts].join(':');
   }
 
   /** The partitions that have ever been claimed. */
@@ -81,6 +85,7 @@ export class RedisState {
 
   /** Takes a partition from whoever had it, and loads its state into the watcher. */
   async claim(watcher: Watcher, number: number): Promise<Partition> {
+    await this.checkFormat();
     const [text] = await this.redis
       .sendAll([
         ['SET', this.key(number, 'owner'), this.token, 'EX', EXPIRY_SECONDS],
@@ -99,20 +104,8 @@ export class RedisState {
     const partition = Object.assign(new Partition(number), { offset, topicId, among });
     if (frame && clock) {
       const detector = watcher.startDetector(partition, frame);
-      const readOf = ([time, place, x, y, looks, id]: StoredRead): Read => {
-        const camera = typeof place === 'number' ? place : watcher.parser.numberOf(place);
-        return { time, camera, x: x ?? NaN, y: y ?? NaN, looks, id };
-      };
       detector.resume(clock[0] ?? -Infinity, clock[1], clock[2]);
-      await this.scan(this.key(number, 'plates'), (key, reads: StoredRead[]) =>
-        detector.restorePlate(key, reads.map(readOf)),
-      );
-      const seen = new Set<string>();
-      await this.scan(this.key(number, 'waiting'), (serial, [key, read]: [string, StoredRead]) => {
-        // A scan may give a field twice.
-        if (seen.size < seen.add(serial).size)
-          detector.waiting.add({ ...readOf(read), key, serial: Number(serial) });
-      });
+      await this.restore(watcher, detector, number);
     }
     partition.activeAt = performance.now();
     watcher.partitions.set(number, partition);
@@ -121,6 +114,7 @@ export class RedisState {
 
   /** Takes the files back to the last batch. */
   async rewind(files: readonly AppendedFile[], warn?: (text: string) => void): Promise<void> {
+    await this.checkFormat();
     for (const file of files) {
       const text = await this.redis.send<string | null>('GET', this.fileKey(file));
       const { identity, length } = JSON.parse(text ?? '{}') as Partial<AppendedFile>;
@@ -181,6 +175,38 @@ export class RedisState {
     if (replies.at(-1) === null) throw new Fenced();
     for (const { detector } of partitions) detector?.clearChanges();
     this.saved = { at: performance.now(), text };
+  }
+
+  /** To begin again beside a later version's state would repeat conflicts, and lose others. */
+  private async checkFormat(): Promise<void> {
+    if (!this.hasCheckedFormat) await this.redis.refuseLaterFormat(this.prefix, FORMAT, `${this.scope}:`);
+    this.hasCheckedFormat = true;
+  }
+
+  private async restore({ parser }: Watcher, detector: Detector, number: number): Promise<void> {
+    const numbers = new Map<string, number | undefined>();
+    const numberOf = (name: string): number | undefined => {
+      if (!numbers.has(name))
+        numbers.set(name, whyNoId(name) ? undefined : parser.numberOf(withoutZeroFraction(name)));
+      return numbers.get(name);
+    };
+    const readOf = ([time, place, x, y, looks, id]: StoredRead): Read => {
+      const camera = typeof place === 'number' ? place : (numberOf(place) ?? cameraAt(x ?? 0, y ?? 0));
+      return { time, camera, x: x ?? NaN, y: y ?? NaN, looks, id };
+    };
+    const plates = new Refolder(detector);
+    await this.scan(this.key(number, 'plates'), (key, reads: StoredRead[]) =>
+      plates.add(key, reads.map(readOf)),
+    );
+    plates.finish();
+    const seen = new Set<string>();
+    await this.scan(this.key(number, 'waiting'), (field, [stored, read]: [string, StoredRead]) => {
+      // A scan may give a field twice.
+      if (seen.size === seen.add(field).size) return;
+      const [key, serial] = [foldKey(stored), Number(field)];
+      if (key === undefined) detector.changes?.left.push(serial);
+      else detector.waiting.add({ ...readOf(read), key, serial, line: NaN });
+    });
   }
 
   private commandsFor(

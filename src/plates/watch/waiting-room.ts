@@ -2,11 +2,14 @@ import { compareText } from '../../columns/bytes.js';
 import { DoubleList } from '../../columns/lists.js';
 import type { Read } from '../conflict-rows.js';
 import { comparePlaces } from '../network.js';
+import { hasNoType, splitKey } from '../reads/plate.js';
 
 export interface KeyedRead extends Read {
   key: string;
   /** Its number in its stream, given as it arrives. */
   serial: number;
+  /** Its row in the input, or NaN if an earlier run has accounted for it. */
+  line: number;
 }
 
 interface Page {
@@ -17,8 +20,8 @@ interface Page {
 }
 
 const PAGE_BYTES = 2 ** 16;
-/** A read is its position, camera, looks and number, the length of its text, and that: its key, a zero, and its id. */
-const TEXT_AT = 34;
+/** A read is its position, camera, looks, number and row, the length of its text, and that: its key, a zero, and its id. */
+const TEXT_AT = 42;
 
 /** Reads that wait for earlier ones to arrive. A busy city has millions, so they lie in pages of bytes. */
 export class WaitingRoom {
@@ -28,6 +31,9 @@ export class WaitingRoom {
   private readonly freePages: number[] = [];
   private page = -1;
   private filled = PAGE_BYTES;
+  /** Until both have come, no vehicle has two keys. */
+  private hasTyped = false;
+  private hasUntyped = false;
 
   constructor(private readonly cameraNames: readonly string[]) {}
 
@@ -58,12 +64,14 @@ export class WaitingRoom {
 
   private orderWithinPlates(together: KeyedRead[]): void {
     const [keys, repeated] = [new Set<string>(), new Set<string>()];
-    for (const { key } of together) if (keys.size === keys.add(key).size) repeated.add(key);
+    const isMixed = this.hasTyped && this.hasUntyped;
+    const plateOf = ({ key }: KeyedRead): string => (isMixed ? splitKey(key)[0] : key);
+    for (const read of together) if (keys.size === keys.add(plateOf(read)).size) repeated.add(plateOf(read));
     if (repeated.size === 0) return;
     const sorted = together
-      .filter(({ key }) => repeated.has(key))
+      .filter((read) => repeated.has(plateOf(read)))
       .sort((a, b) => comparePlaces(this.cameraNames, b, a) || compareText(b.id, a.id));
-    together.forEach(({ key }, at) => repeated.has(key) && (together[at] = sorted.pop()!));
+    together.forEach((read, at) => repeated.has(plateOf(read)) && (together[at] = sorted.pop()!));
   }
 
   private pop(): KeyedRead {
@@ -82,7 +90,7 @@ export class WaitingRoom {
     return first;
   }
 
-  private put({ x, y, camera, looks, key, id, serial }: KeyedRead): number {
+  private put({ x, y, camera, looks, key, id, serial, line }: KeyedRead): number {
     const text = `${key}\0${id}`;
     if (this.filled + TEXT_AT + 3 * text.length > PAGE_BYTES) this.turnPage();
     const page = this.pages[this.page];
@@ -94,6 +102,7 @@ export class WaitingRoom {
     page.view.setInt32(at + 20, looks);
     page.view.setUint16(at + 24, length);
     page.view.setFloat64(at + 26, serial);
+    page.view.setFloat64(at + 34, line);
     page.waiting++;
     this.filled += TEXT_AT + length;
     return this.page * PAGE_BYTES + at;
@@ -116,6 +125,9 @@ export class WaitingRoom {
     const { view, bytes } = page;
     const text = bytes.toString('utf8', at + TEXT_AT, at + TEXT_AT + view.getUint16(at + 24));
     const split = text.indexOf('\0');
+    const key = text.slice(0, split);
+    if (hasNoType(key)) this.hasUntyped = true;
+    else this.hasTyped = true;
     return {
       time,
       camera: view.getInt32(at + 16),
@@ -123,8 +135,9 @@ export class WaitingRoom {
       y: view.getFloat64(at + 8),
       looks: view.getInt32(at + 20),
       id: text.slice(split + 1),
-      key: text.slice(0, split),
+      key,
       serial: view.getFloat64(at + 26),
+      line: view.getFloat64(at + 34),
     };
   }
 }

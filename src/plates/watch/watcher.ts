@@ -1,12 +1,15 @@
-import { ByteBuffer, compareText } from '../../columns/bytes.js';
+import { ByteBuffer, compareText, textOf } from '../../columns/bytes.js';
 import { inputError } from '../../errors.js';
 import type { Ledger } from '../../run/ledger.js';
 import { RowEncoder } from '../../table/encoder.js';
+import type { ListedReject } from '../../table/rejects.js';
 import { parseDuration } from '../../table/units.js';
-import { conflictColumns, type TimeType } from '../conflict-rows.js';
+import { conflictColumns, placeOf, textColumns, type TimeType } from '../conflict-rows.js';
 import { Network, type Roads } from '../network.js';
 import { parseRule } from '../options.js';
 import { unknownCamerasNote } from '../reads/open.js';
+import { splitKey } from '../reads/plate.js';
+import { RepeatedHours } from '../verdicts/repeated-hours.js';
 import { NO_CONFLICTS } from '../verdicts/verdict.js';
 import { CameraWatch } from './camera-watch.js';
 import { Detector } from './detector.js';
@@ -34,6 +37,8 @@ export class Partition {
   frame?: Frame;
   detector?: Detector;
   activeAt = performance.now();
+  /** The reads that were rejected after their wait, until they are accounted for. */
+  readonly rejects: ListedReject[] = [];
 
   constructor(readonly number: number) {}
 
@@ -76,6 +81,7 @@ export class Watcher {
       network: new Network({ ...this.roads, planar: frame.planar }, parseRule(settings)),
       cameraNames: this.parser.cameraNames,
       cameras: this.cameras,
+      repeatedHours: new RepeatedHours(frame.zone),
       hasPositions: frame.hasPositions,
       lateness: parseDuration('--lateness', settings.lateness),
       notesChanges: settings.redis !== undefined,
@@ -87,6 +93,7 @@ export class Watcher {
       }),
       counts: ledger.counts,
       notes: ledger.notes,
+      reject: this.rejecterFor(partition, frame),
     }));
   }
 
@@ -102,6 +109,27 @@ export class Watcher {
     }
     for (const read of reads) detector.add(read);
     partition.activeAt = performance.now();
+  }
+
+  /** A read's line is gone by the end of its wait, so it is listed by what it said. */
+  private rejecterFor(
+    { rejects }: Partition,
+    { timeType, zone }: Frame,
+  ): (read: KeyedRead, reason: string) => void {
+    const out = new ByteBuffer();
+    const columns = [
+      ...textColumns('read', 'plate', 'plate_type', 'camera'),
+      { name: 'time', type: timeType },
+    ];
+    const row = new RowEncoder(out, { syntax: 'csv', columns, zone, guard: false });
+    return (read, reason) => {
+      if (Number.isNaN(read.line)) return;
+      out.length = 0;
+      for (const text of [read.id, ...splitKey(read.key), placeOf(this.parser.cameraNames, read)])
+        row.string(text);
+      row.time(read.time).end();
+      rejects.push({ reason, line: read.line, text: textOf(out.bytes, 0, out.length - 1) });
+    };
   }
 
   /** Completes the account. */

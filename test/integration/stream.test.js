@@ -146,7 +146,10 @@ beforeAll(async () => {
   const reads = newPath('reads.csv');
   await generatePlates({ vehicles: 1000, days: 3, clones: 0.05, output: reads });
   [header, ...lines] = readText(reads).trimEnd().split('\n');
-  expected = comparable((await collect(platesScan(reads))).rows);
+  const { rows, summary } = await collect(platesScan(reads));
+  // The tests count on every line being kept.
+  expect(summary.rejected).toEqual({});
+  expected = comparable(rows);
   expect(expected.length).toBeGreaterThan(200);
   // Several logs, which must be merged by time.
   await feed(

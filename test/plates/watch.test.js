@@ -183,6 +183,20 @@ describe('bad lines', () => {
     expect(summary.rejected).toEqual({ bad_json: 1 });
   });
 
+  it('do not include those with a late key, under any of its usual names', async () => {
+    const line = (second, lon, more) =>
+      `${JSON.stringify({ plate: 'A1', time: clockOf(second), lon, lat: 38, ...more })}\n`;
+    const { rows } = await collect(
+      platesWatch([
+        line(0, 114, { plate: 'B2' }),
+        line(1, 114, { HPZL: 1 }),
+        line(2, 115, { HPZL: 2, 卡口编号: '70012.0' }),
+        line(3, 116, { HPZL: 2, 卡口编号: 'NULL' }),
+      ]),
+    );
+    expect(rows).toMatchObject([{ plate_type: '02', from_camera: '70012', to_camera: '116 38' }]);
+  });
+
   it('stop a stream that has nothing else', async () => {
     await expect(watch(['a,b', '1,2'])).rejects.toThrow(/no column for "plate"/);
     await expect(watch([HEADER, 'A1,never,0,0'])).rejects.toThrow(/Row 2 is rejected as bad_time/);

@@ -22,7 +22,7 @@ const NO_ROADS: Roads = { planar: false, cameras: [], positions: [], sections: [
 export class Cursor {
   /** How far it has been taken. */
   position?: Position;
-  private readonly parser: StreamParser;
+  readonly parser: StreamParser;
   private readonly out = new ByteBuffer();
   private row?: RowEncoder;
   private reads: LineRead[] = [];

@@ -76,6 +76,8 @@ async function feed(
     logs.noteUnsent();
     // Only a run that can be resumed has ended well when it is stopped.
     if (state === undefined) signal.throwIfAborted();
+    if (state === undefined && ledger.counts.sent === 0)
+      for (const { parser } of logs.open) parser.requireSomePlates();
   } finally {
     await Promise.all([
       writer.close(),

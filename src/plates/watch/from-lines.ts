@@ -93,6 +93,7 @@ export async function* watchLines(
     run.account(watcher.name, 0, partition.rejects.splice(0));
     yield out.contents();
     if (state) await outage.retry(() => state.save(watcher));
+    if (!signal.aborted) parser.requireSomePlates();
   } finally {
     state?.redis.close();
   }

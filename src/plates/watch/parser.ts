@@ -14,6 +14,7 @@ import { PlateReader } from '../reads/plate-reader.js';
 import { type RoadOptions, tooManyCameras } from '../reads/roads.js';
 import { readsSpec } from '../reads/tables.js';
 import { LONGEST_LINE, splitLines } from '../../table/live-lines.js';
+import { withLateKeys } from './late-keys.js';
 import type { KeyedRead } from './waiting-room.js';
 
 export interface LineRead extends KeyedRead {
@@ -36,21 +37,6 @@ const MOST_UNKNOWN_CAMERAS = 1000;
 
 export const nothingParsed = (): Parsed => ({ reads: [], rejects: [], rows: 0, lines: 0 });
 
-/** Objects in a stream may gain keys later. Those that are named as their roles are still read. */
-function withAllRoles(source: Source, options: RoadOptions): Source {
-  const { plan } = source;
-  const { roles } = readsSpec(options.cameras !== undefined).shapes.find(({ name }) => name === plan.shape)!;
-  const absent = Object.keys(roles).filter(
-    (role) => !(role in plan.cells) && role !== 'date' && !plan.header.includes(role),
-  );
-  const cells = {
-    ...plan.cells,
-    ...Object.fromEntries(absent.map((role, at) => [role, plan.header.length + at])),
-  };
-  const dialect = { ...plan.dialect, used: Object.values(cells) };
-  return { ...source, plan: { ...plan, header: [...plan.header, ...absent], cells, dialect } };
-}
-
 /** Reads a stream's lines with the reader of `scan`. Its first usable read settles how; after that no line stops it. */
 export class StreamParser {
   readonly cameraNames: string[];
@@ -62,6 +48,7 @@ export class StreamParser {
   private source!: Source;
   private head: Buffer = Buffer.alloc(0);
   private idNote?: string;
+  private hasReads = false;
   /** Why the last line with a `bad_value` was rejected. */
   private refusal?: Error;
   private times = noEvidence();
@@ -135,6 +122,11 @@ export class StreamParser {
     return this.setting !== undefined;
   }
 
+  /** At the end of the input. An empty answer would read as "no conflict", when none could be looked for. */
+  requireSomePlates(): void {
+    if (this.idNote && !this.hasReads) throw inputError(`${this.idNote} No other row is left.`);
+  }
+
   private plan(syntax: Syntax): Source | undefined {
     const { name, head, options } = this;
     const spec = readsSpec(options.cameras !== undefined);
@@ -151,7 +143,7 @@ export class StreamParser {
     const source = planText({ ...text, content: { path: name, size: 0 } }, wanted, options);
     if (source?.plan.times.yearLast === 'open')
       throw inputError(`${name}: the first dates do not settle day and month. ${ORDER_REMEDY}`);
-    return source && syntax === 'json' ? withAllRoles(source, options) : source;
+    return source;
   }
 
   private settleLayout(syntax: Syntax, mustSettle: boolean): Parsed | undefined {
@@ -214,6 +206,8 @@ export class StreamParser {
   }
 
   private parseTogether(bytes: Buffer, { params }: Setting, parsed: Parsed): void {
+    if (this.source.plan.syntax === 'json')
+      this.source = { ...this.source, plan: withLateKeys(this.source.plan, bytes) };
     let rejects: ListedReject[] = [];
     const task = {
       partition: 0,
@@ -261,6 +255,7 @@ export class StreamParser {
       if (name !== '' && !params.knownCameras!.has(name) && this.unknownCameras.size < MOST_UNKNOWN_CAMERAS)
         this.unknownCameras.add(name);
     if (result.idNote && !this.idNote) this.note((this.idNote = result.idNote));
+    this.hasReads ||= result.rows > result.unparsed + result.setAside;
     for (const read of reads) parsed.reads.push(read);
     for (const reject of rejects.sort((a, b) => a.line - b.line))
       parsed.rejects.push({ ...reject, line: parsed.lines + reject.line });

@@ -116,7 +116,7 @@ export function inspectTable(
   const takesTimes = Object.values(shape.roles).some((role) => role.time);
   return {
     file: text.name,
-    format: formatOf(text, heading, options.encoding),
+    format: formatOf(text, heading, text.marked ?? options.encoding),
     columns,
     holds: kind.name,
     roles: Object.fromEntries(Object.entries(cells).map(([role, cell]) => [role, columns[cell]])),

@@ -25,6 +25,8 @@ export interface Text extends Pick<
   readonly head: Uint8Array;
   /** The encoding of `content`. */
   readonly encoding: string;
+  /** That of the file, if a byte order mark gave it. */
+  readonly marked?: string;
   readonly readableAgain: boolean;
   /** Nothing follows `head`. */
   readonly isAllHead?: boolean;
@@ -185,6 +187,7 @@ export async function openText(
   const text = {
     name,
     encoding,
+    marked,
     syntax: json ? 'json' : 'delimited',
     isRewritten: json === 'array' || json === 'pages',
     folderColumns: file.folderColumns,

@@ -132,3 +132,7 @@ it('looks at the start of a pipe that never ends, and names the flag for other e
   const { status, stderr } = citytrace(['inspect', fileWith(Buffer.from('bfa8bac52c610a312c320a', 'hex'))]);
   expect([status, stderr]).toEqual([1, expect.stringContaining('--encoding gbk')]);
 });
+
+it('names the encoding that a byte order mark gives', async () => {
+  expect((await inspected(Buffer.from('\ufeffid,token\na,b\n', 'utf16le'))).format).toMatch(/^UTF-16LE/);
+});

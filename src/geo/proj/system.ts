@@ -125,7 +125,9 @@ function describe(proj: Session, definition: string): System | undefined {
   const geographic = proj.object('crs_get_geodetic_crs', crs);
   const datum = datumOf(proj, geographic, shift);
   if (type === GEOGRAPHIC_2D) return { datum, toDegrees: datum.toDegrees };
-  const [conversion] = operationsBetween(proj, crs, geographic);
+  // Any other name would start a slow search of the database, which a conversion does not need.
+  const [from, to] = [crs, geographic].map((one) => proj.object('alter_name', one, 'unknown'));
+  const [conversion] = operationsBetween(proj, from, to);
   const pipeline = conversion && pipelineOf(proj, conversion);
   // A projection that PROJ lacks still has a unit.
   if (!pipeline || !proj.object('create', pipeline)) return { metres: unit, toDegrees: [] };

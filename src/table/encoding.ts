@@ -7,7 +7,8 @@ import { type CitytraceError, errorCode, inputError, usageError } from '../error
 
 let loaded: typeof Iconv | undefined;
 /** Node's own decoder gets windows-1252 and some of GBK wrong, and lacks the OEM code pages. */
-const iconv = (): typeof Iconv => (loaded ??= createRequire(import.meta.url)('iconv-lite') as typeof Iconv);
+const load = createRequire(import.meta.url);
+const iconv = (): typeof Iconv => (loaded ??= load('iconv-lite') as typeof Iconv);
 
 const UNICODE: [spelling: RegExp, encoding: string][] = [
   [/^utf[-_]?8(-sig)?$/, 'utf-8'],

@@ -40,7 +40,7 @@ function capped(...args) {
 
 const trips = (...args) => capped('metro', 'trips', ...args);
 const fixes = (path) => capped('traces', 'convert', path);
-const parcels = (path) => capped('parcels', 'clip', path, patches);
+const parcels = (path) => capped('parcels', 'clip', path, patches, '--crs', '4326');
 
 /** A small gzip file of a start, a middle that is repeated to so many MiB, and an end. */
 function expanding(name, start, middle, mebibytes, end = '') {
@@ -264,7 +264,9 @@ it('counts the vertices of WKB and FlatGeobuf', async () => {
     geometry: { type: 'LineString', coordinates: Array(length).fill([0, 0]).with(0, [1, 1]) },
   }));
   const path = fileWith(serialize({ type: 'FeatureCollection', features }), 'a.fgb');
-  expect((await collect(parcelsClip(path, patches))).summary.rejected.too_many_vertices).toBe(1);
+  expect((await collect(parcelsClip(path, patches, { crs: 4326 }))).summary.rejected.too_many_vertices).toBe(
+    1,
+  );
 });
 
 it('reads what is just within the limits', async () => {
@@ -278,9 +280,9 @@ it('reads what is just within the limits', async () => {
     expect((await collect(metroTrips(path))).summary.rows).toBe(1);
   const deep = SQUARE.replace('"properties":{}', `"properties":{"more":${nested(998)}}`);
   expect((await collect(parcelsClip(fileWith(deep, 'a.geojsonl'), patches))).rows).toHaveLength(1);
-  expect((await collect(parcelsClip(await parquetWith(`'${collection(32)}'`), patches))).rows).toHaveLength(
-    2,
-  );
+  expect(
+    (await collect(parcelsClip(await parquetWith(`'${collection(32)}'`), patches, { crs: 4326 }))).rows,
+  ).toHaveLength(2);
 });
 
 describe('an XML entity', () => {

@@ -64,7 +64,8 @@ const READERS = {
     'id,geometry',
     () => `a,${TRIANGLE}`,
     ['a,"POLYGON((0 0,1"', 'bad_geometry'],
-    (file, options) => parcelsClip(file, fileWith('wkt\n"POLYGON((5 5,6 5,6 6,5 5))"\n'), options),
+    (file, options) =>
+      parcelsClip(file, fileWith('wkt\n"POLYGON((5 5,6 5,6 6,5 5))"\n'), { ...options, crs: 'metres' }),
   ],
 };
 

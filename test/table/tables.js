@@ -177,6 +177,8 @@ export const READERS = {
 
 /** Without the name of the column, which is the file's own. */
 async function totals(parcels, patches, options, column) {
-  const { summary, rows } = await collect(parcelsClip(parcels, patches, { ...options, totals: column }));
+  const { summary, rows } = await collect(
+    parcelsClip(parcels, patches, { ...options, crs: 'metres', totals: column }),
+  );
   return { summary, rows: rows.map(Object.values) };
 }

@@ -273,6 +273,7 @@ describe('writing', () => {
     ];
     const output = newPath('rest.xlsx');
     await parcelsClip(await workbookWith({ rows }), fileWith('wkt\n"POLYGON((5 5,6 5,6 6,5 5))"'), {
+      crs: 'metres',
       erase: true,
       crs: 'metres',
       output,

@@ -37,13 +37,14 @@ export async function withDuckDb<T>(
   name: string,
   { limits, temp, signal }: ParquetContext,
   work: (database: DuckDBConnection) => Promise<T>,
+  leastMemory = 256e6,
 ): Promise<T> {
   const { DuckDBInstance } = await import('@duckdb/node-api');
   const instance = await DuckDBInstance.create(':memory:', {
     autoinstall_known_extensions: 'false',
     autoload_known_extensions: 'false',
     threads: String(Math.min(limits.threads, availableParallelism())),
-    memory_limit: `${Math.max(64e6, limits.taskMemory + limits.broadcastMemory)}B`,
+    memory_limit: `${Math.max(leastMemory, limits.taskMemory + limits.broadcastMemory)}B`,
     temp_directory: temp.newFile('.duckdb'),
   });
   const database = await instance.connect();
@@ -118,7 +119,7 @@ async function hasPlainRows(path: string): Promise<boolean> {
 }
 
 /** Turns our own CSV into Parquet with typed columns. */
-export function csvToParquet(
+export async function csvToParquet(
   context: ParquetContext,
   files: { name: string; csv: string; parquet: string },
   columns: readonly OutputColumn[],
@@ -138,12 +139,14 @@ export function csvToParquet(
   const settings = `header = true, delim = ',', quote = '"', escape = '"', columns = {${schema}}`;
   const zoneNote = zone === undefined ? '' : `, ${sqlText(ZONE_KEY)}: ${sqlText(zone)}`;
   const metadata = `, KV_METADATA {${sqlText(FORMAT_KEY)}: '1'${zoneNote}}`;
-  return withDuckDb(files.name, context, async (database) => {
-    const isPlain = await hasPlainRows(files.csv);
+  const isPlain = await hasPlainRows(files.csv);
+  const copy = async (database: DuckDBConnection): Promise<void> => {
     // A row may hold two lines of input.
     const rows = sqlCsv(files.csv, `${settings}, parallel = ${isPlain}`, isPlain ? 0 : 2 * MAX_LINE_BYTES);
     await database.run(
       `COPY (FROM ${rows}) TO ${sqlText(files.parquet)} (FORMAT parquet, USE_TMP_FILE false${metadata})`,
     );
-  });
+  };
+  // DuckDB's memory comes on top of the run's own, and a row group of narrow rows needs little.
+  await withDuckDb(files.name, context, copy, isPlain && columns.length <= 10 ? 64e6 : undefined);
 }

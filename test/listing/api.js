@@ -20,7 +20,10 @@ export function listApi(dist) {
   const exported = checker
     .getExportsOfModule(checker.getSymbolAtLocation(index))
     .sort(byName)
-    .map((alias) => ({ name: alias.name, symbol: checker.getAliasedSymbol(alias) }));
+    .map((one) => ({
+      name: one.name,
+      symbol: one.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(one) : one,
+    }));
   const isOurs = (symbol) =>
     symbol?.declarations?.some((node) => node.getSourceFile().fileName.startsWith(dirname(index.fileName)));
   const generic = (name, types = [], indent) =>

@@ -119,7 +119,7 @@ it('reads a table under any layout and map', () => {
     'vehicle,time,lon,lat,speed\na,2018-09-01 08:00,114,22,3\na,2018-09-01 08:01,114,22,3\n',
   );
   return check(60, fc.record({ layout, map: fc.dictionary(role, column, { maxKeys: 3 }) }), (options) =>
-    tracesConvert(path, { ...SMALL, ...options }),
+    tracesConvert(path, { ...SMALL, speedUnit: 'm/s', ...options }),
   );
 });
 

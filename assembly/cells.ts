@@ -41,20 +41,38 @@ function trim(cell: i32): void {
   setItem(cell, 1, to);
 }
 
+function hasQuote(start: i32, end: i32): bool {
+  // The closing quote stops the search.
+  let quotes: i32 = 0;
+  for (start -= 16; quotes == 0;)
+    quotes = i8x16.bitmask(i8x16.eq(v128.load((start += 16)), i8x16.splat(<i8>QUOTE)));
+  return start + ctz(quotes) < end;
+}
+
+/** Returns where the text then ends. */
+function unescape(start: i32, end: i32, quoting: i32): i32 {
+  const escape = quoting == QUOTED_WITH_ESCAPES ? BACKSLASH : QUOTE;
+  let to = start;
+  for (let from = start; from < end; from++) {
+    if (byteAt(from) == QUOTE) from++;
+    else if (byteAt(from) == escape && (byteAt(from + 1) == QUOTE || byteAt(from + 1) == escape)) from++;
+    store<u8>(to++, byteAt(from));
+  }
+  return to;
+}
+
 /** Trims and unquotes. Returns the flag for a cell that may hold a guarded formula. */
 export function clean(cell: i32): i32 {
   trim(cell);
   if (item(cell, 2) != 0) {
     const start = item(cell, 0) + 1;
-    let to = start;
-    const escape = item(cell, 2) == QUOTED_WITH_ESCAPES ? BACKSLASH : QUOTE;
-    for (let from = start; from < item(cell, 1) - 1; from++) {
-      if (byteAt(from) == QUOTE) from++;
-      else if (byteAt(from) == escape && (byteAt(from + 1) == QUOTE || byteAt(from + 1) == escape)) from++;
-      store<u8>(to++, byteAt(from));
-    }
+    const end = item(cell, 1) - 1;
     setItem(cell, 0, start);
-    setItem(cell, 1, to);
+    setItem(
+      cell,
+      1,
+      item(cell, 2) == QUOTED && !hasQuote(start, end) ? end : unescape(start, end, item(cell, 2)),
+    );
     trim(cell);
   }
   return item(cell, 0) < item(cell, 1) && byteAt(item(cell, 0)) == APOSTROPHE ? APOSTROPHE_FIRST : 0;

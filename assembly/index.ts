@@ -7,7 +7,7 @@ export { addIdWord, screenIds } from './ids';
 export { findNewKey, forgetKeys } from './keys';
 export { parseNumbers } from './numbers';
 export { allocate, reset, shrinkLast } from './memory';
-export { scanObject } from './objects';
+export { endOfLine, scanObject } from './objects';
 export { addPlateLetter, foldPlates } from './plates';
 export { buildTree } from './r-tree';
 export {

@@ -8,6 +8,13 @@ const NULL: u32 = 0x6c6c756e;
 const TRUE: u32 = 0x65757274;
 const FALS: u32 = 0x736c6166;
 
+/** The text must be followed by a line end. */
+export function endOfLine(at: i32, newline: u32): i32 {
+  const newlines = i8x16.splat(<i8>newline);
+  while (!v128.any_true(i8x16.eq(v128.load(at), newlines))) at += 16;
+  return at + ctz(i8x16.bitmask(i8x16.eq(v128.load(at), newlines)));
+}
+
 function skipSpaces(at: i32): i32 {
   while (byteAt(at) == 0x20) at++;
   return at;
@@ -51,6 +58,14 @@ function endOfPlain(at: i32): i32 {
   return end > point + 1 && byteAt(end - 1) != 0x30 ? end : 0;
 }
 
+function isSame(a: i32, b: i32, length: i32): bool {
+  for (let at: i32 = 0; at < length; at += 16) {
+    const differing = i8x16.bitmask(i8x16.ne(v128.load(a + at), v128.load(b + at)));
+    if (differing != 0) return at + ctz(differing) >= length;
+  }
+  return true;
+}
+
 /**
  * `keys` has two numbers for each of `count`: its address and its length. Its value's start goes to
  * `cells + 2 * stride * key`, and its end `stride` further. False if the line is not such an object.
@@ -69,11 +84,8 @@ export function scanObject(start: i32, end: i32, keys: i32, count: i32, cells: i
     const to = isString ? endOfString(from) : endOfPlain(from);
     if (to == 0 || (isString && mayNeedTrimming(from, to))) return false;
     for (let key: i32 = 0; key < count; key++) {
-      if (
-        item(keys, 2 * key + 1) != nameEnd - name ||
-        memory.compare(item(keys, 2 * key), name, nameEnd - name) != 0
-      )
-        continue;
+      if (item(keys, 2 * key + 1) != nameEnd - name) continue;
+      if (!inline.always(isSame(item(keys, 2 * key), name, nameEnd - name))) continue;
       store<i32>(cells + 2 * stride * key, from);
       store<i32>(cells + 2 * stride * key + stride, !isString && load<u32>(from) == NULL ? from : to);
     }

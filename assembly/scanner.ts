@@ -85,12 +85,23 @@ function skipEscaped(open: i32): i32 {
   return after;
 }
 
+function nextQuoteOrBreak(at: i32): i32 {
+  let stops: i32 = 0;
+  for (; at < end; at += 16) {
+    const bytes = v128.load(at);
+    const quotes = i8x16.eq(bytes, i8x16.splat(<i8>QUOTE));
+    stops = i8x16.bitmask(v128.or(quotes, i8x16.eq(bytes, i8x16.splat(<i8>newline))));
+    if (stops != 0) break;
+  }
+  return at + ctz(stops);
+}
+
 /** The position after the quote that closes the cell, or why there is none. */
 function skipQuoted(open: i32): i32 {
   let breaks: i32 = 0;
   let mayHaveEscapes = true;
   quoting = QUOTED;
-  for (let at = open + 1; at < end; at++) {
+  for (let at = open + 1; (at = inline.always(nextQuoteOrBreak(at))) < end; at++) {
     if (byteAt(at) == newline) {
       if (at - open >= MAX_QUOTED_BYTES) return STRAY_QUOTE;
       breaks++;

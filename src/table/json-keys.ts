@@ -53,10 +53,10 @@ export const findKeys = kernel<undefined, PieceResult & { keys: Keys }, Piece<{ 
     (_, { bytes, plan }) => ({ keys: keysIn(bytes, plan.newline) }),
 );
 
-/** Text that cannot be read again, or only at much cost, is kept in a temporary file. */
+/** A stream cannot be read again, or only at much cost. But a cluster unpacks its own files. */
 async function kept(context: OpenContext, text: Text): Promise<Text> {
   const { content } = text;
-  if (typeof content !== 'function' || (text.readableAgain && !text.isRewritten)) return text;
+  if (typeof content !== 'function' || (text.gzipFile && context.remote)) return text;
   const file = await spool(context, content());
   return { ...text, content: file, estimatedSize: file.size, readableAgain: true };
 }

@@ -1,10 +1,10 @@
-import { bufferOf, ByteBuffer, copyInto, textOf, utf8 } from '../columns/bytes.js';
+import { ByteBuffer, copyInto, textOf, utf8 } from '../columns/bytes.js';
 import { isNestedTooDeep, JSON_STRING } from './json-size.js';
 import type { TablePlan } from './plan.js';
 import { FAULTS, Rows } from './rows.js';
 import { copyIn, intsIn, newBytes, wasm } from './workspace.js';
 
-/** Each line is a row with no cells, empty lines too. */
+/** Each line is a row with no cells, empty lines too. The text comes from `loadText`. */
 export class LineRows extends Rows {
   private position = 0;
 
@@ -17,13 +17,14 @@ export class LineRows extends Rows {
   }
 
   next(): boolean {
-    const text = bufferOf(this.text);
+    const { text } = this;
+    const base = text.byteOffset;
     for (this.count = 0; this.count < this.capacity && this.position < text.length; this.lineCount++) {
       const row = this.count;
-      const end = (text.indexOf(this.newline, this.position) + 1 || text.length + 1) - 1;
+      const end = wasm.endOfLine(base + this.position, this.newline) - base;
       this.lines[row] = this.lineCount;
-      this.rowStarts[row] = text.byteOffset + this.position;
-      this.rowEnds[row] = text.byteOffset + (end > this.position && text[end - 1] === 0x0d ? end - 1 : end);
+      this.rowStarts[row] = base + this.position;
+      this.rowEnds[row] = base + (end > this.position && text[end - 1] === 0x0d ? end - 1 : end);
       this.flags[row] = 0;
       this.position = end + 1;
       if (this.fill?.(row) ?? true) this.count++;
@@ -65,7 +66,9 @@ export class JsonRows extends LineRows {
   private valuesInWorkspace = newBytes(0);
   /** The rows whose cells are in `values`. The others' lie in their own lines. */
   private readonly parsedRows: number[] = [];
-  private readonly keys: Int32Array;
+  /** Addresses in the workspace. */
+  private readonly keys: number;
+  private readonly firstCell = this.columns[0]?.starts.byteOffset ?? 0;
 
   constructor(
     text: Uint8Array,
@@ -73,7 +76,7 @@ export class JsonRows extends LineRows {
   ) {
     super(text, plan.dialect.newline, plan.dialect.used);
     const keys = this.used.map((cell) => copyIn(utf8(plan.header[cell])));
-    this.keys = intsIn(keys.flatMap(({ byteOffset, length }) => [byteOffset, length]));
+    this.keys = intsIn(keys.flatMap(({ byteOffset, length }) => [byteOffset, length])).byteOffset;
   }
 
   override next(): boolean {
@@ -91,17 +94,8 @@ export class JsonRows extends LineRows {
 
   protected override fill(row: number): boolean {
     const { keys, columns, capacity } = this;
-    const cells = (columns[0]?.starts.byteOffset ?? 0) + 4 * row;
-    if (
-      wasm.scanObject(
-        this.rowStarts[row],
-        this.rowEnds[row],
-        keys.byteOffset,
-        columns.length,
-        cells,
-        4 * capacity,
-      )
-    )
+    const cells = this.firstCell + 4 * row;
+    if (wasm.scanObject(this.rowStarts[row], this.rowEnds[row], keys, columns.length, cells, 4 * capacity))
       return true;
     const json = textOf(this.bytes, this.rowStarts[row], this.rowEnds[row]);
     if (json.trim() === '') return false;

@@ -30,8 +30,6 @@ export interface Text extends Pick<
   readonly readableAgain: boolean;
   /** Nothing follows `head`. */
   readonly isAllHead?: boolean;
-  /** `content` is lines of JSON that are made anew each time it is read. */
-  readonly isRewritten?: boolean;
   /** Of JSON that is longer than `head`, all the keys. */
   readonly keys?: Keys;
   readonly folderColumns?: FolderColumns;
@@ -189,7 +187,6 @@ export async function openText(
     encoding,
     marked,
     syntax: json ? 'json' : 'delimited',
-    isRewritten: json === 'array' || json === 'pages',
     folderColumns: file.folderColumns,
     ...(await withHead(file, open)),
   } as const;
@@ -221,7 +218,6 @@ export async function textOfRows(rows: Iterable<unknown> | AsyncIterable<unknown
   return {
     name,
     syntax: 'json',
-    isRewritten: true,
     encoding: 'utf-8',
     ...(await withHead({ name, size }, () => rowsAsLines(rows))),
   };

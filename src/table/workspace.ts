@@ -40,6 +40,7 @@ type RoutineName =
   | 'keepPass'
   | 'readRecords'
   | 'placeRecords'
+  | 'endOfLine'
   | 'scanObject'
   | 'forgetKeys'
   | 'findNewKey'

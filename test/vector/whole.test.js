@@ -93,10 +93,7 @@ it("replaces only its own layer of a GeoPackage, and none of a database that is 
 });
 
 it("cuts no text and rounds no number of a Shapefile's", async () => {
-  const [path, values] = [
-    newPath('a.shp'),
-    { text: '田'.repeat(84), small: 1.2345678901234567e-9, big: 1e300 },
-  ];
+  const [path, values] = [newPath('a.shp'), { text: '田'.repeat(84), small: Math.PI * 1e-9, big: 1e300 }];
   await convert([square([0, 0, 1, 1], values)], path);
   const before = readFileSync(path);
   await expect(convert([square([0, 0, 2, 2], { text: '田'.repeat(85) })], path)).rejects.toThrow(

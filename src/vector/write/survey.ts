@@ -6,6 +6,7 @@ import { ordinatesIn, wholeLines } from '../records.js';
 /** Records in a temporary file, and what a header must say of them. */
 export interface Survey {
   readonly path: string;
+  readonly size: number;
   readonly count: number;
   /** The bytes of the longest record. */
   readonly longest: number;
@@ -30,9 +31,9 @@ export async function surveyed(context: ParquetContext, records: RowChunks): Pro
       yield lines;
     }
   }
-  const { path } = await spool(context, measured());
+  const { path, size } = await spool(context, measured());
   const cells = Array.from(starts, (start) => Buffer.from(start.toString(16), 'hex').toString());
   const kinds = cells.map(ordinatesIn);
   const some = (bit: number, value = bit): boolean => kinds.some((kind) => (kind & bit) === value);
-  return { path, count, longest, hasZ: some(1), hasM: some(2), lacksZ: some(1, 0) };
+  return { path, size, count, longest, hasZ: some(1), hasM: some(2), lacksZ: some(1, 0) };
 }

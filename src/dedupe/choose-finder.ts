@@ -55,7 +55,8 @@ function namesToSearchBy(
   if (pairs.filter(areNear).length * own.count <= CROWD * pairs.length) return undefined;
   const [names, judge] = [new Names(rule, own, components), textJudgeOf(rule)];
   const nameOf = names.byBearer();
-  let [lostByPosition, lostByText] = [0, 0];
+  // To join a name by text costs about as much as to compare it with a crowd.
+  let [lostByPosition, lostByText] = [0, (CROWD * names.count * pairs.length) / own.count ** 2];
   for (const [a, b] of pairs) {
     const [nameA, nameB] = [nameOf[a], nameOf[b]];
     const areAlike = judge(names, names.first[nameA], names, names.first[nameB]) >= 0;

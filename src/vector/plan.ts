@@ -3,7 +3,7 @@ import { inputError } from '../errors.js';
 import { type Crs, isInDegrees, isSameCrs, nameOf, projectionOf, WGS84 } from '../geo/crs.js';
 import type { DatumShift } from '../geo/datum-shift.js';
 import { describeReprojection, planReprojection, type Reprojection } from '../geo/reprojection.js';
-import { type Field, type Layer, mergeFields } from './layer.js';
+import { type Field, type Layer, mergeFields, type Value } from './layer.js';
 import type { VectorSource } from './read/source.js';
 
 /** What the positions must look like, if the system that they are taken to be in is right. */
@@ -21,6 +21,8 @@ export interface FeaturePlan {
   /** The layer's fields, and which of them each of the source's is. */
   readonly types: readonly Field['type'][];
   readonly places: readonly number[];
+  /** The values of the source's last fields, which are in no record. */
+  readonly folderValues?: readonly Value[];
   readonly crs?: Crs;
   /** The way to the layer's system, if that is another. */
   readonly move?: Reprojection;
@@ -107,7 +109,7 @@ export function planFeatures(
   const { fields, places } = mergeFields(sources.map((source) => source.fields));
   const types = fields.map(({ type }) => type);
   const remarks: string[] = [];
-  const planned = sources.map(({ name, content, parquetFile, estimatedSize, isStored }, at) => {
+  const planned = sources.map(({ name, content, parquetFile, estimatedSize, isStored, folderValues }, at) => {
     const move = moveFor(name, systems[at], { ...placing, onto: base }, remarks);
     const crs = systems[at] ?? base.crs;
     // What a store holds was checked when it was loaded, unless it had no system then.
@@ -116,7 +118,7 @@ export function planFeatures(
       !isChecked && (projectionOf(crs) || (isMeasured && !given))
         ? { isInDegrees: isInDegrees(crs), isAssumed: !systems[at], flag }
         : undefined;
-    const plan = { name, types, places: places[at], crs, move, expected, isStored };
+    const plan = { name, types, places: places[at], folderValues, crs, move, expected, isStored };
     // The readers hold a feature to its limit.
     return {
       name,

@@ -25,10 +25,11 @@ const LARGEST_COORDINATE = 1e15;
 /** As a width in metres, too small for a parcel. In degrees, few are wider. */
 const SPECK = 0.5;
 
-function valuesIn({ types, places }: FeaturePlan, json: string): Value[] {
+function valuesIn({ types, places, folderValues }: FeaturePlan, json: string): Value[] {
   const own = JSON.parse(json) as Value[];
   const values = mapped(types, (): Value => null);
   places.forEach((place, at) => (values[place] = valueAs(types[place], own[at])));
+  folderValues?.forEach((value, at) => (values[places[places.length - folderValues.length + at]] = value));
   return values;
 }
 

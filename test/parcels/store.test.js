@@ -1,6 +1,6 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { generateParcels, parcelsLoad, parcelsQuery } from 'citytrace';
 import fc from 'fast-check';
@@ -292,3 +292,19 @@ it('refuses an id that does not tell features apart, and another id than its own
   await expect(parcelsLoad(features.slice(0, 1), { store, id: 'kind' })).rejects.toThrow(/known by id/);
   expect(await found(store)).toHaveLength(20);
 });
+
+it.each(['parquet', 'shp', 'geojson', 'csv'])(
+  'takes attributes from the folders of %s files',
+  async (ending) => {
+    const { store: first } = await stored([square([1, 1, 2, 2], { id: 7 })]);
+    const table = newFolder();
+    for (const county of ['007', 'North%20End', '__HIVE_DEFAULT_PARTITION__']) {
+      const folder = join(table, 'ID=8', `county=${county}`);
+      mkdirSync(folder, { recursive: true });
+      await parcelsQuery({ store: first, output: join(folder, `part.${ending}`) });
+    }
+    const { store } = await stored(table);
+    expect(await found(store, {})).toEqual([7, 7, 7]);
+    expect(new Set(await found(store, {}, 'county'))).toEqual(new Set(['007', 'North End', null]));
+  },
+);

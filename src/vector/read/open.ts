@@ -1,5 +1,6 @@
 import { inputError } from '../../errors.js';
 import { findFiles, type InputFile } from '../../table/files.js';
+import { lacking } from '../../table/header.js';
 import { rowsAsLines } from '../../table/json.js';
 import { withAllKeys } from '../../table/json-keys.js';
 import { parseRecord } from '../../table/line-rows.js';
@@ -74,6 +75,19 @@ async function openFile(
   throw inputError(`${name}: the file is empty: it has no features. Check the export that made it.`);
 }
 
+function withFolderFields(source: VectorSource, { folderColumns }: InputFile): VectorSource {
+  const more = lacking(
+    source.fields.map(({ name }) => name),
+    folderColumns,
+  );
+  if (more.length === 0) return source;
+  return {
+    ...source,
+    fields: [...source.fields, ...more.map(([name]) => ({ name, type: 'text' as const }))],
+    folderValues: more.map(([, value]) => value || null),
+  };
+}
+
 /** The files that an input names. A Shapefile's other parts, which a folder or a glob brings along, are not among them. */
 async function findVectorFiles(context: OpenContext, paths: readonly string[]): Promise<InputFile[]> {
   const found = await findFiles(paths, context.signal, context.remote);
@@ -99,7 +113,7 @@ export async function openVectors(
   const sources: VectorSource[] = [];
   for (const file of await findVectorFiles(context, paths)) {
     context.signal?.throwIfAborted();
-    sources.push(...(await openFile(context, file, options)));
+    for (const source of await openFile(context, file, options)) sources.push(withFolderFields(source, file));
   }
   return sources;
 }

@@ -5,7 +5,7 @@ import type { InputFile } from '../../table/files.js';
 import type { OpenContext } from '../../table/open.js';
 import type { ReadOptions } from '../../table/spec.js';
 import type { Chunks } from '../../table/streams.js';
-import type { Layer } from '../layer.js';
+import type { Layer, Value } from '../layer.js';
 
 export interface VectorOptions extends ReadOptions {
   /** Which layer of a GeoPackage, or which Shapefile of a zip. */
@@ -27,6 +27,8 @@ export interface VectorSource
   extends Layer, Pick<TextSource<unknown>, 'name' | 'content' | 'estimatedSize' | 'parquetFile'> {
   /** From a store: the geometry is sound, and the label holds its codes. */
   readonly isStored?: boolean;
+  /** The values of the last fields, which come from the names of folders and are in no record. */
+  readonly folderValues?: readonly Value[];
 }
 
 export type Reader = (

@@ -120,8 +120,9 @@ export function openWktTable(
     { ...options, wholeRows: true },
   );
   if (!source) return undefined;
-  const { header, cells } = source.plan;
-  const types = text.types?.below(source.plan.preambleLines) ?? typesIn(sidecars.csvt, header.length);
+  const { header, cells, constants } = source.plan;
+  const types =
+    text.types?.below(source.plan.preambleLines) ?? typesIn(sidecars.csvt, header.length - constants.length);
   const columns = header
     .map((name, cell) => ({ name, cell, type: types.at(cell) ?? 'text' }))
     .filter(({ cell }) => cell !== cells.geometry);

@@ -22,7 +22,7 @@ const square = (x, y, side) =>
 const TAPS = [
   ['card', 'time', 'station', 'type'],
   ...['01067', '北 2', 'c3'].flatMap((card) => [
-    [card, at('08:05'), '老街', 'in'],
+    [card, at('09:05'), '老街', 'in'],
     [card, at('12:35'), 'Old Street', 'out'],
   ]),
 ];
@@ -116,10 +116,14 @@ export async function fed(file, options) {
 }
 
 const timezone = '+08:00';
-const job = (run) => (file, options) => collect(run(file, { threads: 1, timezone, ...options }));
+const job =
+  (run, settings = { threads: 1, timezone }) =>
+  (file, options) =>
+    collect(run(file, { ...settings, ...options }));
+const NO_TIMES = { threads: 1 };
 /** The other files stay in UTF-8. */
-const side = (flag, run) =>
-  job((file, { encoding, ...options }) => run(file, { ...options, [`${flag}Encoding`]: encoding }));
+const side = (flag, run, settings) =>
+  job((file, { encoding, ...options }) => run(file, { ...options, [`${flag}Encoding`]: encoding }), settings);
 const NEAR = { within: '25m', like: 'name=0.8', id: 'id' };
 
 /** Each with its table, the rows in its answer, and how to run it on a file. */
@@ -141,21 +145,25 @@ export const READERS = {
     3,
     side('card', (file, options) => metroSimilar(clean(TAPS), { ...options, minTrips: 1, card: `@${file}` })),
   ],
-  setjoin: [TOKENS, 1, job((file, options) => setjoin(file, { ...options, threshold: 0.5 }))],
+  setjoin: [TOKENS, 1, job((file, options) => setjoin(file, { ...options, threshold: 0.5 }), NO_TIMES)],
   'setjoin --with': [
     TOKENS,
     4,
-    side('with', (file, options) => setjoin(clean(TOKENS), { ...options, threshold: 0.5, with: file })),
+    side(
+      'with',
+      (file, options) => setjoin(clean(TOKENS), { ...options, threshold: 0.5, with: file }),
+      NO_TIMES,
+    ),
   ],
   traces: [FIXES, 3, job(tracesConvert)],
-  dedupe: [PLACES, 1, job((file, options) => dedupe(file, { ...options, ...NEAR }))],
+  dedupe: [PLACES, 1, job((file, options) => dedupe(file, { ...options, ...NEAR }), NO_TIMES)],
   'dedupe --with': [
     PLACES,
     4,
-    side('with', (file, options) => dedupe(clean(PLACES), { ...options, ...NEAR, with: file })),
+    side('with', (file, options) => dedupe(clean(PLACES), { ...options, ...NEAR, with: file }), NO_TIMES),
   ],
   'plates scan': [PLACED_READS, 2, job(platesScan)],
-  'plates watch': [PLACED_READS, 2, job(platesWatch)],
+  'plates watch': [PLACED_READS, 2, job(platesWatch, { timezone })],
   'plates feed': [PLACED_READS, 4, (file, options) => fed(file, { timezone, ...options })],
   '--cameras': [
     CAMERAS,
@@ -170,9 +178,16 @@ export const READERS = {
   parcels: [
     PARCELS,
     2,
-    job((file, options) => totals(file, clean(PATCHES), { ...options, patchEncoding: 'utf-8' }, 'class')),
+    job(
+      (file, options) => totals(file, clean(PATCHES), { ...options, patchEncoding: 'utf-8' }, 'class'),
+      NO_TIMES,
+    ),
   ],
-  patches: [PATCHES, 2, side('patch', (file, options) => totals(clean(PARCELS), file, options, 'kind'))],
+  patches: [
+    PATCHES,
+    2,
+    side('patch', (file, options) => totals(clean(PARCELS), file, options, 'kind'), NO_TIMES),
+  ],
 };
 
 /** Without the name of the column, which is the file's own. */

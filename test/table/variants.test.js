@@ -83,12 +83,6 @@ const TIMES = {
   'a date and a time as numbers': inTwoColumns('YMMDD', 'hms'),
 };
 
-const ENCODINGS = [
-  ['gbk', gbk],
-  ['utf-16le', utf16],
-  ['utf-16be', (text) => utf16(text).swap16()],
-];
-
 const ODD_FOLDER = `九月 (2) [it's] {a,b}`;
 
 describe.each(Object.entries(READERS))('%s', (reader, [table, count, read]) => {
@@ -115,9 +109,15 @@ describe.each(Object.entries(READERS))('%s', (reader, [table, count, read]) => {
     expect(await answerFor(fileWith(write(table)))).toEqual(clean);
   });
 
-  it.each(ENCODINGS)('takes %s when it is named, and otherwise names the flag', async (encoding, encode) => {
-    const file = fileWith(encode(csvOf(table, { newline: '\r\n' })));
-    expect(await answerFor(file, { encoding })).toEqual(clean);
+  it('takes UTF-16 by its byte order mark', async () => {
+    const bytes = utf16(csvOf(table, { newline: '\r\n' }));
+    for (const file of [fileWith(bytes), fileWith(bytes.swap16())])
+      expect(await answerFor(file)).toEqual(clean);
+  });
+
+  it('takes GBK when it is named, and otherwise names the flag', async () => {
+    const file = fileWith(gbk(csvOf(table, { newline: '\r\n' })));
+    expect(await answerFor(file, { encoding: 'gbk' })).toEqual(clean);
     const flag = /--\w+/.exec(reader)?.[0] ?? (reader === 'patches' ? '--patch' : '-');
     await expect(read(file)).rejects.toThrow(new RegExp(`not UTF-8 text.* ${flag}-encoding gbk`));
   });
@@ -201,7 +201,7 @@ describe.each([
   it('keeps line breaks in quotes together wherever a chunk ends, and lets a stray quote spoil only its line', async () => {
     const read = (plate, note) => `${plate},2018-09-01 08:05,114,22,${note}\n`;
     const long = Array.from({ length: 9000 }, (_, at) => read(`A${at}`, `"a\n${read('B1', 'c')}d"`)).join('');
-    const plain = read('C1', '').repeat(60);
+    const plain = Array.from({ length: 60 }, (_, at) => read(`E${at}`, '')).join('');
     const rejects = newPath('rejects.csv');
     const file = fileWith(
       `plate,time,lon,lat,note\n${long}${read('D1', '"e')}${plain}${read('D2', '"f')}${read('C2', '')}`,
@@ -222,12 +222,12 @@ describe.each([
   it('warns of rounded ids at once, and in the summary', async () => {
     const warnings = [];
     const file = fileWith(
-      `read,plate,time,lon,lat\n${'6.02141E+08,A1,2018-09-01 08:05,114,22\n'.repeat(9000)}`,
+      `plate,time,lon,lat\nA1,2018-09-01 08:05,114,22\n${'6.02141E+08,2018-09-01 08:05,114,22\n'.repeat(9000)}`,
     );
     const { summary } = await follow(file, {
       onProgress: ({ warning }) => warning && warnings.push(warning),
     });
-    expect(warnings).toEqual([expect.stringMatching(/ids in "read" were rounded/)]);
+    expect(warnings).toEqual([expect.stringMatching(/ids in "plate" were rounded/)]);
     expect(summary.notes).toEqual(warnings);
   });
 });

@@ -337,9 +337,9 @@ describe('ids that a spreadsheet has rounded', () => {
 
   it('stops at one in a side file, and names its row', async () => {
     const scan = citytrace.platesScan([{ plate: '粤B12345', camera: '1', time: '2018-09-01 08:00' }], {
-      cameras: fileWith('camera,lon,lat\n1,114,22\n6.02141E+08,114,22\n'),
+      sections: fileWith('from,to,min_seconds\n1,2,60\n1,6.02141E+08,60\n'),
     });
-    await expect(scan).rejects.toThrow(/row 3: ids in "camera" were rounded .* 6\.02141E\+08.* as text/);
+    await expect(scan).rejects.toThrow(/row 3: ids in "to" were rounded .* 6\.02141E\+08.* as text/);
   });
 });
 

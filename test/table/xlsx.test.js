@@ -275,7 +275,6 @@ describe('writing', () => {
     await parcelsClip(await workbookWith({ rows }), fileWith('wkt\n"POLYGON((5 5,6 5,6 6,5 5))"'), {
       crs: 'metres',
       erase: true,
-      crs: 'metres',
       output,
     });
     expect((await readSheet(output)).slice(1).map((row) => row.slice(0, 5))).toEqual([

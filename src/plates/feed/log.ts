@@ -1,5 +1,6 @@
 import { type FileHandle, open } from 'node:fs/promises';
 import { fileError } from '../../errors.js';
+import { markedEncoding } from '../../table/encoding.js';
 import { joinQuoted, QUOTE_MILLISECONDS, QuotedLines } from '../../table/quoted-lines.js';
 import { compressionOf } from '../../table/streams.js';
 import { linesInUtf8, type LiveInput, liveLines, LONGEST_LINE, splitLines } from '../../table/live-lines.js';
@@ -55,13 +56,16 @@ export class GrowingLog implements Log {
   constructor(
     public path: string,
     private readonly identity: string,
-    private readonly encoding: string,
+    private encoding: string,
     /** It is then held open, to be read to its end under whatever name. Otherwise there may be thousands. */
     readonly follows: boolean,
   ) {}
 
-  async isCompressed(): Promise<boolean> {
-    return compressionOf(await this.read(0, 4)) !== undefined;
+  /** Compressed bytes and UTF-16 cannot be cut at line ends. A byte order mark settles the encoding. */
+  async hasPlainLines(): Promise<boolean> {
+    const start = await this.read(0, 4);
+    this.encoding = markedEncoding(start) ?? this.encoding;
+    return !compressionOf(start) && !this.encoding.startsWith('utf-16');
   }
 
   /** Whether it still begins as it did. */

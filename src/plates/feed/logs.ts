@@ -85,12 +85,7 @@ export class Logs {
     const log = new GrowingLog(resolve(name), identity, encoding, options.follow === true);
     log.isFinished = options.state === undefined;
     let cursor: Cursor | undefined;
-    if (
-      size === undefined ||
-      isWorkbookName(name) ||
-      encoding.startsWith('utf-16') ||
-      (await log.isCompressed())
-    ) {
+    if (size === undefined || isWorkbookName(name) || !(await log.hasPlainLines())) {
       await log.close();
       if (options.state === undefined)
         cursor = new Cursor(

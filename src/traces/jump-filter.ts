@@ -25,6 +25,9 @@ function vouchedSpeed(speeds: number[], straightness: number): number {
   return isSteady && straightness >= 0.7 ? 2 * slowest : 0;
 }
 
+/** So many fast legs, and such a share of all, are no accident. */
+const [FAST_LEGS, FAST_SHARE] = [3, 1 / 8];
+
 /** Rejects the fixes that a vehicle could not have reached at twice the best speed that it keeps up. */
 export class JumpFilter {
   /** 1 for each fix that begins a new trip, as the vehicle stays where it jumped to. */
@@ -106,7 +109,25 @@ export class JumpFilter {
       const straightness = this.metres(marks[at - legs], marks[at]) / lengths.reduce((a, b) => a + b);
       limit = Math.max(limit, vouchedSpeed(speeds, straightness));
     }
-    return limit;
+    return Math.max(limit, 2 * this.habitualSpeed(marks));
+  }
+
+  /**
+   * A train that reports seldom and stops often keeps up no speed, nor does an aircraft that circles. But many
+   * of their legs are fast, and unlike a jump's, none of those is undone by the leg beside it.
+   */
+  private habitualSpeed(marks: readonly number[]): number {
+    const { times } = this.fixes;
+    const lengths = marks.slice(1).map((fix, leg) => this.metres(marks[leg], fix));
+    const goesOn = (leg: number): boolean =>
+      leg < 0 ||
+      leg + 1 === lengths.length ||
+      2 * this.metres(marks[leg], marks[leg + 2]) >= lengths[leg] + lengths[leg + 1];
+    const fast = lengths
+      .map((metres, leg) => metres / (times[marks[leg + 1]] - times[marks[leg]]))
+      .filter((speed, leg) => speed > ROAD_SPEED && speed <= AIR_SPEED && goesOn(leg - 1) && goesOn(leg))
+      .sort((a, b) => a - b);
+    return fast.length >= Math.max(FAST_LEGS, FAST_SHARE * lengths.length) ? fast[fast.length >> 1] : 0;
   }
 
   /**

@@ -41,6 +41,13 @@ describe('jumps', () => {
     expect(summary.rejected).toEqual({});
   });
 
+  it.each([
+    ['a train that stops between most fixes', (at) => [240 * at, 20_000 * (at >> 1) + 2000 * (at % 2), 0]],
+    ['an aircraft that circles', (at) => [60 * at, 4000 * Math.cos(1.65 * at), 4000 * Math.sin(1.65 * at)]],
+  ])('are not seen in %s', async (_, fixAt) => {
+    expect((await trips(track(times(30, fixAt)))).summary.rejected).toEqual({});
+  });
+
   it('are found in a flight that begins with a long wait', async () => {
     let x = 0;
     const rows = times(2000, (at) => [
@@ -139,6 +146,18 @@ describe('vehicles', () => {
       await expect(collect(job(file))).rejects.toThrow('--map vehicle=Kennung');
     expect((await trips(file, { map: { vehicle: 'Kennung' } })).rows).toHaveLength(2);
     expect((await trips(file, { oneVehicle: true })).summary.counts.vehicles).toBe(1);
+  });
+
+  it.each([
+    ['side by side', times(60, (at) => [`v${at % 2}`, 30 * at, 70 * (at >> 1), 200 * (at % 2)])],
+    ['in shifts', times(60, (at) => [`v${(at / 20) | 0}`, 30 * at, 70 * at, 3000 * ((at / 20) | 0)])],
+  ])('that are near each other stop it too: %s', async (_, rows) => {
+    await expect(trips(table(HEADER, rows))).rejects.toThrow('--map vehicle=Kennung');
+  });
+
+  it('are one where a column flickers, on the move or at rest', async () => {
+    const rows = times(200, (at) => [at % 3, 10 * at, 100 * Math.min(at, 100), (at * 7) % 11]);
+    expect((await trips(table('signal,time,x_m,y_m', rows))).rows).toMatchObject([{ points: 200 }]);
   });
 
   it('are not the numbers of the rows', async () => {

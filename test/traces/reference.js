@@ -62,7 +62,7 @@ export function bestDrivable(track, speed) {
 
 const KM_H = 1 / 3.6;
 
-/** Twice the best speed that three legs in a row keep up. */
+/** Twice the best speed that three legs in a row keep up, or that many legs have. */
 function limitOf(stretch) {
   const leg = Math.min(20, (stretch.at(-1).time - stretch[0].time) / 6);
   const marks = [stretch[0]];
@@ -75,7 +75,15 @@ function limitOf(stretch) {
     const isSteady = fastest <= 1500 * KM_H ? fastest <= 2 * slowest : legs > 1 && fastest <= 1.1 * slowest;
     return legs > 0 && isSteady && flat(some[0], some.at(-1)) >= 0.7 * lengthOf(some) ? 2 * slowest : 0;
   });
-  return Math.max(200 * KM_H, ...vouched);
+  const turnsBack = (three) => three.length === 3 && flat(three[0], three[2]) < lengthOf(three) / 2;
+  const fast = marks.slice(1).flatMap((fix, at) => {
+    const speed = flat(marks[at], fix) / (fix.time - marks[at].time);
+    const isUndone = turnsBack(marks.slice(at, at + 3)) || (at > 0 && turnsBack(marks.slice(at - 1, at + 2)));
+    return speed > 200 * KM_H && speed <= 1500 * KM_H && !isUndone ? [speed] : [];
+  });
+  const isHabit = fast.length >= 3 && 8 * fast.length >= marks.length - 1;
+  const median = fast.sort((a, b) => a - b)[Math.floor(fast.length / 2)];
+  return Math.max(200 * KM_H, ...vouched, isHabit ? 2 * median : 0);
 }
 
 /** The default rule on a stretch with no silence: the best score, and the shortest path that has it. */

@@ -76,9 +76,9 @@ export class Redis {
   async refuseLaterFormat(prefix: string, format: number, scope: string): Promise<void> {
     const literal = (text: string): string => text.replace(/[\\*?[\]]/g, '\\$&');
     const pattern = `${literal(prefix)}:v[0-9]*:${literal(scope)}*`;
-    let [cursor, keys] = ['0', [] as string[]];
+    let cursor = '0';
     do {
-      [cursor, keys] = await this.send<[string, string[]]>(
+      const [next, keys] = await this.send<[string, string[]]>(
         'SCAN',
         cursor,
         'MATCH',
@@ -86,6 +86,7 @@ export class Redis {
         'COUNT',
         '10000',
       );
+      cursor = next;
       for (const key of keys) {
         const [, found, rest] = /^:v(\d+):([^]*)/.exec(key.slice(prefix.length)) ?? [];
         if (Number(found) > format && rest.startsWith(scope))

@@ -136,6 +136,11 @@ it('gives a trail the reads that scan keeps, and counts the others', async () =>
   expect(summary.rejected).toEqual({ duplicate: 1 });
 });
 
+it('stops at a column that has too many values to be plate types', async () => {
+  const vehicles = Array.from({ length: 3000 }, (_, type) => `A1,${type}`);
+  await expect(platesScan(hopping(...vehicles))).rejects.toThrow(/plate types.*--map/);
+});
+
 it('folds a whole column as the plain rule folds each plate', async () => {
   const letters = [...LATIN_OF.keys()].flatMap((letter) => [letter, letter.toLowerCase()]);
   const unit = fc.constantFrom(...letters, ...'0001234567aZ冀 -·ЖßÖ٣Ａ');

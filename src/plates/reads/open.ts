@@ -16,9 +16,10 @@ import { checkMap } from '../../table/roles.js';
 import type { Scan } from '../../table/scan.js';
 import type { Input } from '../../table/spec.js';
 import { areSeconds, parsePeriod, requireTimesOfDay, settleZone } from '../../table/time/settle.js';
-import { listSome, plural } from '../../table/units.js';
+import { formatCount, listSome, plural } from '../../table/units.js';
 import type { TimeType } from '../conflict-rows.js';
 import { MAX_CAMERAS, type Roads } from '../network.js';
+import { MAX_TYPES } from './plate.js';
 import type { ReadPlatesParams, ReadPlatesResult } from './plate-reader.js';
 import { numbererOf, readRoads, type RoadOptions, tooManyCameras } from './roads.js';
 import { CAMERAS, POSITION_ROLES, readsSpec, SECTIONS } from './tables.js';
@@ -140,6 +141,11 @@ export async function scanReads<Params, Result extends ReadPlatesResult>(
   const names = [...numbers.keys()];
   const typeNumbers = new Map([['', 0]]);
   const typesOfPiece = scan.results.map(({ types }) => Int32Array.from(types, numbererOf(typeNumbers)));
+  if (typeNumbers.size > MAX_TYPES || typesOfPiece.some(({ length }) => length > MAX_TYPES)) {
+    throw inputError(
+      `${sources[0].name}: more than ${formatCount(MAX_TYPES)} plate types. Check with --map that the right column is taken for them.`,
+    );
+  }
   const scanned = { scan, names, camerasOfPiece, types: [...typeNumbers.keys()], typesOfPiece };
   if (sources.length === 0) return scanned;
 

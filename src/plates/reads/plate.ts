@@ -6,6 +6,10 @@ export const KEY_SEPARATOR = '\x1f';
 /** Longer plates and plate types are surely something else. */
 export const MAX_PART_BYTES = 62;
 
+/** What a camera's number leaves of 32 bits, for that of a plate type. */
+export const TYPE_BITS = 11;
+export const MAX_TYPES = 2 ** TYPE_BITS;
+
 export function splitKey(key: string): [plate: string, type: string] {
   const at = key.indexOf(KEY_SEPARATOR);
   return [key.slice(0, at), key.slice(at + 1)];

@@ -1,7 +1,9 @@
 import { kernel } from '../../engine/engine.js';
 import { KeyedWriter, type PayloadField } from '../../table/keyed.js';
 import type { TablePiece } from '../../table/reader.js';
+import { newInts } from '../../table/workspace.js';
 import type { OpenedReads } from '../reads/open.js';
+import { TYPE_BITS } from '../reads/plate.js';
 import { PlateReader, type ReadPlatesParams, type ReadPlatesResult } from '../reads/plate-reader.js';
 import { TrailCollector, type TrailRead } from '../trail.js';
 
@@ -9,11 +11,10 @@ import { TrailCollector, type TrailRead } from '../trail.js';
 
 export const RECORDS = 'reads';
 
-/** What a record holds after its time and its camera, in this order. */
+/** What a record holds after its time, and the word of its camera and type, in this order. */
 export interface Carried {
   readonly positions: boolean;
   readonly looks: boolean;
-  readonly types: boolean;
   readonly ids: boolean;
 }
 
@@ -23,9 +24,12 @@ export function carriedBy({ sources, hasPositions }: OpenedReads): Carried {
   return {
     positions: hasPositions,
     looks: has('make', 'colour', 'confidence'),
-    types: has('plate_type'),
     ids: has('read'),
   };
+}
+
+function packCodes(cameras: Int32Array, types: Int32Array, count: number, words: Int32Array): void {
+  for (let row = 0; row < count; row++) words[row] = (cameras[row] << TYPE_BITS) | types[row];
 }
 
 interface PartitionParams extends ReadPlatesParams {
@@ -42,13 +46,13 @@ export const partitionReads = kernel<PartitionParams, ReadPlatesResult & { trail
   (params) => (task, piece) => {
     const { carried, partitions } = params;
     const reader = new PlateReader(task, piece, params);
+    const words = newInts(reader.table.rows.capacity);
     const payload: PayloadField[] = [
       [reader.times.values, 8],
-      [reader.cameras.codes, 4],
+      [words, 4],
     ];
     if (carried.positions) payload.push(...reader.positions.map(({ values }): PayloadField => [values, 8]));
     if (carried.looks) payload.push([reader.looks, 4]);
-    if (carried.types) payload.push([reader.types.codes, 4]);
     const trail = params.trail === undefined ? undefined : new TrailCollector(reader, params.trail);
     const { rows, kept, rawShift } = reader.table;
     const writer = new KeyedWriter(
@@ -61,6 +65,7 @@ export const partitionReads = kernel<PartitionParams, ReadPlatesResult & { trail
     );
     while (reader.next()) {
       trail?.addBatch();
+      packCodes(reader.cameras.codes, reader.types.codes, rows.count, words);
       writer.addBatch();
     }
     writer.emit(RECORDS);

@@ -6,9 +6,9 @@ import type { Task } from '../../engine/engine.js';
 import { groupRecords, type Groups } from '../../table/keyed.js';
 import type { RejectLog } from '../../table/rejects.js';
 import type { Cells } from '../../table/rows.js';
-import { allBytes } from '../../table/workspace.js';
+import { allBytes, newInts } from '../../table/workspace.js';
 import { comparePlaces, isRepeat } from '../network.js';
-import { KEY_SEPARATOR } from '../reads/plate.js';
+import { KEY_SEPARATOR, MAX_TYPES, TYPE_BITS } from '../reads/plate.js';
 import { type Carried, RECORDS } from './records.js';
 import { newSighting, sightingAt, type Tracks } from './tracks.js';
 
@@ -32,32 +32,34 @@ interface Columns {
   readonly ids?: Cells;
 }
 
-function offsetsOf({ positions, looks, types }: Carried): {
-  looksAt: number;
-  typeAt: number;
-  payloadBytes: number;
-} {
-  const looksAt = positions ? 28 : 12;
-  const typeAt = looksAt + (looks ? 4 : 0);
-  return { looksAt, typeAt, payloadBytes: typeAt + (types ? 4 : 0) };
+const looksOffset = ({ positions }: Carried): number => (positions ? 28 : 12);
+
+/** Leaves the cameras in the words. */
+function takeTypes(words: Int32Array): Int32Array {
+  const types = newInts(words.length);
+  for (let at = 0; at < words.length; at++) {
+    types[at] = words[at] & (MAX_TYPES - 1);
+    words[at] >>= TYPE_BITS;
+  }
+  return types;
 }
 
 function columnsOf(groups: Groups, { carried, camerasOfPiece, typesOfPiece }: TrackParams): Columns {
   const { keys, starts, count } = groups;
-  const [cameras, types, looks] = [count, count, carried.looks ? count : 0].map(
-    (length) => new Int32Array(length),
-  );
-  const { looksAt, typeAt } = offsetsOf(carried);
+  const [cameras, looks] = [new Int32Array(count), new Int32Array(carried.looks ? count : 0)];
+  const looksAt = looksOffset(carried);
   for (const { piece, view, payloads, places } of groups.batches) {
     const [numbers, typeNumbers] = [camerasOfPiece[piece], typesOfPiece[piece]];
-    const readsTypes = carried.types && typeNumbers.some((type) => type !== NO_TYPE);
     for (let i = 0; i < places.length; i++) {
-      const code = view.getInt32(payloads[i] + 8, true);
-      cameras[places[i]] = code < 0 ? code : numbers[code];
+      const word = view.getInt32(payloads[i] + 8, true);
+      const code = word >> TYPE_BITS;
+      // They stay in one word until all are in place, since each scattered write misses the cache.
+      cameras[places[i]] =
+        ((code < 0 ? code : numbers[code]) << TYPE_BITS) | typeNumbers[word & (MAX_TYPES - 1)];
       if (carried.looks) looks[places[i]] = view.getInt32(payloads[i] + looksAt, true);
-      if (readsTypes) types[places[i]] = typeNumbers[view.getInt32(payloads[i] + typeAt, true)];
     }
   }
+  const types = takeTypes(cameras);
   const [xs, ys] = [12, 20].map((offset) =>
     carried.positions ? groups.doubles(offset) : new Float64Array(0),
   );
@@ -205,7 +207,11 @@ export function* readTracks(
   rejects: RejectLog,
 ): Generator<{ tracks: Tracks; ids?: Cells }> {
   const { carried, listRejects, names } = params;
-  const shape = { payloadBytes: offsetsOf(carried).payloadBytes, texts: Number(carried.ids), listRejects };
+  const shape = {
+    payloadBytes: looksOffset(carried) + (carried.looks ? 4 : 0),
+    texts: Number(carried.ids),
+    listRejects,
+  };
   const keyEnds = Texts.from(params.types.map((type) => KEY_SEPARATOR + type));
   for (const groups of groupRecords(task, RECORDS, shape)) {
     const columns = columnsOf(groups, params);

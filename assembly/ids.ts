@@ -28,19 +28,19 @@ function endOfWhole(start: i32, end: i32): i32 {
   return point;
 }
 
-function lanesOf(bytes: v128, byte: u8): v128 {
-  return i8x16.eq(bytes, i8x16.splat(byte));
-}
+// A byte's kinds are the bits that the tables of its two halves share:
+//   0x01 `#`, `*`, `+` and `.`      0x10 below `0`
+//   0x02 the first byte of `×`      0x20 `:`
+//   0x04 those of `•`, `●` and `＊`  0x40 `_`
+//   0x80 `X` and `x`
+const BY_LOW = memory.data<u8>([
+  0x10, 0x10, 0x14, 0x13, 0x10, 0x10, 0x10, 0x10, 0x90, 0x10, 0x31, 0x11, 0x10, 0x10, 0x11, 0x54,
+]);
+const BY_HIGH = memory.data<u8>([0x10, 0x10, 0x11, 0x20, 0, 0xc0, 0, 0x80, 0, 0, 0, 0, 0x02, 0, 0x04, 0]);
+/** Half a byte, the odd kinds, the separators, and a letter's case. Loaded once, they stay in registers, where a constant is made anew at each use. */
+const MASKS = memory.data<u32>([0x0f0f0f0f, 0x07070707, 0x70707070, 0x20202020]);
 
-/** The lanes of `*`, `+`, `#`, `X`, `x` and `.`, and of the first bytes of `•`, `●`, `×` and `＊`. */
-function oddLanes(bytes: v128): v128 {
-  const signs = v128.or(lanesOf(v128.or(bytes, i8x16.splat(1)), 0x2b), lanesOf(bytes, 0x23));
-  const marks = v128.or(lanesOf(v128.or(bytes, i8x16.splat(0x20)), 0x78), lanesOf(bytes, 0x2e));
-  const leads = v128.or(v128.or(lanesOf(bytes, 0xe2), lanesOf(bytes, 0xc3)), lanesOf(bytes, 0xef));
-  return v128.or(v128.or(signs, marks), leads);
-}
-
-/** Points, accents and a lone X are common, so a text that has one of the odd bytes gets a closer look. */
+/** Points and accents are common, so a text that has one of the odd bytes gets a closer look. */
 function looksOdd(start: i32, end: i32): bool {
   if (byteAt(start + 1) == POINT) return true;
   for (let at = start; at < end; at++) {
@@ -57,29 +57,37 @@ function looksOdd(start: i32, end: i32): bool {
  * Returns whether there is any. With `isCut`, so is every long id that ends in zero.
  */
 export function screenIds(starts: i32, ends: i32, doubtful: i32, count: i32, isCut: bool): bool {
+  const byLow = v128.load(BY_LOW);
+  const byHigh = v128.load(BY_HIGH);
+  const half = v128.load32_splat(MASKS);
+  const oddKinds = v128.load32_splat(MASKS, 4);
+  const separators = v128.load32_splat(MASKS, 8);
+  const lower = v128.load32_splat(MASKS, 12);
   let any = false;
   for (let row: i32 = 0; row < count; row++) {
     const start = item(starts, row);
     const end = item(ends, row);
     const first = byteAt(start);
+    const leading = v128.or(v128.load8_splat(start), lower);
     let odd = i8x16.splat(0);
     let varied = i8x16.splat(0);
+    let pairsOfX: i32 = 0;
     for (let at = start; at < end; at += 16) {
       const bytes = v128.and(v128.load(at), inline.always(firstLanes(end - at)));
-      odd = v128.or(odd, inline.always(oddLanes(bytes)));
+      const kinds = v128.and(
+        i8x16.swizzle(byLow, v128.and(bytes, half)),
+        i8x16.swizzle(byHigh, v128.and(i16x8.shr_u(bytes, 4), half)),
+      );
+      const xs = i8x16.bitmask(kinds);
+      pairsOfX |= xs & (xs >> 1);
+      odd = v128.or(odd, v128.and(kinds, oddKinds));
       // A filler has one character, in either case, and separators.
-      const isPlain = v128.andnot(
-        i8x16.ge_u(bytes, i8x16.splat(0x30)),
-        v128.or(lanesOf(bytes, 0x3a), lanesOf(bytes, 0x5f)),
-      );
-      varied = v128.or(
-        varied,
-        v128.andnot(isPlain, lanesOf(v128.or(bytes, i8x16.splat(0x20)), (<u8>first) | 0x20)),
-      );
+      const isPlain = i8x16.eq(v128.and(kinds, separators), i8x16.splat(0));
+      varied = v128.or(varied, v128.andnot(isPlain, i8x16.eq(v128.or(bytes, lower), leading)));
     }
     let isDoubtful =
       !v128.any_true(varied) || first < ZERO || first == 0x3f || first == 0x5c || first == 0x5f;
-    if (v128.any_true(odd)) {
+    if (pairsOfX != 0 || v128.any_true(odd)) {
       const whole = endOfWhole(start, end);
       if (whole < end) {
         // Judged again, as the whole number.

@@ -2,6 +2,7 @@ import { whyNoId, withoutZeroFraction } from '../../table/ids.js';
 
 // A vehicle's key is its folded plate, this separator, and its folded plate type.
 export const KEY_SEPARATOR = '\x1f';
+export const SEPARATOR_CODE = KEY_SEPARATOR.charCodeAt(0);
 
 /** Longer plates and plate types are surely something else. */
 export const MAX_PART_BYTES = 62;
@@ -15,7 +16,7 @@ export function splitKey(key: string): [plate: string, type: string] {
   return [key.slice(0, at), key.slice(at + 1)];
 }
 
-export const hasNoType = (key: string): boolean => key[key.length - 1] === KEY_SEPARATOR;
+export const hasNoType = (key: string): boolean => key.charCodeAt(key.length - 1) === SEPARATOR_CODE;
 
 const pairs = (others: string, latin: string): [string, string][] =>
   [...others].map((character, at) => [character, latin[at]]);

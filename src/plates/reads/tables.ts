@@ -68,7 +68,7 @@ export const readsSpec = (byCamera: boolean, needsCamera = false): TableSpec => 
   layouts: LAYOUTS,
 });
 
-const camera: Role = { names: words(`${CAMERA_NAMES} id 编号 name 名称`), id: 'orEmpty' };
+const camera: Role = { names: words(`${CAMERA_NAMES} id 编号 name 名称`), id: 'orNone' };
 
 export const CAMERAS: TableSpec = {
   prefix: 'cameras',

@@ -60,8 +60,7 @@ export async function* watchLines(
     watcher.partitions.set(0, partition);
     let [lines, savedAt] = [0, performance.now()];
     const take = ({ reads, rejects, rows, lines: more }: Parsed): void => {
-      for (const read of reads) read.line += lines + 1;
-      watcher.add(partition, reads);
+      watcher.add(partition, reads, (line) => lines + line + 1);
       run.account(
         watcher.name,
         rows,

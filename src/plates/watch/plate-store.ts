@@ -1,7 +1,7 @@
 import { combine, mix } from '../../columns/bytes.js';
 import { SECOND } from '../../table/units.js';
 import type { Read } from '../conflict-rows.js';
-import { KEY_SEPARATOR } from '../reads/plate.js';
+import { KEY_SEPARATOR, SEPARATOR_CODE } from '../reads/plate.js';
 
 // The last reads of each active plate, in bytes of our own. As objects they would take five times the
 // memory, and the collector would stall on them.
@@ -24,13 +24,11 @@ const CAMERA = 13;
 const LOOKS = 17;
 const POSITION = 21;
 
-const SEPARATOR = KEY_SEPARATOR.charCodeAt(0);
-
 /** Of the plate alone, so that all its types lie in one run of slots. */
 function hashOf(key: string): number {
   let hash = 0;
-  for (let at = 0; at < key.length && key.charCodeAt(at) !== SEPARATOR; at++)
-    hash = combine(hash, key.charCodeAt(at));
+  for (let at = 0, code; at < key.length && (code = key.charCodeAt(at)) !== SEPARATOR_CODE; at++)
+    hash = combine(hash, code);
   return mix(hash);
 }
 

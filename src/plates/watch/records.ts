@@ -55,7 +55,6 @@ export function takeRecords(
         'partition. --unkeyed reject sets such reads aside.',
     );
   });
-  for (const read of keyed) read.line = records[read.line].offset;
-  watcher.add(partition, keyed);
+  watcher.add(partition, keyed, (line) => records[line].offset);
   return { rows, rejects: rejects.map((reject) => ({ ...reject, line: records[reject.line].offset })) };
 }

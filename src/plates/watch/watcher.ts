@@ -97,7 +97,8 @@ export class Watcher {
     }));
   }
 
-  add(partition: Partition, reads: readonly KeyedRead[]): void {
+  /** `rowOf` gives the place in the input of a line among these. */
+  add(partition: Partition, reads: readonly KeyedRead[], rowOf: (line: number) => number): void {
     if (reads.length === 0) return;
     const { hasPositions, roads, timeType, zone } = this.parser.setting!;
     const frame = { hasPositions, planar: roads.planar, timeType, zone };
@@ -107,7 +108,10 @@ export class Watcher {
         `${this.name}: the state in Redis was made with other positions or another zone. Use the same --cameras and --timezone, or a new --group.`,
       );
     }
-    for (const read of reads) detector.add(read);
+    for (const read of reads) {
+      read.line = rowOf(read.line);
+      detector.add(read);
+    }
     partition.activeAt = performance.now();
   }
 

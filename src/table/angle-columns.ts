@@ -8,6 +8,15 @@ import type { Shape } from './spec.js';
 /** The key under which a plan has the cell of a role's hemispheres. */
 export const hemisphereRole = (role: string): string => `hemisphere of ${role}`;
 
+/** Likewise for the cells of its minutes and its seconds. */
+export const partRoles = (role: string): string[] => [`minutes of ${role}`, `seconds of ${role}`];
+
+const AXIS = '(lat|latitude|lon|lng|long|longitude|纬度|经度)?';
+const PART_NAMES = ['m|mins?|minutes?|分', 'secs?|seconds?|s|秒'].map(
+  (part) => new RegExp(`^${AXIS}\\(?(${part})\\)?$`),
+);
+/** These hold N, S, E and W too. */
+const COURSE_NAMES = /heading|course|bearing|wind|travel|航向|行驶|风向/;
 const SIDE = '(hem|hemi|hemisphere|dir|direction|ref|ind|indicator|sign|flag|ns|ew|方向|半球|标识|标志)';
 const HEMISPHERE_NAMES: Record<Axis, RegExp> = {
   lat: new RegExp(
@@ -39,17 +48,39 @@ const angleColumns = ({ shape, cells }: Table): AngleColumn[] =>
     return axis === 'lon' || axis === 'lat' ? [{ role, axis, cell }] : [];
   });
 
+/** The columns right after an angle's that are named as its minutes and seconds. */
+function namedParts(header: readonly string[], { cell }: AngleColumn): number[] {
+  const count = PART_NAMES.findIndex((name, at) => !name.test(foldName(header[cell + 1 + at] ?? '')));
+  return [cell + 1, cell + 2].slice(0, count < 0 ? undefined : count);
+}
+
+/** For a reader that leaves out the columns which no role needs. */
+export const mayHoldParts = (table: Table): number[] =>
+  angleColumns(table).flatMap((column) => namedParts(table.header, column));
+
+/** `lat_min` may be a minimum and `min` a time, but not after each of two columns of whole degrees. */
+function findParts({ header }: Table, columns: AngleColumn[], rows: string[][]): number[][] {
+  // Under a merged cell, the name is in the next row.
+  const names = header.map((name, cell) => name || (rows[0]?.[cell] ?? ''));
+  const parts = columns.map((column) => namedParts(names, column));
+  const isSplit = columns.every(
+    ({ cell }, at) => parts[at].length > 0 && !rows.some((row) => /[.,]\d*[1-9]/.test(row[cell] ?? '')),
+  );
+  return isSplit ? parts : columns.map(() => []);
+}
+
 /** The columns that may hold an angle's hemispheres, for their name or for their place. */
-function candidates(
-  { header, cells }: Table,
-  { axis, cell }: AngleColumn,
-): Record<'named' | 'near', number[]> {
+function candidates({ header, cells }: Table, column: AngleColumn): Record<'named' | 'near', number[]> {
+  const { axis, cell } = column;
+  const last = namedParts(header, column).at(-1) ?? cell;
   const free = [...header.keys()].filter((other) => !Object.values(cells).includes(other));
   // A table with two places has two such columns for each axis.
   free.sort((a, b) => Math.abs(a - cell - 0.25) - Math.abs(b - cell - 0.25));
   return {
     named: free.filter((other) => HEMISPHERE_NAMES[axis].test(foldName(header[other]))),
-    near: free.filter((other) => Math.abs(other - cell) <= 2),
+    near: free.filter(
+      (other) => other >= cell - 2 && other <= last + 2 && !COURSE_NAMES.test(foldName(header[other])),
+    ),
   };
 }
 
@@ -108,7 +139,7 @@ function requireOwnAxes(file: string, { header }: Table, columns: AngleColumn[],
   }
 }
 
-/** `cells` are the columns of hemispheres, which must be read too. */
+/** `cells` are the columns of hemispheres, minutes and seconds, which must be read too. */
 export function planAngles(
   file: string,
   table: Table,
@@ -117,6 +148,7 @@ export function planAngles(
   const columns = angleColumns(table);
   const [angles, cells]: [Record<string, AnglePlan>, Record<string, number>] = [{}, {}];
   const beside = findHemispheres(table, columns, rows);
+  const parts = findParts(table, columns, rows);
   const hasHemispheres = beside.some((cell) => cell !== undefined);
   const hasLetters = columns.some(({ cell }) => rows.some((row) => /[^\d.,-]/.test(row[cell] ?? '')));
   if (hasLetters) requireOwnAxes(file, table, columns, rows);
@@ -124,6 +156,7 @@ export function planAngles(
   columns.forEach(({ role, axis, cell }, at) => {
     const side = beside[at];
     if (side !== undefined) cells[hemisphereRole(role)] = side;
+    parts[at].forEach((part, place) => (cells[partRoles(role)[place]] = part));
     angles[role] = {
       axis,
       packedParts,

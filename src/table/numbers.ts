@@ -1,5 +1,5 @@
 import { inputError } from '../errors.js';
-import { hemisphereRole } from './angle-columns.js';
+import { hemisphereRole, partRoles } from './angle-columns.js';
 import { type AnglePlan, signedDegrees, splitAngle, type WrittenAngle } from './angles.js';
 import type { Cells, Rows } from './rows.js';
 import { PLAIN_NUMBER, printable } from './units.js';
@@ -72,6 +72,9 @@ const asAngle = (value: number): WrittenAngle => ({
   hasMinus: value < 0,
 });
 
+const partKeys = (plan: NumberPlan, role: string): string[] =>
+  partRoles(role).filter((key) => key in plan.cells);
+
 /** The number in a role's cell, or NaN. `textOf` gives the row's cell for a key of the plan's `cells`. */
 export function readRole(
   plan: NumberPlan,
@@ -81,7 +84,15 @@ export function readRole(
   const [text = '', anglePlan] = [textOf(role), plan.angles?.[role]];
   const value = readNumber(text, plan.decimal, plan.name);
   if (!anglePlan) return value;
-  const angle = Number.isNaN(value) ? splitAngle(text) : asAngle(value);
+  const parts = partKeys(plan, role)
+    .flatMap((key) => textOf(key) ?? [])
+    .map((part) => readNumber(part, plan.decimal, plan.name));
+  let angle = Number.isNaN(value) ? splitAngle(text) : asAngle(value);
+  if (angle && parts.length > 0) {
+    if (!parts.every((part) => part >= 0)) return NaN;
+    // The number 0 has lost the sign of -0.
+    angle = { ...angle, parts: [...angle.parts, ...parts], hasMinus: /^[-−]/.test(text) };
+  }
   const beside = hemisphereRole(role) in plan.cells ? textOf(hemisphereRole(role)) : undefined;
   return angle ? signedDegrees(angle, anglePlan, beside) : NaN;
 }
@@ -134,17 +145,20 @@ export class NumberColumn {
     const unread = parsePlainNumbers(rows, cells, plan.decimal, values, this.spelledEnds);
     const angle = plan.angles?.[role];
     const side = plan.cells[hemisphereRole(role)] as number | undefined;
-    const isAltered = angle && (side !== undefined || angle.isNegative || angle.packedParts > 0);
+    const hasParts = partKeys(plan, role).length > 0;
+    const isAltered = angle && (hasParts || side !== undefined || angle.isNegative || angle.packedParts > 0);
     if (unread === 0 && !isAltered) return;
     if (isAltered) this.spelledEnds?.fill(0);
     const hemispheres = rows.cells(side);
     for (let row = 0; row < rows.count; row++) {
-      if (!Number.isNaN(values[row])) {
+      if (!hasParts && !Number.isNaN(values[row])) {
         if (!isAltered) continue;
         const beside = side === undefined ? undefined : rows.string(hemispheres, row);
         values[row] = signedDegrees(asAngle(values[row]), angle, beside);
       } else if (cells.starts[row] < cells.ends[row])
-        values[row] = readRole(plan, role, (key) => rows.string(key === role ? cells : hemispheres, row));
+        values[row] = readRole(plan, role, (key) =>
+          rows.string(key === role ? cells : rows.cells(plan.cells[key]), row),
+        );
     }
   }
 }

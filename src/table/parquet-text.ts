@@ -1,4 +1,4 @@
-import { mayHoldHemispheres } from './angle-columns.js';
+import { mayHoldHemispheres, mayHoldParts } from './angle-columns.js';
 import { lacking, type Wanted } from './header.js';
 import {
   copyToCsv,
@@ -70,9 +70,10 @@ export function parquetAsText(
     const hemispheres = mayHoldHemispheres({ shape, cells, header }).filter((cell) =>
       /VARCHAR|BLOB|ENUM/.test(types[cell]),
     );
+    const needed = [...Object.values(cells), ...hemispheres, ...mayHoldParts({ shape, cells, header })];
     const needsAll = allColumns || lacksRole || layout !== undefined || missing.length > 0;
     const selected = columns.map((column, cell) =>
-      needsAll || [...Object.values(cells), ...hemispheres].includes(cell)
+      needsAll || needed.includes(cell)
         ? `${asText(sqlName(column), typeOf(cell))} AS ${sqlName(column)}`
         : `NULL AS ${sqlName(column)}`,
     );

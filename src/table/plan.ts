@@ -94,8 +94,8 @@ export function planText(text: Text, wanted: Wanted, options: OpenOptions): Sour
   const names = hasNames
     ? header
     : header.map((own, cell) => (cell >= width ? own : (layoutNames?.[cell] ?? `column_${cell + 1}`)));
-  const { angles, cells: hemispheres } = planAngles(name, { shape, cells: roleCells, header: names }, rows);
-  const cells = { ...roleCells, ...hemispheres, ...findNamedColumns(name, names, options.named ?? []) };
+  const { angles, cells: angleCells } = planAngles(name, { shape, cells: roleCells, header: names }, rows);
+  const cells = { ...roleCells, ...angleCells, ...findNamedColumns(name, names, options.named ?? []) };
   let end = mark;
   for (let line = 0; line < skipLines; line++) {
     end = bufferOf(text.head).indexOf(newline, end) + 1 || text.head.length;

@@ -33,6 +33,9 @@ describe('longitudes and latitudes', () => {
     ['lat,a,lon,b', '3327.000,S,07039.600,W'],
     ['Latitude (°S),Longitude (°W)', '33.45,70.66'],
     ['lat,lon,direction', '-33.45,-70.66,N'],
+    ['lat_deg,lat_min,lon_deg,lon_min', '-33,27,-70,39.6'],
+    ['lat,min,sec,a,lon,min,sec,b', '33,27,0,S,70,39,36,W'],
+    ['lat,lat_min,lon,lon_min', '-33.45,12,-70.66,13'],
   ])('reads the columns %s', async (header, row) => {
     expect((await convert(header, row)).rows).toMatchObject([SANTIAGO]);
   });
@@ -40,6 +43,20 @@ describe('longitudes and latitudes', () => {
   it('keeps the sign of less than a degree, and takes no direction of travel for a hemisphere', async () => {
     expect((await convert('lat,lon', "-0°30',0°6'W")).rows).toMatchObject([{ lat: -0.5, lon: -0.1 }]);
     expect((await convert('lat,lon,dir', '33,70,S')).rows).toMatchObject([{ lat: 33, lon: 70 }]);
+  });
+
+  it('takes no heading or wind for a hemisphere', async () => {
+    expect((await convert('lat,lon,heading,wind', '33,70,S,W')).rows).toMatchObject([{ lat: 33, lon: 70 }]);
+  });
+
+  it('reads minutes from columns of their own, also under merged cells', async () => {
+    const split = await convert('lat,lat_min,lon,lon_min', '-0,30,1,15', '1,30,1,15', '1,,1,15');
+    expect(split.rows[0]).toMatchObject({ lat: -0.5, lon: 1.25 });
+    expect(split.summary.rejected.bad_position).toBe(1);
+    const merged = fileWith(
+      'id,time,Latitude,,Longitude,\n,,deg,min,deg,min\na,1,-33,27,-70,39.6\nb,1,-33,27,-70,39.6\n',
+    );
+    expect((await collect(tracesConvert(merged))).rows).toMatchObject([SANTIAGO, SANTIAGO]);
   });
 
   it('rejects what is no angle, or might lie in either hemisphere', async () => {

@@ -21,6 +21,8 @@ describe('under --pseudonymize', () => {
     ["the row's own card", 'ann', 'ann'],
     ["another row's card", 'ann', '602141101'],
     ['a card inside a name', 'ann', 'Alder 602141101站'],
+    ['a card in groups', 'ann', '6021 4110-1'],
+    ['a card run into a name', 'ann', 'Alder602141101'],
     ['a card that is in no other cell', 'Alder', '713252239'],
   ])('a station cell with %s is never shown', async (_, card, station) => {
     const stations = fileWith('Alder\nBirch\n');

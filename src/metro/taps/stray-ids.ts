@@ -13,6 +13,13 @@ const RIDERS_OF_A_PLACE = 5;
 /** Shorter codes have the shape of too many names. */
 const CODE = /[\da-z]{6,}/gi;
 
+/** An id may be typed in groups, as a card shows it, or run into a name. */
+function codesIn(written: string): string[] {
+  const text = written.normalize('NFKC');
+  const joined = text.replace(/[\s\p{Cf}\p{Pd}_.,:]/gu, '');
+  return [...(text.match(CODE) ?? []), ...(joined.match(/\d{6,}/g) ?? [])];
+}
+
 type Params = Pick<TripParams, 'shape' | 'stations' | 'stationsOfPiece' | 'listRejects'>;
 
 /** How many cards use each station, and which of the `words` are cards. */
@@ -62,8 +69,12 @@ export async function findStrayIds(
   params: Params,
   sample: readonly string[],
 ): Promise<string[]> {
-  const codesIn = (text: string): string[] => text.normalize('NFKC').match(CODE) ?? [];
-  const wordsIn = (name: string): string[] => [name, name.replace(/\s*站$/, ''), ...codesIn(name)];
+  const wordsIn = (name: string): string[] => [
+    name,
+    name.replace(/\s*站$/, ''),
+    name.replace(/[\s:-]/g, ''),
+    ...codesIn(name),
+  ];
   const words = [...new Set(params.stations.flatMap(wordsIn))];
   const { results } = await run.engine.group(
     'stations',

@@ -34,6 +34,9 @@ const FILLER = /^(0{5,}|9{6,}|f{6,}|x{3,}|(\d)\2{8,})$/;
 const SENTINEL = /^-(1|9{2,})$/;
 /** Codes have an X now and then, but not four; a Chinese plate has two at most. */
 const MASK = /[*＊]|#{3}|[•●×]{2}|\d(X{4}|x{4})|(X{4}|x{4})[- ]?\d|^\p{sc=Han}[A-Z].*(XXX|xxx)/u;
+/** A name of six letters or more may have a star of its own: `*ST康美药业`, `E*TRADE`, or `Nation*` with a footnote. */
+const STARRED_NAME =
+  /^(?=(?:\P{L}*\p{L}){6})(?:[^*\d@]|^\*(?=ST)|(?<=[A-Za-z] ?)\*(?=[A-Z])|(?<=[a-z]{4})\*$)+$/u;
 /** As a spreadsheet shows a long number, and as programs print a double of more than 15 digits. */
 const ROUNDED = /^-?(\d([.,]\d+)?e\+\d{2,3}|\d\.\d+e(1[5-9]|[2-9]\d)|\d{16,}\.0+)$/i;
 
@@ -73,7 +76,7 @@ export function whyNoId(text: string, { isCut, isLong }: IdEvidence = {}): IdFau
   const bare = id.toLowerCase().replace(/(?<=..)[\s_:-]+(?=.)/g, '');
   if (placeholders.has(bare) || FILLER.test(bare) || SENTINEL.test(id) || (isLong && /^0+$/.test(id)))
     return 'placeholder_id';
-  if (MASK.test(id)) return 'masked_id';
+  if (MASK.test(id) && (!STARRED_NAME.test(id) || MASK.test(id.replaceAll('*', '')))) return 'masked_id';
   return ROUNDED.test(id) || (isCut && CUT.test(id)) ? 'rounded_id' : undefined;
 }
 

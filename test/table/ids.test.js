@@ -45,6 +45,27 @@ it.each(['Nan', 'Na', 'N', 'NULL1', 'NA1', '0', '000', '9999', '1E10', 'AXXB12',
   },
 );
 
+it('tells the star of a name from a mask', () => {
+  for (const name of ['E*TRADE Financial', '*ST康美药业', 'Toys*R*Us', 'SQ *COFFEE', 'Nation*'])
+    expect(whyNoId(name), name).toBeUndefined();
+  for (const id of [
+    '王*明',
+    '北京*科技有限公司',
+    'J*hn Smith',
+    'Smith J*',
+    'SM*TH',
+    'ABCDEF*G12',
+    'Johnson**',
+  ])
+    expect(whyNoId(id), id).toBe('masked_id');
+});
+
+it('takes ß and SS for one letter in a station', async () => {
+  const taps = fileWith(`card,time,station,type\n${trip('x', 'Seestraße')}${trip('y', 'SEESTRASSE')}`);
+  const { rows } = await collect(metroTrips(taps));
+  expect(rows.map((row) => row.origin)).toEqual(['Seestraße', 'Seestraße']);
+});
+
 it('is a station where the stations file lists it, or where 站 follows, but is no alias', async () => {
   const stations = fileWith('station,alias\nA,NULL\nB,NULL\nNA,\n');
   expect(await summaryOf(metroTrips(tapsWith('a', 'NA'), { stations }))).toMatchObject({ kept: 6 });

@@ -21,7 +21,8 @@ function stationKey(name: string): string {
     .normalize('NFKC')
     .replace(/[\s\p{Cf}]/gu, '')
     .replace(SUFFIX, '');
-  return key === '-' ? '' : withoutZeroFraction(key).toLowerCase();
+  // By way of capitals, where ß is SS.
+  return key === '-' ? '' : withoutZeroFraction(key).toLowerCase().toUpperCase().toLowerCase();
 }
 
 /** What makes a spelling the worse one to print, the gravest first. */

@@ -50,7 +50,7 @@ export function foldType(written: string): string {
 export function whyNoPlate(plate: string): 'no_plate' | 'masked_id' | 'rounded_id' | undefined {
   const fault = whyNoId(plate);
   if (fault === 'missing' || fault === 'placeholder_id' || !/[1-9A-Z]/.test(plate)) return 'no_plate';
-  return fault ?? (/\?|__|##/.test(plate) ? 'masked_id' : undefined);
+  return fault ?? (/[?*]|__|##/.test(plate) ? 'masked_id' : undefined);
 }
 
 /** The key of today for one that was stored. Undefined if it is no vehicle's. */

@@ -26,7 +26,7 @@ const READERS = {
   ],
   trips: [
     'card,origin,destination,entered,exited',
-    (n) => `${n},A,B,2018-09-01 08:00,2018-09-01 09:00`,
+    (n) => `c${n},A,B,2018-09-01 08:00,2018-09-01 09:00`,
     [',A,B,2018-09-01 08:00,2018-09-01 09:00', 'missing_card'],
     metroFlows,
   ],
@@ -79,7 +79,7 @@ it.each([
   ['traces', IN_GZIP],
   ['dedupe', ON_THREADS],
   ['plates scan', ON_THREADS],
-  ['plates watch', IN_GZIP],
+  ['plates watch', { gzip: true }],
   ['parcels', ON_THREADS],
 ])('%s rejects odd rows after a million clean ones by their numbers, with %o', async (reader, settings) => {
   const [header, rowOf, ownFault, run] = READERS[reader];

@@ -16,9 +16,12 @@ export function endOfQuoted(open: i32, end: i32, hasEscapes: bool): i32 {
   return RUNS_ON;
 }
 
+/** How many cells `endOfRow` has passed. */
+export let cellsPassed: i32 = 0;
+
 /** Where the row ends, from a cell of it on, if all its quotes are in their places. */
 export function endOfRow(at: i32, end: i32, delimiter: u32, newline: u32, hasEscapes: bool): i32 {
-  for (; at <= end; at++) {
+  for (cellsPassed = 1; at <= end; at++, cellsPassed++) {
     while (byteAt(at) == SPACE) at++;
     const isQuoted = byteAt(at) == QUOTE;
     if (isQuoted && (at = endOfQuoted(at, end, hasEscapes)) == RUNS_ON) return RUNS_ON;

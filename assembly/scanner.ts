@@ -2,7 +2,7 @@ import { BAD_FIELD_COUNT, BAD_QUOTING, REPEATED_HEADER } from './batch';
 import { CELL_COUNT, FIRST_CELL, FLAGS, LINE, ROW_END, ROW_START } from './batch';
 import { BACKSLASH, clean, CR, isBlank, markEdges, mayNeedCleaning, QUOTE, SPACE, spaceAt } from './cells';
 import { QUOTED, QUOTED_WITH_ESCAPES } from './cells';
-import { BROKEN, endOfQuoted, endOfRow, RUNS_ON } from './escapes';
+import { BROKEN, cellsPassed, endOfQuoted, endOfRow, RUNS_ON } from './escapes';
 import { allocate, byteAt, item, setItem } from './memory';
 import { fillPlainCells, findPlainRows, startOfPlainRow } from './plain-rows';
 
@@ -72,12 +72,15 @@ export function unfinishedAt(): i32 {
 }
 
 /** For a cell that has \" in it: as `skipQuoted`, but `NOT_QUOTED` unless the row reads better with escapes. */
-function skipEscaped(open: i32): i32 {
+function skipEscaped(open: i32, cellsLeft: i32): i32 {
   const limit = min(end, open + MAX_QUOTED_BYTES);
   const withEscapes = endOfRow(open, limit, delimiter, newline, true);
   if (withEscapes == BROKEN) return NOT_QUOTED;
   const without = endOfRow(open, limit, delimiter, newline, false);
-  if (without != BROKEN && without != RUNS_ON && without <= withEscapes) return NOT_QUOTED;
+  if (without == RUNS_ON && !isFinal && limit == end) return UNFINISHED;
+  // Standard CSV always reads as itself.
+  if (without != BROKEN && without != RUNS_ON && (cellsPassed == cellsLeft || without <= withEscapes))
+    return NOT_QUOTED;
   if (withEscapes == RUNS_ON) return isFinal || limit < end ? NOT_QUOTED : UNFINISHED;
   const after = endOfQuoted(open, limit, true);
   for (let at = open; at < after; at++) innerLines += <i32>(byteAt(at) == newline);
@@ -97,7 +100,7 @@ function nextQuoteOrBreak(at: i32): i32 {
 }
 
 /** The position after the quote that closes the cell, or why there is none. */
-function skipQuoted(open: i32): i32 {
+function skipQuoted(open: i32, cellsLeft: i32): i32 {
   let breaks: i32 = 0;
   let mayHaveEscapes = true;
   quoting = QUOTED;
@@ -108,7 +111,7 @@ function skipQuoted(open: i32): i32 {
     }
     if (byteAt(at) != QUOTE) continue;
     if (byteAt(at - 1) == BACKSLASH && mayHaveEscapes) {
-      const after = skipEscaped(open);
+      const after = skipEscaped(open, cellsLeft);
       if (after != NOT_QUOTED) return after;
       mayHaveEscapes = false;
     }
@@ -195,7 +198,7 @@ function scanAnyRows(batch: i32, capacity: i32, used: i32, usedCount: i32): i32 
         // A space or a quote. Skipping spaces also makes a run of them one delimiter.
         while (byteAt(at) == SPACE) at++;
         start = at;
-        const after = byteAt(at) == QUOTE ? skipQuoted(at) : NOT_QUOTED;
+        const after = byteAt(at) == QUOTE ? skipQuoted(at, width - count) : NOT_QUOTED;
         if (after == UNFINISHED) {
           unfinished = rowStart;
           position = end;

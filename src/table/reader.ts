@@ -1,4 +1,4 @@
-import { textOf } from '../columns/bytes.js';
+import { bufferOf, textOf } from '../columns/bytes.js';
 import type { Piece, PieceResult, Task } from '../engine/engine.js';
 import { decodePiece, flagBadLines } from './bad-lines.js';
 import { IdColumn } from './id-column.js';
@@ -142,7 +142,8 @@ export class PieceReader {
     this.rows.dropFaults((row, fault) =>
       isIdReason(fault) ? this.rejectOtherKind(row, fault) : this.rejectUnparsed(row, fault),
     );
-    this.kept.fill(1);
+    // A typed array fills shared memory a byte at a time.
+    bufferOf(this.kept).fill(1);
     return true;
   }
 

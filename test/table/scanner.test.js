@@ -150,7 +150,7 @@ it.each([
 });
 
 it('reads backslashes in standard CSV as themselves, wherever it is cut', () => {
-  const anyCell = fc.string({ unit: fc.constantFrom(...'a,"\\'), maxLength: 6 }).map((text) => `a${text}`);
+  const anyCell = fc.string({ unit: fc.constantFrom(...'a,"\\\n'), maxLength: 8 }).map((text) => `a${text}a`);
   const anyRows = fc.array(fc.array(anyCell, { minLength: 3, maxLength: 3 }), { minLength: 1 });
   fc.assert(
     fc.property(anyRows, anyCuts, (rows, cuts) => {

@@ -3,7 +3,7 @@ import type { Coded, PieceReader } from '../reader.js';
 import type { Cells, Rows } from '../rows.js';
 import { DAY } from '../units.js';
 import { CellDictionary, newBytes, newDoubles, newInts, wasm } from '../workspace.js';
-import type { TimeParser } from './parser.js';
+import { ORDINARY_TIMES, type TimeParser } from './parser.js';
 import type { Period } from './settle.js';
 import { HALF } from './spellings.js';
 
@@ -45,7 +45,7 @@ export class TimeColumn {
     private readonly period: Period,
   ) {
     this.values = newDoubles(rows.capacity);
-    this.outside = newBytes(rows.capacity);
+    this.outside = newBytes(rows.capacity).fill(0);
     this.daysOn = new Uint8Array(rows.capacity);
     this.codes = newInts(rows.capacity);
   }
@@ -73,7 +73,9 @@ export class TimeColumn {
     if (epoch) parsePlainNumbers(rows, cells, '.', values);
 
     const isBounded = from.time > -Infinity || to.time < Infinity;
-    outside.fill(0);
+    const hasZone = parser.plan.zone !== undefined;
+    const [earliest, latest] = ORDINARY_TIMES;
+    if (isBounded) outside.fill(0);
     this.daysOn.fill(0);
     for (let row = 0, count = rows.count; row < count; row++) {
       let around = codes[row] < 0 ? NOT_PLAIN : surroundings[codes[row]];
@@ -81,7 +83,8 @@ export class TimeColumn {
       let wall = epoch ? parser.wallOfNumber(values[row]) : around.midnight + values[row];
       let offset = epoch ? parser.offset : around.offset;
       if (Number.isNaN(wall)) ({ midnight: wall, offset } = this.byPattern(row));
-      const time = (values[row] = parser.stored(wall, offset));
+      const isPlain = !hasZone && wall > earliest && wall < latest && Number.isNaN(offset);
+      const time = (values[row] = isPlain ? wall : parser.stored(wall, offset));
       if (isBounded && this.isOutside(wall, time)) outside[row] = 1;
     }
   }

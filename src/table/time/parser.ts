@@ -38,6 +38,8 @@ const LEAST_UNIX_TIME = 3e8 * SECOND;
 /** What systems write for no time: the zeros of Unix (also on China's clock), of spreadsheets and of databases. */
 const ZEROS = [0, 8 * HOUR, midnight(1899, 12, 30), midnight(1900, 1, 1), midnight(1753, 1, 1)];
 const END_OF_TIME = midnight(9999, 12, 31);
+/** No placeholder lies between these. */
+export const ORDINARY_TIMES = [DAY, END_OF_TIME] as const;
 
 /** Why a time that can be read cannot be used. */
 export type TimeFault = 'placeholder_time' | 'ambiguous_time' | 'nonexistent_time';

@@ -47,6 +47,7 @@ function looksOdd(start: i32, end: i32): bool {
     const byte = byteAt(at);
     if ((byte | 1) == 0x2b || byte == 0x23 || byte == 0xe2 || byte == 0xef) return true;
     if (load<u16>(at) == 0x97c3 || ((load<u32>(at) | 0x202020) & 0xffffff) == 0x787878) return true;
+    if (byte == POINT && byteAt(at + 1) == POINT) return true;
     if (byte == POINT && byteAt(at + 1) == ZERO && byteAt(end - 1) == ZERO) return true;
   }
   return false;

@@ -191,3 +191,6 @@ export interface Engine {
   ordered(datasets: readonly Dataset[]): AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
   close(): Promise<void>;
 }
+
+/** Ends a dry run at the point where a real one would need Spark. */
+export class Submission extends Error {}

@@ -74,6 +74,10 @@ export function checked<Job extends (...values: never[]) => Promise<unknown>>(jo
     >;
     const { place, options } = signatures[job.name];
     checkOptions(job.name, values[place], options);
+    if (values.slice(place + 1).some((value) => isRecord(value)))
+      throw usageError(
+        `${job.name} takes one object of options, as argument ${place + 1}. Put them all in it.`,
+      );
     return job(...values);
   };
   return Object.defineProperty(call, 'name', { value: job.name }) as Job;

@@ -2,7 +2,6 @@ import { availableParallelism, totalmem } from 'node:os';
 import { leastMemory, threadsThatFit } from '../engine/local/budget.js';
 import { LocalEngine } from '../engine/local/local-engine.js';
 import type { Engine, Progress } from '../engine/engine.js';
-import { dryRunEngine } from '../engine/spark/dry-run.js';
 import type { SparkSettings } from '../engine/spark/submit.js';
 import type { TempFolder } from '../engine/temp.js';
 import { usageError } from '../errors.js';
@@ -39,6 +38,7 @@ export async function startEngine(
 ): Promise<Engine> {
   if (usesSpark(options)) {
     const { SparkEngine, sparkLimits } = await import('../engine/spark/spark-engine.js');
+    const { dryRunEngine } = await import('../engine/spark/dry-run.js');
     const memory = positive('--memory', parseSize('--memory', options.memory ?? '2GB'));
     if (options.dryRun) return dryRunEngine(sparkSettings(options), sparkLimits(memory));
     return new SparkEngine({ ...sparkSettings(options), memory, temp, signal: options.signal, onProgress });

@@ -1,9 +1,15 @@
 import { tmpdir } from 'node:os';
 import { utf8 } from '../columns/bytes.js';
-import { type Dataset, type Engine, isRemote, type Kernel, type Limits } from '../engine/engine.js';
+import {
+  type Dataset,
+  type Engine,
+  isRemote,
+  type Kernel,
+  type Limits,
+  Submission,
+} from '../engine/engine.js';
 import type { MapOptions, Progress, RemoteFiles, Stage } from '../engine/engine.js';
-import { Submission } from '../engine/spark/dry-run.js';
-import { withoutSecrets } from '../engine/spark/submit.js';
+import { withoutSecrets } from '../engine/spark/secrets.js';
 import { TempFolder } from '../engine/temp.js';
 import { usageError } from '../errors.js';
 import { firstExamples, pickExamples } from '../report/examples.js';

@@ -1,7 +1,6 @@
 import { bufferOf, utf8 } from '../columns/bytes.js';
-import { lenientDecoder } from './encoding.js';
+import { asUtf8, lenientDecoder } from './encoding.js';
 import { FAULTS, type Rows } from './rows.js';
-import { asUtf8 } from './source.js';
 
 // Once a file's start has shown its encoding, a line with other bytes is one bad row.
 

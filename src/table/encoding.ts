@@ -1,13 +1,14 @@
-import { createRequire } from 'node:module';
+import { isUtf8 } from 'node:buffer';
 import type Iconv from 'iconv-lite';
-import { bufferOf } from '../columns/bytes.js';
+import { bufferOf, utf8 } from '../columns/bytes.js';
 import { type CitytraceError, errorCode, inputError, usageError } from '../errors.js';
 
 // Bytes to text. Nothing is guessed: a byte order mark settles the encoding, and otherwise the user names it.
 
 let loaded: typeof Iconv | undefined;
 /** Node's own decoder gets windows-1252 and some of GBK wrong, and lacks the OEM code pages. */
-const load = createRequire(import.meta.url);
+const load = (name: string): unknown =>
+  process.getBuiltinModule('node:module').createRequire(import.meta.url)(name);
 const iconv = (): typeof Iconv => (loaded ??= load('iconv-lite') as typeof Iconv);
 
 const UNICODE: [spelling: RegExp, encoding: string][] = [
@@ -77,4 +78,25 @@ export function strictDecoder(encoding: string): Decoder<string | undefined> {
       throw error;
     }
   };
+}
+
+/** The length of the byte-order marks that the bytes begin with. Saving a file again can add a second. */
+export function markLength(bytes: Uint8Array): number {
+  let at = 0;
+  while (bytes[at] === 0xef && bytes[at + 1] === 0xbb && bytes[at + 2] === 0xbf) at += 3;
+  return at;
+}
+
+/** Whole lines as UTF-8. */
+export function decodeLines(name: string, bytes: Uint8Array, encoding: string): Uint8Array {
+  const text = asUtf8(bytes, encoding);
+  if (text) return text;
+  throw wrongEncoding(name, encoding);
+}
+
+/** Undefined for bytes that are not text in this encoding. */
+export function asUtf8(bytes: Uint8Array, encoding: string): Uint8Array | undefined {
+  if (encoding === 'utf-8') return isUtf8(bytes) ? bytes : undefined;
+  const text = strictDecoder(encoding)(bytes);
+  return text === undefined ? undefined : utf8(text);
 }

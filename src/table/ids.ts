@@ -33,7 +33,8 @@ const ONLY_DASHES = /^[-‐-―−－_./\\?？\s]*$/;
 const FILLER = /^(0{5,}|9{6,}|f{6,}|x{3,}|(\d)\2{8,})$/;
 const SENTINEL = /^-(1|9{2,})$/;
 /** Codes have an X now and then, but not four; a Chinese plate has two at most. */
-const MASK = /[*＊]|#{3}|[•●×]{2}|\d(X{4}|x{4})|(X{4}|x{4})[- ]?\d|^\p{sc=Han}[A-Z].*(XXX|xxx)/u;
+const MASK =
+  /[*＊]|#{3}|\d(\.{3}|…)\d|[•●×]{2}|\d(X{4}|x{4})|(X{4}|x{4})[- ]?\d|^\p{sc=Han}[A-Z].*(XXX|xxx)/u;
 /** A name of six letters or more may have a star of its own: `*ST康美药业`, `E*TRADE`, or `Nation*` with a footnote. */
 const STARRED_NAME =
   /^(?=(?:\P{L}*\p{L}){6})(?:[^*\d@]|^\*(?=ST)|(?<=[A-Za-z] ?)\*(?=[A-Z])|(?<=[a-z]{4})\*$)+$/u;
@@ -71,7 +72,7 @@ export function idEvidenceOf(sample: readonly string[]): IdEvidence {
 
 /** Undefined for an ordinary id. The text is trimmed, as cells are. */
 export function whyNoId(text: string, { isCut, isLong }: IdEvidence = {}): IdFault | undefined {
-  if (isNullWord(text)) return 'missing';
+  if (isNullWord(text.normalize('NFKC'))) return 'missing';
   const id = withoutZeroFraction(text);
   const bare = id.toLowerCase().replace(/(?<=..)[\s_:-]+(?=.)/g, '');
   if (placeholders.has(bare) || FILLER.test(bare) || SENTINEL.test(id) || (isLong && /^0+$/.test(id)))

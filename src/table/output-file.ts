@@ -12,7 +12,6 @@ import {
 import { type FileHandle, open } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { createGzip } from 'node:zlib';
 import { ByteBuffer, copyOf } from '../columns/bytes.js';
 import type { RemoteFiles } from '../engine/engine.js';
 import { markTemporary, removeTemporary } from '../engine/leftovers.js';
@@ -107,7 +106,7 @@ export class OutputFile {
   async write(chunks: Chunks, signal?: AbortSignal): Promise<void> {
     try {
       if (!/\.gz$/i.test(this.name)) return await writeBehind(this.draft, chunks, signal);
-      const gzip = createGzip({ level: 2, chunkSize: 2 ** 18 });
+      const gzip = (await import('node:zlib')).createGzip({ level: 2, chunkSize: 2 ** 18 });
       await pipeline(copiesOf(chunks), gzip, createWriteStream(this.draft), { signal });
     } catch (error) {
       throw fileError(this.name, error);

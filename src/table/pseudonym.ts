@@ -1,4 +1,3 @@
-import { createHmac } from 'node:crypto';
 import { Texts } from '../columns/texts.js';
 import { usageError } from '../errors.js';
 
@@ -6,11 +5,12 @@ import { usageError } from '../errors.js';
 const HEX_DIGITS = 32;
 
 /** Whoever knows one card's pseudonym can try keys until one fits, and then try every id. */
-const [KEY_LENGTH, KEY_VARIETY] = [16, 5];
+const [KEY_LENGTH, KEY_VARIETY] = [16, 12];
 
 export function pseudonymKey(): string {
   const key = process.env.CITYTRACE_KEY ?? '';
-  if (key.length >= KEY_LENGTH && new Set(key).size >= KEY_VARIETY) return key;
+  const pairs = new Set(Array.from(key.slice(1), (next, at) => key[at] + next));
+  if (key.length >= KEY_LENGTH && pairs.size >= KEY_VARIETY) return key;
   const cause = key
     ? `The key in CITYTRACE_KEY could be guessed: it needs at least ${KEY_LENGTH} random characters. `
     : '--pseudonymize needs a secret key in the environment variable CITYTRACE_KEY. ';
@@ -19,8 +19,11 @@ export function pseudonymKey(): string {
   );
 }
 
-export const pseudonym = (key: string, id: string): string =>
-  createHmac('sha256', key).update(id).digest('hex').slice(0, HEX_DIGITS);
+export function pseudonym(key: string, id: string): string {
+  // Every thread that reads a table loads this file, and most never need the module.
+  const { createHmac } = process.getBuiltinModule('node:crypto');
+  return createHmac('sha256', key).update(id).digest('hex').slice(0, HEX_DIGITS);
+}
 
 export const pseudonyms = (key: string, ids: Texts): Texts =>
   Texts.from(ids.strings().map((id) => pseudonym(key, id)));

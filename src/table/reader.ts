@@ -10,7 +10,7 @@ import { pseudonym } from './pseudonym.js';
 import { RejectLog, type Tally } from './rejects.js';
 import { type Cells, faultOf, type Rows } from './rows.js';
 import { loadText, Scanner } from './scanner.js';
-import { markLength } from './source.js';
+import { markLength } from './encoding.js';
 import { TimeColumn } from './time/column.js';
 import { type TimeEvidence, TimeParser } from './time/parser.js';
 import { parsePeriod, type Period } from './time/settle.js';

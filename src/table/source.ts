@@ -1,9 +1,8 @@
-import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { textOf, utf8 } from '../columns/bytes.js';
 import { lineTooLong, MAX_LINE_BYTES, type TextSource } from '../engine/engine.js';
 import { inputError } from '../errors.js';
-import { markedEncoding, strictDecoder, wrongEncoding } from './encoding.js';
+import { markedEncoding, wrongEncoding } from './encoding.js';
 import { findFiles, type InputFile } from './files.js';
 import { documentAsLines, rowsAsLines } from './json.js';
 import type { Keys } from './json-keys.js';
@@ -60,29 +59,6 @@ const UNREADABLE: [magic: string, what: string, remedy: string][] = [
   ['377abcaf', 'a 7z file', 'Unpack it.'],
   ['52617221', 'a rar file', 'Unpack it.'],
 ];
-
-export { encodingNamed } from './encoding.js';
-
-/** The length of the byte-order marks that the bytes begin with. Saving a file again can add a second. */
-export function markLength(bytes: Uint8Array): number {
-  let at = 0;
-  while (bytes[at] === 0xef && bytes[at + 1] === 0xbb && bytes[at + 2] === 0xbf) at += 3;
-  return at;
-}
-
-/** Whole lines as UTF-8. */
-export function decodeLines(name: string, bytes: Uint8Array, encoding: string): Uint8Array {
-  const text = asUtf8(bytes, encoding);
-  if (text) return text;
-  throw wrongEncoding(name, encoding);
-}
-
-/** Undefined for bytes that are not text in this encoding. */
-export function asUtf8(bytes: Uint8Array, encoding: string): Uint8Array | undefined {
-  if (encoding === 'utf-8') return isUtf8(bytes) ? bytes : undefined;
-  const text = strictDecoder(encoding)(bytes);
-  return text === undefined ? undefined : utf8(text);
-}
 
 /** Reads the first lines of a stream that can be opened again, or else keeps it open. */
 async function withHead(

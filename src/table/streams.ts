@@ -1,5 +1,4 @@
 import { pipeline, Readable } from 'node:stream';
-import { createGunzip } from 'node:zlib';
 import { utf8 } from '../columns/bytes.js';
 import { CitytraceError, errorCode, errorMessage, fileError, inputError } from '../errors.js';
 import { markedEncoding, strictDecoder, wrongEncoding } from './encoding.js';
@@ -49,8 +48,10 @@ export async function* namingErrors(name: string, chunks: Chunks): Chunks {
   }
 }
 
-const gunzip = (chunks: Chunks): Chunks =>
-  pipeline(Readable.from(chunks), createGunzip({ chunkSize: 2 ** 18 }), () => {});
+async function* gunzip(chunks: Chunks): Chunks {
+  const { createGunzip } = await import('node:zlib');
+  yield* pipeline(Readable.from(chunks), createGunzip({ chunkSize: 2 ** 18 }), () => {});
+}
 
 async function* unzstd(chunks: Chunks, name: string): Chunks {
   yield* (await import('./zstd.js')).unzstd(chunks, name);

@@ -63,13 +63,16 @@ it('gives pseudonyms that depend on the key, and orders by them', () => {
   }
 });
 
-it.each(['', '1', 'password', '0'.repeat(64)])('refuses the key %j', (key) => {
-  expect(run(['trips'], key)).toMatchObject({
-    status: 2,
-    stdout: '',
-    stderr: expect.stringContaining('CITYTRACE_KEY'),
-  });
-});
+it.each(['', '1', 'password', 'passwordpassword', '1234567890123456', '0'.repeat(64)])(
+  'refuses the key %j',
+  (key) => {
+    expect(run(['trips'], key)).toMatchObject({
+      status: 2,
+      stdout: '',
+      stderr: expect.stringContaining('CITYTRACE_KEY'),
+    });
+  },
+);
 
 it.each([[[]], [['--map', 'card=1,time=3,station=2,type=4']]])(
   'shows no id when a file with no header is misread: %j',

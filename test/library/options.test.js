@@ -26,6 +26,10 @@ it("does not take 'false' for true where that gives the opposite answer", async 
   await expect(parcelsClip(taps, taps, { erase: 'false' })).rejects.toThrow('true or false');
 });
 
+it('refuses a second object of options', async () => {
+  await expect(metroTrips(taps, {}, { pseudonymize: true })).rejects.toThrow('one object of options');
+});
+
 it('takes an option that is undefined as one not given', async () => {
   const { summary } = await metroTrips(taps, { impute: undefined, output: newPath('trips.csv') });
   expect(summary.counts.trips).toBe(1);

@@ -8,6 +8,10 @@ const tapsFrom = (origins, exit = '08:30,Z,out') =>
     `card,time,station,type\n${origins.map((name, at) => `c${at},2018-09-01 08:00,${name},in\nc${at},2018-09-01 ${exit}\n`).join('')}`,
   );
 
+it('keeps the space that parts two numbers in a name', async () => {
+  expect((await collect(metroFlows(tapsFrom(['1 11', '11 1'])))).rows).toHaveLength(2);
+});
+
 it.each([
   ['Harbour Front', ['HARBOUR FRONT', 'harbourfront', 'Harbour  Front', 'Ｈarbour Front', 'Harbour Front']],
   ['HarbourFront', ['Harbour Front', 'HarbourFront']],

@@ -88,6 +88,28 @@ it('keeps and forgets plates as a Map would', () =>
     { numRuns: 3 },
   ));
 
+it('extends a history in place just as loading and saving it does', () => {
+  const anyRead = fc.record({
+    time: fc.nat(1e9),
+    camera: fc.nat(9),
+    x: fc.nat(1e6).map((x) => x / 7),
+    y: fc.nat(1e6).map((y) => y / 3),
+    looks: fc.nat(99),
+    id: fc.string({ unit: fc.constantFrom('7', '冀'), maxLength: 12 }),
+  });
+  fc.assert(
+    fc.property(fc.array(anyRead), (reads) => {
+      const [quick, plain] = [new PlateStore(true), new PlateStore(true)];
+      for (const read of reads.sort((a, b) => a.time - b.time)) {
+        const key = `冀${read.camera % 2}`;
+        if (!quick.extend(key, read, () => read.looks > 9)) quick.save(key, [...quick.load(key), read]);
+        plain.save(key, [...plain.load(key), read]);
+        expect(quick.load(key)).toEqual(plain.load(key));
+      }
+    }),
+  );
+});
+
 describe('time', () => {
   it('counts a late read, and still checks it against the last', async () => {
     const { rows, summary } = await watch([HEADER, read('A1', 10), read('B2', 900), read('A1', 0, 20)]);

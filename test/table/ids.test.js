@@ -23,6 +23,7 @@ describe.each([
   'None',
   'Null',
   '(null)',
+  'ＮＵＬＬ',
   '-',
   '#VALUE!',
 ])('%s', (word) => {
@@ -76,7 +77,7 @@ it('is a station where the stations file lists it, or where 站 follows, but is 
 describe.each([
   ['placeholder_id', ['000000', '999999999', 'FFFFFFFF', '00:00:00:00:00:00', '-1', '2147483647', 'Unknown']],
   ['placeholder_id', ['unlicensed', 'NOT READ', '未知', '000000.0']],
-  ['masked_id', ['苏C81***', '138****1234', '6021XXXX8', '苏C81XXX', '张＊', '########']],
+  ['masked_id', ['苏C81***', '138****1234', '6021XXXX8', '6021...28', '苏C81XXX', '张＊', '########']],
   ['rounded_id', ['6.02141E+08', '"1,23E+17"', '1e+18', '1.2345678901234568E17', '123456789012345680.0']],
 ])('%s', (reason, ids) => {
   it.each(ids)('rejects the card and the vehicle %s', async (id) => {

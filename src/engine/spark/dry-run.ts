@@ -1,9 +1,10 @@
-import type { Engine, Limits, RemoteFiles, TextSource } from '../engine.js';
+import { type Engine, type Limits, type RemoteFiles, Submission, type TextSource } from '../engine.js';
 import type { KernelName } from '../kernels.js';
 import { shellWord } from '../shell.js';
 import { ARCHIVE } from './protocol.js';
+import { withoutSecrets } from './secrets.js';
 import { blocksInOrder, linesOfBlocks, linesOfText, runStage } from './sql.js';
-import { type SparkSettings, submitArguments, withoutSecrets } from './submit.js';
+import { type SparkSettings, submitArguments } from './submit.js';
 
 /** What a run would submit. How many stages follow the first depends on the data. */
 function describeSubmission(
@@ -24,9 +25,6 @@ function describeSubmission(
     `${blocksInOrder([{ table: 'stage_1', output: 'rows' }])};\n`,
   ].join('\n\n');
 }
-
-/** Ends a dry run at the point where a real one would need Spark. */
-export class Submission extends Error {}
 
 /** Lets a job check its flags and its local files, and no more. */
 export function dryRunEngine(settings: SparkSettings, limits: Limits): Engine {

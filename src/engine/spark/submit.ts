@@ -67,17 +67,6 @@ export function submitArguments({ master, conf }: SparkSettings, temp: string): 
 export const localNode = ({ master, conf }: SparkSettings): string | undefined =>
   master.startsWith('local') ? (conf['spark.executorEnv.CITYTRACE_NODE'] ?? process.execPath) : undefined;
 
-const SECRET = /secret|passw|token|key|credential|sas\b/i;
-
-/** The settings with the values of secrets hidden, for printing. */
-export const withoutSecrets = (conf: SparkSettings['conf']): Record<string, string> =>
-  Object.fromEntries(
-    Object.entries(conf).map(([key, value]) => [
-      key,
-      SECRET.test(key) || SECRET.test(value) || /:\/\/[^/]*:[^/]*@/.test(value) ? '***' : value,
-    ]),
-  );
-
 function findProgram(name: string, home: string | undefined): string | undefined {
   const folders = home ? [join(home, 'bin')] : (process.env.PATH ?? '').split(delimiter);
   return folders

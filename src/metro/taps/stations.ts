@@ -19,6 +19,7 @@ const SUFFIX = /(?<=[^站])站+$/;
 function stationKey(name: string): string {
   const key = name
     .normalize('NFKC')
+    .replace(/(?<=\d)\s+(?=\d)/g, '_')
     .replace(/[\s\p{Cf}]/gu, '')
     .replace(SUFFIX, '');
   // By way of capitals, where ß is SS.

@@ -12,7 +12,7 @@ import { parseRedisUrl } from '../../services/redis.js';
 import { isIndexUrl } from '../../services/search.js';
 import { checkTopicOptions, type TopicOptions } from '../../services/topic-options.js';
 import type { LiveInput } from '../../table/live-lines.js';
-import { encodingNamed } from '../../table/source.js';
+import { encodingNamed } from '../../table/encoding.js';
 import type { GeoJsonFeature } from '../../vector/layer.js';
 import { type AreaOptions, parseAreaOptions } from '../measures.js';
 import { requireStore, type StoreOptions } from '../store/open.js';

@@ -2,7 +2,7 @@ import { dirname, resolve } from 'node:path';
 import { CitytraceError } from '../../errors.js';
 import type { LiveRun } from '../../run/live.js';
 import { findFiles, type InputFile } from '../../table/files.js';
-import { encodingNamed } from '../../table/source.js';
+import { encodingNamed } from '../../table/encoding.js';
 import { isWorkbookName } from '../../table/xlsx/format.js';
 import type { PlatesInputOptions } from '../options.js';
 import { workbookLines } from '../reads/workbook.js';

@@ -134,9 +134,15 @@ export class Detector {
     return key;
   }
 
+  private readonly isDrivable = (from: Read, to: Read): boolean => !this.setup.network.conflicts(from, to);
+
   private readonly check = (read: KeyedRead): void => {
     const { store, setup } = this;
     this.noteLeft(read);
+    if (store.extend(read.key, read, this.isDrivable)) {
+      this.changes?.plates.add(read.key);
+      return setup.cameras.noteRead(read.camera);
+    }
     let key: string | undefined = read.key;
     let reads = store.load(key, false);
     const namesakes = reads.length === 0 && store.namesakesOf(key);

@@ -3,7 +3,7 @@ import { checkDegrees, mergePositions, noPositions, requireMetres } from '../../
 import { planText, type Source } from '../../table/plan.js';
 import { isUnreadable, type ListedReject, listedRejects } from '../../table/rejects.js';
 import { mapFor } from '../../table/roles.js';
-import { markLength } from '../../table/source.js';
+import { markLength } from '../../table/encoding.js';
 import { wrongEncoding } from '../../table/streams.js';
 import { noEvidence } from '../../table/time/parser.js';
 import { mergeEvidence, ORDER_REMEDY, settleZone } from '../../table/time/settle.js';

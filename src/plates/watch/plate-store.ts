@@ -45,6 +45,9 @@ export class PlateStore {
   /** By size, the first free record. Each holds the address of the next. */
   private readonly free = new Int32Array(256);
   private hand = 0;
+  /** A key is loaded and then saved, so its hash is kept in between. */
+  private loadedKey = '';
+  private loadedHash = hashOf('');
   private readonly earlierAt: number;
   private readonly earlierBytes: number;
   private readonly keyAt: number;
@@ -57,20 +60,14 @@ export class PlateStore {
 
   /** In time order. Only the last can have its id, which takes as long to make as all the rest. */
   load(key: string, withId = true): Read[] {
-    const address = this.slots[this.slotOf(key, hashOf(key)) + 1];
+    const address = this.addressOf(key);
     if (address === 0) return [];
     const { hasPositions } = this;
     const { bytes, view } = this.chunks[address >> CHUNK_BITS];
     const at = offsetOf(address);
     const idAt = at + this.keyAt + 2 * key.length;
-    const last = {
-      time: view.getFloat64(at + TIME, true),
-      camera: view.getInt32(at + CAMERA, true),
-      x: hasPositions ? view.getFloat64(at + POSITION, true) : NaN,
-      y: hasPositions ? view.getFloat64(at + POSITION + 8, true) : NaN,
-      looks: view.getInt32(at + LOOKS, true),
-      id: withId ? bytes.toString('utf8', idAt, idAt + view.getUint16(at + ID_LENGTH, true)) : '',
-    };
+    const last = this.lastAt(view, at);
+    if (withId) last.id = bytes.toString('utf8', idAt, idAt + view.getUint16(at + ID_LENGTH, true));
     const reads: Read[] = [];
     for (let i = 1, from = at + this.earlierAt; i < bytes[at + COUNT]; i++, from += this.earlierBytes) {
       reads.push({
@@ -86,37 +83,52 @@ export class PlateStore {
     return reads;
   }
 
+  /**
+   * The short way for most reads: adds one to a known key's history in place, if it comes after the last and
+   * `isOrdinary` says so of the two. Otherwise it changes nothing, and returns false.
+   */
+  extend(key: string, read: Read, isOrdinary: (last: Read, read: Read) => boolean): boolean {
+    const address = this.addressOf(key);
+    if (address === 0) return false;
+    const { bytes, view } = this.chunks[address >> CHUNK_BITS];
+    const at = offsetOf(address);
+    const last = this.lastAt(view, at);
+    // A character takes three bytes at most.
+    const room = UNIT * bytes[at + UNITS] - this.keyAt - 2 * key.length;
+    const fits = 3 * read.id.length <= room || Buffer.byteLength(read.id) <= room;
+    if (!fits || !(last.time < read.time) || !isOrdinary(last, read)) return false;
+    const { earlierBytes, hasPositions } = this;
+    const forgotten = Number(bytes[at + COUNT] === HISTORY);
+    let to = at + this.earlierAt;
+    for (let i = 1 + forgotten; i < bytes[at + COUNT]; i++, to += earlierBytes) {
+      const from = to + forgotten * earlierBytes;
+      view.setFloat32(to, last.time + view.getFloat32(from, true) - read.time, true);
+      view.setInt32(to + 4, view.getInt32(from + 4, true), true);
+      view.setInt32(to + 8, view.getInt32(from + 8, true), true);
+      if (!hasPositions) continue;
+      view.setFloat32(to + 12, last.x + view.getFloat32(from + 12, true) - read.x, true);
+      view.setFloat32(to + 16, last.y + view.getFloat32(from + 16, true) - read.y, true);
+    }
+    this.writeEarlier(view, to, last, read);
+    bytes[at + COUNT] += 1 - forgotten;
+    this.writeLast(address, key, read);
+    return true;
+  }
+
   /** Keeps the last `HISTORY` of them. */
   save(key: string, reads: readonly Read[]): void {
     const last = reads[reads.length - 1];
     const first = Math.max(0, reads.length - HISTORY);
     const address = this.place(
       key,
-      Math.ceil((this.keyAt + 2 * key.length + Buffer.byteLength(last.id)) / UNIT),
+      Math.ceil((this.keyAt + 2 * key.length + (last.id === '' ? 0 : Buffer.byteLength(last.id))) / UNIT),
     );
     const { bytes, view } = this.chunks[address >> CHUNK_BITS];
     const at = offsetOf(address);
     bytes[at + COUNT] = reads.length - first;
-    view.setUint16(
-      at + ID_LENGTH,
-      last.id === '' ? 0 : bytes.write(last.id, at + this.keyAt + 2 * key.length),
-      true,
-    );
-    view.setFloat64(at + TIME, last.time, true);
-    view.setInt32(at + CAMERA, last.camera, true);
-    view.setInt32(at + LOOKS, last.looks, true);
-    if (this.hasPositions) {
-      view.setFloat64(at + POSITION, last.x, true);
-      view.setFloat64(at + POSITION + 8, last.y, true);
-    }
-    for (let i = first, to = at + this.earlierAt; i + 1 < reads.length; i++, to += this.earlierBytes) {
-      view.setFloat32(to, reads[i].time - last.time, true);
-      view.setInt32(to + 4, reads[i].camera, true);
-      view.setInt32(to + 8, reads[i].looks, true);
-      if (!this.hasPositions) continue;
-      view.setFloat32(to + 12, reads[i].x - last.x, true);
-      view.setFloat32(to + 16, reads[i].y - last.y, true);
-    }
+    this.writeLast(address, key, last);
+    for (let i = first, to = at + this.earlierAt; i + 1 < reads.length; i++, to += this.earlierBytes)
+      this.writeEarlier(view, to, reads[i], last);
   }
 
   /** The keys of the other vehicles with this one's plate. */
@@ -159,6 +171,49 @@ export class PlateStore {
     return count - this.count;
   }
 
+  private addressOf(key: string): number {
+    if (key !== this.loadedKey) this.loadedHash = hashOf((this.loadedKey = key));
+    return this.slots[this.slotOf(key, this.loadedHash) + 1];
+  }
+
+  /** Without its id. */
+  private lastAt(view: DataView, at: number): Read {
+    return {
+      time: view.getFloat64(at + TIME, true),
+      camera: view.getInt32(at + CAMERA, true),
+      x: this.hasPositions ? view.getFloat64(at + POSITION, true) : NaN,
+      y: this.hasPositions ? view.getFloat64(at + POSITION + 8, true) : NaN,
+      looks: view.getInt32(at + LOOKS, true),
+      id: '',
+    };
+  }
+
+  private writeLast(address: number, key: string, last: Read): void {
+    const { bytes, view } = this.chunks[address >> CHUNK_BITS];
+    const at = offsetOf(address);
+    view.setUint16(
+      at + ID_LENGTH,
+      last.id === '' ? 0 : bytes.write(last.id, at + this.keyAt + 2 * key.length),
+      true,
+    );
+    view.setFloat64(at + TIME, last.time, true);
+    view.setInt32(at + CAMERA, last.camera, true);
+    view.setInt32(at + LOOKS, last.looks, true);
+    if (this.hasPositions) {
+      view.setFloat64(at + POSITION, last.x, true);
+      view.setFloat64(at + POSITION + 8, last.y, true);
+    }
+  }
+
+  private writeEarlier(view: DataView, to: number, read: Read, last: Read): void {
+    view.setFloat32(to, read.time - last.time, true);
+    view.setInt32(to + 4, read.camera, true);
+    view.setInt32(to + 8, read.looks, true);
+    if (!this.hasPositions) return;
+    view.setFloat32(to + 12, read.x - last.x, true);
+    view.setFloat32(to + 16, read.y - last.y, true);
+  }
+
   private slotOf(key: string, hash: number): number {
     const { slots } = this;
     let slot = (hash << 1) & (slots.length - 1);
@@ -185,7 +240,7 @@ export class PlateStore {
   /** The key's record, with room for so many units. */
   private place(key: string, units: number): number {
     if (8 * this.count >= 3 * this.slots.length) this.grow();
-    const hash = hashOf(key);
+    const hash = key === this.loadedKey ? this.loadedHash : hashOf(key);
     const slot = this.slotOf(key, hash);
     const old = this.slots[slot + 1];
     if (old !== 0 && this.chunks[old >> CHUNK_BITS].bytes[offsetOf(old) + UNITS] >= units) return old;

@@ -1,7 +1,7 @@
 import { inputError } from '../../errors.js';
 import { CsvLines } from '../../table/csv-lines.js';
 import type { Converter } from '../../table/spec.js';
-import { encodingNamed } from '../../table/source.js';
+import { encodingNamed } from '../../table/encoding.js';
 import { peek, toUtf8 } from '../../table/streams.js';
 import { printable } from '../../table/units.js';
 import { readXml } from '../../table/xml.js';

@@ -55,7 +55,7 @@ export function lenientDecoder(encoding: string): Decoder<string> {
     const decoder = new TextDecoder(encoding);
     return (bytes, more) => decoder.decode(bytes, { stream: more });
   }
-  const decoder = iconv().getDecoder(encoding as Iconv.Encoding);
+  const decoder = iconv().getDecoder(encoding);
   return (bytes, more) => decoder.write(bufferOf(bytes)) + (more ? '' : (decoder.end() ?? ''));
 }
 

@@ -11,6 +11,9 @@ export class Unavailable extends CitytraceError {
 const RETRY_MILLISECONDS = 1000;
 const REMINDER_MILLISECONDS = 60_000;
 
+/** A cause without its details, which may differ at each try. */
+const kindOf = (cause?: string): string | undefined => cause?.split(' (')[0];
+
 /** Waits out the absence of a service, and says so. */
 export class Outage {
   /** What is being waited for. */
@@ -30,7 +33,10 @@ export class Outage {
     if (!(error instanceof Unavailable)) throw error;
     if (this.cause === undefined) this.noteProgress();
     if (performance.now() - this.since > this.patience) throw error;
-    if (this.cause === undefined || performance.now() - this.saidAt > REMINDER_MILLISECONDS) {
+    if (
+      kindOf(this.cause) !== kindOf(error.message) ||
+      performance.now() - this.saidAt > REMINDER_MILLISECONDS
+    ) {
       this.warn(`${error.message} Waiting for it.`);
       this.saidAt = performance.now();
     }

@@ -173,9 +173,10 @@ describe('clusters', () => {
     expect(rows.map((row) => row.cluster)).toEqual(clusters);
   });
 
-  it('refuses to lose a key that only late rows of JSON have', async () => {
-    const rows = [...Array.from({ length: 40_000 }, (_, v) => ({ v })), { v: 1, late: 'x' }];
-    await expect(written(rows, { on: 'v', within: 0, emit: 'unique' })).rejects.toThrow(/"late"/);
+  it('keeps a key that only late rows of JSON have', async () => {
+    const rows = [...Array.from({ length: 40_000 }, (_, v) => ({ v })), { v: -1, late: 'x' }];
+    const { lines } = await written(rows, { on: 'v', within: 0, emit: 'unique' });
+    expect([lines[0], lines[1], lines.at(-1)]).toEqual(['v,late', '0,', '-1,x']);
   });
 
   // Done pair by pair, either would outlast the test by hours.

@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 
 /** The libraries that kernels import. */
-const OF_KERNELS = ['flatbush', 'geographiclib-geodesic', 'geos-wasm', 'robust-predicates'];
+const OF_KERNELS = ['flatbush', 'geographiclib-geodesic', 'geos-wasm', 'iconv-lite', 'robust-predicates'];
 
 /** The folder of each package that executors need, those libraries' own dependencies included. */
 export function packagesOfKernels(root: string): Record<string, string> {

@@ -2,39 +2,32 @@ import js from '@eslint/js';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
-// Imports point one way. Each folder of src/ lists the folders that it may import.
-const plumbing = ['services', 'run', 'report', 'vector', 'table', 'geo', 'engine', 'columns'];
-const jobs = ['metro', 'setjoin', 'traces', 'dedupe', 'plates', 'parcels'];
-const mayImport = {
-  inspect: [...jobs, ...plumbing],
-  cli: ['demo', 'inspect', ...jobs, ...plumbing],
-  library: ['table'],
-  demo: [...jobs, ...plumbing],
-  metro: ['setjoin', ...plumbing],
-  setjoin: plumbing,
-  traces: plumbing,
-  plates: plumbing,
-  parcels: plumbing,
-  dedupe: ['setjoin', ...plumbing],
-  services: ['table', 'engine', 'columns'],
-  report: ['table', 'geo', 'engine', 'columns'],
-  run: ['report', 'vector', 'table', 'geo', 'engine', 'columns'],
-  vector: ['table', 'geo', 'engine', 'columns'],
-  table: ['geo', 'engine', 'columns'],
-  geo: ['columns'],
-  engine: ['columns'],
-  columns: [],
-};
+// Imports point down this list. Of the jobs, only the last two know others, apart from `setjoin`.
+const layers =
+  'cli library jobs report stream services run command table formats geo engine io columns'.split(' ');
+const jobs = ['metro', 'setjoin', 'traces', 'dedupe', 'plates', 'parcels', 'inspect', 'demo'];
 
-const importDirection = Object.entries(mayImport).map(([folder, allowed]) => {
-  const forbidden = Object.keys(mayImport).filter((other) => other !== folder && !allowed.includes(other));
-  const regex = `^(\\.\\./)+(${[...forbidden.map((other) => `${other}/`), 'index\\.js'].join('|')})`;
-  const message = `${folder}/ may import only: ${allowed.join(', ') || 'itself'}.`;
+function forbid(folder, others, message) {
+  const regex = `^(\\.\\./)+(${[...others.map((other) => `${other}/`), 'index\\.js'].join('|')})`;
   return {
     files: [`src/${folder}/**`],
     rules: { 'no-restricted-imports': ['error', { patterns: [{ regex, message }] }] },
   };
-});
+}
+
+const above = (layer) => layers.slice(0, layers.indexOf(layer));
+const importDirection = [
+  ...layers.map((layer) => forbid(layer, above(layer), `Imports point down: ${layers.join(', ')}.`)),
+  ...jobs
+    .slice(0, -2)
+    .map((job) =>
+      forbid(
+        `jobs/${job}`,
+        [...above('jobs'), ...jobs.filter((other) => other !== job && other !== 'setjoin')],
+        'A job imports only what is below it, and setjoin.',
+      ),
+    ),
+];
 
 export default tseslint.config(
   { ignores: ['dist', '.cache', 'citytrace-demo'] },

@@ -1,6 +1,6 @@
 import { item, setItem } from './memory';
 
-// Takes records down a tree of cuts to their cells. `src/dedupe/cells.ts` describes the tree.
+// Takes records down a tree of cuts to their cells. `src/jobs/dedupe/join/cells.ts` describes the tree.
 
 /** The fields of a node. The numbers that it cuts are at `COLUMN`, `STEP` bytes apart. */
 const CUT = 0;

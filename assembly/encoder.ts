@@ -2,7 +2,7 @@ import { byteAt, copyText, item } from './memory';
 import { powerOfTen } from './numbers';
 
 // Writes rows from columns. Only the usual cases are here: the three routines below, which
-// `src/table/batch-encoder.ts` supplies, spell the rest. The first two return where their text ends.
+// `src/formats/encode/batch-encoder.ts` supplies, spell the rest. The first two return where their text ends.
 
 declare function spellNumber(value: f64, at: i32): i32;
 declare function spellText(start: i32, end: i32, at: i32): i32;

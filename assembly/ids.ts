@@ -1,7 +1,7 @@
 import { firstLanes } from './dictionary';
 import { byteAt, item, setItem } from './memory';
 
-// Passes the ids that are surely ordinary. The rest are left to `src/table/ids.ts`, which has the rule.
+// Passes the ids that are surely ordinary. The rest are left to `src/table/values/ids.ts`, which has the rule.
 
 const ZERO: u32 = 0x30;
 const POINT: u32 = 0x2e;

@@ -1,4 +1,4 @@
-// The innermost loops, in AssemblyScript. `src/table/workspace.ts` loads them.
+// The innermost loops, in AssemblyScript. `src/columns/workspace.ts` loads them.
 export { joinTree, searchTree } from './addr';
 export { descendCuts, setCut } from './cuts';
 export { copyTexts, dictionarySize, internAll, internCells, newDictionary, textBytes } from './dictionary';

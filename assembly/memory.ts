@@ -1,6 +1,6 @@
 // Memory is handed out in order, and taken back all at once when the next piece of work begins.
 
-/** Throws, in `src/table/workspace.ts`. */
+/** Throws, in `src/columns/workspace.ts`. */
 declare function outOfMemory(): void;
 
 /** Past the routines' fixed tables. */

@@ -1,7 +1,7 @@
 import { byteAt, item, setItem } from './memory';
 
 // Reads plain decimals, rounded as `Number` rounds them. Whatever else a cell holds is left to
-// `src/table/numbers.ts`.
+// `src/table/values/numbers.ts`.
 
 const POWERS = memory.data<f64>([
   1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18,

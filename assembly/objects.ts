@@ -1,7 +1,7 @@
 import { byteAt, item } from './memory';
 
 // Finds the values of a flat JSON object, where each is its own text: a string with no escape and no space at
-// its ends, a plain number, or a word. Any other line is left to `JSON.parse`, in `src/table/line-rows.ts`.
+// its ends, a plain number, or a word. Any other line is left to `JSON.parse`, in `src/formats/json/line-rows.ts`.
 
 const QUOTE: u32 = 0x22;
 const NULL: u32 = 0x6c6c756e;

@@ -1,7 +1,7 @@
 import { byteAt, item, setItem } from './memory';
 
 // Folds the usual plates: Latin letters and their look-alikes, digits and Chinese characters, with at least
-// one digit that is not zero. Any other is left to `src/plates/reads/plate.ts`, which has the rule.
+// one digit that is not zero. Any other is left to `src/jobs/plates/read/plate.ts`, which has the rule.
 
 /** For each character of two bytes, the Latin letter that it is taken for, or 0. */
 const LATIN = memory.data(0x800);

@@ -5,7 +5,7 @@ import { allocate, item, setItem } from './memory';
 
 /**
  * Rearranges a node's points into parts, writes where each ends, and returns how many there are. It is
- * supplied by `src/dedupe/tree/r-tree.ts`, for other ways to build than sort-tile packing.
+ * supplied by `src/jobs/dedupe/tree/r-tree.ts`, for other ways to build than sort-tile packing.
  */
 declare function divide(start: i32, end: i32, ends: i32): i32;
 

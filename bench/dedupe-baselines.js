@@ -1,6 +1,6 @@
-import { extentOf, LEAF_SIZE, NODE_SIZE } from '../dist/dedupe/tree/points.js';
-import { END, NODE, RTree, START } from '../dist/dedupe/tree/r-tree.js';
-import { squaredDistance } from '../dist/dedupe/rule.js';
+import { extentOf, LEAF_SIZE, NODE_SIZE } from '../dist/jobs/dedupe/tree/points.js';
+import { END, NODE, RTree, START } from '../dist/jobs/dedupe/tree/r-tree.js';
+import { squaredDistance } from '../dist/jobs/dedupe/join/rule.js';
 
 // The methods that the paper compares itself with. Each builds, and gives a search that counts.
 

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { nsksa } from '../dist/dedupe/tree/nsksa.js';
-import { newPoints } from '../dist/dedupe/tree/points.js';
-import { RTree } from '../dist/dedupe/tree/r-tree.js';
+import { nsksa } from '../dist/jobs/dedupe/tree/nsksa.js';
+import { newPoints } from '../dist/jobs/dedupe/tree/points.js';
+import { RTree } from '../dist/jobs/dedupe/tree/r-tree.js';
 import { ddr, sortedNeighbourhood } from './dedupe-baselines.js';
 import { cached, citytrace, peer, printRatio, race, requireSameRows, run } from './harness.js';
 

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { parcelsClip, parcelsLoad } from 'citytrace';
-import { IndexStore } from '../dist/parcels/index/index-store.js';
+import { IndexStore } from '../dist/jobs/parcels/index/index-store.js';
 import { SearchView } from '../dist/services/search-view.js';
 import { addressOf, SearchClient } from '../dist/services/search.js';
 import { Servers } from '../test/integration/servers/processes.js';

@@ -1,5 +1,5 @@
 import { closeSync, existsSync, openSync, rmSync, writeFileSync, writeSync } from 'node:fs';
-import { madeUpRoads } from '../dist/plates/generate/city.js';
+import { madeUpRoads } from '../dist/jobs/plates/generate/city.js';
 import {
   cached,
   citytrace,

@@ -59,3 +59,13 @@ export function toFailure(error: unknown): Failure {
 export function fromFailure({ kind, message, stack }: Failure): Error {
   return Object.assign(kind ? new CitytraceError(kind, message) : new Error(message), { stack });
 }
+
+export function oneOf<Choice extends string>(
+  flag: string,
+  given: string,
+  choices: readonly Choice[],
+): Choice {
+  const choice = choices.find((name) => name === String(given).toLowerCase());
+  if (choice) return choice;
+  throw usageError(`${flag} ${given}: choose one of ${choices.join(', ')}.`);
+}

@@ -1,9 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import { renameSync, writeFileSync } from 'node:fs';
 import { expect, it, vi } from 'vitest';
-import { isRemote } from '../dist/engine/engine.js';
-import { AppendedFile } from '../dist/table/appended-file.js';
-import { asksForHidden, identityOf, localPath } from '../src/table/files.ts';
+import { isRemote } from '../dist/io/remote.js';
+import { AppendedFile } from '../dist/io/appended-file.js';
+import { asksForHidden } from '../src/formats/find-files.ts';
+import { identityOf, localPath } from '../src/io/files.ts';
 import { square } from './parcels/features.js';
 import { citytrace } from './support/cli.js';
 import { fileWith, newPath, readText } from './support/files.js';
@@ -48,7 +49,7 @@ it('tells files apart on a drive that does not number them', () => {
 
 it('cuts back a file that it appends to', () => {
   const path = fileWith('kept\nhalf');
-  const module = JSON.stringify(new URL('../dist/table/appended-file.js', import.meta.url));
+  const module = JSON.stringify(new URL('../dist/io/appended-file.js', import.meta.url));
   const script = `import(${module}).then(({ AppendedFile }) => new AppendedFile('-o', process.argv[1]).rewind(5))`;
   expect(spawnSync(process.execPath, ['-e', script, path], { env, encoding: 'utf8' }).stderr).toBe('');
   expect(readText(path)).toBe('kept\n');

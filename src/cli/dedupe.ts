@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { DedupeOptions } from '../dedupe/options.js';
+import type { DedupeOptions } from '../jobs/dedupe/options.js';
 import { executeJob, type Flags } from './execute.js';
 import { decimalFlag, example, inputFlags, number, repeated, runFlags, words, reportFlags } from './flags.js';
 
@@ -37,6 +37,6 @@ export function addDedupe(program: Command): void {
     'citytrace dedupe parts.csv --on price:100,weight:0.5 --within 1 --emit unique -o clean.csv',
   );
   reportFlags(command).action((files: string[], flags: Flags<DedupeOptions>) =>
-    executeJob(flags, async (options) => (await import('../dedupe/dedupe.js')).dedupe(files, options)),
+    executeJob(flags, async (options) => (await import('../jobs/dedupe/dedupe.js')).dedupe(files, options)),
   );
 }

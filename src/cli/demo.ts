@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { DemoOptions, DemoStep } from '../demo/demo.js';
+import type { DemoOptions, DemoStep } from '../jobs/demo/demo.js';
 import { execute, type Flags } from './execute.js';
 import { example, messageFlags } from './flags.js';
 
@@ -14,7 +14,7 @@ export function addDemo(program: Command): void {
     let steps: DemoStep[] = [];
     await execute({ ...flags, output: 'files' }, async (control) => {
       steps = await (
-        await import('../demo/demo.js')
+        await import('../jobs/demo/demo.js')
       ).demo({ ...control, output: flags.output, lang: flags.lang });
     });
     for (const { command, found, files } of steps) {

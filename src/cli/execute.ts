@@ -1,7 +1,7 @@
-import { removeLeftovers } from '../engine/leftovers.js';
 import { CitytraceError, errorCode, errorMessage } from '../errors.js';
+import { removeLeftovers } from '../io/leftovers.js';
 import type { OutputOptions, Progress, Summary } from '../run/options.js';
-import { formatCount, plural } from '../table/units.js';
+import { formatCount, plural } from '../wording.js';
 import { ProgressBar } from './progress.js';
 
 export type Flags<Options> = Options & { output?: string; quiet?: boolean; debug?: boolean };
@@ -34,7 +34,7 @@ function describe({ rows, kept, rejected, counts, seconds, peak_memory_mb: memor
 
 /** Fails if the text cannot all be written. */
 export async function print(text: string): Promise<void> {
-  await (await import('../table/sink.js')).writeToStream(process.stdout, Buffer.from(text));
+  await (await import('../formats/sink.js')).writeToStream(process.stdout, Buffer.from(text));
 }
 
 /** Runs a library call as a command: progress, signals, messages and the exit code. */

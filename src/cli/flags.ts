@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { PLAIN_NUMBER } from '../table/units.js';
+import { PLAIN_NUMBER } from '../columns/spelling.js';
 
 export function number(text: string): number {
   if (PLAIN_NUMBER.test(text.trim())) return Number(text);

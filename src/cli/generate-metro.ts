@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { GenerateMetroOptions } from '../metro/generate/generate.js';
+import type { GenerateMetroOptions } from '../jobs/metro/generate/generate.js';
 import { executeJob, type Flags } from './execute.js';
 import { example, messageFlags, number, outputFlags } from './flags.js';
 
@@ -25,7 +25,7 @@ export function addGenerateMetro(generate: Command): void {
   );
   command.action((flags: Flags<GenerateMetroOptions>) =>
     executeJob(flags, async (options) =>
-      (await import('../metro/generate/generate.js')).generateMetro(options),
+      (await import('../jobs/metro/generate/generate.js')).generateMetro(options),
     ),
   );
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { GenerateParcelsOptions } from '../parcels/generate.js';
+import type { GenerateParcelsOptions } from '../jobs/parcels/generate/generate.js';
 import { executeJob, type Flags } from './execute.js';
 import { example, messageFlags, number, outputFlags } from './flags.js';
 
@@ -29,6 +29,8 @@ export function addGenerateParcels(generate: Command): void {
     'citytrace generate parcels --parcels 100000 -o parcels.fgb --patches-output patches.geojson',
   );
   command.action((flags: Flags<GenerateParcelsOptions>) =>
-    executeJob(flags, async (options) => (await import('../parcels/generate.js')).generateParcels(options)),
+    executeJob(flags, async (options) =>
+      (await import('../jobs/parcels/generate/generate.js')).generateParcels(options),
+    ),
   );
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { GeneratePlatesOptions } from '../plates/generate/generate.js';
+import type { GeneratePlatesOptions } from '../jobs/plates/generate/generate.js';
 import { executeJob, type Flags } from './execute.js';
 import { example, inputFlags, messageFlags, number, outputFlags } from './flags.js';
 import { CAMERAS_ENCODING } from './plates-flags.js';
@@ -34,7 +34,7 @@ export function addGeneratePlates(generate: Command): void {
   );
   command.action((flags: Flags<GeneratePlatesOptions>) =>
     executeJob(flags, async (options) =>
-      (await import('../plates/generate/generate.js')).generatePlates(options),
+      (await import('../jobs/plates/generate/generate.js')).generatePlates(options),
     ),
   );
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { GeneratePointsOptions } from '../dedupe/generate.js';
+import type { GeneratePointsOptions } from '../jobs/dedupe/generate/generate.js';
 import { executeJob, type Flags } from './execute.js';
 import { example, messageFlags, number, outputFlags } from './flags.js';
 
@@ -25,6 +25,8 @@ export function addGeneratePoints(generate: Command): void {
     'citytrace generate points --records 100000 --dimensions 8 -o points.csv',
   );
   command.action((flags: Flags<GeneratePointsOptions>) =>
-    executeJob(flags, async (options) => (await import('../dedupe/generate.js')).generatePoints(options)),
+    executeJob(flags, async (options) =>
+      (await import('../jobs/dedupe/generate/generate.js')).generatePoints(options),
+    ),
   );
 }

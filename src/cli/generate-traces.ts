@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { GenerateTracesOptions } from '../traces/generate/generate.js';
+import type { GenerateTracesOptions } from '../jobs/traces/generate/generate.js';
 import { executeJob, type Flags } from './execute.js';
 import { example, messageFlags, number, outputFlags } from './flags.js';
 
@@ -24,7 +24,7 @@ export function addGenerateTraces(generate: Command): void {
   );
   command.action((flags: Flags<GenerateTracesOptions>) =>
     executeJob(flags, async (options) =>
-      (await import('../traces/generate/generate.js')).generateTraces(options),
+      (await import('../jobs/traces/generate/generate.js')).generateTraces(options),
     ),
   );
 }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import type { Inspection, InspectOptions } from '../inspect/inspect.js';
-import { listSome, printable } from '../table/units.js';
+import type { Inspection, InspectOptions } from '../jobs/inspect/inspect.js';
+import { listSome, printable } from '../wording.js';
 import { execute, type Flags, print } from './execute.js';
 import { decimalFlag, example, inputFlags, messageFlags, spellingFlags } from './flags.js';
 
@@ -61,7 +61,9 @@ export function addInspect(program: Command): void {
   );
   command.action(async (files: string[], flags: Flags<InspectOptions>) => {
     await execute(flags, async ({ signal }) => {
-      const inspections = await (await import('../inspect/inspect.js')).inspect(files, { ...flags, signal });
+      const inspections = await (
+        await import('../jobs/inspect/inspect.js')
+      ).inspect(files, { ...flags, signal });
       await print(inspections.map(describe).join('\n'));
     });
     // Standard input may still be open.

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { MetroCommutesOptions } from '../metro/commutes.js';
+import type { MetroCommutesOptions } from '../jobs/metro/commutes.js';
 import { executeJob, type Flags } from './execute.js';
 import { example, number, reportFlags } from './flags.js';
 import { metroFlags, TAPS_ARGUMENT } from './metro-flags.js';
@@ -19,6 +19,8 @@ export function addMetroCommutes(metro: Command): void {
     .option('--min-days <n>', 'the fewest days with a trip to work and back (default: 3)', number);
   example(metroFlags(command), 'citytrace metro commutes taps.csv --pseudonymize -o commutes.csv');
   reportFlags(command).action((taps: string[], flags: Flags<MetroCommutesOptions>) =>
-    executeJob(flags, async (options) => (await import('../metro/commutes.js')).metroCommutes(taps, options)),
+    executeJob(flags, async (options) =>
+      (await import('../jobs/metro/commutes.js')).metroCommutes(taps, options),
+    ),
   );
 }

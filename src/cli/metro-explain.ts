@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { MetroExplainOptions } from '../metro/explain.js';
+import type { MetroExplainOptions } from '../jobs/metro/explain.js';
 import { executeJob, type Flags } from './execute.js';
 import { example, reportFlags } from './flags.js';
 import { metroFlags, pairFlags, TAPS_ARGUMENT } from './metro-flags.js';
@@ -23,7 +23,7 @@ export function addMetroExplain(metro: Command): void {
   example(metroFlags(pairFlags(command)), 'citytrace metro explain 602141128 602141129 trips.parquet');
   reportFlags(command).action((a: string, b: string, taps: string[], flags: Flags<MetroExplainOptions>) =>
     executeJob(flags, async (options) =>
-      (await import('../metro/explain.js')).metroExplain(a, b, taps, options),
+      (await import('../jobs/metro/explain.js')).metroExplain(a, b, taps, options),
     ),
   );
 }

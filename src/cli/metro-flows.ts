@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { MetroFlowsOptions } from '../metro/flows.js';
+import type { MetroFlowsOptions } from '../jobs/metro/flows.js';
 import { executeJob, type Flags } from './execute.js';
 import { example, number, reportFlags } from './flags.js';
 import { metroFlags, TAPS_ARGUMENT } from './metro-flags.js';
@@ -20,6 +20,6 @@ export function addMetroFlows(metro: Command): void {
     .option('--min-count <n>', 'leave out cells with fewer trips, for publication', number);
   example(metroFlags(command), 'citytrace metro flows taps.csv --by hour --min-count 10 -o flows.csv');
   reportFlags(command).action((taps: string[], flags: Flags<MetroFlowsOptions>) =>
-    executeJob(flags, async (options) => (await import('../metro/flows.js')).metroFlows(taps, options)),
+    executeJob(flags, async (options) => (await import('../jobs/metro/flows.js')).metroFlows(taps, options)),
   );
 }

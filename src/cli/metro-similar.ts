@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { MetroSimilarOptions } from '../metro/similar.js';
+import type { MetroSimilarOptions } from '../jobs/metro/similar.js';
 import { executeJob, type Flags } from './execute.js';
 import { example, number, repeated, reportFlags } from './flags.js';
 import { metroFlags, pairFlags, TAPS_ARGUMENT } from './metro-flags.js';
@@ -29,6 +29,8 @@ export function addMetroSimilar(metro: Command): void {
     'citytrace metro similar "2018-09-*.csv.gz" --min-shared 10 --tolerance 30s',
   );
   reportFlags(command).action((taps: string[], flags: Flags<MetroSimilarOptions>) =>
-    executeJob(flags, async (options) => (await import('../metro/similar.js')).metroSimilar(taps, options)),
+    executeJob(flags, async (options) =>
+      (await import('../jobs/metro/similar.js')).metroSimilar(taps, options),
+    ),
   );
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { MetroOptions } from '../metro/taps/rules.js';
+import type { MetroOptions } from '../jobs/metro/read/rules.js';
 import { executeJob, type Flags } from './execute.js';
 import { example, reportFlags } from './flags.js';
 import { metroFlags, TAPS_ARGUMENT } from './metro-flags.js';
@@ -18,6 +18,6 @@ export function addMetroTrips(metro: Command): void {
     .argument(...TAPS_ARGUMENT);
   example(metroFlags(command), 'citytrace metro trips taps.csv -o trips.csv --rejects rejects.csv');
   reportFlags(command).action((taps: string[], flags: Flags<MetroOptions>) =>
-    executeJob(flags, async (options) => (await import('../metro/trips.js')).metroTrips(taps, options)),
+    executeJob(flags, async (options) => (await import('../jobs/metro/trips.js')).metroTrips(taps, options)),
   );
 }

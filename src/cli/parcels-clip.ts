@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { ParcelsClipOptions } from '../parcels/clip/clip.js';
+import type { ParcelsClipOptions } from '../jobs/parcels/clip/clip.js';
 import { executeJob, type Flags } from './execute.js';
 import { example, runFlags, reportFlags } from './flags.js';
 import { areaFlags, FORMATS, STORE, UNFINISHED, vectorFlags } from './parcels-flags.js';
@@ -42,7 +42,7 @@ export function addParcelsClip(parcels: Command): void {
       executeJob(flags, async (options) => {
         const [given, patches] =
           second === undefined && flags.store !== undefined ? [undefined, first] : [first, second];
-        return (await import('../parcels/clip/clip.js')).parcelsClip(given, patches!, options);
+        return (await import('../jobs/parcels/clip/clip.js')).parcelsClip(given, patches!, options);
       }),
   );
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { ParcelsLoadOptions } from '../parcels/load.js';
+import type { ParcelsLoadOptions } from '../jobs/parcels/load.js';
 import { executeJob, type Flags } from './execute.js';
 import { example, messageFlags, number, resourceFlags } from './flags.js';
 import { FORMATS, STORE, vectorFlags } from './parcels-flags.js';
@@ -40,6 +40,8 @@ export function addParcelsLoad(parcels: Command): void {
     'citytrace parcels load parcels.shp --store city.parcels --id BSM',
   );
   command.action((files: string[], flags: Flags<ParcelsLoadOptions>) =>
-    executeJob(flags, async (options) => (await import('../parcels/load.js')).parcelsLoad(files, options)),
+    executeJob(flags, async (options) =>
+      (await import('../jobs/parcels/load.js')).parcelsLoad(files, options),
+    ),
   );
 }

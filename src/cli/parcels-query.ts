@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { ParcelsQueryOptions } from '../parcels/query.js';
+import type { ParcelsQueryOptions } from '../jobs/parcels/query.js';
 import { executeJob, type Flags } from './execute.js';
 import { example, repeated, runFlags } from './flags.js';
 import { STORE, UNFINISHED, vectorFlags } from './parcels-flags.js';
@@ -42,6 +42,6 @@ export function addParcelsQuery(parcels: Command): void {
     'citytrace parcels query --store city.parcels --bbox 118.79,32.04,118.81,32.06 --where class=水田 -o fields.gpkg',
   );
   command.action((flags: Flags<ParcelsQueryOptions>) =>
-    executeJob(flags, async (options) => (await import('../parcels/query.js')).parcelsQuery(options)),
+    executeJob(flags, async (options) => (await import('../jobs/parcels/query.js')).parcelsQuery(options)),
   );
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { ParcelsWatchOptions } from '../parcels/watch/watch.js';
+import type { ParcelsWatchOptions } from '../jobs/parcels/watch/options.js';
 import { executeJob, type Flags } from './execute.js';
 import { accountFlags, example } from './flags.js';
 import { areaFlags, DATUM_SHIFT, STORE } from './parcels-flags.js';
@@ -42,7 +42,7 @@ export function addParcelsWatch(parcels: Command): void {
   );
   command.action((input: string, flags: Flags<ParcelsWatchOptions>) =>
     executeJob(flags, async (options) =>
-      (await import('../parcels/watch/watch.js')).parcelsWatch(input, options),
+      (await import('../jobs/parcels/watch/watch.js')).parcelsWatch(input, options),
     ),
   );
 }

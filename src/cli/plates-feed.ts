@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { PlatesFeedOptions } from '../plates/feed/feed.js';
+import type { PlatesFeedOptions } from '../jobs/plates/feed/feed.js';
 import { executeJob, type Flags } from './execute.js';
 import { accountFlags, example } from './flags.js';
 import { readsFlags } from './plates-flags.js';
@@ -26,6 +26,8 @@ export function addPlatesFeed(plates: Command): void {
     "citytrace plates feed 'logs/*.csv' --kafka localhost:9092 --topic reads --follow",
   );
   command.action((files: string[], flags: Flags<PlatesFeedOptions>) =>
-    executeJob(flags, async (options) => (await import('../plates/feed/feed.js')).platesFeed(files, options)),
+    executeJob(flags, async (options) =>
+      (await import('../jobs/plates/feed/feed.js')).platesFeed(files, options),
+    ),
   );
 }

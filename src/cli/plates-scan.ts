@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { PlatesScanOptions } from '../plates/scan/scan.js';
+import type { PlatesScanOptions } from '../jobs/plates/scan/scan.js';
 import { executeJob, type Flags } from './execute.js';
 import { example, runFlags, reportFlags } from './flags.js';
 import {
@@ -33,6 +33,8 @@ export function addPlatesScan(plates: Command): void {
     'citytrace plates scan reads.csv --cameras cameras.csv --trail 冀A12345',
   );
   reportFlags(command).action((files: string[], flags: Flags<PlatesScanOptions>) =>
-    executeJob(flags, async (options) => (await import('../plates/scan/scan.js')).platesScan(files, options)),
+    executeJob(flags, async (options) =>
+      (await import('../jobs/plates/scan/scan.js')).platesScan(files, options),
+    ),
   );
 }

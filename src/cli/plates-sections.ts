@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { PlatesSectionsOptions } from '../plates/sections.js';
+import type { PlatesSectionsOptions } from '../jobs/plates/sections.js';
 import { executeJob, type Flags } from './execute.js';
 import { example, number, runFlags } from './flags.js';
 import { READS_ARGUMENT, readsFlags, ruleFlags } from './plates-flags.js';
@@ -25,7 +25,7 @@ export function addPlatesSections(plates: Command): void {
   example(runFlags(readsFlags(command)), 'citytrace plates sections reads.csv -o sections.csv');
   command.action((files: string[], flags: Flags<PlatesSectionsOptions>) =>
     executeJob(flags, async (options) =>
-      (await import('../plates/sections.js')).platesSections(files, options),
+      (await import('../jobs/plates/sections.js')).platesSections(files, options),
     ),
   );
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { PlatesTopologyOptions } from '../plates/storm/topology.js';
+import type { PlatesTopologyOptions } from '../jobs/plates/storm/topology.js';
 import { execute, type Flags } from './execute.js';
 import { example, messageFlags, number } from './flags.js';
 import { latenessFlag, readsFlags, ruleFlags, sectionsFlag } from './plates-flags.js';
@@ -24,7 +24,7 @@ export function addPlatesTopology(plates: Command): void {
   command.action(({ quiet, debug, ...options }: Flags<PlatesTopologyOptions>) =>
     execute({ quiet, debug }, async ({ signal }) => {
       const { files } = await (
-        await import('../plates/storm/topology.js')
+        await import('../jobs/plates/storm/topology.js')
       ).platesTopology({ ...options, signal });
       if (!quiet)
         process.stderr.write(

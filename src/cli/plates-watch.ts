@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { PlatesWatchOptions } from '../plates/watch/watch.js';
+import type { PlatesWatchOptions } from '../jobs/plates/watch/watch.js';
 import { executeJob, type Flags } from './execute.js';
 import { accountFlags, example } from './flags.js';
 import {
@@ -37,7 +37,7 @@ export function addPlatesWatch(plates: Command): void {
   );
   command.action((input: string, flags: Flags<PlatesWatchOptions>) =>
     executeJob(flags, async (options) =>
-      (await import('../plates/watch/watch.js')).platesWatch(input, options),
+      (await import('../jobs/plates/watch/watch.js')).platesWatch(input, options),
     ),
   );
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { SetjoinOptions } from '../setjoin/setjoin.js';
+import type { SetjoinOptions } from '../jobs/setjoin/setjoin.js';
 import { executeJob, type Flags } from './execute.js';
 import { example, inputFlags, number, runFlags } from './flags.js';
 
@@ -24,6 +24,6 @@ export function addSetjoin(program: Command): void {
     .option('--suffix-filter', 'also apply the suffix filter of PPJoin+; the answer is the same');
   example(runFlags(inputFlags(command)), 'citytrace setjoin baskets.txt --threshold 0.8 -o pairs.csv');
   command.action((file: string, flags: Flags<SetjoinOptions>) =>
-    executeJob(flags, async (options) => (await import('../setjoin/setjoin.js')).setjoin(file, options)),
+    executeJob(flags, async (options) => (await import('../jobs/setjoin/setjoin.js')).setjoin(file, options)),
   );
 }

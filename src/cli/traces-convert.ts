@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { TracesConvertOptions } from '../traces/convert.js';
+import type { TracesConvertOptions } from '../jobs/traces/convert.js';
 import { executeJob, type Flags } from './execute.js';
 import { example, words } from './flags.js';
 import { FIXES_ARGUMENT, ROLES, tracesFlags } from './traces-flags.js';
@@ -26,7 +26,7 @@ export function addTracesConvert(traces: Command): void {
     );
   command.action((files: string[], flags: Flags<TracesConvertOptions>) =>
     executeJob(flags, async (options) =>
-      (await import('../traces/convert.js')).tracesConvert(files, options),
+      (await import('../jobs/traces/convert.js')).tracesConvert(files, options),
     ),
   );
 }

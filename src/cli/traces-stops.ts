@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { TracesStopsOptions } from '../traces/stops.js';
+import type { TracesStopsOptions } from '../jobs/traces/stops.js';
 import { executeJob, type Flags } from './execute.js';
 import { example, reportFlags } from './flags.js';
 import { FIXES_ARGUMENT, ROLES, tracesFlags, trackFlags } from './traces-flags.js';
@@ -24,6 +24,8 @@ export function addTracesStops(traces: Command): void {
     'citytrace traces stops fixes.csv --radius 50m --min-duration 10m -o stops.gpkg',
   );
   reportFlags(command).action((files: string[], flags: Flags<TracesStopsOptions>) =>
-    executeJob(flags, async (options) => (await import('../traces/stops.js')).tracesStops(files, options)),
+    executeJob(flags, async (options) =>
+      (await import('../jobs/traces/stops.js')).tracesStops(files, options),
+    ),
   );
 }

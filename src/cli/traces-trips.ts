@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { TracesTripsOptions } from '../traces/trips.js';
+import type { TracesTripsOptions } from '../jobs/traces/trips.js';
 import { executeJob, type Flags } from './execute.js';
 import { example, number, words, reportFlags } from './flags.js';
 import { FIXES_ARGUMENT, ROLES, tracesFlags, trackFlags } from './traces-flags.js';
@@ -28,6 +28,8 @@ export function addTracesTrips(traces: Command): void {
     "citytrace traces trips koln.tr --layout cologne --moving --vehicles '^\\d+$' --gap 30s --min-points 60",
   );
   reportFlags(command).action((files: string[], flags: Flags<TracesTripsOptions>) =>
-    executeJob(flags, async (options) => (await import('../traces/trips.js')).tracesTrips(files, options)),
+    executeJob(flags, async (options) =>
+      (await import('../jobs/traces/trips.js')).tracesTrips(files, options),
+    ),
   );
 }

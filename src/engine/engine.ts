@@ -1,4 +1,5 @@
 import { type CitytraceError, inputError } from '../errors.js';
+import type { RemoteFiles } from '../io/remote.js';
 
 // The stage interface. A job is written against these types, and never asks which engine runs it.
 // Only two things pass between a job and its kernels: blocks of bytes, and small cloneable values.
@@ -149,22 +150,6 @@ export interface Progress {
   readonly fraction?: number;
   /** Something that the user should hear of at once, such as why the run is waiting. */
   readonly warning?: string;
-}
-
-/** A URI of another file system than this machine's. */
-export const isRemote = (path: string): boolean => /^(?!file:)[a-z][a-z\d+.-]+:\/\//i.test(path);
-
-/** The files of a cluster. */
-export interface RemoteFiles {
-  /** All the files in what a URI or a glob names. */
-  list(pattern: string): Promise<{ found: { uri: string; size: number }[]; isGlob: boolean }>;
-  read(uri: string, size: number, start?: number): AsyncIterable<Uint8Array>;
-  /** The URI as `list` would give it. */
-  qualify(uri: string): Promise<string>;
-  /** An empty hidden file beside `uri`, which goes at the end of the run unless it is renamed. */
-  newDraft(uri: string): Promise<string>;
-  upload(source: string, uri: string): Promise<void>;
-  rename(uri: string, to: string): Promise<void>;
 }
 
 export interface Engine {

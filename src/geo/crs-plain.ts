@@ -1,4 +1,3 @@
-import type { Crs } from './crs.js';
 import type { Datum } from './proj/system.js';
 
 // The two systems that most runs are in. They are known without PROJ, which is slow to load.
@@ -69,4 +68,11 @@ export function plainSystem({ definition, code }: Crs): { crs: Crs; datum: Datum
   const bare = definition.replace(/,(AUTHORITY|AXIS)\[[^[\]]*\]|,TOWGS84\[[0.,]*\]/g, '');
   const goesByCode = /^(GEOGCRS|\{)/.test(definition);
   return PLAIN.find(({ crs, wkt }) => (goesByCode ? crs.code === code : wkt.test(bare)));
+}
+
+export interface Crs {
+  /** WKT, PROJJSON or a PROJ string. */
+  readonly definition: string;
+  /** In the EPSG register, where the source says so. */
+  readonly code?: number;
 }

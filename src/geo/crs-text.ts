@@ -1,5 +1,5 @@
-import { CGCS2000, CGCS2000_PROJJSON, plainSystem } from './crs-plain.js';
-import { codeOf, type Crs, crsOf, isSameCrs, systemOf } from './crs.js';
+import { CGCS2000, CGCS2000_PROJJSON, type Crs, plainSystem } from './crs-plain.js';
+import { codeOf, crsOf, isSameCrs, systemOf } from './crs.js';
 import { askProj } from './proj/library.js';
 import { create, WKT1_ESRI, WKT1_GDAL, WKT2 } from './proj/system.js';
 

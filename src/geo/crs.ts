@@ -1,5 +1,5 @@
 import { usageError } from '../errors.js';
-import { CGCS2000, plainOfCode, plainSystem, WGS84, WGS84_DATUM } from './crs-plain.js';
+import { CGCS2000, type Crs, plainOfCode, plainSystem, WGS84, WGS84_DATUM } from './crs-plain.js';
 import type { Path } from './geometry.js';
 import { interpolating } from './proj/interpolation.js';
 import { askProj, remembering } from './proj/library.js';
@@ -11,17 +11,11 @@ import {
   haveOneGrid,
   horizontalOf,
   type System,
+  systemDefinedBy,
+  WKT2,
 } from './proj/system.js';
-import { systemDefinedBy, WKT2 } from './proj/system.js';
 
 // Coordinate systems. x is always east or longitude, whatever order a system's authority gives its axes.
-
-export interface Crs {
-  /** WKT, PROJJSON or a PROJ string. */
-  readonly definition: string;
-  /** In the EPSG register, where the source says so. */
-  readonly code?: number;
-}
 
 export { WGS84 };
 

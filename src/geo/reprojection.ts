@@ -1,6 +1,6 @@
 import { inputError, usageError } from '../errors.js';
-import { WGS84_DATUM } from './crs-plain.js';
-import { countsAsWgs84, type Crs, datumKey, nameOf, systemOf } from './crs.js';
+import { type Crs, WGS84_DATUM } from './crs-plain.js';
+import { countsAsWgs84, datumKey, nameOf, systemOf } from './crs.js';
 import { type DatumShift, helmertSteps } from './datum-shift.js';
 import { boxOf, type Geometry, type Path } from './geometry.js';
 import { areaOfOwnShift, registeredShifts, type Shift, shiftFor, type Shifts, WORLD } from './proj/shifts.js';

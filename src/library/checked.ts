@@ -2,7 +2,7 @@
 // `'false'` for false, and a job would then print what it was asked to hide. So each call is held to its types.
 import { readFileSync } from 'node:fs';
 import { usageError } from '../errors.js';
-import { printable } from '../table/units.js';
+import { printable } from '../wording.js';
 import { inWords, isOneOf, isRecord, type Kind } from './kinds.js';
 
 interface Signature {

@@ -1,7 +1,6 @@
 import { unpackEach } from '../columns/block.js';
 import { kernel } from '../engine/engine.js';
 import { type PieceIndex, type RejectBlock, REJECTS } from '../table/rejects.js';
-import type { Example } from './report.js';
 
 const EXAMPLES_EACH = 3;
 const LONGEST_TEXT = 300;
@@ -47,4 +46,11 @@ export function firstExamples(results: readonly Placed[][]): Example[] {
   const kept = new Map<string, Placed[]>();
   for (const example of results.flat().sort(inOrder)) keepFirst(kept, example);
   return [...kept.values()].flat();
+}
+
+export interface Example {
+  readonly file: string;
+  readonly row: number;
+  readonly reason: string;
+  readonly text: string;
 }

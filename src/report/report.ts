@@ -1,16 +1,14 @@
-import { usageError } from '../errors.js';
-import type { Tally } from '../table/rejects.js';
-import type { Clock } from '../table/time/clock.js';
-import { formatCount, oneOf } from '../table/units.js';
+import type { Clock } from '../columns/time/clock.js';
+import type { Engine } from '../engine/engine.js';
+import { oneOf, usageError } from '../errors.js';
+import type { ReportOptions, Summary } from '../run/options.js';
+import type { RejectedRows, Reporter, Run } from '../run/run.js';
+import { REJECTS, type Tally } from '../table/rejects.js';
+import { formatCount } from '../wording.js';
+import { type Example, firstExamples, pickExamples } from './examples.js';
+import { htmlOf } from './html.js';
 import type { Findings, Language, Page, Section } from './model.js';
 import { REASONS } from './reasons.js';
-
-export interface ReportOptions {
-  /** A file for one page of HTML that opens offline. */
-  report?: string;
-  /** The report's language. The default is `en`. */
-  lang?: 'en' | 'zh';
-}
 
 /** Chooses between the English and the Chinese. */
 export type Say = (english: string, chinese: string) => string;
@@ -22,13 +20,6 @@ export const sayIn =
 
 export const languageOf = ({ lang = 'en' }: ReportOptions): Language =>
   oneOf('--lang', lang, ['en', 'zh'] as const);
-
-export interface Example {
-  readonly file: string;
-  readonly row: number;
-  readonly reason: string;
-  readonly text: string;
-}
 
 export interface Account {
   readonly rows: number;
@@ -77,7 +68,7 @@ function flagsOf(options: Record<string, unknown>): [string, string][] {
 }
 
 /** What a run will show. The job gives its findings, and the run the rest. */
-export class Report {
+export class Report implements Reporter {
   readonly say: Say;
   /** Whether the run's notes, its counts of rows and its rejected rows may be shown. */
   showsAccount = true;
@@ -104,7 +95,18 @@ export class Report {
     this.told = { command: ['citytrace', command, ...shown], findings };
   }
 
-  page(account: Account, examples: readonly Example[]): Page {
+  async html(engine: Engine, rejects: readonly RejectedRows[], summary: Summary): Promise<string> {
+    const examples: Example[] = [];
+    for (const { pieces, datasets } of rejects) {
+      const { results } = await engine.group('report', pickExamples, pieces, {
+        inputs: { [REJECTS]: datasets },
+      });
+      examples.push(...firstExamples(results));
+    }
+    return htmlOf(this.page(summary, examples));
+  }
+
+  private page(account: Account, examples: readonly Example[]): Page {
     const { command, findings } = this.told!;
     const options = flagsOf(account.options);
     const words = options.flatMap(([flag, value]) => (value === '' ? [flag] : [flag, quoted(value)]));
@@ -172,3 +174,7 @@ export const topOf = (say: Say, shown: number, total: number, english: string, c
 
 export const timeText = (clock: Clock, time: number): string =>
   new Date(clock.local(time) / 1000).toISOString().slice(0, 19).replace('T', ' ');
+
+/** Undefined if none was asked for. */
+export const reportOf = ({ report }: Run): Report | undefined =>
+  report instanceof Report ? report : undefined;

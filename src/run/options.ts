@@ -65,3 +65,10 @@ export interface Result<Row> {
   /** The answer, unless it went to `output`. It can be read once; until then it holds temporary files. */
   rows: AsyncIterable<Row>;
 }
+
+export interface ReportOptions {
+  /** A file for one page of HTML that opens offline. */
+  report?: string;
+  /** The report's language. The default is `en`. */
+  lang?: 'en' | 'zh';
+}

@@ -1,8 +1,8 @@
 import { utf8 } from '../columns/bytes.js';
-import type { RemoteFiles } from '../engine/engine.js';
 import { usageError } from '../errors.js';
-import type { InputFile } from '../table/files.js';
-import { OutputFile } from '../table/output-file.js';
+import type { InputFile } from '../io/files.js';
+import { OutputFile } from '../io/output-file.js';
+import type { RemoteFiles } from '../io/remote.js';
 
 /** The files that a run writes. They appear together at its end, or not at all. */
 export class Outputs {

@@ -1,11 +1,12 @@
 import { availableParallelism, totalmem } from 'node:os';
+import { parseSize, positive, wholeNumber } from '../command/units.js';
+import type { Engine, Progress } from '../engine/engine.js';
 import { leastMemory, threadsThatFit } from '../engine/local/budget.js';
 import { LocalEngine } from '../engine/local/local-engine.js';
-import type { Engine, Progress } from '../engine/engine.js';
 import type { SparkSettings } from '../engine/spark/submit.js';
-import type { TempFolder } from '../engine/temp.js';
-import { usageError } from '../errors.js';
-import { oneOf, parseSize, plural, positive, wholeNumber } from '../table/units.js';
+import { oneOf, usageError } from '../errors.js';
+import type { TempFolder } from '../io/temp.js';
+import { plural } from '../wording.js';
 import type { RunOptions } from './options.js';
 
 const MAX_THREADS = 256;

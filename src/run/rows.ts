@@ -1,10 +1,10 @@
 import { createReadStream } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { PassThrough } from 'node:stream';
-import type { TempFolder } from '../engine/temp.js';
 import { fileError } from '../errors.js';
-import type { RowChunks } from '../table/sink.js';
-import { linesOf } from '../table/streams.js';
+import type { RowChunks } from '../io/chunks.js';
+import { linesOf } from '../io/streams.js';
+import type { TempFolder } from '../io/temp.js';
 
 /** JSON Lines as objects. `onEnd` is called however the reading ends. */
 export async function* parseRows<Row>(

@@ -3,23 +3,29 @@ import { utf8 } from '../columns/bytes.js';
 import {
   type Dataset,
   type Engine,
-  isRemote,
   type Kernel,
   type Limits,
+  type MapOptions,
+  type Progress,
+  type Stage,
   Submission,
 } from '../engine/engine.js';
-import type { MapOptions, Progress, RemoteFiles, Stage } from '../engine/engine.js';
 import { withoutSecrets } from '../engine/spark/secrets.js';
-import { TempFolder } from '../engine/temp.js';
 import { usageError } from '../errors.js';
-import { firstExamples, pickExamples } from '../report/examples.js';
-import { htmlOf } from '../report/html.js';
-import { type Example, Report, type ReportOptions } from '../report/report.js';
-import type { RowFormat } from '../table/encoder.js';
-import type { InputFile } from '../table/files.js';
-import type { OpenContext } from '../table/open.js';
+import type { OpenContext } from '../formats/context.js';
+import type { RowFormat } from '../formats/encode/encoder.js';
+import { mergeSorted, ROWS } from '../formats/encode/sorted.js';
+import type { FeatureFormat } from '../formats/features/encoder.js';
+import type { Layer } from '../formats/features/layer.js';
+import type { FeatureSink } from '../formats/features/sink.js';
+import { fileSink, isGeographic, type Sink, streamSink } from '../formats/sink.js';
+import type { DatumShift } from '../geo/datum-shift.js';
+import type { RowChunks } from '../io/chunks.js';
+import type { InputFile } from '../io/files.js';
+import { OutputFile } from '../io/output-file.js';
+import { isRemote, type RemoteFiles } from '../io/remote.js';
+import { TempFolder } from '../io/temp.js';
 import type { Source } from '../table/plan.js';
-import { OutputFile } from '../table/output-file.js';
 import type { ReadParams, ReadResult, TablePiece } from '../table/reader.js';
 import {
   addTally,
@@ -30,18 +36,12 @@ import {
   writeRejects,
 } from '../table/rejects.js';
 import { ENCODING_REMEDY, type Scan, scanTable } from '../table/scan.js';
-import { fileSink, isGeographic, type RowChunks, type Sink, streamSink } from '../table/sink.js';
-import { mergeSorted, ROWS } from '../table/sorted.js';
-import { plural } from '../table/units.js';
-import type { Layer } from '../vector/layer.js';
-import type { DatumShift } from '../geo/datum-shift.js';
-import type { FeatureFormat } from '../vector/write/encoder.js';
-import type { FeatureSink } from '../vector/write/sink.js';
 import { Ledger } from './ledger.js';
-import type { Result, RunOptions, Summary } from './options.js';
+import type { ReportOptions, Result, RunOptions, Summary } from './options.js';
 import { Outputs } from './outputs.js';
 import { startEngine } from './resources.js';
 import { parseRows, spooled } from './rows.js';
+import { plural } from '../wording.js';
 
 /** Rows that are ready to be written. */
 export interface Answer {
@@ -51,12 +51,23 @@ export interface Answer {
   readonly isLive?: boolean;
 }
 
+/** The rows of one input that its stages rejected. */
+export interface RejectedRows {
+  readonly pieces: PieceIndex;
+  readonly datasets: Dataset[];
+}
+
+/** Makes the page of `--report`, once the job has ended. */
+export interface Reporter {
+  html(engine: Engine, rejects: readonly RejectedRows[], summary: Summary): Promise<string>;
+}
+
 export interface JobTraits {
   /** The answer has positions, so it may go to a geographic file. */
   readonly geographic?: boolean;
   /** The answer is features, and not a table. */
   readonly features?: boolean;
-  readonly reports?: boolean;
+  readonly reports?: new (options: ReportOptions) => Reporter;
   /** The bytes that the job needs in the calling thread, which the engine must leave to it. */
   readonly ownMemory?: number;
 }
@@ -71,7 +82,7 @@ export class Run implements OpenContext {
   readonly signal?: AbortSignal;
   readonly listRejects: boolean;
   /** A job that has one tells it what it found. */
-  readonly report?: Report;
+  readonly report?: Reporter;
   engine!: Engine;
   /** Where the answer goes. Without one, the caller reads it. */
   private sink?: Sink;
@@ -79,7 +90,7 @@ export class Run implements OpenContext {
   /** How many cells have been given a `'`. */
   guarded = 0;
   /** For each input, the stages that rejected rows of it. */
-  private readonly rejects: { pieces: PieceIndex; datasets: Dataset[] }[] = [];
+  private readonly rejects: RejectedRows[] = [];
 
   constructor(
     private readonly options: RunOptions & ReportOptions,
@@ -87,7 +98,7 @@ export class Run implements OpenContext {
   ) {
     this.temp = new TempFolder(options.temp ?? tmpdir());
     this.signal = options.signal;
-    if (traits.reports && options.report !== undefined) this.report = new Report(options);
+    if (traits.reports && options.report !== undefined) this.report = new traits.reports(options);
     else if (options.lang !== undefined)
       throw usageError('--lang is the language of the report. Add --report FILE.html.');
     this.listRejects = options.rejects !== undefined || this.report !== undefined;
@@ -206,7 +217,7 @@ export class Run implements OpenContext {
             '--raw-text turns this off.',
         );
       }
-      if (reportFile) await this.writeReport(reportFile);
+      await reportFile?.write([utf8(await this.report!.html(this.engine, this.rejects, this.summary()))]);
       const summary = this.summary();
       await summaryFile?.write([utf8(`${JSON.stringify(summary, null, 2)}\n`)]);
       this.signal?.throwIfAborted();
@@ -232,13 +243,15 @@ export class Run implements OpenContext {
     const stream = output as NodeJS.WritableStream;
     const { features, geographic } = this.traits;
     if (features) {
-      const { featureFileSink, featureStreamSink } = await import('../vector/write/sink.js');
+      const { featureFileSink, featureStreamSink } = await import('../formats/features/sink.js');
       this.featureSink = file
         ? featureFileSink(this, file, rawText)
         : featureStreamSink(stream, rawText, this.signal);
     } else if (file && geographic && isGeographic(file.name)) {
-      const { featureFileSink } = await import('../vector/write/sink.js');
-      this.sink = (await import('../vector/write/positions.js')).positionsSink(featureFileSink(this, file));
+      const { featureFileSink } = await import('../formats/features/sink.js');
+      this.sink = (await import('../formats/features/positions.js')).positionsSink(
+        featureFileSink(this, file),
+      );
     } else
       this.sink = file ? fileSink(this, file, rawText, geographic) : streamSink(stream, rawText, this.signal);
   }
@@ -251,18 +264,6 @@ export class Run implements OpenContext {
       stages.push(await this.engine.group('rejects', writeRejects, { format, pieces }, { inputs }));
     }
     await sink.write(format, this.sorted(stages));
-  }
-
-  private async writeReport(file: OutputFile): Promise<void> {
-    const examples: Example[] = [];
-    for (const { pieces, datasets } of this.rejects)
-      examples.push(
-        ...firstExamples(
-          (await this.engine.group('report', pickExamples, pieces, { inputs: { [REJECTS]: datasets } }))
-            .results,
-        ),
-      );
-    await file.write([utf8(htmlOf(this.report!.page(this.summary(), examples)))]);
   }
 
   outputFile(flag: string, path: string): OutputFile {

@@ -1,8 +1,8 @@
-import type { Consumer, fetchV13, GroupPartitionsAssigner } from '@platformatic/kafka';
 import { setTimeout } from 'node:timers/promises';
-import { raceAbort } from '../engine/abort.js';
+import type { Consumer, fetchV13, GroupPartitionsAssigner } from '@platformatic/kafka';
 import { inputError } from '../errors.js';
-import { plural } from '../table/units.js';
+import { raceAbort } from '../io/abort.js';
+import { plural } from '../wording.js';
 import { type Fetched, unpack } from './kafka-batches.js';
 import type { Cluster } from './kafka.js';
 

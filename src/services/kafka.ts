@@ -1,8 +1,8 @@
 import type * as Client from '@platformatic/kafka';
 import { isIP } from 'node:net';
 import { bufferOf } from '../columns/bytes.js';
-import { CitytraceError, inputError, usageError } from '../errors.js';
-import { listOf, oneOf } from '../table/units.js';
+import { listOf } from '../command/units.js';
+import { CitytraceError, inputError, oneOf, usageError } from '../errors.js';
 import { Unavailable } from './outage.js';
 import { causesOf, certificateFault, type TlsOptions, trustOf } from './tls.js';
 

@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import { raceAbort } from '../engine/abort.js';
+import { raceAbort } from '../io/abort.js';
 import { errorMessage, inputError, usageError } from '../errors.js';
 import { Unavailable } from './outage.js';
 import { certificateFault, type TlsOptions, trustOf } from './tls.js';

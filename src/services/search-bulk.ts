@@ -1,5 +1,5 @@
 import { inputError } from '../errors.js';
-import { printable } from '../table/units.js';
+import { printable } from '../wording.js';
 import { type Outage, Unavailable } from './outage.js';
 import { describeFault, isPassing, type SearchClient, type ServerFault, TooLarge } from './search.js';
 

@@ -4,7 +4,7 @@ import { unescape } from 'node:querystring';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 import { CitytraceError, errorMessage, inputError, usageError } from '../errors.js';
-import { printable } from '../table/units.js';
+import { printable } from '../wording.js';
 import { Unavailable } from './outage.js';
 import { certificateFault, type TlsOptions, trustOf } from './tls.js';
 

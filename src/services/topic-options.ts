@@ -1,5 +1,5 @@
 import { usageError } from '../errors.js';
-import { parseDuration, positive } from '../table/units.js';
+import { parseDuration, positive } from '../command/units.js';
 import { brokersOf, type KafkaOptions, topicNamed } from './kafka.js';
 
 /** What every command that watches a topic takes. */

@@ -4,8 +4,17 @@ import type { Texts } from '../columns/texts.js';
 import type { Limits, Task } from '../engine/engine.js';
 import type { PieceReader } from './reader.js';
 import type { RejectLog } from './rejects.js';
-import type { Cells } from './rows.js';
-import { bytesAt, CellDictionary, copyIn, intsAt, intsIn, newDoubles, newInts, wasm } from './workspace.js';
+import type { Cells } from '../columns/rows.js';
+import {
+  bytesAt,
+  CellDictionary,
+  copyIn,
+  intsAt,
+  intsIn,
+  newDoubles,
+  newInts,
+  wasm,
+} from '../columns/workspace.js';
 
 // Brings the rows of one key together. A reader sends each row to the partition of its key's hash, as
 // a record (see `assembly/records.ts`). Keys become integers only within a partition, where their

@@ -1,28 +1,19 @@
-import type { Engine, RemoteFiles } from '../engine/engine.js';
-import { inputError, usageError } from '../errors.js';
-import { encodingNamed } from './encoding.js';
-import { findFiles, type InputFile } from './files.js';
-import type { Wanted } from './header.js';
-import { withAllKeys } from './json-keys.js';
-import type { ParquetContext } from './parquet.js';
-import { parquetAsText, type ParquetOptions } from './parquet-text.js';
+import { inputError, oneOf, usageError } from '../errors.js';
+import type { OpenContext, ReadOptions } from '../formats/context.js';
+import { findFiles } from '../formats/find-files.js';
+import { withAllKeys } from '../formats/json/json-keys.js';
+import { type Needs, parquetAsText, type ParquetOptions } from '../formats/parquet/parquet-text.js';
+import { openText, type Text, textOfRows } from '../formats/source.js';
+import { encodingNamed } from '../io/encoding.js';
+import type { InputFile } from '../io/files.js';
+import { lacking } from '../io/partitions.js';
+import type { Wanted } from './heading/header.js';
+import { bestMatch, mapFor } from './heading/roles.js';
 import { type OpenOptions, planText, type Source } from './plan.js';
-import { mapFor } from './roles.js';
-import { openText, type Text, textOfRows } from './source.js';
-import type { Input, ReadOptions, TableSpec } from './spec.js';
+import type { WorkbookOptions } from './sheets.js';
+import type { Input, TableSpec } from './spec.js';
 import { Twins } from './twins.js';
-import { oneOf } from './units.js';
-import type { WorkbookOptions } from './xlsx/read.js';
-
-export interface OpenContext extends ParquetContext {
-  readonly notes: string[];
-  /** Takes each value of `--sheet` that a workbook has been asked for. */
-  readonly usedSheets?: Set<string>;
-  /** Sees the files before any is read. */
-  readonly claimInputs: (files: readonly InputFile[]) => Promise<void>;
-  readonly remote?: RemoteFiles;
-  readonly engine?: Engine;
-}
+import { mayHoldHemispheres, mayHoldParts } from './values/angle-columns.js';
 
 const FEW_FILES = 16;
 
@@ -33,12 +24,24 @@ export function pathsOf(input: Input): readonly string[] | undefined {
   return isPaths ? input : undefined;
 }
 
+/** The columns that have a role, or that may complete one. If the roles are in doubt, all are needed. */
+const needsOf =
+  ({ spec, map, layout, folderColumns }: Wanted): Needs =>
+  (columns, isText) => {
+    const header = [...columns, ...lacking(columns, folderColumns).map(([column]) => column)];
+    const { shape, cells, missing } = bestMatch(header, spec.shapes, map);
+    const lacksRole = Object.entries(shape.roles).some(([role, { sought }]) => sought && !(role in cells));
+    if (lacksRole || layout !== undefined || missing.length > 0) return undefined;
+    const match = { shape, cells, header };
+    return [...Object.values(cells), ...mayHoldHemispheres(match).filter(isText), ...mayHoldParts(match)];
+  };
+
 /** A file as text. A workbook may give several, one a sheet. */
 export async function textsOf(
   context: OpenContext,
   file: InputFile,
   wanted: Wanted,
-  options: ReadOptions & ParquetOptions & WorkbookOptions,
+  options: ReadOptions & ParquetOptions & WorkbookOptions & { allColumns?: boolean },
 ): Promise<Text[]> {
   const { folderColumns } = file;
   const opened = await openText(file, encodingNamed(options.encoding), context, wanted.spec);
@@ -46,9 +49,11 @@ export async function textsOf(
     const text = { ...opened, folderColumns };
     return [options.onlyHeads ? text : await withAllKeys(context, text)];
   }
-  if ('parquet' in opened)
-    return [await parquetAsText(context, file.name, opened.parquet, wanted, { ...options, folderColumns })];
-  const { workbookAsTexts } = await import('./xlsx/read.js');
+  if ('parquet' in opened) {
+    const needs = options.allColumns ? () => undefined : needsOf({ ...wanted, folderColumns });
+    return [await parquetAsText(context, file.name, opened.parquet, needs, { ...options, folderColumns })];
+  }
+  const { workbookAsTexts } = await import('./sheets.js');
   return workbookAsTexts(context, file.name, opened.workbook, wanted, { ...options, folderColumns });
 }
 

@@ -1,21 +1,21 @@
 import { bufferOf, textOf } from '../columns/bytes.js';
 import type { TextSource } from '../engine/engine.js';
-import { inputError } from '../errors.js';
-import { planAngles } from './angle-columns.js';
-import type { AnglePlan } from './angles.js';
-import { findHeading, type Heading, requireRoles, type Wanted } from './header.js';
-import type { IdPlan } from './id-column.js';
-import { idEvidenceOf } from './ids.js';
-import { findNamedColumns, type NamedColumn } from './named-columns.js';
-import { type DecimalMark, planDecimals, planSheetDecimals } from './numbers.js';
-import type { Narrowing } from './parquet-text.js';
-import type { Dialect } from './scanner.js';
-import { decodeLines, markLength } from './encoding.js';
-import type { Text } from './source.js';
-import { oneOf } from './units.js';
-import type { NumberOptions, ReadOptions } from './spec.js';
+import { inputError, oneOf } from '../errors.js';
+import type { ReadOptions } from '../formats/context.js';
+import type { Dialect } from '../formats/delimited/scanner.js';
+import type { Narrowing } from '../formats/parquet/parquet-text.js';
+import type { Text } from '../formats/source.js';
+import { decodeLines, markLength } from '../io/encoding.js';
+import { findHeading, type Heading, requireRoles, type Wanted } from './heading/header.js';
+import { findNamedColumns, type NamedColumn } from './heading/named-columns.js';
+import type { NumberOptions } from './spec.js';
 import type { TimePlan } from './time/parser.js';
 import { planTimes, type TimeOptions } from './time/settle.js';
+import { planAngles } from './values/angle-columns.js';
+import type { AnglePlan } from './values/angles.js';
+import type { IdPlan } from './values/id-column.js';
+import { idEvidenceOf } from './values/ids.js';
+import { type DecimalMark, planDecimals, planSheetDecimals } from './values/numbers.js';
 
 /** All that a task needs in order to read a piece of one file. */
 export interface TablePlan {
@@ -243,4 +243,18 @@ function plainSyntaxOf(
       ? heading.skipLines === 1 && heading.header.length === 2
       : heading.header.length > 1;
   return hasRoles && isTable && isEven(heading) ? undefined : 'lines';
+}
+
+/** Whether the files' times are seconds of a simulation. */
+export function areSeconds(sources: readonly Source[]): boolean {
+  const timed = sources.filter(({ sample }) => sample.time.length > 0);
+  const [seconds, dates] = [true, false].map((kind) =>
+    timed.find(({ plan }) => (plan.times.format === 'seconds') === kind),
+  );
+  if (seconds && dates) {
+    throw inputError(
+      `${dates.name} has dates, but ${seconds.name} has seconds with no date. Run them apart, or add --time-format.`,
+    );
+  }
+  return seconds !== undefined;
 }

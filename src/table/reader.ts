@@ -1,21 +1,21 @@
 import { bufferOf, textOf } from '../columns/bytes.js';
+import { type Cells, type Coded, faultOf, type Rows } from '../columns/rows.js';
+import { CellDictionary, copyIn, newBytes, newInts } from '../columns/workspace.js';
 import type { Piece, PieceResult, Task } from '../engine/engine.js';
-import { decodePiece, flagBadLines } from './bad-lines.js';
-import { IdColumn } from './id-column.js';
-import { explainNoIds, type IdReason, isIdReason } from './ids.js';
-import { JsonRows, LineRows } from './line-rows.js';
-import { NumberColumn } from './numbers.js';
+import { decodePiece, flagBadLines } from '../formats/delimited/bad-lines.js';
+import { loadText, Scanner } from '../formats/delimited/scanner.js';
+import { JsonRows, LineRows } from '../formats/json/line-rows.js';
+import { markLength } from '../io/encoding.js';
+import { printable } from '../wording.js';
 import type { TablePlan } from './plan.js';
-import { pseudonym } from './pseudonym.js';
 import { RejectLog, type Tally } from './rejects.js';
-import { type Cells, faultOf, type Rows } from './rows.js';
-import { loadText, Scanner } from './scanner.js';
-import { markLength } from './encoding.js';
 import { TimeColumn } from './time/column.js';
 import { type TimeEvidence, TimeParser } from './time/parser.js';
 import { parsePeriod, type Period } from './time/settle.js';
-import { printable } from './units.js';
-import { CellDictionary, copyIn, newBytes, newInts } from './workspace.js';
+import { IdColumn } from './values/id-column.js';
+import { explainNoIds, type IdReason, isIdReason } from './values/ids.js';
+import { NumberColumn } from './values/numbers.js';
+import { pseudonym } from './values/pseudonym.js';
 
 export type TablePiece = Piece<TablePlan>;
 
@@ -48,15 +48,6 @@ function rowsOf(text: Uint8Array, plan: TablePlan, final: boolean): Rows {
   if (syntax === 'delimited') return new Scanner(text, dialect, final);
   if (syntax === 'json') return new JsonRows(text, plan);
   return new LineRows(text, dialect.newline);
-}
-
-/** A column of text as small numbers. */
-export interface Coded {
-  readonly cells: Cells;
-  readonly dictionary: CellDictionary;
-  readonly codes: Int32Array;
-  /** Fills `codes` for the rows of the batch that are still kept. */
-  read(): void;
 }
 
 /** One piece of a table, as a kernel sees it: batches of columns by role, and the account of their rows. */

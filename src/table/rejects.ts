@@ -3,8 +3,8 @@ import { copyOf, utf8, viewOf } from '../columns/bytes.js';
 import { IntList } from '../columns/lists.js';
 import { TextList, Texts } from '../columns/texts.js';
 import { kernel, type Task } from '../engine/engine.js';
-import type { OutputColumn, RowFormat } from './encoder.js';
-import { SortedWriter } from './sorted.js';
+import type { OutputColumn, RowFormat } from '../formats/encode/encoder.js';
+import { SortedWriter } from '../formats/encode/sorted.js';
 
 /** Counts by name. */
 export type Tally = Record<string, number>;

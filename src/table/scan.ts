@@ -1,14 +1,14 @@
 import { sum } from '../columns/sort.js';
 import type { Engine, Kernel, MapOptions, Stage } from '../engine/engine.js';
 import { type CitytraceError, inputError } from '../errors.js';
-import { requireSomeIds } from './id-column.js';
-import { nameOfRole } from './named-columns.js';
+import { formatCount, printable } from '../wording.js';
+import { nameOfRole } from './heading/named-columns.js';
 import type { Source } from './plan.js';
 import type { ReadParams, ReadResult, TablePiece } from './reader.js';
 import type { PieceIndex } from './rejects.js';
 import type { TimeEvidence } from './time/parser.js';
 import { mergeEvidence, ORDER_REMEDY, settleOrder } from './time/settle.js';
-import { formatCount, printable } from './units.js';
+import { isIdReason } from './values/ids.js';
 
 export interface Scan<Result> extends Stage<Result> {
   readonly pieces: Omit<PieceIndex, 'input'>;
@@ -118,4 +118,12 @@ function wrongLayout(
       `Row ${firstRows(source, results)[piece] + line} is rejected as ${reason}:\n  ${printable(text)}\n` +
       `It was read as ${printable(roles.join(','))}. ${REMEDIES[reason] ?? 'Name the right columns with --map.'}`,
   );
+}
+
+/** An empty answer would read as "nobody found", when nobody could be looked for. */
+export function requireSomeIds(results: readonly ReadResult[]): void {
+  const explanation = results.find((result) => result.idNote)?.idNote;
+  const hasNoId = ({ rows, rejected, unparsed, setAside }: ReadResult): boolean =>
+    rows === unparsed + setAside && (rows === 0 || Object.keys(rejected).some(isIdReason));
+  if (explanation && results.every(hasNoId)) throw inputError(`${explanation} No other row is left.`);
 }

@@ -1,16 +1,17 @@
+import { faultOf } from '../columns/rows.js';
 import { inputError } from '../errors.js';
-import { wrongEncoding } from './encoding.js';
-import { findFiles } from './files.js';
-import { readRole } from './numbers.js';
-import { explainNoId, isIdReason } from './ids.js';
-import { type OpenContext, openTable } from './open.js';
+import type { OpenContext } from '../formats/context.js';
+import { findFiles } from '../formats/find-files.js';
+import { wrongEncoding } from '../io/encoding.js';
+import { peek } from '../io/streams.js';
+import { printable } from '../wording.js';
+import { openTable } from './open.js';
 import { withOwnEncoding } from './own-encoding.js';
 import type { OpenOptions } from './plan.js';
 import { plainReader } from './reader.js';
-import { faultOf } from './rows.js';
 import type { Input, TableSpec } from './spec.js';
-import { peek } from './streams.js';
-import { printable } from './units.js';
+import { explainNoId, isIdReason } from './values/ids.js';
+import { readRole } from './values/numbers.js';
 
 const MAX_SIDE_FILE_BYTES = 256e6;
 

@@ -1,3 +1,5 @@
+import type { TextHints } from '../formats/source.js';
+
 // What a job tells `table/` about the tables it reads.
 
 export interface Role {
@@ -44,25 +46,12 @@ export interface Layout {
   readonly columns?: readonly string[];
 }
 
-/** A format of a job's own, which is known by the file's name and turned into CSV with a header. */
-export interface Converter {
-  readonly names: RegExp;
-  readonly toCsv: (
-    name: string,
-    bytes: AsyncIterable<Uint8Array>,
-    encoding: string,
-  ) => AsyncIterable<Uint8Array>;
-}
-
-export interface TableSpec {
+export interface TableSpec extends TextHints {
   /** Tried in order. */
   readonly shapes: readonly Shape[];
   readonly layouts?: Readonly<Record<string, Layout>>;
   /** A side file's flag, which its roles take as a prefix in `--map`. */
   readonly prefix?: string;
-  /** Where else a JSON document may keep its rows, such as `$.l.*.st.*`. */
-  readonly jsonPaths?: readonly string[];
-  readonly converters?: readonly Converter[];
   /** Files in a folder that are known not to be data. */
   readonly passOver?: RegExp;
   /** Text that is not a table is read as lines of one value, or of several, with the shape `lines`. */
@@ -71,17 +60,6 @@ export interface TableSpec {
 
 /** Paths, folders, globs or `-`; or else the rows themselves. */
 export type Input = string | readonly string[] | Iterable<object> | AsyncIterable<object>;
-
-export interface ReadOptions {
-  /** Which column plays which role, by name or by number from 1: `{ card: 'card_no', time: 3 }`. */
-  map?: Record<string, string | number>;
-  /** The encoding of text input. The default is UTF-8. */
-  encoding?: string;
-  /** Which sheets of a workbook to read, by name or by number from 1. A side file's is `stations:NAME`. */
-  sheet?: string | number | readonly (string | number)[];
-  /** Neither puts a `'` before text that a spreadsheet would run, nor takes one off. */
-  rawText?: boolean;
-}
 
 export interface NumberOptions {
   /** The decimal mark, for a file in which nothing settles whether `1,234` has thousands or decimals. */

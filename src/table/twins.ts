@@ -1,6 +1,6 @@
-import { readAt } from '../engine/local/store.js';
-import type { InputFile } from './files.js';
-import type { FolderColumns } from './partitions.js';
+import type { InputFile } from '../io/files.js';
+import type { FolderColumns } from '../io/partitions.js';
+import { readAt } from '../io/read-at.js';
 import type { Source } from './plan.js';
 
 const LOOK_BYTES = 4096;

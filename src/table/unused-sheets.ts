@@ -1,5 +1,5 @@
-import type { ReadOptions } from './spec.js';
-import { printable } from './units.js';
+import type { ReadOptions } from '../formats/context.js';
+import { printable } from '../wording.js';
 
 export const unusedSheetNotes = ({ sheet = [] }: ReadOptions, used: ReadonlySet<string>): string[] =>
   [...new Set([sheet].flat().map(String))]

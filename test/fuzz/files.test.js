@@ -6,7 +6,7 @@ import * as citytrace from 'citytrace';
 import fc from 'fast-check';
 import sqlite from 'node-sqlite3-wasm';
 import { beforeAll, expect, it } from 'vitest';
-import { openZip, zipOf } from '../../dist/table/zip.js';
+import { openZip, zipOf } from '../../dist/io/archives/zip.js';
 import { box, feature, square } from '../parcels/features.js';
 import { fileWith, newPath, readText } from '../support/files.js';
 import { collect } from '../support/jobs.js';

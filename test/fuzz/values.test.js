@@ -10,12 +10,12 @@ import { readGeoJson, writeGeoJson } from '../../dist/geo/geojson.js';
 import { BadGeometry } from '../../dist/geo/geometry.js';
 import { readWkb, writeWkb } from '../../dist/geo/wkb.js';
 import { readWkt } from '../../dist/geo/wkt.js';
-import { sizeOfJson } from '../../dist/table/json-size.js';
-import { parseRecord } from '../../dist/table/line-rows.js';
-import { planDecimals, readNumber } from '../../dist/table/numbers.js';
+import { sizeOfJson } from '../../dist/formats/json/json-size.js';
+import { parseRecord } from '../../dist/formats/json/line-rows.js';
+import { planDecimals, readNumber } from '../../dist/table/values/numbers.js';
 import { TimeParser } from '../../dist/table/time/parser.js';
-import { parseDuration, parseLength, parseSize, parseSpeed } from '../../dist/table/units.js';
-import { numberText, styleOf } from '../../dist/table/xlsx/numbers.js';
+import { parseDuration, parseLength, parseSize, parseSpeed } from '../../dist/command/units.js';
+import { numberText, styleOf } from '../../dist/formats/xlsx/numbers.js';
 import { answerOf, damagedBytes, damagedJson, damagedText, runs } from './damage.js';
 
 // Each parser gives an answer that makes sense, or the error that is meant for bad input.

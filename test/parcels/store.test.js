@@ -5,13 +5,13 @@ import { dirname, join } from 'node:path';
 import { generateParcels, parcelsLoad, parcelsQuery } from 'citytrace';
 import fc from 'fast-check';
 import { expect, it, vi } from 'vitest';
-import { swapIn } from '../../dist/table/swap.js';
+import { swapIn } from '../../dist/io/swap.js';
 import { MAIN } from '../support/cli.js';
 import { fileWith, newFolder, newPath, readCsv, readText } from '../support/files.js';
 import { collect } from '../support/jobs.js';
 import { box, feature, square, valuesOf, wktFile } from './features.js';
 
-const SWAP = String(new URL('../../dist/table/swap.js', import.meta.url));
+const SWAP = String(new URL('../../dist/io/swap.js', import.meta.url));
 
 async function stored(features, options) {
   const store = newPath('a.parcels');

@@ -1,8 +1,8 @@
 import { platesScan, platesWatch } from 'citytrace';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { foldPlate, LATIN_OF, whyNoPlate } from '../../dist/plates/reads/plate.js';
-import { whyNoId } from '../../dist/table/ids.js';
+import { foldPlate, LATIN_OF, whyNoPlate } from '../../dist/jobs/plates/read/plate.js';
+import { whyNoId } from '../../dist/table/values/ids.js';
 import { DATA, fileWith, newPath, readCsv, realFile } from '../support/files.js';
 import { collect } from '../support/jobs.js';
 import { clockOf } from './reference.js';

@@ -4,7 +4,7 @@ import { PassThrough } from 'node:stream';
 import { generatePlates, platesScan, platesTopology, platesWatch } from 'citytrace';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { PlateStore } from '../../dist/plates/watch/plate-store.js';
+import { PlateStore } from '../../dist/jobs/plates/watch/plate-store.js';
 import { MAIN, shell } from '../support/cli.js';
 import { fileWith, newFolder, newPath, readCsv, readText } from '../support/files.js';
 import { collect } from '../support/jobs.js';

@@ -2,7 +2,7 @@ import { copyFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { metroTrips, platesTopology } from 'citytrace';
 import { describe, expect, it } from 'vitest';
-import { readSettings } from '../../dist/plates/storm/topology.js';
+import { readSettings } from '../../dist/jobs/plates/storm/topology.js';
 import { fileWith, newFolder, newPath, readText } from '../support/files.js';
 import { expectWholeTown } from './town.js';
 import { filledIn, RELEASES } from './releases.js';

@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { metroTrips } from 'citytrace';
 import { describe, expect, it } from 'vitest';
-import { liveLines } from '../../dist/table/live-lines.js';
+import { liveLines } from '../../dist/stream/lines.js';
 import { fileWith } from '../support/files.js';
 import { collect } from '../support/jobs.js';
 import { csvOf, READERS } from './tables.js';

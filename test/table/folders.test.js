@@ -4,7 +4,7 @@ import { gzipSync } from 'node:zlib';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { dedupe, inspect, metroTrips, setjoin, tracesConvert } from 'citytrace';
 import { describe, expect, it } from 'vitest';
-import { requireNoLog } from '../../src/table/logged-tables.js';
+import { requireNoLog } from '../../src/formats/parquet/logged-tables.js';
 import { fileWith, newFolder, newPath, readText } from '../support/files.js';
 import { collect } from '../support/jobs.js';
 

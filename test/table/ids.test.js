@@ -1,7 +1,7 @@
 import { metroTrips, platesScan, tracesConvert } from 'citytrace';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { ID_WORDS, whyNoId, withoutZeroFraction } from '../../dist/table/ids.js';
+import { ID_WORDS, whyNoId, withoutZeroFraction } from '../../dist/table/values/ids.js';
 import { fileWith } from '../support/files.js';
 import { collect } from '../support/jobs.js';
 

@@ -2,8 +2,8 @@ import { gzipSync } from 'node:zlib';
 import { dedupe, tracesConvert } from 'citytrace';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { keysIn } from '../../src/table/json-keys.js';
-import { parseRecord } from '../../src/table/line-rows.js';
+import { keysIn } from '../../src/formats/json/json-keys.js';
+import { parseRecord } from '../../src/formats/json/line-rows.js';
 import { fileWith } from '../support/files.js';
 import { collect } from '../support/jobs.js';
 

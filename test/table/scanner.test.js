@@ -1,8 +1,8 @@
 import { parse } from 'csv-parse/sync';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { faultOf } from '../../src/table/rows.js';
-import { loadText, Scanner } from '../../src/table/scanner.js';
+import { faultOf } from '../../src/columns/rows.js';
+import { loadText, Scanner } from '../../src/formats/delimited/scanner.js';
 
 /** Scans text in pieces that end at the given lines, carrying over what each leaves unfinished. */
 function scan(text, { delimiter = ',', width = 3, cuts = [], header } = {}) {

@@ -8,8 +8,8 @@ import {
   setjoin,
   tracesConvert,
 } from 'citytrace';
-import { LiveRun } from '../../dist/run/live.js';
-import { Logs } from '../../dist/plates/feed/logs.js';
+import { LiveRun } from '../../dist/stream/live.js';
+import { Logs } from '../../dist/jobs/plates/feed/logs.js';
 import { fileWith } from '../support/files.js';
 import { collect } from '../support/jobs.js';
 

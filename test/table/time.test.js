@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { loadText, Scanner } from '../../src/table/scanner.js';
-import { Clock } from '../../src/table/time/clock.js';
+import { loadText, Scanner } from '../../src/formats/delimited/scanner.js';
+import { Clock } from '../../src/columns/time/clock.js';
 import { TimeColumn } from '../../src/table/time/column.js';
 import { TimeParser } from '../../src/table/time/parser.js';
 import { parsePeriod } from '../../src/table/time/settle.js';

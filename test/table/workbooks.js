@@ -1,5 +1,5 @@
 import { buffer } from 'node:stream/consumers';
-import { zipOf } from '../../src/table/zip.js';
+import { zipOf } from '../../src/io/archives/zip.js';
 import { fileWith } from '../support/files.js';
 
 const escaped = (text) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('"', '&quot;');

@@ -5,7 +5,7 @@ import * as citytrace from 'citytrace';
 import fc from 'fast-check';
 import { readSheet } from 'read-excel-file/node';
 import { describe, expect, it } from 'vitest';
-import { openZip } from '../../dist/table/zip.js';
+import { openZip } from '../../dist/io/archives/zip.js';
 import { citytrace as command } from '../support/cli.js';
 import { fileWith, newPath, readText } from '../support/files.js';
 import { collect } from '../support/jobs.js';

@@ -8,7 +8,7 @@ import { expect, it } from 'vitest';
 import { BadGeometry } from '../../dist/geo/geometry.js';
 import { readWkb, writeWkb } from '../../dist/geo/wkb.js';
 import { readWkt } from '../../dist/geo/wkt.js';
-import { FeatureSplitter } from '../../dist/vector/read/feature-splitter.js';
+import { FeatureSplitter } from '../../dist/formats/geojson/feature-splitter.js';
 import { box, feature, square, valuesOf, wktFile } from '../parcels/features.js';
 import { shell } from '../support/cli.js';
 import { fileWith, newPath } from '../support/files.js';

@@ -4,7 +4,7 @@ import sqlite from 'node-sqlite3-wasm';
 import { expect, it } from 'vitest';
 import { readWkb, writeWkb } from '../../dist/geo/wkb.js';
 import { readWkt, writeWkt } from '../../dist/geo/wkt.js';
-import { encodingOfCpg } from '../../dist/vector/read/code-pages.js';
+import { encodingOfCpg } from '../../dist/formats/shapefile/code-pages.js';
 import { square, valuesOf, wktFile } from '../parcels/features.js';
 import { fileWith, newPath, readCsv } from '../support/files.js';
 import { collect } from '../support/jobs.js';

@@ -1,26 +1,29 @@
 import { aligned } from '../../columns/block.js';
 import { sum } from '../../columns/sort.js';
 import { fromFailure } from '../../errors.js';
-import type { Dataset, Engine, GroupOptions, Kernel, Piece, PieceResult } from '../engine.js';
-import type { MapOptions, Progress, Stage, TextSource } from '../engine.js';
+import { raceAbort } from '../../io/abort.js';
+import { readAt } from '../../io/read-at.js';
+import type { TempFolder } from '../../io/temp.js';
+import type {
+  Dataset,
+  Engine,
+  GroupOptions,
+  Kernel,
+  MapOptions,
+  Piece,
+  PieceResult,
+  Progress,
+  Stage,
+  TextSource,
+} from '../engine.js';
 import type { KernelName } from '../kernels.js';
-import { raceAbort } from '../abort.js';
-import type { TempFolder } from '../temp.js';
 import { createArena, retireArena } from './arena.js';
 import { type Budget, divideMemory, pieceSize } from './budget.js';
 import { addressesOf, discard, LocalDataset } from './dataset.js';
 import { cutPieces } from './pieces.js';
 import { Pool } from './pool.js';
 import type { PieceRequest, StageSetup, TaskReply } from './runner.js';
-import {
-  type Addresses,
-  IN_ARENA,
-  IN_BROADCAST,
-  readAt,
-  readBlocks,
-  spillPath,
-  type Store,
-} from './store.js';
+import { type Addresses, IN_ARENA, IN_BROADCAST, readBlocks, spillPath, type Store } from './store.js';
 
 export interface LocalOptions {
   readonly threads: number;

@@ -1,7 +1,7 @@
 import { bufferOf, ByteBuffer } from '../../columns/bytes.js';
+import { readAt } from '../../io/read-at.js';
 import { lineTooLong, MAX_LINE_BYTES, type TextSource } from '../engine.js';
 import type { FileRange } from './runner.js';
-import { readAt } from './store.js';
 
 /** Cuts a source after line ends, into pieces of about `size` bytes. */
 export function cutPieces(

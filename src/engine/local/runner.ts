@@ -1,9 +1,16 @@
 import { sum } from '../../columns/sort.js';
 import { type Failure, fileError, inputError, toFailure } from '../../errors.js';
+import { readAt } from '../../io/read-at.js';
 import type { Piece, Task } from '../engine.js';
 import { type KernelName, loadKernel, type RunTask } from '../kernels.js';
-import { type Addresses, type Emitted, readAt, readBlocks, type Segment } from './store.js';
-import { type Store, writeSegments } from './store.js';
+import {
+  type Addresses,
+  type Emitted,
+  readBlocks,
+  type Segment,
+  type Store,
+  writeSegments,
+} from './store.js';
 
 export interface StageSetup {
   readonly kernel: KernelName;

@@ -1,9 +1,10 @@
-import { closeSync, openSync, readSync, writevSync } from 'node:fs';
+import { closeSync, openSync, writevSync } from 'node:fs';
 import { join } from 'node:path';
 import { aligned } from '../../columns/block.js';
 import { copyInto } from '../../columns/bytes.js';
 import { sum } from '../../columns/sort.js';
 import { fileError } from '../../errors.js';
+import { readAt } from '../../io/read-at.js';
 import { allocate, type SharedArena } from './arena.js';
 
 /** Where a block lies, when not in the spill file of that number. */
@@ -95,20 +96,6 @@ function spill(store: Store, parts: Uint8Array[]): number {
     if (file !== undefined) closeSync(file);
   }
   return place;
-}
-
-/** Fills `target` from a file, and returns how much there was. */
-export function readAt(path: string, offset: number, target: Uint8Array): number {
-  const file = openSync(path, 'r');
-  try {
-    let filled = 0;
-    for (let count = -1; filled < target.length && count !== 0; filled += count) {
-      count = readSync(file, target, filled, Math.min(target.length - filled, 2 ** 30), offset + filled);
-    }
-    return filled;
-  } finally {
-    closeSync(file);
-  }
 }
 
 export function* readBlocks(

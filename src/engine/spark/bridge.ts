@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
 import { setTimeout } from 'node:timers/promises';
 import { type CitytraceError, inputError } from '../../errors.js';
-import { raceAbort } from '../abort.js';
+import { raceAbort } from '../../io/abort.js';
 import { diagnose } from './submit.js';
 
 const LOG_TAIL = 2 ** 16;

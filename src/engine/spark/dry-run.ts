@@ -1,6 +1,7 @@
-import { type Engine, type Limits, type RemoteFiles, Submission, type TextSource } from '../engine.js';
+import type { RemoteFiles } from '../../io/remote.js';
+import { shellWord } from '../../io/shell.js';
+import { type Engine, type Limits, Submission, type TextSource } from '../engine.js';
 import type { KernelName } from '../kernels.js';
-import { shellWord } from '../shell.js';
 import { ARCHIVE } from './protocol.js';
 import { withoutSecrets } from './secrets.js';
 import { blocksInOrder, linesOfBlocks, linesOfText, runStage } from './sql.js';

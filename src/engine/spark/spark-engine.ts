@@ -7,7 +7,7 @@ import { fileError, fromFailure, inputError } from '../../errors.js';
 import type { Dataset, Engine, GroupOptions, Kernel, Limits, Piece, PieceResult } from '../engine.js';
 import type { MapOptions, Progress, Stage, Task, TextSource } from '../engine.js';
 import type { KernelName } from '../kernels.js';
-import type { TempFolder } from '../temp.js';
+import type { TempFolder } from '../../io/temp.js';
 import { type SparkDataset, stageOf } from './dataset.js';
 import { BlockJoiner, decodeReport, type StageFile, type TaskReport } from './protocol.js';
 import { Session } from './session.js';

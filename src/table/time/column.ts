@@ -1,11 +1,10 @@
-import { parsePlainNumbers } from '../numbers.js';
-import type { Coded, PieceReader } from '../reader.js';
-import type { Cells, Rows } from '../rows.js';
-import { DAY } from '../units.js';
-import { CellDictionary, newBytes, newDoubles, newInts, wasm } from '../workspace.js';
+import type { Cells, Coded, Rows } from '../../columns/rows.js';
+import { DAY } from '../../columns/time/units.js';
+import { CellDictionary, newBytes, newDoubles, newInts, wasm } from '../../columns/workspace.js';
+import { parsePlainNumbers } from '../values/numbers.js';
 import { ORDINARY_TIMES, type TimeParser } from './parser.js';
 import type { Period } from './settle.js';
-import { HALF } from './spellings.js';
+import { HALF, TIME_OF_DAY } from './spellings.js';
 
 /** What the text around a clock means: the wall time of its midnight, and its offset or NaN. */
 interface Surroundings {
@@ -17,7 +16,6 @@ const NOT_PLAIN: Surroundings = { midnight: NaN, offset: NaN };
 /** A clock with nothing around it. */
 const NO_DATE: Surroundings = { midnight: NaN, offset: NaN };
 
-export const TIME_OF_DAY = new RegExp(`^(\\d{1,6}$|\\d\\d?\\s*[:时時点點]|${HALF})`, 'i');
 const HAS_HALF = new RegExp(HALF, 'i');
 const CLOCK_OF_DATE = new RegExp(`(?:[ T]|\\s*(?:${HALF})\\s*)\\d\\d?:.*$`, 'i');
 
@@ -90,7 +88,10 @@ export class TimeColumn {
   }
 
   /** Rejects a row whose value is NaN. Only a time that cannot be read at all speaks against the layout. */
-  reject(reader: Pick<PieceReader, 'reject' | 'rejectUnparsed'>, row: number): void {
+  reject(
+    reader: Record<'reject' | 'rejectUnparsed', (row: number, reason: string) => void>,
+    row: number,
+  ): void {
     const { midnight: wall, offset } = this.byPattern(row);
     if (Number.isNaN(wall)) reader.rejectUnparsed(row, 'bad_time');
     else reader.reject(row, this.parser.faultOf(wall + DAY * this.daysOn[row], offset));

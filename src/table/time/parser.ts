@@ -1,7 +1,7 @@
+import { midnight } from '../../columns/time/calendar.js';
+import { Clock } from '../../columns/time/clock.js';
+import { DAY, HOUR, SECOND } from '../../columns/time/units.js';
 import { inputError } from '../../errors.js';
-import { DAY, HOUR, SECOND } from '../units.js';
-import { midnight } from './calendar.js';
-import { Clock } from './clock.js';
 import { clockOf, dateOf, EPOCHS, offsetOf, type Parts, patternsFor } from './spellings.js';
 
 /** How the times of one file are to be read. */

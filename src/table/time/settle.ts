@@ -1,11 +1,9 @@
+import { isoOffset } from '../../columns/time/calendar.js';
+import { Clock } from '../../columns/time/clock.js';
 import { inputError, usageError } from '../../errors.js';
-import type { Source } from '../plan.js';
-import { printable } from '../units.js';
-import { isoOffset } from './calendar.js';
-import { Clock } from './clock.js';
-import { TIME_OF_DAY } from './column.js';
+import { printable } from '../../wording.js';
 import { noEvidence, type TimeEvidence, TimeParser, type TimePlan } from './parser.js';
-import { patternsFor } from './spellings.js';
+import { patternsFor, TIME_OF_DAY } from './spellings.js';
 
 export interface TimeOptions {
   /** For spellings that are ambiguous or rare: a pattern such as `%d/%m/%Y %H:%M`, `dmy`, `mdy`, `unix`, `unix-ms` or `excel`. */
@@ -201,18 +199,4 @@ export function requireTimesOfDay(name: string, { timeOfDay, withoutOffset, offs
   throw inputError(
     `${name}: the times are dates with no time of day. Name both columns with --map date=COLUMN,time=COLUMN`,
   );
-}
-
-/** Whether the files' times are seconds of a simulation. */
-export function areSeconds(sources: readonly Source[]): boolean {
-  const timed = sources.filter(({ sample }) => sample.time.length > 0);
-  const [seconds, dates] = [true, false].map((kind) =>
-    timed.find(({ plan }) => (plan.times.format === 'seconds') === kind),
-  );
-  if (seconds && dates) {
-    throw inputError(
-      `${dates.name} has dates, but ${seconds.name} has seconds with no date. Run them apart, or add --time-format.`,
-    );
-  }
-  return seconds !== undefined;
 }

@@ -1,6 +1,6 @@
+import { midnight, parseOffset, timeOfDay } from '../../columns/time/calendar.js';
+import { DAY, SECOND, SHEET_EPOCH } from '../../columns/time/units.js';
 import { usageError } from '../../errors.js';
-import { DAY, SECOND } from '../units.js';
-import { midnight, parseOffset, timeOfDay } from './calendar.js';
 
 // Every spelling of a date, as a pattern whose groups are named for the parts of a time.
 // `first` and `next` are a day and a month whose order the spelling does not tell.
@@ -56,7 +56,7 @@ export const EPOCHS: Record<string, { unit: number; zero: number; utc: boolean }
   unix: { unit: SECOND, zero: 0, utc: true },
   'unix-ms': { unit: 1000, zero: 0, utc: true },
   seconds: { unit: SECOND, zero: 0, utc: false },
-  excel: { unit: DAY, zero: -25_569 * DAY, utc: false },
+  excel: { unit: DAY, zero: SHEET_EPOCH, utc: false },
 };
 
 const LONGEST_FORMAT = 200;
@@ -113,3 +113,5 @@ export function clockOf(parts: Parts): number {
 /** The offset that a time was written with: undefined if none, NaN if impossible. */
 export const offsetOf = ({ zone }: Parts): number | undefined =>
   zone === undefined ? undefined : parseOffset(zone);
+
+export const TIME_OF_DAY = new RegExp(`^(\\d{1,6}$|\\d\\d?\\s*[:时時点點]|${HALF})`, 'i');

@@ -1,0 +1,27 @@
+import { existsSync, readFileSync } from 'node:fs';
+import type { Crs } from '../../geo/crs-plain.js';
+import { crsOf } from '../../geo/crs.js';
+import type { InputFile } from '../../io/files.js';
+import { isRemote } from '../../io/remote.js';
+import type { OpenContext } from '../context.js';
+import { findFiles } from '../find-files.js';
+
+export const SIDECARS = ['shx', 'dbf', 'prj', 'cpg', 'csvt'];
+
+/** The paths of the files that belong with this one, by extension. They count as inputs. */
+export async function sidecarsOf(
+  context: OpenContext,
+  { name, size }: InputFile,
+): Promise<Record<string, string | undefined>> {
+  if (size === undefined || isRemote(name)) return {};
+  const stem = name.replace(/\.\w+$/, '');
+  const found = SIDECARS.flatMap((extension) => {
+    const path = [extension, extension.toUpperCase()].map((spelt) => `${stem}.${spelt}`).find(existsSync);
+    return path === undefined ? [] : [[extension, path] as const];
+  });
+  await context.claimInputs(await findFiles(found.map(([, path]) => path)));
+  return Object.fromEntries(found);
+}
+
+export const crsBeside = ({ prj }: Record<string, string | undefined>): Crs | undefined =>
+  prj === undefined ? undefined : crsOf(readFileSync(prj, 'utf8'));

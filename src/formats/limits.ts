@@ -1,0 +1,1 @@
+export const MAX_COLUMNS = 16_384;

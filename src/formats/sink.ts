@@ -1,0 +1,108 @@
+import { fstatSync, writeFileSync } from 'node:fs';
+import { extname } from 'node:path';
+import { copyOf, utf8 } from '../columns/bytes.js';
+import { fileError, usageError } from '../errors.js';
+import { raceAbort } from '../io/abort.js';
+import type { RowChunks } from '../io/chunks.js';
+import type { OutputFile } from '../io/output-file.js';
+import { spool } from '../io/spool.js';
+import type { WorkContext } from './context.js';
+import { headerLine, type OutputColumn, type RowFormat } from './encode/encoder.js';
+import { csvToParquet } from './parquet/parquet.js';
+
+/** Somewhere that a table goes. */
+export interface Sink {
+  /** How the rows must be written for this place. */
+  format(columns: readonly OutputColumn[], zone?: string): RowFormat;
+  write(format: RowFormat, rows: RowChunks): Promise<void>;
+}
+
+type FileKind = 'csv' | 'tsv' | 'jsonl' | 'parquet' | 'xlsx';
+
+const KINDS: Record<string, FileKind> = {
+  '': 'csv',
+  '.txt': 'csv',
+  '.tr': 'csv',
+  '.csv': 'csv',
+  '.tsv': 'tsv',
+  '.jsonl': 'jsonl',
+  '.ndjson': 'jsonl',
+  '.parquet': 'parquet',
+  '.xlsx': 'xlsx',
+};
+
+function fileKind(flag: string, path: string, geographic: boolean): FileKind {
+  const kind = KINDS[extname(path.toLowerCase().replace(/\.gz$/, ''))];
+  if (kind && !/\.(parquet|xlsx)\.gz$/i.test(path)) return kind;
+  const cause = isGeographic(path) ? 'this table has no positions, so ' : '';
+  throw usageError(
+    `${flag} ${path}: ${cause}end the name in .csv, .tsv, .jsonl (each also with .gz)${geographic ? ', .geojson, .gpkg, .fgb, .shp' : ''}, .xlsx or .parquet.`,
+  );
+}
+
+export const isGeographic = (name: string): boolean =>
+  /\.(geojson[ls]?(\.gz)?|gpkg|fgb|shp|zip|geoparquet)$/i.test(name);
+
+export async function* withHeader(format: RowFormat, rows: RowChunks): AsyncGenerator<Uint8Array> {
+  // The header waits for the first rows, so that a run which fails before them prints nothing.
+  let header: Uint8Array | undefined = utf8(headerLine(format));
+  for await (const chunk of rows) {
+    if (header) yield header;
+    header = undefined;
+    yield chunk;
+  }
+  if (header) yield header;
+}
+
+export function fileSink(context: WorkContext, file: OutputFile, rawText = false, geographic = false): Sink {
+  const kind = fileKind(file.flag, file.name, geographic);
+  if (kind !== 'parquet' && kind !== 'xlsx') {
+    return {
+      format: (columns, zone) => ({ syntax: kind, columns, zone, guard: kind !== 'jsonl' && !rawText }),
+      write: (format, rows) => file.write(withHeader(format, rows), context.signal),
+    };
+  }
+  return {
+    format: (columns, zone) => ({ syntax: 'csv', columns, zone, guard: false }),
+    async write(format, rows) {
+      if (kind === 'xlsx') {
+        const { writeWorkbook } = await import('./xlsx/write.js');
+        return writeWorkbook(context, file, format.columns, rows, { timezone: format.zone });
+      }
+      const { path: csv } = await spool(context, withHeader(format, rows));
+      await csvToParquet(context, { name: file.name, csv, parquet: file.draft }, format.columns, format.zone);
+    },
+  };
+}
+
+export async function writeToStream(stream: NodeJS.WritableStream, chunk: Uint8Array): Promise<void> {
+  // Node's own standard output, when it is a file, drops the rest of a write that stops short.
+  if (stream === process.stdout && fstatSync(process.stdout.fd).isFile()) {
+    try {
+      return writeFileSync(process.stdout.fd, chunk);
+    } catch (error) {
+      throw fileError('The output', error);
+    }
+  }
+  // A failed write is reported to its callback; unheard, the event would end the process.
+  const ignore = (): void => {};
+  stream.on('error', ignore);
+  await new Promise<void>((resolve, reject) => {
+    // The caller's own stream may keep what it is given.
+    stream.write(stream === process.stdout ? chunk : copyOf(chunk), (error) =>
+      error ? reject(fileError('The output', error)) : resolve(),
+    );
+  });
+  stream.off('error', ignore);
+}
+
+/** CSV to a stream, which is left open. */
+export function streamSink(stream: NodeJS.WritableStream, rawText = false, signal?: AbortSignal): Sink {
+  return {
+    format: (columns, zone) => ({ syntax: 'csv', columns, zone, guard: !rawText }),
+    async write(format, rows) {
+      for await (const chunk of withHeader(format, rows))
+        await raceAbort(writeToStream(stream, chunk), signal);
+    },
+  };
+}

@@ -1,0 +1,126 @@
+import { promisify } from 'node:util';
+import { crc32 } from 'node:zlib';
+import type { Entry, Options, ZipFile } from 'yauzl';
+import { CitytraceError, errorMessage, inputError } from '../../errors.js';
+import { formatCount } from '../../wording.js';
+import type { Chunks } from '../chunks.js';
+import { encodingNamed, lenientDecoder } from '../encoding.js';
+import { mostExpanded, overExpanded } from '../expansion.js';
+import { readAt } from '../read-at.js';
+
+const MAX_ENTRIES = 100_000;
+const UTF8_NAME = 0x800;
+const LOCAL_HEADER_BYTES = 30;
+
+export interface ZipEntry {
+  readonly name: string;
+  readonly size: number;
+  read(): Chunks;
+}
+
+const broken = (name: string, error: unknown): Error =>
+  error instanceof CitytraceError
+    ? error
+    : inputError(
+        `${name}: the archive cannot be read (${errorMessage(error)}). It is damaged or has a password: copy it again, with none.`,
+        error,
+      );
+
+/** No checksum covers the list of files, and a changed name would hide one. But each file repeats its name. */
+function checkName(path: string, { fileName, relativeOffsetOfLocalHeader: start }: Entry): void {
+  const listed = (fileName as unknown as Buffer).toString('latin1');
+  const header = Buffer.alloc(LOCAL_HEADER_BYTES + listed.length);
+  readAt(path, start, header);
+  const own = header.toString('latin1', LOCAL_HEADER_BYTES);
+  if (header.readUInt16LE(26) !== listed.length || own.replaceAll('\\', '/') !== listed.replaceAll('\\', '/'))
+    throw new Error('a file has two names');
+}
+
+/** Likewise a changed count would hide the last files. */
+function checkCount(path: string, zip: ZipFile): void {
+  const next = Buffer.alloc(4);
+  readAt(path, Number(zip.readEntryCursor), next);
+  if (next.toString('latin1') === 'PK\x01\x02') throw new Error('it lists more files than it counts');
+}
+
+/** The last chunk waits for the verdict, so that a small file's damage is named before its reader trips on it. */
+async function* checked(chunks: Chunks, expected: number): Chunks {
+  let held: Uint8Array | undefined;
+  let checksum = 0;
+  for await (const chunk of chunks) {
+    if (held) yield held;
+    checksum = crc32((held = chunk), checksum);
+  }
+  if (checksum !== expected) throw new Error('a file does not match its checksum');
+  if (held) yield held;
+}
+
+/** The files in a zip archive. Their names are never used as paths. `encoding` is that of names not marked as UTF-8. */
+export async function openZip(
+  name: string,
+  path: string,
+  encoding?: string,
+): Promise<{ entries: ZipEntry[]; mostBytes: number; close(): void }> {
+  const { default: yauzl } = await import('yauzl');
+  const zip = await promisify<string, Options, ZipFile>(yauzl.open)(path, {
+    autoClose: false,
+    decodeStrings: false,
+    lazyEntries: true,
+  }).catch((error) => Promise.reject(broken(name, error)));
+  async function* read(entry: Entry): Chunks {
+    try {
+      const stream = await promisify<Entry, NodeJS.ReadableStream>(zip.openReadStream.bind(zip))(entry);
+      yield* checked(stream as Chunks, entry.crc32);
+    } catch (error) {
+      throw broken(name, error);
+    }
+  }
+  const entries: ZipEntry[] = [];
+  const listed: Entry[] = [];
+  const mostBytes = mostExpanded(zip.fileSize);
+  try {
+    if (zip.entryCount > MAX_ENTRIES)
+      throw inputError(
+        `${name}: the archive has over ${formatCount(MAX_ENTRIES)} files. Unpack the ones you need.`,
+      );
+    await new Promise((resolve, reject) => {
+      zip.on('error', reject).on('end', resolve);
+      zip.on('entry', (entry: Entry) => {
+        const decode = lenientDecoder(
+          entry.generalPurposeBitFlag & UTF8_NAME ? 'utf-8' : encodingNamed(encoding),
+        );
+        const entryName = decode(entry.fileName as unknown as Buffer).replaceAll('\\', '/');
+        entries.push({ name: entryName, size: entry.uncompressedSize, read: () => read(entry) });
+        listed.push(entry);
+        zip.readEntry();
+      });
+      zip.readEntry();
+    });
+    // The reader holds each entry to its stated size.
+    if (entries.reduce((total, { size }) => total + size, 0) > mostBytes) throw overExpanded(name);
+    checkCount(path, zip);
+    for (const entry of listed) checkName(path, entry);
+  } catch (error) {
+    zip.close();
+    throw broken(name, error);
+  }
+  return { entries, mostBytes, close: () => zip.close() };
+}
+
+/** An archive of streams, which are read in turn. The same contents give the same bytes. */
+export async function* zipOf(files: Record<string, Chunks | Iterable<Uint8Array>>): Chunks {
+  const [{ default: yazl }, { Readable }] = await Promise.all([import('yazl'), import('node:stream')]);
+  const zip = new yazl.ZipFile();
+  const output = zip.outputStream as InstanceType<typeof Readable>;
+  zip.on('error', (error: Error) => output.destroy(error));
+  for (const [name, chunks] of Object.entries(files)) {
+    const stream = Readable.from(chunks, { objectMode: false }).on('error', (error) => output.destroy(error));
+    zip.addReadStream(stream, name, {
+      mtime: new Date(1980, 0, 1),
+      forceDosTimestamp: true,
+      compressionLevel: 3,
+    });
+  }
+  zip.end();
+  yield* output;
+}

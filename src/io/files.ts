@@ -1,0 +1,33 @@
+import { resolve, sep } from 'node:path';
+import { unescape } from 'node:querystring';
+import { usageError } from '../errors.js';
+import type { FolderColumns } from './partitions.js';
+import { isRemote } from './remote.js';
+
+export interface InputFile {
+  readonly name: string;
+  /** Missing for pipes, which can be read only once. */
+  readonly size?: number;
+  /** Tells whether two paths are one file. */
+  readonly identity?: string;
+  /** Found in a folder, and not named. */
+  readonly inFolder?: boolean;
+  readonly folderColumns?: FolderColumns;
+  read(): AsyncIterable<Uint8Array>;
+}
+
+/** Some shared and virtual drives number every file 0, which would make them all one. */
+export const identityOf = ({ dev, ino }: { dev: bigint; ino: bigint }, path: string): string =>
+  ino === 0n ? resolve(path) : `${dev}:${ino}`;
+
+/** The path of a `file://` URI. Any other needs an engine that can reach it. */
+export function localPath(name: string): string {
+  if (isRemote(name))
+    throw usageError(`${name}: only Spark can reach such a URI. Add --engine spark, or use a local file.`);
+  // On Windows a host names a shared folder.
+  if (sep === '\\' && /^file:\/\/(?!\/|localhost\/|[a-z]:)/i.test(name))
+    return unescape(name.slice('file:'.length));
+  return /^file:\/\//i.test(name)
+    ? unescape(name.replace(/^file:\/\/(localhost)?(\/(?=[a-z]:))?/i, ''))
+    : name;
+}

@@ -1,0 +1,151 @@
+import { foldName, UNSIGNED_NUMBER } from '../../columns/spelling.js';
+import { listOf, parseLength, wholeNumber } from '../../command/units.js';
+import { oneOf, usageError } from '../../errors.js';
+import type { ReadOptions } from '../../formats/context.js';
+import type { ReportOptions, RunOptions } from '../../run/options.js';
+import { LAT_NAMES, LON_NAMES } from '../../table/heading/position-names.js';
+import type { Input, NumberOptions } from '../../table/spec.js';
+import { ratioOf } from '../setjoin/measure.js';
+import { LARGEST_VALUE, type Rule } from './join/rule.js';
+
+type Columns = string | readonly (string | number)[];
+
+export interface DedupeOptions extends ReportOptions, RunOptions, ReadOptions, NumberOptions {
+  /** Columns of numbers, by name or by number from 1, each perhaps with a scale: `price:100`. */
+  on?: Columns;
+  /** The greatest distance. With a unit, as in `25m`, `on` is longitude then latitude. */
+  within?: number | string;
+  /** Columns that must be equal. */
+  same?: Columns;
+  /** Columns that must be so similar as text: `name=0.8`, or `{ name: 0.8 }`. */
+  like?: string | readonly string[] | Record<string, number>;
+  /** The column that names a record in pairs. The default is its number from 1. */
+  id?: string | number;
+  /** A second source. Only pairs across the two count. */
+  with?: Input;
+  /** The default is `encoding`. */
+  withEncoding?: string;
+  /** The default is `pairs`. */
+  emit?: 'pairs' | 'clusters' | 'unique';
+  /** Cuts `on` into groups of so many columns, of which `votes` must be within the distance. */
+  subspace?: number;
+  votes?: number;
+  /** How the tree is built. The answer is the same. The default is `str`. */
+  index?: 'nsksa' | 'str';
+  /** More pairs than this are refused. The default is 50 million. */
+  maxPairs?: number;
+}
+
+/** The columns that the options name. On the sphere, `on` may be left to the usual names. */
+export interface Fields {
+  readonly on: string[];
+  /** For each of `on`, whether the user gave it a scale. */
+  readonly hasScale: boolean[];
+  readonly same: string[];
+  readonly like: string[];
+  readonly id?: string;
+}
+
+const MAX_DIMENSIONS = 1024;
+const NUMBER = new RegExp(`^[+]?${UNSIGNED_NUMBER}$`, 'i');
+
+const isAmong = (names: readonly string[], column = ''): boolean =>
+  names.map(foldName).includes(foldName(column));
+
+function parseScaled(item: string): { column: string; scale?: number } {
+  const [, column, written] = /^(.*\S)\s*[:：]\s*([\d.+-][\d.e+-]*)$/i.exec(item) ?? [];
+  if (column === undefined) return { column: item };
+  const scale = Number(written);
+  if (scale > 0 && scale < Infinity) return { column, scale };
+  throw usageError(`--on ${item}: a scale is a number above 0, as in price:100.`);
+}
+
+function parseLikes(like: DedupeOptions['like'] = []): [column: string, threshold: number][] {
+  const items =
+    typeof like === 'string' || Array.isArray(like)
+      ? listOf(like as string)
+      : Object.entries(like).map((entry) => entry.join('='));
+  return items.map((item) => {
+    const [, column, written] = /^(.*\S)\s*=\s*([^=]+)$/.exec(item) ?? [];
+    if (Number(written) >= 1e-9 && Number(written) <= 1) return [column, Number(written)];
+    throw usageError(`--like ${item}: give a column and a similarity above 0 and at most 1, as in name=0.8.`);
+  });
+}
+
+function parseWithin(given: string | number): { within: number; onSphere: boolean } {
+  const text = String(given).trim();
+  if (/^[\d.]+\s*[a-z]+$/i.test(text)) return { within: parseLength('--within', text), onSphere: true };
+  if (NUMBER.test(text) && Number(text) <= LARGEST_VALUE) return { within: Number(text), onSphere: false };
+  throw usageError(`--within ${text}: give a distance of 0 or more, such as 0.5, or 25m between places.`);
+}
+
+function checkPlaceColumns(on: { column: string; scale?: number }[], within: string | number): void {
+  if (on.length === 0) return;
+  if (on.length !== 2 || on.some(({ scale }) => scale !== undefined)) {
+    throw usageError(
+      `--within ${within} has a unit, so --on must be longitude then latitude, with no scales. For other columns, leave the unit off.`,
+    );
+  }
+  const [first, second] = on.map(({ column }) => column);
+  if (isAmong(LAT_NAMES, first) || isAmong(LON_NAMES, second))
+    throw usageError(`--on ${first},${second}: longitude comes first. Write --on ${second},${first}`);
+}
+
+function parseVotes(
+  { subspace, votes }: DedupeOptions,
+  dimensions: number,
+): Pick<Rule, 'groupSize' | 'votes'> {
+  if (subspace === undefined && votes === undefined)
+    return { groupSize: dimensions || 1, votes: Math.min(1, dimensions) };
+  if (subspace === undefined || votes === undefined || dimensions === 0)
+    throw usageError(
+      '--subspace and --votes go together, with --on, as in --on a,b,c,d --subspace 1 --votes 3.',
+    );
+  const groupSize = wholeNumber('--subspace', subspace, 1, dimensions);
+  return { groupSize, votes: wholeNumber('--votes', votes, 1, Math.ceil(dimensions / groupSize)) };
+}
+
+export function parseRule(options: DedupeOptions): { rule: Rule; fields: Fields } {
+  const [on, same, likes] = [
+    listOf(options.on).map(parseScaled),
+    listOf(options.same),
+    parseLikes(options.like),
+  ];
+  const { within, onSphere } = parseWithin(options.within ?? 0);
+  if (options.within === undefined && (on.length > 0 || same.length + likes.length === 0)) {
+    throw usageError(
+      'Say what makes a duplicate: --on COLUMNS --within DISTANCE, --within 25m for places, or --like name=0.8.',
+    );
+  }
+  if (options.within !== undefined && !onSphere && on.length === 0)
+    throw usageError(
+      `--within ${options.within}: name the columns with --on, or for places add a unit, as in 25m.`,
+    );
+  if (on.length > MAX_DIMENSIONS) throw usageError(`--on takes at most ${MAX_DIMENSIONS} columns.`);
+  if (onSphere) checkPlaceColumns(on, options.within!);
+  if (onSphere && (options.subspace ?? options.votes) !== undefined)
+    throw usageError(
+      '--subspace and --votes do not apply to places. Leave them out, or the unit of --within.',
+    );
+  const dimensions = onSphere ? 3 : on.length;
+  return {
+    fields: {
+      on: on.map(({ column }) => column),
+      hasScale: on.map(({ scale }) => scale !== undefined),
+      same,
+      like: likes.map(([column]) => column),
+      id: options.id === undefined ? undefined : String(options.id).trim(),
+    },
+    rule: {
+      within,
+      onSphere,
+      dimensions,
+      scales: on.map(({ scale = 1 }) => scale),
+      ...parseVotes(options, dimensions),
+      hasKey: same.length > 0,
+      likes: likes.map(([, threshold]) => ratioOf(threshold)),
+      across: options.with !== undefined,
+      index: oneOf('--index', options.index ?? 'str', ['nsksa', 'str']),
+    },
+  };
+}

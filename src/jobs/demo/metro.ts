@@ -1,0 +1,55 @@
+import { readFile } from 'node:fs/promises';
+import { shellWord } from '../../io/shell.js';
+import { formatCount } from '../../wording.js';
+import { metroCommutes } from '../metro/commutes.js';
+import { metroExplain } from '../metro/explain.js';
+import { metroFlows } from '../metro/flows.js';
+import { generateMetro } from '../metro/generate/generate.js';
+import { metroSimilar } from '../metro/similar.js';
+import { metroTrips } from '../metro/trips.js';
+import type { DemoJob } from './step.js';
+
+const CITY = { cards: 20_000, days: 14 };
+
+export const metroSteps: DemoJob = async (path, control, report) => {
+  const names = ['taps', 'truth', 'trips', 'pairs', 'groups', 'flows', 'commutes'];
+  const [taps, truth, trips, pairs, groups, flows, commutes] = names.map((name) => path(`${name}.csv`));
+  const made = (await generateMetro({ ...control, ...CITY, output: taps, truth })).summary.counts;
+  const paired = (await metroTrips(taps, { ...control, output: trips, ...report('metro-trips') })).summary;
+  const similar = (
+    await metroSimilar(taps, { ...control, output: pairs, groups, ...report('metro-similar') })
+  ).summary.counts;
+  const [a, b] = (await readFile(pairs, 'utf8')).split('\n')[1].split(',');
+  await metroExplain(a, b, taps, { ...control, output: path('evidence.csv'), ...report('metro-explain') });
+  const matrix = (await metroFlows(taps, { ...control, output: flows, ...report('metro-flows') })).summary
+    .counts;
+  const habits = (await metroCommutes(taps, { ...control, output: commutes, ...report('metro-commutes') }))
+    .summary.counts;
+  return [
+    {
+      command: `generate metro --cards ${CITY.cards} --days ${CITY.days}`,
+      found: `Made up ${formatCount(made.taps)} taps, with ${made.groups} groups of companions hidden in them.`,
+      files: [taps, truth],
+    },
+    {
+      command: `metro trips ${shellWord(taps)}`,
+      found: `Paired ${formatCount(paired.counts.trips)} trips, and set aside ${formatCount(paired.rows - paired.kept)} dirty rows.`,
+      files: [trips],
+    },
+    {
+      command: `metro similar ${shellWord(taps)}`,
+      found: `Found ${formatCount(similar.pairs)} pairs of cards that make nearly all their trips together, in ${similar.groups} groups.`,
+      files: [pairs, groups, path('evidence.csv')],
+    },
+    {
+      command: `metro flows ${shellWord(taps)}`,
+      found: `Counted the trips on ${formatCount(matrix.cells)} routes.`,
+      files: [flows],
+    },
+    {
+      command: `metro commutes ${shellWord(taps)}`,
+      found: `Placed the home and work of ${formatCount(habits.commuters)} commuters.`,
+      files: [commutes],
+    },
+  ];
+};

@@ -1,0 +1,57 @@
+import type { OpenContext } from '../../formats/context.js';
+import type { Value } from '../../formats/features/layer.js';
+import { geometryIn, recordsIn, wholeLines } from '../../formats/features/records.js';
+import { chunksOf, type VectorSource } from '../../formats/features/source.js';
+import { nameOf } from '../../geo/crs.js';
+import { BadGeometry, vertexCount } from '../../geo/geometry.js';
+import { openVectors } from '../../table/features/open.js';
+import { plural } from '../../wording.js';
+import { commandFor, type Inspection, type InspectOptions, SHOWN_ROWS } from './inspection.js';
+import { FEATURES } from './kinds.js';
+
+function describeGeometry(cell: string): string {
+  try {
+    const geometry = geometryIn(cell);
+    return geometry ? plural(vertexCount(geometry.parts), 'point') : '';
+  } catch (error) {
+    if (error instanceof BadGeometry) return error.message;
+    throw error;
+  }
+}
+
+async function firstRows(source: VectorSource): Promise<string[][]> {
+  const rows: string[][] = [];
+  for await (const lines of wholeLines(chunksOf(source))) {
+    for (const [, geometry, json] of recordsIn(lines)) {
+      const values = JSON.parse(json) as Value[];
+      rows.push([...source.fields.map((_, at) => String(values[at] ?? '')), describeGeometry(geometry)]);
+      if (rows.length === SHOWN_ROWS) return rows;
+    }
+  }
+  return rows;
+}
+
+export async function inspectFeatures(
+  context: OpenContext,
+  file: string,
+  options: InspectOptions & { sheet?: string },
+): Promise<Inspection> {
+  const [source] = await openVectors(context, file, options);
+  const { layer, encoding, sheet, map } = options;
+  return {
+    file: source.name,
+    format: `features in ${source.crs ? nameOf(source.crs) : 'no named coordinate system'}`,
+    columns: [...source.fields.map(({ name }) => name), 'geometry'],
+    holds: FEATURES.name,
+    roles: {},
+    missing: [],
+    rows: await firstRows(source),
+    notes: source.crs ? [] : ['To measure areas, name its coordinate system with --crs.'],
+    next: commandFor(FEATURES.command(''), file, {
+      layer,
+      encoding,
+      sheet,
+      map: map && `geometry=${map.geometry}`,
+    }),
+  };
+}

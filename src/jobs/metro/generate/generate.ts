@@ -1,0 +1,91 @@
+import { Random } from '../../../columns/random.js';
+import { TextList, Texts } from '../../../columns/texts.js';
+import type { OutputOptions, Result } from '../../../run/options.js';
+import { runJob, withDefaults } from '../../../run/run.js';
+import { type OutputColumn, type RowFormat, rowChunks } from '../../../formats/encode/encoder.js';
+import { share, wholeNumber } from '../../../command/units.js';
+import { City } from './city.js';
+import { KINDS, Riders, SHARING } from './riders.js';
+import { TAP_COLUMNS, TapLog } from './tap-log.js';
+
+export interface GenerateMetroOptions extends OutputOptions {
+  /** The default is 10,000. */
+  cards?: number;
+  /** From Saturday 1 September 2018. The default is 14. */
+  days?: number;
+  /** The default is 1. */
+  seed?: number;
+  /** The share of taps that go unrecorded. The default is 0.002. */
+  missing?: number;
+  /** A file that says who each card is: `card,kind,home,work,group,shares`. */
+  truth?: string;
+}
+
+export interface Tap {
+  id: string;
+  time: string;
+  station: string;
+  type: string;
+}
+
+const MAX_CARDS = 20_000_000;
+const MAX_DAYS = 3660;
+
+const TRUTH_COLUMNS: OutputColumn[] = ['card', 'kind', 'home', 'work', 'group', 'shares'].map((name) => ({
+  name,
+  type: name === 'group' ? 'integer' : 'text',
+}));
+
+/** Nine digits each, in no order, so that a group's ids are not neighbours. */
+function cardIds(count: number, seed: number): Texts {
+  const ids = new TextList();
+  // The step shares no factor with 10^9, so no id repeats.
+  for (
+    let card = 0, id = new Random(seed, 6).below(1e9);
+    card < count;
+    card++, id = (id + 387_420_489) % 1e9
+  ) {
+    ids.addString(String(id).padStart(9, '0'));
+  }
+  return ids.texts();
+}
+
+function truthChunks(city: City, riders: Riders, ids: Texts, format: RowFormat): Generator<Uint8Array> {
+  const [stations, kinds, sharing] = [city.names, KINDS, SHARING].map((names) => Texts.from(names));
+  return rowChunks(riders.count, format, (card, row) => {
+    row.text(ids, card).text(kinds, riders.kinds[card]).text(stations, riders.homes[card]);
+    if (riders.commutes(card)) row.text(stations, riders.works[card]);
+    else row.empty();
+    if (riders.groups[card] > 0) row.integer(riders.groups[card]).text(sharing, riders.sharing[card]).end();
+    else row.empty().empty().end();
+  });
+}
+
+/** A made-up tap log in time order, with companions planted in it. The same options give the same bytes. */
+export async function generateMetro(given: GenerateMetroOptions = {}): Promise<Result<Tap>> {
+  const options = withDefaults(given, { cards: 10_000, days: 14, seed: 1, missing: 0.002 });
+  const { cards, days, seed, missing } = options;
+  wholeNumber('--cards', cards, 1, MAX_CARDS);
+  wholeNumber('--days', days, 1, MAX_DAYS);
+  wholeNumber('--seed', seed, 0);
+  share('--missing', missing);
+
+  return runJob(options, async (run) => {
+    const truth = options.truth === undefined ? undefined : run.sideSink('--truth', options.truth);
+    const city = new City(seed);
+    const riders = new Riders(cards, city, seed);
+    const ids = cardIds(cards, seed);
+    const truthFormat = truth?.format(TRUTH_COLUMNS);
+    await truth?.write(truthFormat!, truthChunks(city, riders, ids, truthFormat!));
+
+    const { counts } = run.ledger;
+    Object.assign(counts, { cards, groups: riders.groupCount });
+    const log = new TapLog(city, riders, ids, options);
+    const format = run.format(TAP_COLUMNS);
+    const rows = log.chunks(format, (day) => {
+      counts.taps = log.rows;
+      run.progress({ stage: 'write', fraction: (day + 1) / days });
+    });
+    return { format, rows };
+  });
+}

@@ -1,0 +1,194 @@
+import { IntList } from '../../../columns/lists.js';
+import {
+  CARD,
+  CELL,
+  cellOf,
+  COPIES,
+  Grid,
+  NO_ENTRY,
+  NO_EXIT,
+  POSTING,
+  SIZE,
+  TICKS,
+  timesToIgnore,
+} from './prefixes.js';
+import { CARD_FIELDS, PART, type RideIndex, RIDES, UNINDEXED } from './ride-index.js';
+import { copiesFrom, type MatchRule, type Rides } from './rides.js';
+
+/** The fields of a lookup. */
+const [HASH, RIDE, RIDE_COPIES, FROM, TO, LOOKUP] = [0, 1, 2, 3, 4, 5];
+
+/** A ride, with its copies, and the postings that it must be tested against. */
+export interface Lookup {
+  readonly cell: number;
+  readonly copies: number;
+  readonly from: number;
+  readonly length: number;
+  readonly ticks: number;
+  readonly ignored: number;
+  readonly byExit: boolean;
+}
+
+function areClose(reach: number, ticks: number, other: number, ignored: number, byExit: boolean): boolean {
+  // Rides that both have an entry meet by it, and those that lack one by their exits.
+  if (byExit !== ((ignored & NO_ENTRY) !== 0)) return false;
+  const entriesApart = Math.abs((((other >> 16) - (ticks >> 16)) << 16) >> 16);
+  const exitsApart = Math.abs(((other - ticks) << 16) >> 16);
+  return (byExit || entriesApart <= reach) && ((ignored & NO_EXIT) !== 0 || exitsApart <= reach);
+}
+
+/** Finds the indexed cards that a card meets, with an upper bound on what it shares with each. */
+export class RideProbe {
+  /** The cards that the latest probe met. */
+  readonly met = new IntList();
+  private readonly hits: Int32Array;
+  private readonly grid: Grid;
+  private lookups = new Int32Array(0);
+
+  constructor(
+    private readonly index: RideIndex,
+    private readonly parts: readonly Rides[],
+    private readonly rule: MatchRule,
+  ) {
+    this.hits = new Int32Array(index.cards.length / CARD_FIELDS);
+    this.grid = new Grid(rule);
+  }
+
+  sizeOf(indexed: number): number {
+    return this.index.cards[CARD_FIELDS * indexed + RIDES];
+  }
+
+  ridesOf(indexed: number): Rides {
+    return this.parts[this.index.cards[CARD_FIELDS * indexed + PART]];
+  }
+
+  /** The card's number within `ridesOf`. */
+  cardOf(indexed: number): number {
+    return indexed - this.index.firstCards[this.index.cards[CARD_FIELDS * indexed + PART]];
+  }
+
+  /** The most that the card last probed can share with one that it met. */
+  mostShared(indexed: number): number {
+    return Math.min(
+      this.sizeOf(indexed),
+      this.hits[indexed] + this.index.cards[CARD_FIELDS * indexed + UNINDEXED],
+    );
+  }
+
+  /** Meets only cards with `least` to `most` rides. */
+  probe(rides: Rides, card: number, least: number, most: number): void {
+    const { met, hits } = this;
+    for (let i = 0; i < met.length; i++) hits[met.values[i]] = 0;
+    met.length = 0;
+    this.meet(rides, this.locate(rides, card, false), least, most, false);
+    if (this.rule.lacksEntries) this.meet(rides, this.locate(rides, card, true), least, most, true);
+  }
+
+  /** The steps of `probe`, for a search that takes them in its own order. */
+  lookupsOf(rides: Rides, card: number): Lookup[] {
+    const found: Lookup[] = [];
+    for (const byExit of this.rule.lacksEntries ? [false, true] : [false]) {
+      const count = this.locate(rides, card, byExit);
+      for (let i = 0, { lookups } = this; i < count; i += LOOKUP) {
+        found.push({
+          cell: lookups[i + HASH],
+          copies: lookups[i + RIDE_COPIES],
+          from: lookups[i + FROM],
+          length: (lookups[i + TO] - lookups[i + FROM]) / POSTING,
+          ticks: this.grid.ticks(rides, lookups[i + RIDE]),
+          ignored: timesToIgnore(this.rule, rides, lookups[i + RIDE], byExit),
+          byExit,
+        });
+      }
+    }
+    return found;
+  }
+
+  postingsOf({ cell, from, length }: Lookup): Int32Array {
+    return Int32Array.from({ length }, (_, i) => from + POSTING * i).filter(
+      (posting) => this.index.postings[posting + CELL] === cell,
+    );
+  }
+
+  cardAt(posting: number): number {
+    return this.index.postings[posting + CARD];
+  }
+
+  mayMatch({ ticks, ignored, byExit }: Lookup, posting: number): boolean {
+    const { postings } = this.index;
+    return areClose(
+      this.grid.reach,
+      ticks,
+      postings[posting + TICKS],
+      ignored | postings[posting + COPIES],
+      byExit,
+    );
+  }
+
+  /**
+   * Fills `lookups` with where each ride's postings begin. Each loop fetches from one array, and does
+   * not branch on what it gets, so that the processor waits for many fetches at once.
+   */
+  private locate(rides: Rides, card: number, byExit: boolean): number {
+    const { occupied, buckets, postings, shift } = this.index;
+    const times = byExit ? rides.exits : rides.entries;
+    const start = rides.starts[card];
+    const end = rides.starts[card + 1];
+    if (this.lookups.length < LOOKUP * (end - start))
+      this.lookups = new Int32Array(2 * LOOKUP * (end - start));
+    const { lookups } = this;
+    const { cellWidth } = this.grid;
+    let all = 0;
+    for (let ride = start, copies: number; ride < end; ride += copies) {
+      copies = copiesFrom(rides, ride, end);
+      if (Number.isNaN(times[ride])) continue;
+      lookups[all + HASH] = cellOf(rides.routes[ride], Math.floor(times[ride] / cellWidth), byExit);
+      lookups[all + RIDE] = ride;
+      lookups[all + RIDE_COPIES] = copies;
+      all += LOOKUP;
+    }
+    let kept = 0;
+    for (let i = 0; i < all; i += LOOKUP) {
+      lookups[i + FROM] = (occupied[lookups[i + HASH] >>> shift] >>> lookups[i + HASH]) & 1;
+    }
+    for (let i = 0; i < all; i += LOOKUP) {
+      lookups[kept + HASH] = lookups[i + HASH];
+      lookups[kept + RIDE] = lookups[i + RIDE];
+      lookups[kept + RIDE_COPIES] = lookups[i + RIDE_COPIES];
+      kept += LOOKUP * lookups[i + FROM];
+    }
+    for (let i = 0; i < kept; i += LOOKUP) {
+      const bucket = lookups[i + HASH] >>> shift;
+      lookups[i + FROM] = buckets[bucket];
+      lookups[i + TO] = buckets[bucket + 1];
+    }
+    for (let i = 0; i < kept; i += LOOKUP) {
+      // A set bit means that the bucket is not empty. Passing over a stranger at its head fetches it.
+      lookups[i + FROM] +=
+        POSTING * Math.min(1, (postings[lookups[i + FROM] + CELL] ^ lookups[i + HASH]) >>> 0);
+    }
+    return kept;
+  }
+
+  private meet(rides: Rides, count: number, least: number, most: number, byExit: boolean): void {
+    const { met, hits, rule, grid, lookups } = this;
+    const { postings } = this.index;
+    for (let i = 0; i < count; i += LOOKUP) {
+      const cell = lookups[i + HASH];
+      const ticks = grid.ticks(rides, lookups[i + RIDE]);
+      const ownIgnored = timesToIgnore(rule, rides, lookups[i + RIDE], byExit);
+      for (let p = lookups[i + FROM]; p < lookups[i + TO]; p += POSTING) {
+        const size = postings[p + SIZE];
+        if (((postings[p + CELL] ^ cell) | ((size - least) >> 31) | ((most - size) >> 31)) !== 0) continue;
+        if (!areClose(grid.reach, ticks, postings[p + TICKS], ownIgnored | postings[p + COPIES], byExit))
+          continue;
+        const other = postings[p + CARD];
+        if (hits[other] === 0) met.push(other);
+        hits[other] = Math.min(
+          size,
+          hits[other] + Math.min(lookups[i + RIDE_COPIES], postings[p + COPIES] >> 2),
+        );
+      }
+    }
+  }
+}

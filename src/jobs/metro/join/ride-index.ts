@@ -1,0 +1,77 @@
+import { accumulate, sum } from '../../../columns/sort.js';
+import { CARD, CELL, POSTING, type Prefixes, RANGE_BITS } from './prefixes.js';
+
+/** The fields of an indexed card. */
+export const RIDES = 0;
+export const UNINDEXED = 1;
+export const PART = 2;
+export const CARD_FIELDS = 3;
+
+/** The prefixes of several partitions ("parts"), hashed by route and time. Cards are numbered through. */
+export interface RideIndex {
+  /** A cell's bucket is its hash shifted right by this much. */
+  shift: number;
+  /** For each bucket, 32 bits that its cells set: most lookups end here. */
+  occupied: Int32Array;
+  buckets: Int32Array;
+  postings: Int32Array;
+  cards: Int32Array;
+  firstCards: Int32Array;
+}
+
+/** The bytes of index that so many bytes of prefixes make. */
+export const indexBytes = (prefixBytes: number): number => Math.ceil(1.5 * prefixBytes);
+
+export function buildRideIndex(parts: readonly Prefixes[]): RideIndex {
+  const postings = new Int32Array(sum(parts.map((part) => part.postings.length)));
+  const bucketBits = Math.max(RANGE_BITS, Math.ceil(Math.log2(postings.length / POSTING / 4)));
+  const index = {
+    ...listCards(parts),
+    occupied: new Int32Array(2 ** bucketBits),
+    // Filling a bucket moves its start to the next one's, so the starts are kept one place up.
+    buckets: new Int32Array(2 ** bucketBits + 2),
+    postings,
+    shift: 32 - bucketBits,
+  };
+  for (let range = 0; range < 2 ** RANGE_BITS; range++) for (const part of parts) mark(index, part, range);
+  accumulate(index.buckets);
+  for (let range = 0; range < 2 ** RANGE_BITS; range++) {
+    parts.forEach((part, number) => fill(index, part, range, index.firstCards[number]));
+  }
+  return index;
+}
+
+function mark({ occupied, buckets, shift }: RideIndex, { postings, ranges }: Prefixes, range: number): void {
+  for (let p = ranges[range]; p < ranges[range + 1]; p += POSTING) {
+    const cell = postings[p + CELL];
+    occupied[cell >>> shift] |= 1 << cell;
+    buckets[(cell >>> shift) + 2] += POSTING;
+  }
+}
+
+function fill(
+  { postings: all, buckets, shift }: RideIndex,
+  { postings, ranges }: Prefixes,
+  range: number,
+  firstCard: number,
+): void {
+  for (let p = ranges[range]; p < ranges[range + 1]; p += POSTING) {
+    const to = (buckets[(postings[p + CELL] >>> shift) + 1] += POSTING) - POSTING;
+    for (let field = 0; field < POSTING; field++) all[to + field] = postings[p + field];
+    all[to + CARD] += firstCard;
+  }
+}
+
+function listCards(parts: readonly Prefixes[]): Pick<RideIndex, 'cards' | 'firstCards'> {
+  const firstCards = Int32Array.of(0, ...parts.map((part) => part.sizes.length));
+  accumulate(firstCards);
+  const cards = new Int32Array(CARD_FIELDS * firstCards[parts.length]);
+  parts.forEach(({ sizes, unindexed }, part) => {
+    for (let card = 0, at = CARD_FIELDS * firstCards[part]; card < sizes.length; card++, at += CARD_FIELDS) {
+      cards[at + RIDES] = sizes[card];
+      cards[at + UNINDEXED] = unindexed[card];
+      cards[at + PART] = part;
+    }
+  });
+  return { cards, firstCards };
+}

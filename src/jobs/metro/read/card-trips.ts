@@ -1,0 +1,148 @@
+import { Dictionary, type Texts } from '../../../columns/texts.js';
+import { Clock } from '../../../columns/time/clock.js';
+import { HOUR } from '../../../columns/time/units.js';
+import type { Task } from '../../../engine/engine.js';
+import { groupRecords, type RecordShape } from '../../../table/keyed.js';
+import { RejectLog, type Tally } from '../../../table/rejects.js';
+import { pseudonyms } from '../../../table/values/pseudonym.js';
+import { Imputer } from './impute.js';
+import { faultOf, Legs, NO_RECORD, type TripColumns } from './legs.js';
+import { type LegReader, TapPairer } from './pairing.js';
+import { RECORDS, TAP, TRIP } from './records.js';
+import type { TripRules } from './rules.js';
+import { TripSorter } from './trip-rows.js';
+
+/** What a kernel needs in order to turn its partition's records into trips. */
+export interface TripParams {
+  readonly shape: 'taps' | 'trips';
+  readonly rules: TripRules;
+  readonly zone?: string;
+  readonly stations: string[];
+  readonly stationsOfPiece: Uint16Array[];
+  readonly listRejects: boolean;
+  /** Replaces ids by pseudonyms under this key. */
+  readonly key?: string;
+  /** Fills missing ends, and tests itself on one known end in so many. */
+  readonly imputeTestEvery?: number;
+  /** The cards whose trips are to be returned. */
+  readonly watched: readonly string[];
+  /** Counts the trips for a report. */
+  readonly surveys?: boolean;
+}
+
+/** Routes are their origin, shifted by 16 bits, and their destination. */
+export interface Survey {
+  readonly hours: number[];
+  readonly routes: Map<number, number>;
+  /** From home to work, for `commutes` to fill in. */
+  readonly commutes: Map<number, number>;
+}
+
+export function countRoute(routes: Map<number, number>, origin: number, destination: number): void {
+  const route = (origin << 16) | destination;
+  routes.set(route, (routes.get(route) ?? 0) + 1);
+}
+
+export interface TripsResult {
+  readonly rejected: Tally;
+  readonly counts: Tally;
+  readonly watched: [id: string, trips: TripColumns][];
+  readonly survey?: Survey;
+}
+
+export const recordShapeOf = ({
+  shape,
+  listRejects,
+}: Pick<TripParams, 'shape' | 'listRejects'>): RecordShape => ({
+  payloadBytes: (shape === 'taps' ? TAP : TRIP).bytes,
+  listRejects,
+});
+
+export const legReaderOf = ({
+  shape,
+  stationsOfPiece,
+}: Pick<TripParams, 'shape' | 'stationsOfPiece'>): LegReader =>
+  new (shape === 'taps' ? TapPairer : TripSorter)(stationsOfPiece);
+
+/** `trips` holds the trips of `cards[card]` in time order, until the next call. */
+export type OnCard = (cards: Texts, card: number, trips: Legs, survey?: Survey) => void;
+
+/** The first half of every `metro` kernel that follows reading: each card's trips, by the rules. */
+export class CardTrips {
+  readonly clock: Clock;
+  private readonly shape: RecordShape;
+  private readonly reader: LegReader;
+  private readonly watched: Dictionary;
+  private readonly legs = new Legs();
+
+  constructor(private readonly params: TripParams) {
+    this.clock = new Clock(params.zone);
+    this.shape = recordShapeOf(params);
+    this.reader = legReaderOf(params);
+    this.watched = Dictionary.of(params.watched);
+  }
+
+  /** Calls `onCard` for each card of the task's partition that has a trip. */
+  forEach(task: Task, onCard: OnCard): TripsResult {
+    const { legs } = this;
+    const { key, listRejects, imputeTestEvery, rules } = this.params;
+    const log = new RejectLog(task, listRejects);
+    const imputer =
+      imputeTestEvery === undefined ? undefined : new Imputer(rules, this.clock, imputeTestEvery);
+    const counts = { cards: 0, trips: 0 };
+    const watched: TripsResult['watched'] = [];
+    const survey = this.params.surveys
+      ? { hours: new Array<number>(24).fill(0), routes: new Map(), commutes: new Map() }
+      : undefined;
+    let inferred = 0;
+    for (const groups of groupRecords(task, RECORDS, this.shape)) {
+      const cards = key === undefined ? groups.keys : pseudonyms(key, groups.keys);
+      let card = 0;
+      const reject = (record: number, reason: string): void =>
+        groups.reject(log, record, reason, key !== undefined && listRejects ? cards.string(card) : undefined);
+      const onRepeat = (record: number): void => reject(record, 'duplicate');
+      this.reader.load(groups);
+      for (; card < cards.count; card++) {
+        this.reader.read(groups.starts[card], groups.starts[card + 1], legs, onRepeat);
+        imputer?.fill(legs);
+        this.keepTrips(reject);
+        if (this.watched.count > 0 && this.watched.has(cards, card))
+          watched.push([cards.string(card), legs.copy()]);
+        if (legs.count === 0) continue;
+        counts.cards++;
+        counts.trips += legs.count;
+        if (imputer) for (let trip = 0; trip < legs.count; trip++) inferred += Math.sign(legs.inferred[trip]);
+        if (survey) this.addTo(survey);
+        onCard(cards, card, legs, survey);
+      }
+    }
+    return {
+      rejected: log.finish(),
+      counts: imputer ? { ...counts, inferred, ...imputer.counts } : counts,
+      watched,
+      survey,
+    };
+  }
+
+  private addTo({ hours, routes }: Survey): void {
+    const { legs, clock } = this;
+    for (let trip = 0; trip < legs.count; trip++) {
+      hours[((Math.floor(clock.local(legs.knownTime(trip)) / HOUR) % 24) + 24) % 24]++;
+      countRoute(routes, legs.origins[trip], legs.destinations[trip]);
+    }
+  }
+
+  private keepTrips(reject: (record: number, reason: string) => void): void {
+    const { legs, clock } = this;
+    let kept = 0;
+    for (let leg = 0; leg < legs.count; leg++) {
+      const fault = faultOf(legs, leg, this.params.rules, clock);
+      if (fault === undefined) legs.move(leg, kept++);
+      else {
+        if (legs.entryRecords[leg] !== NO_RECORD) reject(legs.entryRecords[leg], fault);
+        if (legs.exitRecords[leg] !== NO_RECORD) reject(legs.exitRecords[leg], fault);
+      }
+    }
+    legs.count = kept;
+  }
+}

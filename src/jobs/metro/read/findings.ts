@@ -1,0 +1,75 @@
+import { compareText } from '../../../columns/bytes.js';
+import { inputError } from '../../../errors.js';
+import type { Run } from '../../../run/run.js';
+import type { Source } from '../../../table/plan.js';
+import { formatCount, listSome, plural } from '../../../wording.js';
+import { type ReadTapsResult, TYPES_TO_NAME } from './records.js';
+import { ENTRY, EXIT, PRICED } from './rules.js';
+
+// What every `metro` command tells the user about the input.
+
+export function checkTypes(
+  run: Run,
+  sources: readonly Source[],
+  results: readonly ReadTapsResult[],
+  conceals: boolean,
+): void {
+  const strange = [...new Set(results.flatMap((result) => result.otherTypes))]
+    .sort(compareText)
+    .slice(0, TYPES_TO_NAME);
+  if (strange.length === 0) return;
+  // A shifted row can have an id where its type should be.
+  const shown = listSome(conceals ? strange.map(() => '(withheld)') : strange);
+  const remedy = 'Name the words for entries and exits with --entry and --exit';
+  const kinds = new Set(results.flatMap((result) => result.kinds));
+  const lacking = [!kinds.has(ENTRY) && 'an entry', !kinds.has(EXIT) && 'an exit'].filter(Boolean);
+  if (lacking.length > 0 && !kinds.has(PRICED)) {
+    throw inputError(
+      `${sources[0].name}: no row is ${lacking.join(' or ')}. The ${lacking.length > 1 ? '' : 'other '}types are: ${shown}.\n` +
+        `${remedy}, or another column with --map type=COLUMN`,
+    );
+  }
+  run.notes.push(`These types were not taken as metro taps: ${shown}. ${remedy} if they are.`);
+}
+
+export function reportUnlisted(run: Run, unlisted: string[] | undefined): void {
+  if (!unlisted) return;
+  run.ledger.lists.unknown_stations = unlisted;
+  if (unlisted.length > 0) {
+    run.notes.push(
+      `Not in the stations file, and kept as written: ${listSome(unlisted)}. Add them, or list them as aliases.`,
+    );
+  }
+}
+
+export function reportImputing({ ledger: { counts }, notes }: Run): void {
+  const {
+    inferred = 0,
+    impute_tested: tested = 0,
+    impute_filled: filled = 0,
+    impute_right: right = 0,
+  } = counts;
+  if (filled > 0) counts.impute_accuracy = Number((right / filled).toFixed(4));
+  const accuracy =
+    filled > 0
+      ? `${formatCount(filled)} were filled again, ${(100 * counts.impute_accuracy).toFixed(1)}% of them rightly`
+      : 'none had enough history to be filled again';
+  notes.push(
+    `Inferred an end of ${plural(inferred, 'trip')}. Of ${plural(tested, 'known end')} hidden as a test, ${accuracy}.`,
+  );
+}
+
+const HINTS: Record<string, string> = {
+  filtered: 'Check --from and --to.',
+  unpaired: 'If a row number was taken for the card, name the right column with --map card=COLUMN',
+  single_journey: 'Such tickets count in metro flows only.',
+};
+
+/** Why there is no trip at all. */
+export function whyNoTrips({ ledger }: Run): string {
+  const [reason, count] =
+    Object.entries(ledger.rejected).sort((a, b) => b[1] - a[1] || compareText(a[0], b[0]))[0] ?? [];
+  if (reason === undefined) return 'the input has no rows.';
+  const hint = HINTS[reason] ?? '--rejects FILE lists them.';
+  return `no trip was found. Of ${plural(ledger.rows, 'row')}, ${formatCount(count)} went as ${reason}. ${hint}`;
+}

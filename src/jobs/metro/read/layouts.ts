@@ -1,0 +1,35 @@
+import type { Layout } from '../../../table/spec.js';
+
+export interface MetroLayout extends Layout {
+  /** Type words that this layout adds. */
+  readonly entry?: string;
+  readonly exit?: string;
+  /** The type of all metro rows, where only the `price` tells an entry (0) from an exit. */
+  readonly pricedType?: string;
+  /** The `pay_type` of tickets whose id names one journey, not a person. */
+  readonly singleJourney?: number;
+  /** What stands before a station's name. */
+  readonly stationPrefix?: RegExp;
+}
+
+export const LAYOUTS: Readonly<Record<string, MetroLayout>> = {
+  shenzhen: {
+    shape: 'taps',
+    map: { card: 'card_no', time: 'deal_date', type: 'deal_type', station: 'station' },
+  },
+  hangzhou: {
+    shape: 'taps',
+    firstRow: /^(?=.*\bstation_?id\b)(?=.*\bstatus\b)(?=.*\buser_?id\b)(?=.*\bpay_?type\b)/i,
+    map: { card: 'userID', time: 'time', type: 'status', station: 'stationID', pay_type: 'payType' },
+    entry: '1',
+    exit: '0',
+    singleJourney: 3,
+  },
+  shanghai: {
+    shape: 'taps',
+    firstRow: /^\d+,[\d/-]{8,10},[\d:]{4,8},[^,]*,(地铁|公交|出租|轮渡|P\+R停车场),[\d.]+,非?优惠$/,
+    map: { card: 1, date: 2, time: 3, station: 4, type: 5, price: 6 },
+    pricedType: '地铁',
+    stationPrefix: /^(\d+号线|浦江线)/,
+  },
+};

@@ -1,0 +1,159 @@
+import { sum } from '../../../columns/sort.js';
+import type { Dataset, Kernel, Stage } from '../../../engine/engine.js';
+import { inputError } from '../../../errors.js';
+import type { Narrowing } from '../../../formats/parquet/parquet-text.js';
+import type { Run } from '../../../run/run.js';
+import { checkMap } from '../../../table/heading/roles.js';
+import { partitionCount } from '../../../table/keyed.js';
+import { inNotedZone, openTable } from '../../../table/open.js';
+import type { Source } from '../../../table/plan.js';
+import { readSideFile } from '../../../table/side-file.js';
+import type { Input } from '../../../table/spec.js';
+import { parsePeriod, requireTimesOfDay, settleLocalZone } from '../../../table/time/settle.js';
+import { pseudonymKey, spellingsOf } from '../../../table/values/pseudonym.js';
+import { plural } from '../../../wording.js';
+import type { TripParams, TripsResult } from './card-trips.js';
+import { checkTypes, reportImputing, reportUnlisted } from './findings.js';
+import { readTaps } from './read-taps.js';
+import { readTrips } from './read-trips.js';
+import { RECORDS } from './records.js';
+import { type MetroOptions, parseTripRules, type TRIP_DEFAULTS, typeWords } from './rules.js';
+import { knownStations, positionsOf, resolveStations } from './stations.js';
+import { findStrayIds } from './stray-ids.js';
+import { CARD_LIST, STATIONS, TAPS } from './tables.js';
+
+/** The input, read and partitioned by card. */
+export interface Loaded {
+  readonly records: Dataset;
+  readonly params: TripParams;
+  /** Whether a trip may lack its time of entry. */
+  readonly lacksEntries: boolean;
+  /** Each station's longitude and latitude, where the stations file has them. */
+  readonly positions: (number[] | undefined)[];
+  /** With a stations file, the names that it lacks. */
+  readonly unlisted?: string[];
+}
+
+/** What one command needs that others do not. */
+export interface Needs {
+  /** Cards whose trips `groupTrips` is to return. */
+  readonly named?: readonly string[];
+  readonly narrow?: Narrowing;
+  readonly keepsSingleJourneys?: boolean;
+  /** The command itself reports those of `unlisted` that it may name. */
+  readonly hidesSomeStations?: boolean;
+}
+
+/** Enough to know the accuracy of `--impute` to a few tenths of a per cent. */
+const ROWS_PER_TEST_SAMPLE = 40_000;
+
+export async function loadTaps(
+  run: Run,
+  input: Input,
+  options: MetroOptions & typeof TRIP_DEFAULTS,
+  { named = [], narrow, keepsSingleJourneys = false, hidesSomeStations }: Needs = {},
+): Promise<Loaded> {
+  const key = options.pseudonymize ? pseudonymKey() : undefined;
+  const rules = parseTripRules(options);
+  const types = typeWords(options);
+  parsePeriod(options);
+  checkMap([TAPS, STATIONS, CARD_LIST], options.map);
+  const listed =
+    options.stations === undefined
+      ? []
+      : await readSideFile(run, options.stations, STATIONS, options, options.stationsEncoding);
+  const known = knownStations(listed);
+  const { sources, timezone } = inNotedZone(
+    await openTable(run, input, TAPS, { ...options, narrow }),
+    options.timezone,
+  );
+  const shape = shapeOf(sources);
+
+  const { listRejects } = run;
+  const period = parsePeriod({ ...options, timezone });
+  const partitions = partitionCount(sum(sources.map((source) => source.estimatedSize)), run.limits);
+  const scan = await run.scan(
+    shape === 'taps' ? readTaps : readTrips,
+    {
+      period,
+      listRejects,
+      partitions,
+      types,
+      keepsSingleJourneys,
+      conceal: key === undefined ? undefined : { role: 'card', key },
+    },
+    sources,
+  );
+  checkTypes(run, sources, scan.results, key !== undefined);
+  requireTimesOfDay(sources[0]?.name, scan.times);
+  const zone = settleLocalZone(scan.times, period, timezone);
+
+  const records = scan.output(RECORDS);
+  const spellings = scan.results.map((result) => result.stations);
+  let stations = resolveStations(spellings, known);
+  if (key !== undefined) {
+    const params = { shape, listRejects, stations: stations.names, stationsOfPiece: stations.ofPiece };
+    const cards = sources.flatMap(({ sample }) => sample.card);
+    const all = stations.names.length;
+    stations = resolveStations(spellings, known, await findStrayIds(run, records, params, cards));
+    if (stations.names.length < all) {
+      run.notes.push(
+        `Withheld ${plural(all - stations.names.length, 'station name')} that may hold a card's id, and rejected those trips as unknown_station. ` +
+          'A name that --stations lists is kept.',
+      );
+    }
+  }
+  const unlisted = options.stations === undefined ? undefined : stations.unlisted;
+  if (!hidesSomeStations) reportUnlisted(run, unlisted);
+  return {
+    records,
+    unlisted,
+    params: {
+      shape,
+      rules,
+      zone,
+      stations: stations.names,
+      stationsOfPiece: stations.ofPiece,
+      listRejects,
+      key,
+      watched: named.flatMap((id) => spellingsOf(id, key)),
+      imputeTestEvery: options.impute ? Math.ceil(run.ledger.kept / ROWS_PER_TEST_SAMPLE) : undefined,
+    },
+    positions: positionsOf(stations.names, listed),
+    lacksEntries: options.impute || scan.results.some((result) => result.lacksEntries),
+  };
+}
+
+/** Runs a kernel that is built on `CardTrips`, and accounts for what it rejects. */
+export async function groupTrips<Params, Result extends TripsResult>(
+  run: Run,
+  { records, params }: Loaded,
+  kernel: Kernel<TripParams & Params, Result>,
+  more: Params & Pick<TripParams, 'surveys'>,
+): Promise<Stage<Result>> {
+  // A report may come back for the trips of some cards.
+  const consumes = !run.report || more.surveys;
+  const stage = await run.engine.group(
+    'trips',
+    kernel,
+    { ...params, ...more },
+    { inputs: { [RECORDS]: records }, consumes },
+  );
+  if (consumes) records.release();
+  Object.assign(run.ledger.counts, { cards: 0, trips: 0 });
+  run.account(stage);
+  if (params.imputeTestEvery !== undefined) reportImputing(run);
+  return stage;
+}
+
+function shapeOf(sources: readonly Source[]): TripParams['shape'] {
+  const [taps, trips] = ['taps', 'trips'].map((shape) =>
+    sources.find((source) => source.plan.shape === shape),
+  );
+  if (taps && trips) {
+    throw inputError(
+      `${taps.name} has taps, but ${trips.name} has trips. Turn the taps into trips first, with metro trips.`,
+    );
+  }
+  return trips ? 'trips' : 'taps';
+}

@@ -1,0 +1,123 @@
+import { compareText } from '../../../columns/bytes.js';
+import { kernel } from '../../../engine/engine.js';
+import { KeyedWriter } from '../../../table/keyed.js';
+import { PieceReader, type TablePiece } from '../../../table/reader.js';
+import type { Cells } from '../../../columns/rows.js';
+import type { TimeColumn } from '../../../table/time/column.js';
+import { newBytes } from '../../../columns/workspace.js';
+import { LAYOUTS, type MetroLayout } from './layouts.js';
+import { readStations, type ReadTapsParams, type ReadTapsResult, RECORDS, TYPES_TO_NAME } from './records.js';
+import { ENTRY, EXIT, foldType, NOT_METRO, PRICED } from './rules.js';
+import { OTHER_WORDS } from './tables.js';
+
+export const readTaps = kernel<ReadTapsParams, ReadTapsResult, TablePiece>(
+  import.meta.url,
+  'readTaps',
+  (params) => (task, piece) => {
+    const reader = new PieceReader(task, piece, params);
+    const [cards, times, stations, types] = [
+      reader.cells('card'),
+      reader.times('time'),
+      reader.coded('station'),
+      reader.coded('type'),
+    ];
+    const kinds = newBytes(reader.rows.capacity);
+    const writer = new KeyedWriter(
+      task,
+      reader,
+      cards,
+      [
+        [times.values, 8],
+        [stations.codes, 2],
+        [kinds, 1],
+      ],
+      params.partitions,
+    );
+    const layout: Partial<MetroLayout> = LAYOUTS[piece.plan.layout ?? ''] ?? {};
+    const layoutKinds = new Map([
+      [layout.entry, ENTRY],
+      [layout.exit, EXIT],
+      [layout.pricedType, PRICED],
+    ]);
+    const checkLayout = layoutCheck(reader, layout, params, kinds);
+    const kindOfType: number[] = [];
+    const otherTypes: string[] = [];
+    const kindOf = (word: string): number => {
+      const kind = params.types.get(foldType(word)) ?? layoutKinds.get(word) ?? NOT_METRO;
+      if (kind === NOT_METRO && word !== '' && !OTHER_WORDS.test(word)) {
+        // The least, not the first, so that what is named does not depend on where pieces are cut.
+        if (otherTypes.length < TYPES_TO_NAME || compareText(word, otherTypes.at(-1)!) < 0) {
+          otherTypes.push(word);
+          otherTypes.sort(compareText).splice(TYPES_TO_NAME);
+        }
+      }
+      return kind;
+    };
+    while (reader.next()) {
+      types.read();
+      types.dictionary.explain(kindOfType, kindOf);
+      times.read();
+      checkTaps(reader, cards, times, types.codes, kindOfType, kinds);
+      checkLayout();
+      readStations(stations, piece);
+      writer.addBatch();
+    }
+    writer.emit(RECORDS);
+    return {
+      ...reader.finish(),
+      stations: stations.dictionary
+        .newTexts()
+        .strings()
+        .map((name) => name.replace(layout.stationPrefix ?? '', '')),
+      otherTypes,
+      kinds: [...new Set(kindOfType)],
+      lacksEntries: false,
+    };
+  },
+);
+
+/** What a layout adds to the checks of each batch. */
+function layoutCheck(
+  reader: PieceReader,
+  layout: Partial<MetroLayout>,
+  params: ReadTapsParams,
+  kinds: Uint8Array,
+): () => void {
+  const { pricedType, singleJourney } = layout;
+  if (pricedType === undefined && (singleJourney === undefined || params.keepsSingleJourneys))
+    return () => {};
+  const column = reader.coded(pricedType === undefined ? 'pay_type' : 'price');
+  const numbers: number[] = [];
+  return () => {
+    column.read();
+    column.dictionary.explain(numbers, (text) => (text === '' ? NaN : Number(text.replace(',', '.'))));
+    for (let row = 0; row < reader.rows.count; row++) {
+      if (reader.kept[row] === 0) continue;
+      const number = numbers[column.codes[row]];
+      if (pricedType === undefined) {
+        if (number === singleJourney) reader.reject(row, 'single_journey');
+      } else if (kinds[row] === PRICED) {
+        if (Number.isNaN(number)) reader.rejectUnparsed(row, 'bad_price');
+        kinds[row] = number === 0 ? ENTRY : EXIT;
+      }
+    }
+  };
+}
+
+function checkTaps(
+  reader: PieceReader,
+  cards: Cells,
+  times: TimeColumn,
+  types: Int32Array,
+  kindOfType: number[],
+  kinds: Uint8Array,
+): void {
+  const { starts, ends } = cards;
+  const { values, outside } = times;
+  for (let row = 0, count = reader.rows.count; row < count; row++) {
+    if ((kinds[row] = kindOfType[types[row]]) === NOT_METRO) reader.rejectOtherKind(row, 'not_metro');
+    else if (starts[row] === ends[row]) reader.rejectUnparsed(row, 'missing_card');
+    else if (Number.isNaN(values[row])) times.reject(reader, row);
+    else if (outside[row] === 1) reader.reject(row, 'filtered');
+  }
+}

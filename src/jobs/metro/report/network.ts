@@ -1,0 +1,226 @@
+import { sum } from '../../../columns/sort.js';
+import { mapOf } from '../../../report/marks.js';
+import type { Cell, Section } from '../../../report/model.js';
+import { reportOf, type Say, topOf } from '../../../report/report.js';
+import type { Run } from '../../../run/run.js';
+import type { Input } from '../../../table/spec.js';
+import { formatCount, plural } from '../../../wording.js';
+import type { Survey, TripsResult } from '../read/card-trips.js';
+import type { Loaded } from '../read/load.js';
+
+// The report of `trips`, `flows` and `commutes`.
+
+const [MATRIX_STATIONS, MAPPED_FLOWS, LISTED_FLOWS] = [40, 150, 2000];
+
+type Flow = [origin: number, destination: number, count: number];
+
+/** The largest first. */
+function flowsOf(tallies: readonly Map<number, number>[]): Flow[] {
+  const all = new Map<number, number>();
+  for (const tally of tallies)
+    for (const [route, count] of tally) all.set(route, (all.get(route) ?? 0) + count);
+  return Array.from(all, ([route, count]): Flow => [route >>> 16, route & 0xffff, count]).sort(
+    (a, b) => b[2] - a[2] || a[0] - b[0] || a[1] - b[1],
+  );
+}
+
+function flowSections(
+  say: Say,
+  { params: { stations }, positions }: Loaded,
+  flows: readonly Flow[],
+  columns: string[],
+): Section[] {
+  if (flows.length === 0) return [];
+  const [[from, to, unit], traffic] = [columns, stations.map(() => 0)];
+  for (const [origin, destination, count] of flows)
+    for (const station of [origin, destination]) traffic[station] += count;
+  const used = [...stations.keys()]
+    .filter((station) => traffic[station] > 0)
+    .sort((a, b) => traffic[b] - traffic[a]);
+  const busiest = used.slice(0, MATRIX_STATIONS);
+  const places = new Map(busiest.map((station, place) => [station, place]));
+  const cells = flows.flatMap(([origin, destination, count]): Flow[] =>
+    places.has(origin) && places.has(destination)
+      ? [[places.get(origin)!, places.get(destination)!, count]]
+      : [],
+  );
+  const cellsOf = ([origin, destination, count]: Flow): Cell[] => [
+    stations[origin],
+    stations[destination],
+    count,
+  ];
+  const placed = flows
+    .filter(([origin, destination]) => positions[origin] && positions[destination])
+    .slice(0, MAPPED_FLOWS);
+  const lines = placed.map((flow) => ({
+    paths: [[...positions[flow[0]]!, ...positions[flow[1]]!]],
+    weight: flow[2] / placed[0][2],
+    cells: cellsOf(flow),
+  }));
+  const dots = used.flatMap((station) => {
+    const weight = 0.6 * Math.sqrt(traffic[station] / traffic[used[0]]);
+    return positions[station]
+      ? [{ paths: [positions[station]], weight, cells: [stations[station], traffic[station]] }]
+      : [];
+  });
+  const map = mapOf(false, [
+    {
+      name: say('Stations', '车站'),
+      shape: 'point',
+      tone: 'muted',
+      columns: [say('Station', '车站'), unit],
+      items: dots,
+    },
+    { name: say('Flows', '客流'), shape: 'line', tone: 'main', columns, items: lines },
+  ]);
+  const mapped = say(
+    `The ${placed.length} largest between stations with a position. A wider line carries more. Click one for its numbers.`,
+    `有坐标的车站之间最大的 ${placed.length} 股客流。线越粗，客流越大。点击查看数值。`,
+  );
+  const unmapped = say(
+    'For a map, give --stations a file with longitudes and latitudes.',
+    '用 --stations 提供车站经纬度即可显示地图。',
+  );
+  return [
+    ...(map
+      ? [{ title: say('The largest flows on the map', '主要客流分布'), caption: mapped, view: map }]
+      : []),
+    {
+      title: say('From where to where', '起讫点矩阵'),
+      caption:
+        topOf(say, busiest.length, used.length, 'busiest stations', '客流最大') +
+        say('The busiest come first.', '车站按客流从大到小排列。'),
+      view: {
+        kind: 'heatmap',
+        x: to,
+        y: from,
+        unit,
+        names: busiest.map((station) => stations[station]),
+        cells,
+      },
+    },
+    {
+      title: say('The largest flows', '主要客流'),
+      caption:
+        topOf(say, Math.min(flows.length, LISTED_FLOWS), flows.length, 'largest', '最大') +
+        (map ? '' : unmapped),
+      view: {
+        kind: 'table',
+        columns,
+        items: flows.slice(0, LISTED_FLOWS).map((flow) => ({ cells: cellsOf(flow) })),
+      },
+    },
+  ];
+}
+
+interface Subject {
+  readonly command: 'trips' | 'flows' | 'commutes';
+  readonly input: Input;
+}
+
+export type Tallies = Pick<Survey, 'hours' | 'routes'>;
+
+export const stationsIn = (tallies: readonly Tallies[], names: readonly string[]): Set<string> =>
+  new Set(flowsOf(tallies.map(({ routes }) => routes)).flatMap(([from, to]) => [names[from], names[to]]));
+
+const hoursOf = (tallies: readonly Tallies[]): number[] =>
+  Array.from({ length: 24 }, (_, hour) => sum(tallies.map(({ hours }) => hours[hour])));
+
+const tripLabels = (say: Say): string[] => [
+  say('Origin', '起点'),
+  say('Destination', '终点'),
+  say('Trips', '行程数'),
+];
+
+const hourSection = (say: Say, counts: number[]): Section => ({
+  title: say('Trips by hour', '分时行程数'),
+  view: {
+    kind: 'histogram',
+    x: say('Hour of entry', '进站时刻（时）'),
+    y: say('Trips', '行程数'),
+    from: 0,
+    width: 1,
+    counts,
+  },
+});
+
+/** Under `--min-count`, only sums of the table's cells: from any other total, a subtraction would give the suppressed ones. */
+export function reportPublished(
+  run: Run,
+  loaded: Loaded,
+  published: readonly Tallies[],
+  input: Input,
+  minCount: number,
+): void {
+  const [report, { ledger }] = [reportOf(run), run];
+  if (!report) return;
+  const { say } = report;
+  report.showsAccount = false;
+  const [flows, hours] = [flowsOf(published.map(({ routes }) => routes)), hoursOf(published)];
+  const trips = sum(flows.map(([, , count]) => count));
+  report.tell('metro flows', [input], {
+    title: say('Metro flows', '地铁客流'),
+    headline: say(
+      `The cells of ${minCount} or more trips hold ${plural(trips, 'trip')}. Smaller cells are in no figure on this page.`,
+      `行程数不少于 ${minCount} 的单元共有 ${formatCount(trips)} 次行程。更小的单元不计入本页任何数字。`,
+    ),
+    figures: [
+      [say('Trips', '行程数'), trips],
+      [say('Cells of the matrix', '矩阵单元数'), ledger.counts.cells],
+      [say('Stations', '车站数'), stationsIn(published, loaded.params.stations).size],
+    ],
+    sections: [
+      ...(sum(hours) > 0 ? [hourSection(say, hours)] : []),
+      ...flowSections(say, loaded, flows, tripLabels(say)),
+    ],
+  });
+}
+
+export function reportNetwork(
+  run: Run,
+  loaded: Loaded,
+  results: readonly TripsResult[],
+  { command, input }: Subject,
+): void {
+  const [report, { ledger }] = [reportOf(run), run];
+  if (!report) return;
+  const { say } = report;
+  const { trips, cards, commuters, cells } = ledger.counts;
+  const surveys = results.map(({ survey }) => survey!);
+  const hours = hoursOf(surveys);
+  const isCommutes = command === 'commutes';
+  const flows = flowsOf(surveys.map(({ routes, commutes }) => (isCommutes ? commutes : routes)));
+  const labels = isCommutes
+    ? [say('Home', '居住地'), say('Work', '工作地'), say('Commuters', '通勤人数')]
+    : tripLabels(say);
+  const peak = hours.indexOf(Math.max(...hours));
+  const route =
+    flows.length > 0 && `${loaded.params.stations[flows[0][0]]} → ${loaded.params.stations[flows[0][1]]}`;
+  const found = isCommutes
+    ? say(
+        `${formatCount(commuters)} of ${plural(cards, 'card')} commute${route ? `, most often ${route}` : ''}.`,
+        `${formatCount(cards)} 张卡中有 ${formatCount(commuters)} 张有通勤规律${route ? `，最常见的是 ${route}` : ''}。`,
+      )
+    : say(
+        `${plural(cards, 'card')} made ${plural(trips, 'trip')}. The busiest hour begins at ${peak}:00${route ? `, and the busiest route is ${route}` : ''}.`,
+        `${formatCount(cards)} 张卡共出行 ${formatCount(trips)} 次，${peak} 时最多${route ? `，客流最大的是 ${route}` : ''}。`,
+      );
+  const [title, ...own] = (
+    {
+      trips: [say('Metro trips', '地铁行程'), say('Routes', '起讫点对'), flows.length],
+      flows: [say('Metro flows', '地铁客流'), say('Cells of the matrix', '矩阵单元数'), cells],
+      commutes: [say('Metro commutes', '地铁通勤'), say('Commuters', '通勤人数'), commuters],
+    } as const
+  )[command];
+  report.tell(`metro ${command}`, [input], {
+    title,
+    headline: trips === 0 ? say('No trips were found.', '未找到任何行程。') : found,
+    figures: [
+      [say('Trips', '行程数'), trips],
+      [say('Cards', '卡数'), cards],
+      own,
+      [say('Stations', '车站数'), loaded.params.stations.length],
+    ],
+    sections: trips === 0 ? [] : [hourSection(say, hours), ...flowSections(say, loaded, flows, labels)],
+  });
+}

@@ -1,0 +1,60 @@
+import { isoDate } from '../../../columns/time/calendar.js';
+import { Clock } from '../../../columns/time/clock.js';
+import { DAY, HOUR } from '../../../columns/time/units.js';
+import type { Section, Span, Timeline } from '../../../report/model.js';
+import { type Say, topOf } from '../../../report/report.js';
+import type { Evidence, Shown } from '../join/evidence.js';
+import type { TripParams } from '../read/card-trips.js';
+import { serviceDay } from '../read/rules.js';
+
+export const knownTime = ({ entered, exited }: Shown): number => (Number.isNaN(entered) ? exited : entered);
+
+/** Both cards' trips on one timeline. Trips that match on different days lie on the first card's. */
+export function timelineOf(
+  say: Say,
+  { zone, stations, rules }: TripParams,
+  cards: string[],
+  lines: readonly Evidence[],
+  most: number,
+): Section {
+  const clock = new Clock(zone);
+  const dayOf = (trip: Shown): number => serviceDay(clock.local(knownTime(trip)), rules);
+  const hourOf = (trip: Shown, time: number): number | null =>
+    Number.isNaN(time) ? null : Math.round((1000 * (clock.local(time) - dayOf(trip) * DAY)) / HOUR) / 1000;
+  const spanOf = (trip?: Shown): Span | null =>
+    trip ? [hourOf(trip, trip.entered), hourOf(trip, trip.exited)] : null;
+  const items = lines.slice(0, most).map(({ a, b }): Timeline['items'][number] => {
+    const { origin, destination } = a ?? b!;
+    const route = [origin, destination]
+      .map((station) => (station === undefined ? '' : stations[station]))
+      .join(' → ');
+    return [isoDate(dayOf(a ?? b!)), route, spanOf(a), spanOf(b)];
+  });
+  const isApart = lines.some(({ a, b }) => a && b && dayOf(a) !== dayOf(b));
+  return {
+    title: say(`The trips of ${cards[0]} and ${cards[1]}`, `${cards[0]} 与 ${cards[1]} 的行程`),
+    caption:
+      topOf(say, items.length, lines.length, 'first', '最早') +
+      say(
+        'Shared trips are joined, and the others are pale. Point at one for its stations.',
+        '同行行程以连线相接，其余为浅色。指向行程可查看车站。',
+      ) +
+      (isApart
+        ? say(
+            " Trips that match on different days are drawn on the first card's day.",
+            '不同日期的匹配行程画在第一张卡的日期上。',
+          )
+        : ''),
+    view: {
+      kind: 'timeline',
+      cards: [cards[0], cards[1]],
+      items: items.sort((x, y) => x[0].localeCompare(y[0])),
+    },
+  };
+}
+
+export const leadNotProof = (say: Say): string =>
+  say(
+    'Similarity is a lead, not proof: two cards may be strangers on one timetable, or one person.',
+    '相似度只是线索，不是证据：两张卡可能属于作息相同的陌生人，也可能属于同一个人。',
+  );

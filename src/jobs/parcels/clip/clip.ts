@@ -1,0 +1,215 @@
+import { sum } from '../../../columns/sort.js';
+import type { MapOptions, Stage } from '../../../engine/engine.js';
+import { usageError } from '../../../errors.js';
+import { ROWS } from '../../../formats/encode/sorted.js';
+import { fieldNamed, type GeoJsonFeature } from '../../../formats/features/layer.js';
+import { crsNamed } from '../../../geo/crs.js';
+import { datumShiftOf } from '../../../geo/datum-shift.js';
+import { type Box, joinBoxes } from '../../../geo/geometry.js';
+import { Report } from '../../../report/report.js';
+import type { ReportOptions, Result, RunOptions } from '../../../run/options.js';
+import { pulled } from '../../../run/rows.js';
+import { type Answer, type Run, runJob } from '../../../run/run.js';
+import { openVectors } from '../../../table/features/open.js';
+import { planFeatures } from '../../../table/features/plan.js';
+import { withOwnEncoding } from '../../../table/own-encoding.js';
+import type { Input } from '../../../table/spec.js';
+import { IndexStore } from '../index/index-store.js';
+import { clipOnCluster } from '../index/spread.js';
+import { type AreaOptions, areaRuleFor, parseAreaOptions, roundArea } from '../measures.js';
+import { accountFor, type ParcelsInputOptions, requireField, scanFeatures } from '../read/input.js';
+import { classField, reportPieces } from '../report/report.js';
+import { Sample } from '../report/sample.js';
+import { openStore, type SearchOptions } from '../store/open.js';
+import { requireNoOwnCrs, sourceOf } from '../store/store.js';
+import { layerOfParts } from './clipper.js';
+import { boxesIn, PATCHES, readPatches } from './patches.js';
+import { type ClipParams, clipParcels, type Clipped, mergeClipped } from './stage.js';
+import { encodeTotals, fromUnits, type Totals, totalsColumns } from './totals.js';
+
+export interface ParcelsClipOptions
+  extends RunOptions, ReportOptions, ParcelsInputOptions, SearchOptions, AreaOptions {
+  /** As `crs`, `layer` and `encoding`, for the patches. Patches that do not state their encoding are taken to have the parcels'. */
+  patchCrs?: string | number;
+  patchLayer?: string;
+  patchEncoding?: string;
+  /** Gives what remains of each parcel, in place of the pieces. */
+  erase?: boolean;
+  /** Gives a table of the pieces and their area by this attribute, in place of the pieces. */
+  totals?: string;
+}
+
+/** A row of `totals`: the attribute under its own name, and these. */
+export type ParcelTotal = { pieces: number; area_m2: number } & Record<string, string | number | null>;
+
+function whyEmpty(
+  { erase, minArea }: ParcelsClipOptions,
+  { parcels, patches, pieces }: Record<string, number>,
+  boxes: (Box | undefined)[],
+): string {
+  if (patches === 0)
+    return `${erase ? 'Nothing was erased' : 'There are no pieces'}, as there is no patch with an area.`;
+  if (erase && pieces === 0)
+    return parcels === 0
+      ? 'Nothing remains, as there is no parcel with an area.'
+      : 'Nothing remains: the patches cover every parcel.';
+  const [ofParcels, ofPatches] = boxes.map((box) =>
+    box?.map((value) => Number(value.toPrecision(8))).join(','),
+  );
+  const where = ofParcels
+    ? `The parcels lie in ${ofParcels}, and the patches in ${ofPatches}`
+    : `No parcel is near the patches, which lie in ${ofPatches}`;
+  return `No parcel shares ${minArea ? '--min-area' : 'an area'} with a patch. ${where}; if that is wrong, check --crs and --patch-crs.`;
+}
+
+async function clip(
+  run: Run,
+  parcelInput: Input | undefined,
+  patchInput: Input,
+  options: ParcelsClipOptions,
+): Promise<Answer> {
+  const { erase = false, patchLayer, patchEncoding, encoding } = options;
+  const { listRejects, notes, ledger } = run;
+  const store = parcelInput === undefined ? await openStore(run, options) : undefined;
+  const shift = datumShiftOf(options);
+  const placing = { given: crsNamed('--crs', options.crs), flag: '--crs', shift, isMeasured: true };
+  if (store) requireNoOwnCrs(store, placing.given);
+  const whole = planFeatures(
+    store ? [sourceOf(store)] : await openVectors(run, parcelInput!, options),
+    placing,
+    notes,
+  );
+  if (!store) run.engine.expect?.(sum(whole.sources.map(({ estimatedSize }) => estimatedSize)));
+  const onto = { name: whole.sources[0].name, crs: whole.crs };
+  const patchFiles = await withOwnEncoding(
+    '--patch-encoding',
+    openVectors(run, patchInput, {
+      ...options,
+      layer: patchLayer,
+      layerFlag: '--patch-layer',
+      sheetPrefix: 'patches',
+      encoding: patchEncoding,
+      assumedEncoding: encoding,
+    }),
+  );
+  const patches = planFeatures(
+    patchFiles,
+    { given: crsNamed('--patch-crs', options.patchCrs), flag: '--patch-crs', onto, shift },
+    notes,
+  );
+  const rule = areaRuleFor(options, onto, patches.sources[0].plan.crs, notes);
+  const layer = layerOfParts(whole, erase ? [] : patches.fields);
+  const attributes = layer.fields.slice(0, -2);
+  const { totals } = options;
+  const isPatchField =
+    totals !== undefined &&
+    fieldNamed(attributes, totals) < 0 &&
+    fieldNamed(attributes, `patch_${totals}`) >= 0;
+  const totalsBy =
+    totals === undefined
+      ? undefined
+      : requireField('--totals', attributes, isPatchField ? `patch_${totals}` : totals);
+
+  Object.assign(ledger.counts, { parcels: 0, patches: 0, pieces: 0, repaired: 0 });
+  const read = await withOwnEncoding(
+    '--patch-encoding',
+    scanFeatures(run, 'patches', readPatches, { listRejects, onlyAreas: true }, patches),
+  );
+  const boxes = boxesIn(read.results);
+  ledger.counts.patches = boxes.length;
+  const place = erase ? undefined : { boxes };
+  const parcels = store ? planFeatures([sourceOf(store, place)], placing, notes) : whole;
+
+  const clipAll = async (
+    wanted: Pick<ClipParams, 'format' | 'totalsBy'>,
+    drain?: MapOptions<Clipped>['drain'],
+  ): Promise<Totals> => {
+    const [params, broadcast] = [
+      { ...wanted, rule, erase, listRejects, samples: run.report !== undefined },
+      { [PATCHES]: read.output(PATCHES) },
+    ];
+    // Each task's sample is folded in as it comes, so that memory does not grow with the tasks.
+    const sample = new Sample();
+    const check = ({ sampled }: Clipped): void =>
+      sampled.splice(0).forEach((one) => sample.offer(one.area, () => one));
+    let stage: Stage<Clipped>;
+    if (store instanceof IndexStore && run.remote) {
+      stage = await clipOnCluster(
+        run,
+        store,
+        place,
+        { clip: params, plan: parcels.sources[0].plan },
+        broadcast,
+      );
+      accountFor(run, stage, parcels);
+      stage.results.forEach(check);
+      if (drain) for await (const block of run.engine.ordered([stage.output(ROWS)])) await drain.take(block);
+    } else stage = await scanFeatures(run, 'clip', clipParcels, params, parcels, { drain, broadcast, check });
+    const { area, guarded, box, totals } = mergeClipped(stage.results);
+    ledger.counts.area_m2 = roundArea(fromUnits(area));
+    run.guarded += guarded;
+    if (ledger.counts.pieces === 0 || ledger.counts.untouched === ledger.counts.parcels)
+      notes.push(
+        whyEmpty(options, ledger.counts, [box, boxes.reduce<Box | undefined>(joinBoxes, undefined)]),
+      );
+    const [parcelNames, patchNames, parts] = [whole, patches, layer].map(({ fields }) =>
+      fields.map(({ name }) => name),
+    );
+    await reportPieces(run, {
+      inputs: [parcelInput, patchInput],
+      erase,
+      rule,
+      columns: { parcels: parcelNames, patches: patchNames, parts },
+      patches: broadcast[PATCHES],
+      sampled: sample.largest(),
+      totals,
+      totalsBy: wanted.totalsBy === undefined ? undefined : parts[wanted.totalsBy],
+    });
+    return totals;
+  };
+  if (totalsBy === undefined) {
+    const format = run.featureFormat(layer, shift);
+    return {
+      format,
+      rows: pulled(
+        async (take) =>
+          void (await clipAll(
+            { format, totalsBy: run.report && classField(whole.fields) },
+            { output: ROWS, take },
+          )),
+      ),
+      isLive: true,
+    };
+  }
+  const format = run.format(totalsColumns(isPatchField ? totals : attributes[totalsBy].name));
+  const { bytes, guarded } = encodeTotals(await clipAll({ totalsBy }), format);
+  run.guarded += guarded;
+  return { format, rows: [bytes] };
+}
+
+/** One feature for each parcel and patch that share an area. With `store`, the parcels are `undefined`. */
+export function parcelsClip(
+  parcels: Input | undefined,
+  patches: Input,
+  options: ParcelsClipOptions & { totals: string },
+): Promise<Result<ParcelTotal>>;
+export function parcelsClip(
+  parcels: Input | undefined,
+  patches: Input,
+  options?: ParcelsClipOptions,
+): Promise<Result<GeoJsonFeature>>;
+export async function parcelsClip(
+  parcels: Input | undefined,
+  patches: Input,
+  options: ParcelsClipOptions = {},
+): Promise<Result<unknown>> {
+  if ((parcels === undefined) === (options.store === undefined) || patches === undefined)
+    throw usageError('Give the parcels and then the patches, or else --store and the patches.');
+  if (parcels === '-' && patches === '-')
+    throw usageError('Only one of the parcels and the patches can come from standard input.');
+  parseAreaOptions(options);
+  return runJob(options, (run) => clip(run, parcels, patches, options), {
+    features: options.totals === undefined,
+    reports: Report,
+  });
+}

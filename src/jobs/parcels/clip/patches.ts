@@ -1,0 +1,133 @@
+import Flatbush from 'flatbush';
+import { mapped } from '../../../columns/arrays.js';
+import { pack, unpackEach } from '../../../columns/block.js';
+import { copyOf } from '../../../columns/bytes.js';
+import { DoubleList } from '../../../columns/lists.js';
+import { TextList, type Texts } from '../../../columns/texts.js';
+import { kernel, type Task } from '../../../engine/engine.js';
+import { areaGeometry, BadGeometry, type Box, boxOf, type Geometry } from '../../../geo/geometry.js';
+import { withGeos } from '../../../geo/overlay/geos.js';
+import { appendWkb, readWkb } from '../../../geo/wkb.js';
+import type { Feature, Value } from '../../../formats/features/layer.js';
+import type { FeaturePiece } from '../../../table/features/plan.js';
+import { FeatureReader, type FeaturesRead } from '../../../table/features/reader.js';
+
+export const PATCHES = 'patches';
+
+interface PatchBlock {
+  /** Four numbers a patch. */
+  boxes: Float64Array;
+  wkb: Texts;
+  values: Texts;
+}
+
+export interface PatchesRead extends FeaturesRead {
+  readonly boxes: Float64Array;
+}
+
+export const boxesIn = (results: readonly { boxes: Float64Array }[]): Box[] =>
+  results.flatMap(({ boxes }) =>
+    Array.from({ length: boxes.length / 4 }, (_, at) => [...boxes.subarray(4 * at, 4 * at + 4)] as Box),
+  );
+
+export class PatchPacker {
+  private readonly corners = new DoubleList();
+  private readonly wkb = new TextList();
+  private readonly values = new TextList();
+
+  get boxes(): Float64Array {
+    return this.corners.contents().slice();
+  }
+
+  add({ geometry, values }: Required<Feature>): void {
+    for (const value of boxOf(geometry.parts)) this.corners.push(value);
+    appendWkb(this.wkb.buffer, geometry);
+    this.wkb.close();
+    this.values.addString(JSON.stringify(values));
+  }
+
+  block(): Uint8Array {
+    return copyOf(
+      Buffer.concat(
+        pack<PatchBlock>({ boxes: this.boxes, wkb: this.wkb.texts(), values: this.values.texts() }),
+      ),
+    );
+  }
+}
+
+/** Checks the features that parcels are laid against, and packs them to be broadcast. */
+export const readPatches = kernel<{ listRejects: boolean; onlyAreas: boolean }, PatchesRead, FeaturePiece>(
+  import.meta.url,
+  'readPatches',
+  ({ listRejects, onlyAreas }) =>
+    withGeos((task: Task, piece: FeaturePiece) => {
+      const reader = new FeatureReader(task, piece, listRejects);
+      const packer = new PatchPacker();
+      reader.forEach((given, record) => {
+        const geometry =
+          onlyAreas || given?.dimension === 2 ? areaGeometry(reader.shape(given).parts) : given;
+        if (!geometry) throw new BadGeometry('no_geometry');
+        packer.add({ geometry, values: reader.values(record) });
+      });
+      const { boxes } = packer;
+      if (boxes.length > 0) task.emit(PATCHES, task.partition, [packer.block()]);
+      return { ...reader.finish(), boxes };
+    }),
+);
+
+export interface Patch<Prepared> {
+  /** In the order of the input. */
+  readonly number: number;
+  readonly prepared: Prepared;
+  readonly values: Value[];
+}
+
+/** Past this many bytes of WKB, what has been prepared is dropped, to be prepared again when needed. */
+const PREPARED_BYTES = 2 ** 24;
+
+/** Finds patches by their boxes, and prepares each when it is first met. */
+export class PatchIndex<Prepared> {
+  private readonly places: [block: PatchBlock, at: number][] = [];
+  private readonly tree?: Flatbush;
+  private readonly ready = new Map<number, Patch<Prepared>>();
+  private readyBytes = 0;
+  private largest = 0;
+
+  constructor(
+    blocks: Iterable<Uint8Array>,
+    private readonly prepare: (geometry: Geometry) => Prepared,
+  ) {
+    for (const block of unpackEach<PatchBlock>(blocks))
+      for (let at = 0; at < block.wkb.count; at++) this.places.push([block, at]);
+    if (this.places.length === 0) return;
+    this.tree = new Flatbush(this.places.length);
+    for (const [{ boxes }, at] of this.places)
+      this.tree.add(boxes[4 * at], boxes[4 * at + 1], boxes[4 * at + 2], boxes[4 * at + 3]);
+    this.tree.finish();
+  }
+
+  /** The patches whose boxes meet this one, in order. */
+  near(box: Box): Patch<Prepared>[] {
+    const numbers = this.tree?.search(box[0], box[1], box[2], box[3]) ?? [];
+    if (numbers.length > 1) numbers.sort((a, b) => a - b);
+    return mapped(numbers, (number) => this.at(number));
+  }
+
+  at(number: number): Patch<Prepared> {
+    return this.ready.get(number) ?? this.load(number);
+  }
+
+  private load(number: number): Patch<Prepared> {
+    const [{ wkb, values }, at] = this.places[number];
+    this.largest = Math.max(this.largest, wkb.byteLength(at));
+    if (this.readyBytes > PREPARED_BYTES + 16 * this.largest) {
+      this.ready.clear();
+      this.readyBytes = 0;
+    }
+    this.readyBytes += wkb.byteLength(at);
+    const prepared = this.prepare(readWkb(wkb.bytes.subarray(wkb.starts[at], wkb.starts[at + 1]))!);
+    const patch = { number, prepared, values: JSON.parse(values.string(at)) as Value[] };
+    this.ready.set(number, patch);
+    return patch;
+  }
+}

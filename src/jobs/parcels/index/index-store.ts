@@ -1,0 +1,86 @@
+import { inputError } from '../../../errors.js';
+import { chunksOfRows, geometryCell, type Row } from '../../../formats/features/records.js';
+import type { Chunks } from '../../../io/chunks.js';
+import { SearchView } from '../../../services/search-view.js';
+import type { SearchClient } from '../../../services/search.js';
+import { type ParcelStore, type Place, requireKnownFormat, type StoreFacts } from '../store/store.js';
+import { documentReader, ORDER, queryFor } from './document.js';
+
+export interface IndexFacts extends StoreFacts {
+  /** The names of the files whose load has begun and not ended. Never empty. */
+  readonly loading?: readonly string[];
+}
+
+/** Undefined if there is no such index. One that citytrace did not make is an error. */
+export async function readFacts(client: SearchClient): Promise<IndexFacts | undefined> {
+  type Mappings = Record<string, { mappings?: { _meta?: { citytrace?: IndexFacts } } } | null>;
+  const reply = await client.send<Mappings>(
+    'GET',
+    `${client.path}/_mapping`,
+    undefined,
+    'index_not_found_exception',
+  );
+  if (!reply) return undefined;
+  const indices = Object.values(reply);
+  const facts = indices.length === 1 ? indices[0]?.mappings?._meta?.citytrace : undefined;
+  if (!facts)
+    throw inputError(
+      `--store ${client.name}: citytrace did not make this index, so it neither reads nor changes it. Name a new one for parcels load to make.`,
+    );
+  requireKnownFormat(client.name, facts.format);
+  return facts;
+}
+
+export async function* recordsFound(view: SearchView, facts: StoreFacts, query: object): Chunks {
+  const read = documentReader(facts);
+  for await (const hits of view.pages<Record<string, unknown>>(query, ORDER)) {
+    yield* chunksOfRows(
+      hits.map(({ _source: source }): Row => {
+        const { codes, geometry, values } = read(source);
+        return [codes.join(' '), geometryCell(geometry), values];
+      }),
+    );
+  }
+}
+
+/** A guess, which only sets how finely work is divided. */
+const USUAL_BYTES = 2 ** 22;
+
+export class IndexStore implements ParcelStore {
+  readonly name: string;
+
+  private constructor(
+    readonly client: SearchClient,
+    readonly facts: IndexFacts,
+  ) {
+    this.name = client.name;
+  }
+
+  static async open(client: SearchClient): Promise<IndexStore> {
+    const facts = await readFacts(client);
+    if (!facts)
+      throw inputError(
+        `--store ${client.name}: there is no such index. Check its name, or make it with parcels load.`,
+      );
+    return new IndexStore(client, facts);
+  }
+
+  openView(): Promise<SearchView> {
+    return SearchView.open(this.client);
+  }
+
+  search(place?: Place): ReturnType<ParcelStore['search']> {
+    return { estimatedSize: USUAL_BYTES, content: () => this.recordsIn(place) };
+  }
+
+  close(): void {}
+
+  private async *recordsIn(place?: Place): Chunks {
+    const view = await this.openView();
+    try {
+      yield* recordsFound(view, this.facts, queryFor(this.facts, place));
+    } finally {
+      await view.close();
+    }
+  }
+}

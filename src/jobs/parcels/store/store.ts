@@ -1,0 +1,74 @@
+import { inputError, usageError } from '../../../errors.js';
+import type { Field, Layer } from '../../../formats/features/layer.js';
+import type { VectorSource } from '../../../formats/features/source.js';
+import type { Crs } from '../../../geo/crs-plain.js';
+import { systemOf } from '../../../geo/crs.js';
+import type { Box, TypeName } from '../../../geo/geometry.js';
+import type { Chunks, RowChunks } from '../../../io/chunks.js';
+
+/** Format 1 is the same with no Z or M, so it is read as it is. */
+export const STORE_FORMAT = 2;
+
+/** What a store knows of itself. */
+export interface StoreFacts {
+  readonly format: number;
+  readonly extent: Box;
+  readonly level: number;
+  readonly crs?: Crs;
+  readonly fields: readonly Field[];
+  /** The field by which a load replaces features. */
+  readonly id?: string;
+  readonly types: readonly TypeName[];
+}
+
+export type Place = { readonly boxes: readonly Box[] } | { readonly code: string };
+
+export interface ParcelStore {
+  readonly name: string;
+  readonly facts: StoreFacts;
+  /**
+   * The features at a place, or all of them, each once and as records whose label is their codes.
+   * It may give some more than were asked for.
+   */
+  search(place?: Place): Pick<VectorSource, 'estimatedSize'> & { content: () => Chunks };
+  close(): void;
+}
+
+/** Where a load goes. */
+export interface Destination {
+  /** Of the store as it is. */
+  readonly facts?: StoreFacts;
+  /** What it holds, if all of that has to be written again. */
+  readonly held?: VectorSource;
+  /** It takes one entry for each feature, under an id, and not one for each code. */
+  readonly isIndex?: boolean;
+  /** `files` are the names of those being loaded, without their folders. */
+  write(facts: StoreFacts, entries: () => RowChunks, files: readonly string[]): Promise<void>;
+}
+
+export function requireKnownFormat(name: string, format: number): void {
+  if (format !== 1 && format !== STORE_FORMAT)
+    throw inputError(
+      `${name}: this store has format ${format}, and this citytrace reads up to format ${STORE_FORMAT}. Upgrade citytrace.`,
+    );
+}
+
+/** `--crs` can give a store the system that it lacks, but not another. */
+export function requireNoOwnCrs({ name, facts }: ParcelStore, given: Crs | undefined): void {
+  if (given && systemOf(facts.crs))
+    throw usageError(
+      `--crs does not apply to ${name}, which has its own system. For the patches, use --patch-crs.`,
+    );
+}
+
+export function layerOf({ fields, crs, types }: StoreFacts): Layer {
+  const widest = types.find((type) => type.startsWith('Multi')) ?? types.at(0);
+  return { fields, crs, geometry: types.every((type) => widest!.endsWith(type)) ? widest : undefined };
+}
+
+export const sourceOf = (store: ParcelStore, place?: Place): VectorSource => ({
+  name: store.name,
+  ...layerOf(store.facts),
+  ...store.search(place),
+  isStored: true,
+});

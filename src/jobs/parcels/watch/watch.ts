@@ -1,0 +1,97 @@
+import { utf8 } from '../../../columns/bytes.js';
+import { usageError } from '../../../errors.js';
+import type { GeoJsonFeature } from '../../../formats/features/layer.js';
+import { encodingNamed } from '../../../io/encoding.js';
+import type { LiveInput } from '../../../stream/lines.js';
+import type { Ledger } from '../../../run/ledger.js';
+import type { Result } from '../../../run/options.js';
+import { withDefaults } from '../../../run/run.js';
+import { Cluster } from '../../../services/kafka.js';
+import { type Metric, serveMetrics } from '../../../services/metrics.js';
+import { atStart, Outage } from '../../../services/outage.js';
+import { parseRedisUrl } from '../../../services/redis.js';
+import { isIndexUrl } from '../../../services/search.js';
+import { checkTopicOptions } from '../../../services/topic-options.js';
+import { type LiveRun, runLive } from '../../../stream/live.js';
+import { parseAreaOptions } from '../measures.js';
+import { requireStore } from '../store/open.js';
+import { account, BatchClipper } from './batch.js';
+import { PatchTopic } from './from-kafka.js';
+import { batchesOf } from './messages.js';
+import type { ParcelsWatchOptions } from './options.js';
+
+const DEFAULTS = { topic: 'patches', group: 'citytrace' };
+
+async function* watchLines(
+  run: LiveRun,
+  clipper: BatchClipper,
+  outage: Outage,
+  input: LiveInput,
+  encoding?: string,
+): AsyncGenerator<Uint8Array> {
+  try {
+    for await (const messages of batchesOf(input, encoding, run.signal)) {
+      if (messages.length === 0) continue;
+      const outcome = await outage.retry(() => clipper.clip(messages));
+      for (const { line } of outcome.pieces) yield utf8(line);
+      account(run, outcome);
+      if (run.signal.aborted) return;
+    }
+  } catch (error) {
+    if (!run.signal.aborted) throw error;
+  }
+}
+
+const metricsOf = ({ rows, rejected, counts }: Ledger, lag: Record<string, number> = {}): Metric[] => [
+  { name: 'citytrace_patches_total', help: 'Patches read.', value: rows },
+  { name: 'citytrace_pieces_total', help: 'Pieces cut.', value: counts.pieces },
+  { name: 'citytrace_rejects_total', help: 'Patches rejected.', label: 'reason', value: rejected },
+  { name: 'citytrace_lag', help: 'Records not yet read.', label: 'partition', value: lag },
+];
+
+async function* watch(
+  run: LiveRun,
+  input: LiveInput,
+  options: ParcelsWatchOptions & typeof DEFAULTS,
+): AsyncGenerator<Uint8Array> {
+  const { kafka, store, metrics } = options;
+  Object.assign(run.ledger.counts, { patches: 0, pieces: 0, repaired: 0 });
+  const [clipper, outage] = [new BatchClipper(run, options), new Outage(run.warn, run.signal)];
+  await clipper.clip([]).catch(atStart);
+  await run.claimPaths([
+    ...(typeof input === 'string' ? [input] : []),
+    ...(isIndexUrl(store) ? [] : [store]),
+  ]);
+  const topic =
+    kafka === undefined
+      ? undefined
+      : new PatchTopic(run, clipper, outage, await Cluster.of(options), options);
+  const server =
+    metrics === undefined
+      ? undefined
+      : await serveMetrics(
+          metrics,
+          () => metricsOf(run.ledger, topic?.lag),
+          () => outage.cause,
+        );
+  try {
+    yield* topic?.pieces() ?? watchLines(run, clipper, outage, input, options.encoding);
+  } finally {
+    server?.close().closeAllConnections();
+  }
+}
+
+/** Clips a store by GeoJSON patches as they come. With `kafka`, the input is `'-'`. */
+export async function parcelsWatch(
+  input: LiveInput = '-',
+  given: ParcelsWatchOptions,
+): Promise<Result<GeoJsonFeature>> {
+  requireStore(given);
+  parseAreaOptions(given);
+  encodingNamed(given.encoding);
+  checkTopicOptions(given, DEFAULTS.topic, { '--results-topic': given.resultsTopic });
+  if (given.redis !== undefined) parseRedisUrl(given.redis);
+  if (given.kafka !== undefined && input !== '-') throw usageError('Give either a file or --kafka.');
+  const options = withDefaults(given, DEFAULTS);
+  return runLive(options, (run) => watch(run, input, options));
+}

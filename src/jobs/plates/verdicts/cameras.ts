@@ -1,0 +1,97 @@
+import { compareText } from '../../../columns/bytes.js';
+import { sum } from '../../../columns/sort.js';
+import { HOUR } from '../../../columns/time/units.js';
+import type { Sighting } from '../network.js';
+
+// A camera with a wrong clock or position conflicts for a far greater share of its plates than others do.
+
+const LEAST_PLATES = 5;
+const LEAST_SHARE = 0.02;
+/** If all cameras conflict more than this, all are wrong. */
+const MOST_USUAL_SHARE = 0.05;
+
+const standsOut = (hit: number, expected: number): boolean =>
+  hit >= Math.max(LEAST_PLATES, 3 * expected + 4 * Math.sqrt(expected));
+
+/** Of `seen` plates, `hit` conflicted there. */
+export function isFaulty(hit: number, seen: number, usualShare: number): boolean {
+  return hit >= LEAST_SHARE * seen && standsOut(hit, seen * Math.min(usualShare, MOST_USUAL_SHARE));
+}
+
+export interface CameraTally {
+  readonly camera: number;
+  readonly name: string;
+  readonly seen: number;
+  /** Three numbers a conflict: its plate, the other camera, and its hour. A plate's conflicts are together. */
+  readonly conflicts: number[];
+}
+
+export interface FaultyCamera {
+  readonly camera: number;
+  readonly name: string;
+  readonly hit: number;
+  readonly seen: number;
+  /** When it was wrong, if not all along. */
+  readonly hours?: readonly number[];
+}
+
+export const hourOf = (time: number): number => Math.floor(time / HOUR);
+
+export function faultsOf(faulty: readonly FaultyCamera[]): (read: Sighting) => boolean {
+  const spells = new Map(faulty.map(({ camera, hours }) => [camera, hours && new Set(hours)]));
+  return ({ camera, time }) => spells.has(camera) && (spells.get(camera)?.has(hourOf(time)) ?? true);
+}
+
+/** The busiest two hours have up to this many hours' share of the traffic. */
+const PEAK_HOURS = 8;
+
+/** A fault that is mended within hours is lost in a week's share. It shows as a burst of conflicts. */
+function burstsOf(
+  { conflicts }: CameraTally,
+  expected: number,
+  isBlamed: (camera: number) => boolean,
+): { hit: number; hours: number[] } {
+  const byHour = new Map<number, Set<number>>();
+  for (let at = 0; at < conflicts.length; at += 3) {
+    for (const hour of isBlamed(conflicts[at + 1]) ? [] : [conflicts[at + 2] - 1, conflicts[at + 2]])
+      byHour.set(hour, (byHour.get(hour) ?? new Set<number>()).add(conflicts[at]));
+  }
+  const bursts = [...byHour].filter(([, plates]) => standsOut(plates.size, expected));
+  return {
+    hit: new Set(bursts.flatMap(([, plates]) => [...plates])).size,
+    hours: bursts.flatMap(([hour]) => [hour - 1, hour, hour + 1, hour + 2]),
+  };
+}
+
+/** Blames the worst camera first, so that its neighbours are not blamed for the conflicts that it causes. There are reads in so many `hours`. */
+export function findFaulty(tallies: readonly CameraTally[], hours: number): FaultyCamera[] {
+  const faulty = new Map<number, FaultyCamera>();
+  const platesHit = ({ conflicts }: CameraTally): number => {
+    let [plates, last] = [0, NaN];
+    for (let at = 0; at < conflicts.length; at += 3) {
+      if (conflicts[at] !== last && !faulty.has(conflicts[at + 1]))
+        [plates, last] = [plates + 1, conflicts[at]];
+    }
+    return plates;
+  };
+  const ranked = tallies
+    .map((tally) => ({ ...tally, hit: platesHit(tally) }))
+    .sort(
+      (a, b) =>
+        b.hit / (b.seen + 10) - a.hit / (a.seen + 10) || compareText(a.name, b.name) || a.camera - b.camera,
+    );
+  const usual = ranked.slice(Math.ceil(ranked.length / 5));
+  const usualShare = sum(usual.map(({ hit }) => hit)) / sum(usual.map(({ seen }) => seen)) || 0;
+  for (const tally of ranked) {
+    const [{ camera, name, seen }, hit] = [tally, platesHit(tally)];
+    if (isFaulty(hit, seen, usualShare)) faulty.set(camera, { camera, name, hit, seen });
+  }
+  const peakShare = Math.min(usualShare, MOST_USUAL_SHARE) * Math.min(1, PEAK_HOURS / hours);
+  const spells = ranked
+    .filter(({ camera }) => !faulty.has(camera))
+    .map((tally) => {
+      const { camera, name, seen } = tally;
+      return { camera, name, seen, ...burstsOf(tally, seen * peakShare, (other) => faulty.has(other)) };
+    });
+  return [...faulty.values(), ...spells.filter(({ hit }) => hit > 0)];
+}

@@ -1,0 +1,132 @@
+import { sum } from '../../columns/sort.js';
+import { parseDuration, parseSpeed, positive } from '../../command/units.js';
+import { type Kernel, kernel, type Stage, type Task } from '../../engine/engine.js';
+import { inputError } from '../../errors.js';
+import type { ReportOptions } from '../../run/options.js';
+import type { Run } from '../../run/run.js';
+import { groupRecords, KeyedWriter, partitionCount } from '../../table/keyed.js';
+import type { TablePiece } from '../../table/reader.js';
+import { RejectLog, type Tally } from '../../table/rejects.js';
+import type { Input } from '../../table/spec.js';
+import { FixReader, type ReadFixesParams, type ReadFixesResult } from './read/fix-reader.js';
+import { type OpenedFixes, scanFixes } from './read/open.js';
+import type { TracesOptions } from './read/options.js';
+import { MAPPED, reportTraces } from './report/report.js';
+import { Survey, type Surveyed } from './report/survey.js';
+import { type TrackParams, type TrackRules, Tracks } from './tracks.js';
+
+export interface TrackOptions extends TracesOptions, ReportOptions {
+  /** A silence this long ends a trip or a stop. The default is `5m`. */
+  gap?: string;
+  /** Rejects fixes that could only be reached faster than this, such as `200km/h`, or with `none` keeps all. By default the limit suits each vehicle. */
+  maxSpeed?: string;
+}
+
+export const parseTrackRules = ({ gap, maxSpeed }: TrackOptions & { gap: string }): TrackRules => ({
+  gap: positive('--gap', parseDuration('--gap', gap)),
+  maxSpeed:
+    maxSpeed === undefined
+      ? 'auto'
+      : maxSpeed === 'none'
+        ? maxSpeed
+        : positive('--max-speed', parseSpeed('--max-speed', maxSpeed)),
+});
+
+export interface TracksResult {
+  readonly rejected: Tally;
+  readonly counts: Tally;
+  readonly survey?: Surveyed;
+}
+
+const RECORDS = 'fixes';
+
+export const partitionFixes = kernel<
+  ReadFixesParams & { partitions: number; hasSpeeds: boolean },
+  ReadFixesResult,
+  TablePiece
+>(import.meta.url, 'partitionFixes', (params) => (task, piece) => {
+  const reader = new FixReader(task, piece, params);
+  const { times, xs, ys, speeds, carried } = reader.fixes;
+  const payload = params.hasSpeeds ? [times, xs, ys, speeds] : [times, xs, ys];
+  const fields = payload.map((column): [Float64Array, number] => [column, 8]);
+  const writer = new KeyedWriter(task, reader.table, reader.vehicles, fields, params.partitions, carried);
+  while (reader.next()) writer.addBatch();
+  writer.emit(RECORDS);
+  return reader.finish();
+});
+
+/** Reads the input, and runs a kernel that is built on `withTracks`. `more` is given the zone of the output. */
+export async function groupTracks<Params>(
+  run: Run,
+  opened: OpenedFixes,
+  {
+    label,
+    input,
+    rules,
+    needsSpeeds,
+  }: { label: 'trips' | 'stops'; input: Input; rules: TrackRules; needsSpeeds: boolean },
+  trackKernel: Kernel<TrackParams & Params, TracksResult>,
+  more: (zone?: string) => Params,
+): Promise<{ stage: Stage<TracksResult>; params: Params }> {
+  const { planar, listRejects, carried } = opened.params;
+  const partitions = partitionCount(sum(opened.sources.map((source) => source.estimatedSize)), run.limits);
+  const hasSpeeds = needsSpeeds && opened.sources.some(({ plan }) => 'speed' in plan.cells);
+  const { scan, zone } = await scanFixes(run, opened, partitionFixes, { partitions, hasSpeeds });
+  const fixes = run.ledger.kept;
+  const params = more(zone);
+  const records = scan.output(RECORDS);
+  // Each task's share, with room for some to have more than others.
+  const sampled =
+    run.report && Math.min(MAPPED, Math.ceil((8 * MAPPED) / records.sizes.filter(Boolean).length));
+  const stage = await run.engine.group(
+    label,
+    trackKernel,
+    { ...rules, planar, listRejects, hasSpeeds, carriedCount: carried.length, sampled, ...params },
+    { inputs: { [RECORDS]: records }, consumes: true },
+  );
+  records.release();
+  Object.assign(run.ledger.counts, { vehicles: 0, [label]: 0 });
+  run.account(stage);
+  const { counts } = run.ledger;
+  if (opened.withBareId && fixes > 1 && counts.vehicles === fixes && counts[label] === 0) {
+    throw inputError(
+      `${opened.withBareId}: "id" was taken for vehicles, but no two fixes share one. Name their column with --map vehicle=COLUMN`,
+    );
+  }
+  const subject = {
+    command: label,
+    input,
+    planar,
+    inSeconds: opened.timeType === 'seconds',
+    zone,
+    gap: rules.gap,
+  };
+  reportTraces(
+    run,
+    stage.results.map(({ survey }) => survey!),
+    subject,
+  );
+  return { stage, params };
+}
+
+/** Runs `work` on each pass over a task's vehicles. It returns how many of `what` it found. */
+export function withTracks(
+  task: Task,
+  params: TrackParams,
+  what: string,
+  work: (tracks: Tracks, survey?: Survey) => number,
+): TracksResult {
+  const { listRejects, hasSpeeds, carriedCount } = params;
+  const rejects = new RejectLog(task, listRejects);
+  const survey = params.sampled === undefined ? undefined : new Survey(params.sampled);
+  const counts = { vehicles: 0, [what]: 0 };
+  for (const groups of groupRecords(task, RECORDS, {
+    payloadBytes: hasSpeeds ? 32 : 24,
+    texts: carriedCount,
+    listRejects,
+  })) {
+    counts.vehicles += groups.keys.count;
+    counts[what] += work(new Tracks(groups, params, rejects), survey);
+  }
+  return { rejected: rejects.finish(), counts, survey: survey?.finish() };
+}

@@ -1,0 +1,104 @@
+import { kernel } from '../../engine/engine.js';
+import { sum } from '../../columns/sort.js';
+import { inputError } from '../../errors.js';
+import type { Result } from '../../run/options.js';
+import { pulled } from '../../run/rows.js';
+import { runJob } from '../../run/run.js';
+import { BatchEncoder } from '../../formats/encode/batch-encoder.js';
+import type { RowFormat } from '../../formats/encode/encoder.js';
+import type { TablePiece } from '../../table/reader.js';
+import { ROWS } from '../../formats/encode/sorted.js';
+import type { Input } from '../../table/spec.js';
+import { evidenceOf, mergeEvidence, settleZone } from '../../table/time/settle.js';
+import { newInts } from '../../columns/workspace.js';
+import { FixReader, type ReadFixesParams, type ReadFixesResult } from './read/fix-reader.js';
+import { type KeepOptions, keptColumns, withKept } from './read/keep.js';
+import { openFixes, scanFixes, whyNoFixes } from './read/open.js';
+import type { TracesOptions } from './read/options.js';
+
+export interface TracesConvertOptions extends TracesOptions, KeepOptions {}
+
+/** It has `lon` and `lat`, or else `x` and `y`; and any kept columns, as text. */
+export interface Fix {
+  vehicle: string;
+  /** A number for the seconds of a simulation. */
+  time: string | number;
+  lon?: number;
+  lat?: number;
+  x?: number;
+  y?: number;
+  /** In m/s. */
+  speed: number | null;
+  [kept: string]: string | number | null | undefined;
+}
+
+export const convertFixes = kernel<
+  ReadFixesParams & { format: RowFormat },
+  ReadFixesResult & { guarded: number },
+  TablePiece
+>(import.meta.url, 'convertFixes', (params) => (task, piece) => {
+  const reader = new FixReader(task, piece, params);
+  const { rows, kept } = reader.table;
+  const encoder = new BatchEncoder(params.format, reader.outputColumns());
+  const order = newInts(rows.capacity);
+  const written = encoder.collector(Math.ceil(1.2 * rows.text.length));
+  while (reader.next()) {
+    let count = 0;
+    for (let row = 0; row < rows.count; row++) {
+      order[count] = row;
+      count += kept[row];
+    }
+    written.add(order, 0, count);
+  }
+  const parts = written.parts();
+  if (parts.length > 0) task.emit(ROWS, task.partition, parts);
+  return { ...reader.finish(), guarded: encoder.takeGuarded() };
+});
+
+/** A clean table of fixes, in input order. */
+export async function tracesConvert(input: Input, options: TracesConvertOptions = {}): Promise<Result<Fix>> {
+  const kept = keptColumns(options);
+  return runJob(
+    options,
+    async (run) => {
+      const opened = await openFixes(run, input, options, { named: kept, needsSpeeds: true });
+      const { sources, params } = opened;
+      const first = mergeEvidence(
+        sources.map(({ plan, sample }) =>
+          evidenceOf(plan.times, sample.time.slice(0, sources.length > 100 ? 2 : undefined)),
+        ),
+      );
+      const columns = withKept(
+        [
+          { name: 'vehicle', type: 'text' },
+          { name: 'time', type: opened.timeType },
+          ...opened.positionColumns,
+          { name: 'speed', type: 'decimal' },
+        ],
+        kept,
+        sources[0],
+      );
+      const format = run.format(columns, settleZone(first, params.period, opened.timezone));
+      // Rows wait for the end only where the end may change what they mean.
+      const mustWait = opened.inDoubt || sources.some(({ plan }) => plan.times.yearLast === 'open');
+
+      const rows = pulled(async (take) => {
+        const { scan, zone } = await scanFixes(
+          run,
+          opened,
+          convertFixes,
+          { format },
+          mustWait ? undefined : { output: ROWS, take },
+        );
+        if (zone !== format.zone)
+          throw inputError('Only later times have an offset from UTC. Name the zone, as in --timezone UTC.');
+        if (mustWait) for await (const block of run.engine.ordered([scan.output(ROWS)])) await take(block);
+        run.guarded += sum(scan.results.map((result) => result.guarded));
+        run.ledger.counts.fixes = run.ledger.kept;
+        if (run.ledger.kept === 0) run.notes.push(`The table is empty: ${whyNoFixes(run)}`);
+      });
+      return { format, rows, isLive: true };
+    },
+    { geographic: true },
+  );
+}

@@ -1,0 +1,23 @@
+import type { OutputColumn } from '../../../formats/encode/encoder.js';
+import { type NamedColumn, roleOf } from '../../../table/heading/named-columns.js';
+import type { Source } from '../../../table/plan.js';
+import { listOf } from '../../../command/units.js';
+
+export interface KeepOptions {
+  /** Other columns to carry along, by name or by number from 1. */
+  keep?: string | readonly (string | number)[];
+}
+
+export const keptColumns = ({ keep }: KeepOptions): NamedColumn[] =>
+  listOf(keep).map((column) => ({ flag: '--keep', column }));
+
+/** Adds the kept columns under the input's names for them, with `_input` after one that is taken. */
+export function withKept(own: OutputColumn[], kept: readonly NamedColumn[], source?: Source): OutputColumn[] {
+  const columns = [...own];
+  for (const { column } of kept) {
+    let name = source?.plan.header[source.plan.cells[roleOf(column)]] || column;
+    while (columns.some((other) => other.name.toLowerCase() === name.toLowerCase())) name += '_input';
+    columns.push({ name, type: 'text', isCarried: true });
+  }
+  return columns;
+}

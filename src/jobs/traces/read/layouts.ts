@@ -1,0 +1,86 @@
+import type { Source } from '../../../table/plan.js';
+import type { Layout } from '../../../table/spec.js';
+import type { SPEED_UNITS } from '../../../command/units.js';
+
+export interface TraceLayout extends Layout {
+  /** Its `x` and `y` are known to be metres. */
+  readonly planar?: boolean;
+  readonly speedUnit?: keyof typeof SPEED_UNITS;
+  /** Its `POINT`s have the latitude first. */
+  readonly latitudeFirst?: boolean;
+  /** The zone of its times, which do not say so. */
+  readonly zone?: string;
+}
+
+export const LAYOUTS: Readonly<Record<string, TraceLayout>> = {
+  cologne: {
+    shape: 'plane',
+    columns: ['time', 'vehicle', 'x', 'y', 'speed'],
+    map: { time: 1, vehicle: 2, x: 3, y: 4, speed: 5 },
+    planar: true,
+    speedUnit: 'm/s',
+  },
+  tdrive: {
+    shape: 'degrees',
+    firstRow: /^\d+,\d{4}-\d\d-\d\d \d\d:\d\d:\d\d,11[5-7]\.\d+,(39|4[01])\.\d+$/,
+    columns: ['vehicle', 'time', 'lon', 'lat'],
+    map: { vehicle: 1, time: 2, lon: 3, lat: 4 },
+  },
+  cabspotting: {
+    shape: 'degrees',
+    firstRow: /^3\d\.\d+,-12\d\.\d+,[01],\d{10}$/,
+    columns: ['lat', 'lon', 'occupied', 'time'],
+    map: { lat: 1, lon: 2, time: 4 },
+  },
+  roma: {
+    shape: 'point',
+    firstRow: /^\d+,\d{4}-\d\d-\d\d [\d:.]+\+01,POINT\(4[12]\.\d+ 1[12]\.\d+\)$/,
+    columns: ['vehicle', 'time', 'point'],
+    map: { vehicle: 1, time: 2, point: 3 },
+    latitudeFirst: true,
+  },
+  shanghai: {
+    shape: 'degrees',
+    firstRow: /^\d+,2007-\d\d-\d\d \d\d:\d\d:\d\d,12[01]\.\d+,3[01]\.\d+,\d+,\d+,\d$/,
+    columns: ['vehicle', 'time', 'lon', 'lat', 'speed', 'heading', 'occupied'],
+    map: { vehicle: 1, time: 2, lon: 3, lat: 4, speed: 5 },
+    speedUnit: 'km/h',
+  },
+  geolife: {
+    shape: 'degrees',
+    firstRow: /^-?[\d.]+,-?[\d.]+,0,-?[\d.]+,\d{5}[\d.]*,\d{4}-\d\d-\d\d,\d\d:\d\d:\d\d$/,
+    title: /^0\W2\W255\W/,
+    columns: ['lat', 'lon', 'unused', 'altitude_ft', 'day_number', 'date', 'time'],
+    map: { lat: 1, lon: 2, date: 6, time: 7 },
+    zone: 'UTC',
+  },
+  cta: { shape: 'degrees', map: { vehicle: 'vid', time: 'tmstmp', lat: 'lat', lon: 'lon' } },
+  creteil: {
+    shape: 'plane',
+    map: {
+      time: 'timestep_time',
+      vehicle: 'vehicle_id',
+      x: 'vehicle_x',
+      y: 'vehicle_y',
+      speed: 'vehicle_speed',
+    },
+    planar: true,
+    speedUnit: 'm/s',
+  },
+  madrid: {
+    shape: 'road',
+    columns: ['time', 'vehicle', 'x', 'lane', 'speed'],
+    map: { time: 1, vehicle: 2, x: 3, speed: 5 },
+    planar: true,
+  },
+};
+
+/** Roma's rows under a header of someone's own, and the zone that a layout's times are converted from. */
+export function withLayoutFacts(source: Source): Source {
+  const { plan, sample } = source;
+  const isRoma =
+    plan.shape === 'point' && LAYOUTS.roma.firstRow!.test(`1,${sample.time[0]},${sample.point[0]}`);
+  const layout = plan.layout ?? (isRoma ? 'roma' : undefined);
+  const zone = plan.times.zone && (LAYOUTS[layout ?? '']?.zone ?? plan.times.zone);
+  return { ...source, plan: { ...plan, layout, times: { ...plan.times, zone } } };
+}

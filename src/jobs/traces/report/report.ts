@@ -1,0 +1,201 @@
+import { sum } from '../../../columns/sort.js';
+import { Clock } from '../../../columns/time/clock.js';
+import { SECOND } from '../../../columns/time/units.js';
+import { mapOf } from '../../../report/marks.js';
+import type { Cell, Section } from '../../../report/model.js';
+import { reportOf, type Say, timeText } from '../../../report/report.js';
+import type { Run } from '../../../run/run.js';
+import type { Input } from '../../../table/spec.js';
+import { formatCount, plural } from '../../../wording.js';
+import { EDGES, lowestLots, type Measure, type Sampled, type Surveyed } from './survey.js';
+
+export const MAPPED = 2000;
+
+interface Subject {
+  readonly command: 'trips' | 'stops';
+  readonly input: Input;
+  readonly planar: boolean;
+  readonly inSeconds: boolean;
+  readonly zone?: string;
+  readonly gap: number;
+}
+
+function binSections(say: Say, surveys: readonly Surveyed[], gap: number): Section[] {
+  const duration = (seconds: number): string =>
+    seconds < 60 || seconds % 30 > 0
+      ? seconds + say(' s', ' 秒')
+      : seconds < 3600
+        ? seconds / 60 + say(' min', ' 分')
+        : seconds / 3600 + say(' h', ' 小时');
+  const length = (metres: number): string => (metres < 1000 ? `${metres} m` : `${metres / 1000} km`);
+  const section = (
+    measure: Measure,
+    spell: (value: number) => string,
+    title: string,
+    caption: string,
+    unit: string,
+  ): Section => {
+    const edges = EDGES[measure];
+    const rangeAt = (at: number): string =>
+      at === 0
+        ? `< ${spell(edges[0])}`
+        : at === edges.length
+          ? `≥ ${spell(edges[at - 1])}`
+          : `${spell(edges[at - 1])}–${spell(edges[at])}`;
+    const bars = [0, ...edges].map((from, at) => ({
+      // A unit that both ends share is given once, and no line breaks inside a label.
+      label: rangeAt(at)
+        .replace(/ (\S+)(–\d+ \1)$/, '$2')
+        .replaceAll(' ', '\u00a0')
+        .replace('–', '–\u2060'),
+      value: sum(surveys.map(({ bins }) => bins[measure][at])),
+      tone: measure === 'gaps' && from * SECOND >= gap ? ('second' as const) : undefined,
+    }));
+    return { title, caption, isHalf: true, view: { kind: 'bars', unit, bars } };
+  };
+  const now = duration(gap / SECOND);
+  return [
+    section(
+      'gaps',
+      duration,
+      say('Time between fixes', '定位间隔'),
+      say(
+        `Gaps of ${now} or more (orange) end a trip. A good --gap is where the counts are lowest.`,
+        `间隔达到 ${now}（橙色）即切分行程。--gap 宜取在计数最少处。`,
+      ),
+      say('gaps', '次数'),
+    ),
+    section(
+      'lengths',
+      length,
+      say('Length of trips', '行程长度'),
+      say('Many very short trips suggest that --gap is too short.', '极短行程过多，说明 --gap 可能偏小。'),
+      say('trips', '行程数'),
+    ),
+    section(
+      'speeds',
+      String,
+      say('Speed between fixes (km/h)', '相邻定位点间的速度（km/h）'),
+      say(
+        'Rejected jumps are not counted. --max-speed sets the limit.',
+        '已剔除的定位跳变不计在内。可用 --max-speed 设定上限。',
+      ),
+      say('steps', '次数'),
+    ),
+  ];
+}
+
+function mapSection(
+  say: Say,
+  surveys: readonly Surveyed[],
+  totals: number[],
+  { command, planar, inSeconds, zone }: Subject,
+): Section {
+  const clock = new Clock(zone);
+  const [trips, stops] = (['trips', 'stops'] as const).map((kind) =>
+    lowestLots(
+      surveys.flatMap((survey) => survey[kind]),
+      MAPPED,
+    ).sort((a, b) => a.start - b.start),
+  );
+  const cellsOf = ({ vehicle, start, seconds }: Sampled): Cell[] => [
+    vehicle,
+    inSeconds ? start / SECOND : timeText(clock, start),
+    Math.round(seconds / 6) / 10,
+  ];
+  const columns = [
+    say('Vehicle', '车辆'),
+    say('Start', '开始时间') + (inSeconds ? ' (s)' : ''),
+    say('Minutes', '时长（分）'),
+  ];
+  const lines = trips.map((trip) => ({
+    paths: [trip.path],
+    cells: [...cellsOf(trip), Math.round(trip.metres / 10) / 100],
+  }));
+  const dots = stops.map((stop) => ({
+    paths: [stop.path],
+    weight: Math.min(0.7, Math.sqrt(stop.seconds / 86_400)),
+    cells: cellsOf(stop),
+  }));
+  const isTrips = command === 'trips';
+  const view = mapOf(planar, [
+    {
+      name: say('Trips', '行程'),
+      shape: 'line',
+      tone: isTrips ? 'main' : 'muted',
+      isListed: isTrips,
+      columns: [...columns, say('Length (km)', '长度（km）')],
+      items: lines,
+    },
+    {
+      name: say('Stops', '停留点'),
+      shape: 'point',
+      tone: 'second',
+      isListed: !isTrips,
+      columns,
+      items: dots,
+    },
+  ]);
+  const [shownTrips, shownStops, allTrips, allStops] = [trips.length, stops.length, ...totals].map(
+    formatCount,
+  );
+  const sampled = say(
+    `Shown: an even sample, ${shownTrips} of ${allTrips} trips and ${shownStops} of ${allStops} stops. `,
+    `均匀抽样显示 ${allTrips} 段行程中的 ${shownTrips} 段，${allStops} 个停留点中的 ${shownStops} 个。`,
+  );
+  const defined = isTrips
+    ? say('A stop is 5 minutes within 100 m. ', '停留点指在 100 m 内停留 5 分钟以上。')
+    : '';
+  return {
+    title: say('Trips and stops on the map', '行程与停留点分布'),
+    caption:
+      (trips.length < totals[0] || stops.length < totals[1] ? sampled : '') +
+      defined +
+      say(
+        'Larger dots are longer stops. Click the map, or choose a row.',
+        '圆点越大，停留越久。可点击地图或选择表格中的一行。',
+      ),
+    view,
+  };
+}
+
+export function reportTraces(run: Run, surveys: readonly Surveyed[], subject: Subject): void {
+  const [report, { ledger }] = [reportOf(run), run];
+  if (!report) return;
+  const { say } = report;
+  const [trips, stops, metres] = (['trips', 'stops', 'metres'] as const).map((name) =>
+    sum(surveys.map(({ totals }) => totals[name])),
+  );
+  const [{ vehicles }, kilometres] = [ledger.counts, Math.round(metres / 100) / 10];
+  const isTrips = subject.command === 'trips';
+  const [fleet, far] = [
+    formatCount(vehicles),
+    kilometres < 100 ? kilometres : formatCount(Math.round(kilometres)),
+  ];
+  const found = isTrips
+    ? say(
+        `${plural(vehicles, 'vehicle')} made ${plural(trips, 'trip')}, of ${far} km in all.`,
+        `${fleet} 辆车共有 ${formatCount(trips)} 段行程，合计 ${far} km。`,
+      )
+    : say(
+        `${plural(vehicles, 'vehicle')} made ${plural(stops, 'stop')}.`,
+        `${fleet} 辆车共停留 ${formatCount(stops)} 次。`,
+      );
+  const none = isTrips
+    ? say('No trips were found.', '未找到任何行程。')
+    : say('No stops were found.', '未找到任何停留点。');
+  report.tell(`traces ${subject.command}`, [subject.input], {
+    title: isTrips ? say('Vehicle trips', '车辆行程') : say('Vehicle stops', '车辆停留'),
+    headline: (isTrips ? trips : stops) === 0 ? none : found,
+    figures: [
+      isTrips ? [say('Trips', '行程数'), trips] : [say('Stops', '停留次数'), stops],
+      [say('Vehicles', '车辆数'), vehicles],
+      [say('Fixes kept', '保留的定位点'), ledger.kept],
+      [say('Distance (km)', '里程（km）'), kilometres],
+    ],
+    sections: [
+      ...(trips + stops > 0 ? [mapSection(say, surveys, [trips, stops], subject)] : []),
+      ...(vehicles > 0 ? binSections(say, surveys, subject.gap) : []),
+    ],
+  });
+}

@@ -1,0 +1,127 @@
+import { combine, mix } from '../../../columns/bytes.js';
+import { firstWhere } from '../../../columns/sort.js';
+import { SECOND } from '../../../columns/time/units.js';
+import type { Path } from '../../../geo/geometry.js';
+import { thinned } from '../../../report/marks.js';
+import type { Tracks } from '../tracks.js';
+
+/** Where each bin but the first begins: in seconds, metres and km/h. */
+export const EDGES = {
+  gaps: [2, 10, 30, 60, 120, 300, 600, 1800, 3600, 21_600],
+  lengths: [100, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000],
+  speeds: [1, 5, 10, 20, 30, 50, 70, 90, 120, 200],
+};
+export type Measure = keyof typeof EDGES;
+
+/** A trip or a stop. Those of the lowest `lot`s are shown, which is an even sample. */
+export interface Sampled {
+  readonly lot: number;
+  readonly vehicle: string;
+  readonly start: number;
+  readonly seconds: number;
+  readonly metres: number;
+  readonly path: Path;
+}
+
+export interface Surveyed {
+  readonly bins: Record<Measure, number[]>;
+  readonly totals: { trips: number; stops: number; metres: number };
+  readonly trips: Sampled[];
+  readonly stops: Sampled[];
+}
+
+const VERTICES_A_TRIP = 80;
+
+export const lowestLots = (all: Sampled[], most: number): Sampled[] =>
+  all.sort((a, b) => a.lot - b.lot).slice(0, most);
+
+const noCounts = (measure: Measure): number[] => new Array<number>(EDGES[measure].length + 1).fill(0);
+
+/** What a report needs of one task's tracks. */
+export class Survey {
+  private readonly found: Surveyed = {
+    bins: { gaps: noCounts('gaps'), lengths: noCounts('lengths'), speeds: noCounts('speeds') },
+    totals: { trips: 0, stops: 0, metres: 0 },
+    trips: [],
+    stops: [],
+  };
+  private readonly highestLots = { trips: Infinity, stops: Infinity };
+
+  /** It keeps so many trips, and so many stops. */
+  constructor(private readonly most: number) {}
+
+  addGaps({ order, fixes: { times } }: Tracks, start: number, end: number): void {
+    for (let at = start + 1; at < end; at++)
+      this.count('gaps', (times[order[at]] - times[order[at - 1]]) / SECOND);
+  }
+
+  /** Its gaps, and each stretch between long ones as a trip. */
+  addTrack(tracks: Tracks, vehicle: number, first: number, last: number): void {
+    this.addGaps(tracks, first, last);
+    for (let start = first, end; start < last; start = end) {
+      end = tracks.endOfRun(start, last);
+      if (end - start > 1) this.addTrip(tracks, vehicle, start, end);
+    }
+  }
+
+  addTrip(tracks: Tracks, vehicle: number, start: number, end: number): void {
+    const [{ order, distance }, { times, xs, ys }] = [tracks, tracks.fixes];
+    let metres = 0;
+    for (let at = start + 1; at < end; at++) {
+      const step = distance(xs[order[at - 1]], ys[order[at - 1]], xs[order[at]], ys[order[at]]);
+      const ticks = times[order[at]] - times[order[at - 1]];
+      if (ticks > 0) this.count('speeds', (3.6 * step * SECOND) / ticks);
+      metres += step;
+    }
+    this.count('lengths', metres);
+    this.found.totals.metres += metres;
+    this.offer('trips', tracks, vehicle, start, end, metres);
+  }
+
+  addStop(tracks: Tracks, vehicle: number, start: number, end: number): void {
+    this.offer('stops', tracks, vehicle, start, end, 0);
+  }
+
+  finish(): Surveyed {
+    return {
+      ...this.found,
+      trips: lowestLots(this.found.trips, this.most),
+      stops: lowestLots(this.found.stops, this.most),
+    };
+  }
+
+  private count(measure: Measure, value: number): void {
+    const edges = EDGES[measure];
+    this.found.bins[measure][firstWhere(0, edges.length, (at) => edges[at] > value)]++;
+  }
+
+  private offer(
+    kind: 'trips' | 'stops',
+    { order, groups, fixes }: Tracks,
+    vehicle: number,
+    from: number,
+    to: number,
+    metres: number,
+  ): void {
+    this.found.totals[kind]++;
+    const [{ times, xs, ys }, kept] = [fixes, this.found[kind]];
+    const start = times[order[from]];
+    const lot = mix(combine(groups.keys.hash(vehicle), (start / SECOND) | 0));
+    if (lot > this.highestLots[kind]) return;
+    const path = thinned(
+      [...order.subarray(from, kind === 'trips' ? to : from + 1)].flatMap((fix) => [xs[fix], ys[fix]]),
+      VERTICES_A_TRIP,
+    );
+    kept.push({
+      lot,
+      vehicle: groups.keys.string(vehicle),
+      start,
+      seconds: (times[order[to - 1]] - start) / SECOND,
+      metres,
+      path,
+    });
+    if (kept.length < 2 * this.most) return;
+    kept.splice(0, Infinity, ...lowestLots(kept, this.most));
+    this.highestLots[kind] = kept.at(-1)!.lot;
+  }
+}

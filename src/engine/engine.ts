@@ -85,11 +85,39 @@ export interface TextSource<Plan> {
   readonly plan: Plan;
 }
 
-/** Whole lines of one source. */
+/** Ranges of one file, to be read end to end. */
+export interface FileRanges {
+  readonly path: string;
+  readonly ranges: readonly (readonly [start: number, end: number])[];
+}
+
+/** A part of an input that can be read by itself, such as some row groups of Parquet. */
+export interface Split {
+  readonly content: FileRanges | Uint8Array;
+  /** What else its reader must know. Small and cloneable. */
+  readonly part?: unknown;
+  /** Its share of the source's `estimatedSize`, if that is not the length of its content. */
+  readonly size?: number;
+}
+
+/** An input that its format cuts, since only that knows where. */
+export interface SplitSource<Plan> extends Pick<
+  TextSource<Plan>,
+  'name' | 'estimatedSize' | 'growth' | 'plan' | 'parquetFile'
+> {
+  /** Splits of about `size` each, in order. Bytes that it gives must not change afterwards. */
+  readonly splits: (size: number) => Iterable<Split> | AsyncIterable<Split>;
+}
+
+export type MapSource<Plan> = TextSource<Plan> | SplitSource<Plan>;
+
+/** Whole lines of a text, or one split. It may also be empty, with no `part`. */
 export interface Piece<Plan> {
   readonly plan: Plan;
   readonly source: number;
+  /** Good until the task ends. */
   readonly bytes: Uint8Array;
+  readonly part?: unknown;
   readonly first: boolean;
   /** What the piece before left unfinished. It belongs in front of `bytes`. */
   readonly carry?: Uint8Array;
@@ -162,7 +190,7 @@ export interface Engine {
     label: string,
     kernel: Kernel<Params, Result, Piece<Plan>>,
     params: Params,
-    sources: readonly TextSource<Plan>[],
+    sources: readonly MapSource<Plan>[],
     options?: MapOptions<Result>,
   ): Promise<Stage<Result>>;
   /** Runs a kernel on each partition of the inputs. */

@@ -14,9 +14,10 @@ import type {
   PieceResult,
   Progress,
   Stage,
-  TextSource,
+  MapSource,
 } from '../engine.js';
 import type { KernelName } from '../kernels.js';
+import { lengthOf } from '../splits.js';
 import { createArena, retireArena } from './arena.js';
 import { type Budget, divideMemory, pieceSize } from './budget.js';
 import { addressesOf, discard, LocalDataset } from './dataset.js';
@@ -95,11 +96,11 @@ export class LocalEngine implements Engine {
     label: string,
     kernel: Kernel<Params, Result, Piece<Plan>>,
     params: Params,
-    sources: readonly TextSource<Plan>[],
+    sources: readonly MapSource<Plan>[],
     { check, drain, broadcast = {} }: MapOptions<Result> = {},
   ): Promise<Stage<Result>> {
     const total = sum(sources.map((source) => source.estimatedSize));
-    const sizeIsKnown = sources.every((source) => typeof source.content !== 'function');
+    const sizeIsKnown = sources.every((source) => 'splits' in source || typeof source.content !== 'function');
     const setup = this.setup(kernel, params, broadcast as Record<string, LocalDataset>);
     const stage = new LocalStage<Result>(this.store);
     const running: { piece: PieceRequest; number: number; reply: Promise<TaskReply> }[] = [];
@@ -107,7 +108,7 @@ export class LocalEngine implements Engine {
     let carry: Uint8Array | undefined;
 
     const start = (piece: PieceRequest): void => {
-      bytesStarted += lengthOf(piece);
+      bytesStarted += sizeOf(piece);
       if (sizeIsKnown) this.considerThreads(total);
       else this.considerThreads(bytesStarted, THREADS_FROM_STREAM_MILLISECONDS);
       const number = pieces++;
@@ -133,19 +134,22 @@ export class LocalEngine implements Engine {
           discard(this.store, segment);
         }
       }
-      bytesDone += lengthOf(piece);
-      this.options.onProgress({ stage: label, fraction: sizeIsKnown ? bytesDone / total : undefined });
+      bytesDone += sizeOf(piece);
+      this.options.onProgress({
+        stage: label,
+        fraction: sizeIsKnown ? Math.min(1, bytesDone / total) : undefined,
+      });
     };
 
     this.options.onProgress({ stage: label, fraction: 0 });
     for (const [source, text] of sources.entries()) {
       // A piece waits for the one after it, since only that tells whether it is the last.
       let held: PieceRequest | undefined;
-      for await (const content of cutPieces(text, pieceSize(total, this.limits, text.growth))) {
+      for await (const split of cutPieces(text, pieceSize(total, this.limits, text.growth))) {
         if (held) start(held);
-        held = { plan: text.plan, source, content, first: !held, final: false };
+        held = { plan: text.plan, source, ...split, first: !held, final: false };
         // Pieces of a stream hold memory while they wait, and so do finished ones that are to be drained.
-        const isLarge = content instanceof Uint8Array && content.length > SMALL_PIECE_BYTES;
+        const isLarge = split.content instanceof Uint8Array && split.content.length > SMALL_PIECE_BYTES;
         const ahead = this.limits.threads * (isLarge ? 1 : drain ? 2 : 4);
         while (running.length > ahead) await finishOldest();
       }
@@ -263,5 +267,4 @@ export class LocalEngine implements Engine {
   }
 }
 
-const lengthOf = ({ content }: PieceRequest): number =>
-  content instanceof Uint8Array ? content.length : content.end - content.start;
+const sizeOf = ({ size, content }: PieceRequest): number => size ?? lengthOf(content);

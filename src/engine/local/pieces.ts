@@ -1,13 +1,10 @@
 import { bufferOf, ByteBuffer } from '../../columns/bytes.js';
 import { readAt } from '../../io/read-at.js';
-import { lineTooLong, MAX_LINE_BYTES, type TextSource } from '../engine.js';
-import type { FileRange } from './runner.js';
+import { lineTooLong, MAX_LINE_BYTES, type MapSource, type Split, type TextSource } from '../engine.js';
 
-/** Cuts a source after line ends, into pieces of about `size` bytes. */
-export function cutPieces(
-  source: TextSource<unknown>,
-  size: number,
-): Iterable<FileRange> | AsyncIterable<Uint8Array> {
+/** Pieces of about `size` bytes. Text is cut after line ends. */
+export function cutPieces(source: MapSource<unknown>, size: number): Iterable<Split> | AsyncIterable<Split> {
+  if ('splits' in source) return source.splits(size);
   const { content } = source;
   return typeof content === 'function' ? cutStream(source, content(), size) : cutFile(source, content, size);
 }
@@ -16,7 +13,7 @@ function* cutFile(
   { name, newline, preamble, longestLine = MAX_LINE_BYTES }: TextSource<unknown>,
   file: { path: string; size: number },
   size: number,
-): Generator<FileRange> {
+): Generator<Split> {
   const window = Buffer.allocUnsafe(4096);
   const lineEndFrom = (from: number): number => {
     for (let at = from; at < file.size; at += window.length) {
@@ -28,7 +25,7 @@ function* cutFile(
   };
   for (let start = 0; start < file.size;) {
     const end = lineEndFrom(Math.max(start + size, preamble));
-    yield { path: file.path, start, end };
+    yield { content: { path: file.path, ranges: [[start, end]] } };
     start = end;
   }
 }
@@ -37,7 +34,7 @@ async function* cutStream(
   { name, newline, preamble, longestLine = MAX_LINE_BYTES }: TextSource<unknown>,
   chunks: AsyncIterable<Uint8Array>,
   size: number,
-): AsyncGenerator<Uint8Array> {
+): AsyncGenerator<Split> {
   const held = new ByteBuffer(size + 2 ** 16);
   let searchFrom = Math.max(size, preamble);
   for await (const chunk of chunks) {
@@ -49,7 +46,7 @@ async function* cutStream(
         if (held.length - start > Math.max(size, preamble) + longestLine) throw lineTooLong(name);
         searchFrom = held.length;
       } else {
-        yield held.bytes.slice(start, end);
+        yield { content: held.bytes.slice(start, end) };
         start = end;
         searchFrom = end + size;
       }
@@ -58,5 +55,5 @@ async function* cutStream(
     held.length -= start;
     searchFrom -= start;
   }
-  if (held.length > 0) yield held.bytes.slice(0, held.length);
+  if (held.length > 0) yield { content: held.bytes.slice(0, held.length) };
 }

@@ -1,8 +1,8 @@
 import { sum } from '../../columns/sort.js';
-import { type Failure, fileError, inputError, toFailure } from '../../errors.js';
-import { readAt } from '../../io/read-at.js';
-import type { Piece, Task } from '../engine.js';
+import { type Failure, toFailure } from '../../errors.js';
+import type { Piece, Split, Task } from '../engine.js';
 import { type KernelName, loadKernel, type RunTask } from '../kernels.js';
+import { lengthOf, readRanges } from '../splits.js';
 import {
   type Addresses,
   type Emitted,
@@ -21,13 +21,7 @@ export interface StageSetup {
   readonly store: Store;
 }
 
-export interface FileRange {
-  readonly path: string;
-  readonly start: number;
-  readonly end: number;
-}
-
-export type PieceRequest = Omit<Piece<unknown>, 'bytes'> & { readonly content: FileRange | Uint8Array };
+export type PieceRequest = Omit<Piece<unknown>, 'bytes'> & Split;
 
 export interface TaskRequest {
   readonly partition: number;
@@ -89,18 +83,10 @@ export class Runner {
     }
   }
 
-  private bytesOf(content: FileRange | Uint8Array): Uint8Array {
+  private bytesOf(content: Split['content']): Uint8Array {
     if (content instanceof Uint8Array) return content;
-    const { path, start, end } = content;
-    if (this.pieceBuffer.length < end - start) {
-      this.pieceBuffer = new Uint8Array(Math.ceil((end - start) * 1.05));
-    }
-    const bytes = this.pieceBuffer.subarray(0, end - start);
-    try {
-      if (readAt(path, start, bytes) === bytes.length) return bytes;
-    } catch (error) {
-      throw fileError(path, error);
-    }
-    throw inputError(`${path}: the file shrank while it was being read. Run again on a finished copy.`);
+    const length = lengthOf(content);
+    if (this.pieceBuffer.length < length) this.pieceBuffer = new Uint8Array(Math.ceil(length * 1.05));
+    return readRanges(content, this.pieceBuffer.subarray(0, length));
   }
 }

@@ -1,6 +1,6 @@
 import type { RemoteFiles } from '../../io/remote.js';
 import { shellWord } from '../../io/shell.js';
-import { type Engine, type Limits, Submission, type TextSource } from '../engine.js';
+import { type Engine, type Limits, Submission, type MapSource } from '../engine.js';
 import type { KernelName } from '../kernels.js';
 import { ARCHIVE } from './protocol.js';
 import { withoutSecrets } from './secrets.js';
@@ -43,7 +43,7 @@ export function dryRunEngine(settings: SparkSettings, limits: Limits): Engine {
   return {
     limits,
     remote,
-    map: (_: string, kernel: KernelName, __: unknown, sources: readonly TextSource<unknown>[]) =>
+    map: (_: string, kernel: KernelName, __: unknown, sources: readonly MapSource<unknown>[]) =>
       submit(
         sources.map((source) => source.name),
         `the kernel ${kernel.name}`,

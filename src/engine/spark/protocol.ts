@@ -1,5 +1,6 @@
 import { deserialize, serialize } from 'node:v8';
 import type { Failure } from '../../errors.js';
+import type { Piece } from '../engine.js';
 import type { KernelName } from '../kernels.js';
 
 // What passes between the engine and `task.ts`. TRANSFORM does not escape tabs or line breaks, so
@@ -15,7 +16,7 @@ export const REPORTS = '-';
 export const ROW_BYTES = 3 * 2 ** 18;
 
 /** One range of one file, as Spark splits it. It is cut into at most `pieces`, numbered from `firstPiece`. */
-export interface Split {
+export interface FilePart {
   readonly source: number;
   readonly firstPiece: number;
   readonly pieces: number;
@@ -24,8 +25,14 @@ export interface Split {
 
 export interface MapSetup {
   /** By the number that Spark puts before each line. */
-  readonly splits: Map<number, Split>;
-  readonly sources: { name: string; newline: number; longestLine?: number; plan: unknown }[];
+  readonly splits: Map<number, FilePart>;
+  readonly sources: {
+    name: string;
+    newline: number;
+    longestLine?: number;
+    plan: unknown;
+    holdsSplits: boolean;
+  }[];
   readonly pieceBytes: number;
   /** By piece: what an earlier round has shown to come before it, and that nothing comes after. */
   readonly carries: Map<number, Uint8Array>;
@@ -53,6 +60,12 @@ export interface TaskReport {
 export const encodeReport = (report: TaskReport): string => serialize(report).toString('base64');
 export const decodeReport = (text: string): TaskReport =>
   deserialize(Buffer.from(text, 'base64')) as TaskReport;
+
+/** A source that its format has cut travels as a text with one of these a line. */
+export type SplitLine = Pick<Piece<unknown>, 'bytes' | 'part'>;
+
+export const encodeSplit = (split: SplitLine): string => serialize(split).toString('base64');
+export const decodeSplit = (line: string): SplitLine => deserialize(Buffer.from(line, 'base64')) as SplitLine;
 
 /** Puts blocks together again from their rows. Each begins with `+` if more follow, or else `.`. */
 export class BlockJoiner {

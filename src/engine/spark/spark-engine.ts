@@ -5,7 +5,7 @@ import { aligned } from '../../columns/block.js';
 import { clamp, sum } from '../../columns/sort.js';
 import { fileError, fromFailure, inputError } from '../../errors.js';
 import type { Dataset, Engine, GroupOptions, Kernel, Limits, Piece, PieceResult } from '../engine.js';
-import type { MapOptions, Progress, Stage, Task, TextSource } from '../engine.js';
+import type { MapOptions, Progress, Stage, Task, MapSource } from '../engine.js';
 import type { KernelName } from '../kernels.js';
 import type { TempFolder } from '../../io/temp.js';
 import { type SparkDataset, stageOf } from './dataset.js';
@@ -62,7 +62,7 @@ export class SparkEngine implements Engine {
     label: string,
     kernel: Kernel<Params, Result, Piece<Plan>>,
     params: Params,
-    sources: readonly TextSource<Plan>[],
+    sources: readonly MapSource<Plan>[],
     { check, drain, broadcast = {} }: MapOptions<Result> = {},
   ): Promise<Stage<Result>> {
     if (sources.length === 0) return stageOf('', [], [], () => {});
@@ -84,7 +84,9 @@ export class SparkEngine implements Engine {
         continue;
       }
       const read = new Set(reports.map(({ task }) => plan.sourceOfPiece[task]));
-      const missed = sources.find(({ mayBeEmpty }, source) => !read.has(source) && !mayBeEmpty);
+      const missed = sources.find(
+        (text, source) => !read.has(source) && !('splits' in text || text.mayBeEmpty),
+      );
       if (missed)
         throw inputError(
           `${missed.name}: Spark found no lines in it. Give it a plain name, such as taps.csv.`,

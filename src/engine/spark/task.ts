@@ -2,7 +2,7 @@
 import { readFileSync, readSync, writeSync } from 'node:fs';
 import { deserialize } from 'node:v8';
 import { aligned } from '../../columns/block.js';
-import { ByteBuffer, utf8, viewOf } from '../../columns/bytes.js';
+import { ByteBuffer, textOf, utf8, viewOf } from '../../columns/bytes.js';
 import { sum } from '../../columns/sort.js';
 import { inputError, toFailure } from '../../errors.js';
 import { lineTooLong, MAX_LINE_BYTES, type Piece, type Task } from '../engine.js';
@@ -13,7 +13,8 @@ import {
   type MapSetup,
   REPORTS,
   ROW_BYTES,
-  type Split,
+  type FilePart,
+  decodeSplit,
   type StageFile,
 } from './protocol.js';
 import { PACKAGE_ROOT } from './submit.js';
@@ -124,13 +125,13 @@ async function runGroups(): Promise<void> {
 
 async function runPieces({ splits, sources, pieceBytes, carries, finals }: MapSetup): Promise<void> {
   const text = new ByteBuffer(pieceBytes + 2 ** 16);
-  let split: Split | undefined;
+  let split: FilePart | undefined;
   let done = 0;
   let tooLong = false;
   const finish = async (): Promise<void> => {
     if (!split || (text.length === 0 && !tooLong) || done === split.pieces) return void (text.length = 0);
     const { source, firstPiece, pieces, startsFile } = split;
-    const { name, plan } = sources[source];
+    const { name, plan, holdsSplits } = sources[source];
     const number = firstPiece + done;
     await runTask(number, new Map(), (): Piece<unknown> => {
       if (tooLong) throw lineTooLong(name);
@@ -140,7 +141,7 @@ async function runPieces({ splits, sources, pieceBytes, carries, finals }: MapSe
       return {
         plan,
         source,
-        bytes: text.contents(),
+        ...(holdsSplits ? decodeSplit(textOf(text.contents())) : { bytes: text.contents() }),
         first: startsFile && done === 0,
         carry: carries.get(number),
         final: finals.has(number),
@@ -153,7 +154,8 @@ async function runPieces({ splits, sources, pieceBytes, carries, finals }: MapSe
     let number = 0;
     for (; bytes[at] !== SPACE && bytes[at] !== HEX; at++) number = 10 * number + (bytes[at] - ZERO);
     const isNewSplit = at > start && splits.get(number) !== split;
-    if (text.length >= (isNewSplit ? 1 : pieceBytes)) return finish();
+    if (text.length >= (isNewSplit || (split && sources[split.source].holdsSplits) ? 1 : pieceBytes))
+      return finish();
     if (isNewSplit) [split, done] = [splits.get(number), 0];
     if (!split)
       throw new Error(

@@ -1,12 +1,14 @@
 import { createReadStream, createWriteStream, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { utf8 } from '../../columns/bytes.js';
 import { clamp, sum } from '../../columns/sort.js';
 import { fileError, inputError } from '../../errors.js';
 import { isRemote } from '../../io/remote.js';
 import type { TempFolder } from '../../io/temp.js';
-import type { Limits, PieceResult, TextSource } from '../engine.js';
-import type { MapSetup, Split, TaskReport } from './protocol.js';
+import type { FileRanges, Limits, MapSource, PieceResult, SplitSource, TextSource } from '../engine.js';
+import { bytesOf } from '../splits.js';
+import { encodeSplit, type FilePart, type MapSetup, type TaskReport } from './protocol.js';
 import type { Session } from './session.js';
 import { fileNumber, linesOfText } from './sql.js';
 
@@ -36,6 +38,36 @@ interface Readable {
   readonly isGzip: boolean;
   /** For Parquet. */
   readonly line?: string;
+}
+
+/** A text with a line for each split. Writing it fills `lineStarts`. */
+function asText(
+  session: Session,
+  { splits, ...source }: SplitSource<unknown>,
+  size: number,
+): TextSource<unknown> & { lineStarts: number[] } {
+  const lineStarts: number[] = [];
+  async function* content(): AsyncGenerator<Uint8Array> {
+    let written = 0;
+    for await (const { content, part } of splits(size)) {
+      const bytes =
+        content instanceof Uint8Array || !isRemote(content.path)
+          ? bytesOf(content)
+          : await fetched(session, content);
+      const line = utf8(`${encodeSplit({ bytes, part })}\n`);
+      lineStarts.push(written);
+      written += line.length;
+      yield line;
+    }
+  }
+  return { ...source, content, newline: 0x0a, preamble: 0, longestLine: Infinity, lineStarts };
+}
+
+async function fetched(session: Session, { path, ranges }: FileRanges): Promise<Uint8Array> {
+  const parts: Uint8Array[] = [];
+  for (const [start, end] of ranges)
+    for await (const chunk of session.read(path, end, start)) parts.push(chunk);
+  return Buffer.concat(parts);
 }
 
 /** What Spark cannot read where it lies is first written out as plain text, by this process. */
@@ -72,10 +104,15 @@ async function makeReadable(
 export async function planText(
   session: Session,
   view: string,
-  sources: readonly TextSource<unknown>[],
+  given: readonly MapSource<unknown>[],
   limits: Limits,
   temp: TempFolder,
 ): Promise<TextPlan> {
+  const estimated = sum(given.map((source) => source.estimatedSize));
+  const size = Math.min(clamp(estimated / 16, MB / 2, 16 * MB), limits.taskMemory / 4);
+  const sources = given.map((source): TextSource<unknown> & { lineStarts?: number[] } =>
+    'splits' in source ? asText(session, source, size) : source,
+  );
   const files: Readable[] = [];
   for (const source of sources) files.push(await makeReadable(session, source, temp));
   const least = sources.reduce((bytes, source) => Math.max(bytes, source.preamble + 8), 2 ** 14);
@@ -114,17 +151,14 @@ export async function planText(
     selects.push(linesOfText(values.view, splitBytes, newline, severalSplits));
   }
 
-  const [splits, sourceOfPiece] = [new Map<number, Split>(), [] as number[]];
+  const [splits, sourceOfPiece] = [new Map<number, FilePart>(), [] as number[]];
   files.forEach(({ size, isGzip, line }, source) => {
+    const textBytes = line ? Math.min(size, LARGEST_ROW_GROUP) : isGzip ? size : Math.min(size, splitBytes);
+    const linesIn = new Int32Array(size / splitBytes + 1);
+    for (const start of sources[source].lineStarts ?? []) linesIn[Math.floor(start / splitBytes)]++;
     for (let split = 0; split < (isGzip ? 1 : size / splitBytes); split++) {
       const pieces =
-        3 +
-        Math.ceil(
-          (isGzip
-            ? GZIP_EXPANSION * size
-            : (line ? GZIP_EXPANSION : 1) * Math.min(size, line ? LARGEST_ROW_GROUP : splitBytes)) /
-            pieceBytes,
-        );
+        3 + linesIn[split] + Math.ceil(((isGzip || line ? GZIP_EXPANSION : 1) * textBytes) / pieceBytes);
       if (splits.has(numbers[source] + split))
         throw inputError(`${sources[source].name}: Spark cannot tell it from another input. Rename it.`);
       splits.set(numbers[source] + split, {
@@ -136,11 +170,12 @@ export async function planText(
       for (let piece = 0; piece < pieces; piece++) sourceOfPiece.push(source);
     }
   });
-  const described = sources.map(({ name, newline, longestLine, plan }) => ({
+  const described = sources.map(({ name, newline, longestLine, plan, lineStarts }, source) => ({
     name,
     newline,
     longestLine,
     plan,
+    holdsSplits: lineStarts !== undefined && !files[source].line,
   }));
   const setup = { splits, sources: described, pieceBytes, carries: new Map(), finals: new Set<number>() };
   return { lines: selects.join(' UNION ALL '), setup, sourceOfPiece };

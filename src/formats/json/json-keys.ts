@@ -74,7 +74,7 @@ async function* keysOfPieces(context: OpenContext, text: Text): AsyncGenerator<K
     typeof content === 'function'
       ? [{ read: content }]
       : await findFiles([content.path], context.signal, context.remote);
-  for await (const bytes of cutPieces({ ...source, content: () => file.read() }, PIECE_BYTES))
+  for await (const { content: bytes } of cutPieces({ ...source, content: () => file.read() }, PIECE_BYTES))
     yield keysIn(bytes as Uint8Array, newline);
 }
 

@@ -83,7 +83,10 @@ async function* recordsOf(source: Source, columns: { cell: number; type: Field['
     [line, first, carry] = [line + rows.lineCount, false, rows.unfinished];
     return out.contents();
   };
-  for await (const bytes of cutPieces({ ...source, content: () => chunksOf(source) }, PIECE_BYTES)) {
+  for await (const { content: bytes } of cutPieces(
+    { ...source, content: () => chunksOf(source) },
+    PIECE_BYTES,
+  )) {
     if (breaksOff(bytes as Uint8Array)) throw damaged(source.name, 'table');
     yield convert(bytes as Uint8Array, false);
   }

@@ -1,0 +1,23 @@
+import { sum } from '../columns/sort.js';
+import { fileError, inputError } from '../errors.js';
+import { readAt } from '../io/read-at.js';
+import type { FileRanges, Split } from './engine.js';
+
+export const lengthOf = (content: Split['content']): number =>
+  content instanceof Uint8Array ? content.length : sum(content.ranges.map(([start, end]) => end - start));
+
+/** Fills `bytes`, which is as long as the ranges together. */
+export function readRanges({ path, ranges }: FileRanges, bytes: Uint8Array): Uint8Array {
+  let filled = 0;
+  try {
+    for (const [start, end] of ranges)
+      filled += readAt(path, start, bytes.subarray(filled, filled + end - start));
+  } catch (error) {
+    throw fileError(path, error);
+  }
+  if (filled === bytes.length) return bytes;
+  throw inputError(`${path}: the file shrank while it was being read. Run again on a finished copy.`);
+}
+
+export const bytesOf = (content: Split['content']): Uint8Array =>
+  content instanceof Uint8Array ? content : readRanges(content, new Uint8Array(lengthOf(content)));

@@ -1,4 +1,5 @@
 import { viewOf } from '../columns/bytes.js';
+import { type Field, record, type RecordLayout } from '../columns/record.js';
 import { clamp, powerOfTwoAtLeast } from '../columns/sort.js';
 import type { Texts } from '../columns/texts.js';
 import type { Limits, Task } from '../engine/engine.js';
@@ -21,15 +22,18 @@ import {
 // table fits the cache and no thread has to hold them all.
 
 export interface RecordShape {
-  readonly payloadBytes: number;
+  readonly payload: RecordLayout;
   /** How many texts follow the payload. */
   readonly texts?: number;
   readonly listRejects: boolean;
 }
 
-/** The bytes and the texts that follow a key, with those that listing rejects adds. */
-const storedShape = ({ payloadBytes, texts = 0, listRejects }: RecordShape): [number, number] =>
-  listRejects ? [payloadBytes + 4, texts + 1] : [payloadBytes, texts];
+/** To be listed as a reject, a row takes along its line after the payload, and its untouched text as the first. */
+const LISTED = record({ line: 'int32', textLength: 'int32' });
+
+/** The bytes and the texts that follow a key. */
+const storedShape = ({ payload, texts = 0, listRejects }: RecordShape): [number, number] =>
+  listRejects ? [payload.bytes + LISTED.line.bytes, texts + 1] : [payload.bytes, texts];
 
 /** Grouping takes about this many times the bytes of the records. */
 const WORKING_FACTOR = 5;
@@ -42,11 +46,20 @@ export function partitionCount(inputBytes: number, { threads, taskMemory }: Limi
   );
 }
 
-/** A column of the batch in the workspace, and how many bytes of each item go in the payload. */
-export type PayloadField = [column: Uint8Array | Int32Array | Float64Array, bytes: number];
+type Column = Uint8Array | Int32Array | Float64Array;
+
+/** What goes into a record. All the columns are those of the batch, in the workspace. */
+interface RecordSource<Payload> {
+  readonly key: Cells;
+  readonly payload: Payload;
+  /** By field. One that is narrower than its column keeps the low bytes. */
+  readonly columns: Record<Exclude<keyof Payload, keyof RecordLayout>, Column>;
+  readonly texts?: readonly Cells[];
+}
 
 /** Sends the kept rows of a reader's batches to the partitions of their keys. */
-export class KeyedWriter {
+export class KeyedWriter<Payload extends RecordLayout> {
+  private readonly key: Cells;
   private readonly buffers: number;
   private readonly fields: Int32Array;
   private readonly texts: Int32Array;
@@ -54,23 +67,22 @@ export class KeyedWriter {
   constructor(
     private readonly task: Task,
     private readonly reader: Pick<PieceReader, 'rows' | 'kept' | 'rawShift'>,
-    private readonly key: Cells,
-    payload: readonly PayloadField[],
     private readonly partitions: number,
-    texts: readonly Cells[] = [],
+    { key, payload, columns, texts = [] }: RecordSource<Payload>,
   ) {
     const { rows, rawShift } = reader;
     const share = (rawShift > 0 ? 2 : 0.8) * (rows.text.length / partitions);
+    this.key = key;
     this.buffers = wasm.newPartitions(partitions, Math.ceil(share), task.partition);
-    // To be listed as a reject, a row takes along its line and its untouched text.
-    const line: PayloadField[] = rawShift > 0 ? [[rows.lines, 4]] : [];
+    const sources = payload.fields.map(
+      ([name, field]) => [columns[name as keyof typeof columns], field] as const,
+    );
+    if (rawShift > 0) sources.push([rows.lines, LISTED.line]);
     const raw = rawShift > 0 ? [rows.rowStarts.byteOffset, rows.rowEnds.byteOffset, rawShift] : [];
     this.fields = intsIn(
-      [...payload, ...line].flatMap(([column, bytes]) => [
-        column.byteOffset,
-        column.BYTES_PER_ELEMENT,
-        bytes,
-      ]),
+      sources.flatMap(([column, { bytes }]) =>
+        bytes > 0 ? [column.byteOffset, column.BYTES_PER_ELEMENT, bytes] : [],
+      ),
     );
     this.texts = intsIn([
       ...raw,
@@ -131,19 +143,15 @@ export class Groups {
     return this.starts[this.keys.count];
   }
 
-  /** The double at this offset of each record's payload, in the workspace. */
-  doubles(offset: number): Float64Array {
+  /** A float64 field of every record, in the workspace. */
+  doubles({ offset, bytes }: Field): Float64Array {
     const column = newDoubles(this.count);
+    if (bytes === 0) return column.fill(NaN);
     for (const { view, payloads, places } of this.batches) {
       const lists = [payloads.byteOffset, places.byteOffset, places.length];
       wasm.gatherDoubles(view.byteOffset + offset, ...lists, column.byteOffset);
     }
     return column;
-  }
-
-  /** A column of NaN. */
-  blanks(): Float64Array {
-    return newDoubles(this.count).fill(NaN);
   }
 
   /** One of each record's texts, where it lies in the workspace. */
@@ -163,9 +171,10 @@ export class Groups {
     if (!log.listing) return void log.count(reason);
     const { batches, payloads } = (this.origins ??= this.findOrigins());
     const { piece, view } = this.batches[batches[record]];
-    const at = payloads[record] + this.shape.payloadBytes;
-    if (shownAs !== undefined) return log.addAs(reason, piece, view.getInt32(at, true), shownAs);
-    log.add(reason, piece, view.getInt32(at, true), view, at + 8, at + 8 + view.getInt32(at + 4, true));
+    const at = payloads[record] + this.shape.payload.bytes;
+    const [line, text] = [LISTED.line.get(view, at), at + LISTED.bytes];
+    if (shownAs !== undefined) log.addAs(reason, piece, line, shownAs);
+    else log.add(reason, piece, line, view, text, text + LISTED.textLength.get(view, at));
   }
 
   private findOrigins(): { batches: Int32Array; payloads: Int32Array } {

@@ -13,7 +13,7 @@ import { type OpenedFixes, scanFixes } from './read/open.js';
 import type { TracesOptions } from './read/options.js';
 import { MAPPED, reportTraces } from './report/report.js';
 import { Survey, type Surveyed } from './report/survey.js';
-import { type TrackParams, type TrackRules, Tracks } from './tracks.js';
+import { fixRecord, type TrackParams, type TrackRules, Tracks } from './tracks.js';
 
 export interface TrackOptions extends TracesOptions, ReportOptions {
   /** A silence this long ends a trip or a stop. The default is `5m`. */
@@ -47,9 +47,12 @@ export const partitionFixes = kernel<
 >(import.meta.url, 'partitionFixes', (params) => (task, piece) => {
   const reader = new FixReader(task, piece, params);
   const { times, xs, ys, speeds, carried } = reader.fixes;
-  const payload = params.hasSpeeds ? [times, xs, ys, speeds] : [times, xs, ys];
-  const fields = payload.map((column): [Float64Array, number] => [column, 8]);
-  const writer = new KeyedWriter(task, reader.table, reader.vehicles, fields, params.partitions, carried);
+  const writer = new KeyedWriter(task, reader.table, params.partitions, {
+    key: reader.vehicles,
+    payload: fixRecord(params.hasSpeeds),
+    columns: { time: times, x: xs, y: ys, speed: speeds },
+    texts: carried,
+  });
   while (reader.next()) writer.addBatch();
   writer.emit(RECORDS);
   return reader.finish();
@@ -120,11 +123,8 @@ export function withTracks(
   const rejects = new RejectLog(task, listRejects);
   const survey = params.sampled === undefined ? undefined : new Survey(params.sampled);
   const counts = { vehicles: 0, [what]: 0 };
-  for (const groups of groupRecords(task, RECORDS, {
-    payloadBytes: hasSpeeds ? 32 : 24,
-    texts: carriedCount,
-    listRejects,
-  })) {
+  const shape = { payload: fixRecord(hasSpeeds), texts: carriedCount, listRejects };
+  for (const groups of groupRecords(task, RECORDS, shape)) {
     counts.vehicles += groups.keys.count;
     counts[what] += work(new Tracks(groups, params, rejects), survey);
   }

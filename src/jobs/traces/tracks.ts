@@ -1,4 +1,5 @@
 import { compareBytes } from '../../columns/bytes.js';
+import { record, type RecordLayout } from '../../columns/record.js';
 import type { Cells } from '../../columns/rows.js';
 import { sortNearlySorted } from '../../columns/sort.js';
 import { SECOND } from '../../columns/time/units.js';
@@ -27,6 +28,10 @@ export interface TrackParams extends TrackRules {
   readonly sampled?: number;
 }
 
+/** What travels to a vehicle's partition. The carried columns follow it as texts. */
+export const fixRecord = (hasSpeeds: boolean): RecordLayout<'time' | 'x' | 'y' | 'speed'> =>
+  record({ time: 'float64', x: 'float64', y: 'float64', speed: hasSpeeds && 'float64' });
+
 /** Some vehicles' tracks, in the workspace. */
 export class Tracks {
   readonly fixes: Fixes;
@@ -45,8 +50,8 @@ export class Tracks {
     { planar, hasSpeeds, carriedCount, maxSpeed, gap }: TrackParams,
     private readonly rejects: RejectLog,
   ) {
-    const [times, xs, ys] = [0, 8, 16].map((offset) => groups.doubles(offset));
-    const speeds = hasSpeeds ? groups.doubles(24) : groups.blanks();
+    const { time, x, y, speed } = fixRecord(hasSpeeds);
+    const [times, xs, ys, speeds] = [time, x, y, speed].map((field) => groups.doubles(field));
     const carried = Array.from({ length: carriedCount }, (_, text) => groups.cells(text));
     this.fixes = { times, xs, ys, speeds, carried };
     this.distance = distanceFor(planar);

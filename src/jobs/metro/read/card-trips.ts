@@ -54,7 +54,7 @@ export const recordShapeOf = ({
   shape,
   listRejects,
 }: Pick<TripParams, 'shape' | 'listRejects'>): RecordShape => ({
-  payloadBytes: (shape === 'taps' ? TAP : TRIP).bytes,
+  payload: shape === 'taps' ? TAP : TRIP,
   listRejects,
 });
 

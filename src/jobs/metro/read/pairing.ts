@@ -67,9 +67,8 @@ export class TapPairer implements LegReader {
     const stations = this.stationsOfPiece[piece];
     for (let i = 0; i < places.length; i++) {
       const at = payloads[i];
-      times[places[i]] = view.getFloat64(at + TAP.time, true);
-      codes[places[i]] =
-        (view.getUint8(at + TAP.kind) << 16) | stations[view.getUint16(at + TAP.station, true)];
+      times[places[i]] = TAP.time.get(view, at);
+      codes[places[i]] = (TAP.kind.get(view, at) << 16) | stations[TAP.station.get(view, at)];
     }
   }
 }

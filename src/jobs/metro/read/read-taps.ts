@@ -6,7 +6,14 @@ import type { Cells } from '../../../columns/rows.js';
 import type { TimeColumn } from '../../../table/time/column.js';
 import { newBytes } from '../../../columns/workspace.js';
 import { LAYOUTS, type MetroLayout } from './layouts.js';
-import { readStations, type ReadTapsParams, type ReadTapsResult, RECORDS, TYPES_TO_NAME } from './records.js';
+import {
+  readStations,
+  type ReadTapsParams,
+  type ReadTapsResult,
+  RECORDS,
+  TAP,
+  TYPES_TO_NAME,
+} from './records.js';
 import { ENTRY, EXIT, foldType, NOT_METRO, PRICED } from './rules.js';
 import { OTHER_WORDS } from './tables.js';
 
@@ -22,17 +29,11 @@ export const readTaps = kernel<ReadTapsParams, ReadTapsResult, TablePiece>(
       reader.coded('type'),
     ];
     const kinds = newBytes(reader.rows.capacity);
-    const writer = new KeyedWriter(
-      task,
-      reader,
-      cards,
-      [
-        [times.values, 8],
-        [stations.codes, 2],
-        [kinds, 1],
-      ],
-      params.partitions,
-    );
+    const writer = new KeyedWriter(task, reader, params.partitions, {
+      key: cards,
+      payload: TAP,
+      columns: { time: times.values, station: stations.codes, kind: kinds },
+    });
     const layout: Partial<MetroLayout> = LAYOUTS[piece.plan.layout ?? ''] ?? {};
     const layoutKinds = new Map([
       [layout.entry, ENTRY],

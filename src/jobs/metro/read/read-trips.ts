@@ -1,10 +1,10 @@
 import { kernel } from '../../../engine/engine.js';
-import { KeyedWriter, type PayloadField } from '../../../table/keyed.js';
+import { KeyedWriter } from '../../../table/keyed.js';
 import { PieceReader, type TablePiece } from '../../../table/reader.js';
 import { isEmpty } from '../../../columns/rows.js';
 import { newBytes } from '../../../columns/workspace.js';
 import { INFERRED_WORDS, ORIGIN_INFERRED } from './legs.js';
-import { readStations, type ReadTapsParams, type ReadTapsResult, RECORDS } from './records.js';
+import { readStations, type ReadTapsParams, type ReadTapsResult, RECORDS, TRIP } from './records.js';
 
 export const readTrips = kernel<ReadTapsParams, ReadTapsResult, TablePiece>(
   import.meta.url,
@@ -17,14 +17,17 @@ export const readTrips = kernel<ReadTapsParams, ReadTapsResult, TablePiece>(
     const [origins, marks] = [reader.coded('origin'), reader.coded('inferred')];
     const destinations = reader.coded('destination', origins.dictionary);
     const inferred = newBytes(reader.rows.capacity);
-    const payload: PayloadField[] = [
-      [entered.values, 8],
-      [exited.values, 8],
-      [origins.codes, 2],
-      [destinations.codes, 2],
-      [inferred, 1],
-    ];
-    const writer = new KeyedWriter(task, reader, cards, payload, params.partitions);
+    const writer = new KeyedWriter(task, reader, params.partitions, {
+      key: cards,
+      payload: TRIP,
+      columns: {
+        entered: entered.values,
+        exited: exited.values,
+        origin: origins.codes,
+        destination: destinations.codes,
+        inferred,
+      },
+    });
     const endOfMark: number[] = [];
     let lacksEntries = false;
     while (reader.next()) {

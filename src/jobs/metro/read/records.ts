@@ -1,12 +1,19 @@
+import { record } from '../../../columns/record.js';
 import type { Coded } from '../../../columns/rows.js';
 import type { ReadParams, ReadResult, TablePiece } from '../../../table/reader.js';
 import { MAX_STATIONS, tooManyStations } from './stations.js';
 
 // What reading taps and reading trips have in common.
 
-/** The payloads of the records that travel to each card's partition: where each field is, and the size. */
-export const TAP = { time: 0, station: 8, kind: 10, bytes: 11 } as const;
-export const TRIP = { entered: 0, exited: 8, origin: 16, destination: 18, inferred: 20, bytes: 21 } as const;
+/** The payloads of the records that travel to each card's partition. */
+export const TAP = record({ time: 'float64', station: 'uint16', kind: 'uint8' });
+export const TRIP = record({
+  entered: 'float64',
+  exited: 'float64',
+  origin: 'uint16',
+  destination: 'uint16',
+  inferred: 'uint8',
+});
 
 export const RECORDS = 'records';
 

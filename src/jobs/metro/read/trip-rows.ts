@@ -68,11 +68,11 @@ export class TripSorter implements LegReader {
     for (let i = 0; i < places.length; i++) {
       const at = payloads[i];
       const row = places[i];
-      entered[row] = view.getFloat64(at + TRIP.entered, true);
-      exited[row] = view.getFloat64(at + TRIP.exited, true);
-      origins[row] = stations[view.getUint16(at + TRIP.origin, true)];
-      destinations[row] = stations[view.getUint16(at + TRIP.destination, true)];
-      inferred[row] = view.getUint8(at + TRIP.inferred);
+      entered[row] = TRIP.entered.get(view, at);
+      exited[row] = TRIP.exited.get(view, at);
+      origins[row] = stations[TRIP.origin.get(view, at)];
+      destinations[row] = stations[TRIP.destination.get(view, at)];
+      inferred[row] = TRIP.inferred.get(view, at);
     }
   }
 }

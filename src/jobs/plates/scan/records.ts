@@ -1,5 +1,6 @@
+import { record, type RecordLayout } from '../../../columns/record.js';
 import { kernel } from '../../../engine/engine.js';
-import { KeyedWriter, type PayloadField } from '../../../table/keyed.js';
+import { KeyedWriter } from '../../../table/keyed.js';
 import type { TablePiece } from '../../../table/reader.js';
 import { newInts } from '../../../columns/workspace.js';
 import type { OpenedReads } from '../read/open.js';
@@ -11,12 +12,25 @@ import { TrailCollector, type TrailRead } from '../trail.js';
 
 export const RECORDS = 'reads';
 
-/** What a record holds after its time, and the word of its camera and type, in this order. */
+/** What the input has, of the things that a record may hold. */
 export interface Carried {
   readonly positions: boolean;
   readonly looks: boolean;
   readonly ids: boolean;
 }
+
+/** `codes` has the camera above the plate's type. The id, if there is one, follows as text. */
+export const readRecord = ({
+  positions,
+  looks,
+}: Carried): RecordLayout<'time' | 'codes' | 'x' | 'y' | 'looks'> =>
+  record({
+    time: 'float64',
+    codes: 'int32',
+    x: positions && 'float64',
+    y: positions && 'float64',
+    looks: looks && 'int32',
+  });
 
 export function carriedBy({ sources, hasPositions }: OpenedReads): Carried {
   const has = (...roles: string[]): boolean =>
@@ -47,22 +61,16 @@ export const partitionReads = kernel<PartitionParams, ReadPlatesResult & { trail
     const { carried, partitions } = params;
     const reader = new PlateReader(task, piece, params);
     const words = newInts(reader.table.rows.capacity);
-    const payload: PayloadField[] = [
-      [reader.times.values, 8],
-      [words, 4],
-    ];
-    if (carried.positions) payload.push(...reader.positions.map(({ values }): PayloadField => [values, 8]));
-    if (carried.looks) payload.push([reader.looks, 4]);
+    const [x, y] = reader.positions.map(({ values }) => values);
     const trail = params.trail === undefined ? undefined : new TrailCollector(reader, params.trail);
     const { rows, kept, rawShift } = reader.table;
-    const writer = new KeyedWriter(
-      task,
-      { rows, rawShift, kept: params.onlyTrail ? trail!.matches : kept },
-      reader.plates,
-      payload,
-      partitions,
-      carried.ids ? [reader.ids] : [],
-    );
+    const sent = { rows, rawShift, kept: params.onlyTrail ? trail!.matches : kept };
+    const writer = new KeyedWriter(task, sent, partitions, {
+      key: reader.plates,
+      payload: readRecord(carried),
+      columns: { time: reader.times.values, codes: words, x, y, looks: reader.looks },
+      texts: carried.ids ? [reader.ids] : [],
+    });
     while (reader.next()) {
       trail?.addBatch();
       packCodes(reader.cameras.codes, reader.types.codes, rows.count, words);

@@ -9,7 +9,7 @@ import type { Cells } from '../../../columns/rows.js';
 import { allBytes, newInts } from '../../../columns/workspace.js';
 import { comparePlaces, isRepeat } from '../network.js';
 import { KEY_SEPARATOR, MAX_TYPES, TYPE_BITS } from '../read/plate.js';
-import { type Carried, RECORDS } from './records.js';
+import { type Carried, readRecord, RECORDS } from './records.js';
 import { newSighting, sightingAt, type Tracks } from './tracks.js';
 
 // Makes the tracks of vehicles from the records of plates: by type, in time order, and without repeats.
@@ -32,8 +32,6 @@ interface Columns {
   readonly ids?: Cells;
 }
 
-const looksOffset = ({ positions }: Carried): number => (positions ? 28 : 12);
-
 /** Leaves the cameras in the words. */
 function takeTypes(words: Int32Array): Int32Array {
   const types = newInts(words.length);
@@ -47,23 +45,23 @@ function takeTypes(words: Int32Array): Int32Array {
 function columnsOf(groups: Groups, { carried, camerasOfPiece, typesOfPiece }: TrackParams): Columns {
   const { keys, starts, count } = groups;
   const [cameras, looks] = [new Int32Array(count), new Int32Array(carried.looks ? count : 0)];
-  const looksAt = looksOffset(carried);
+  const read = readRecord(carried);
   for (const { piece, view, payloads, places } of groups.batches) {
     const [numbers, typeNumbers] = [camerasOfPiece[piece], typesOfPiece[piece]];
     for (let i = 0; i < places.length; i++) {
-      const word = view.getInt32(payloads[i] + 8, true);
+      const word = read.codes.get(view, payloads[i]);
       const code = word >> TYPE_BITS;
       // They stay in one word until all are in place, since each scattered write misses the cache.
       cameras[places[i]] =
         ((code < 0 ? code : numbers[code]) << TYPE_BITS) | typeNumbers[word & (MAX_TYPES - 1)];
-      if (carried.looks) looks[places[i]] = view.getInt32(payloads[i] + looksAt, true);
+      if (carried.looks) looks[places[i]] = read.looks.get(view, payloads[i]);
     }
   }
   const types = takeTypes(cameras);
-  const [xs, ys] = [12, 20].map((offset) =>
-    carried.positions ? groups.doubles(offset) : new Float64Array(0),
+  const [xs, ys] = [read.x, read.y].map((field) =>
+    carried.positions ? groups.doubles(field) : new Float64Array(0),
   );
-  const tracks = { keys, starts, times: groups.doubles(0), cameras, looks, xs, ys };
+  const tracks = { keys, starts, times: groups.doubles(read.time), cameras, looks, xs, ys };
   return { tracks, types, ids: carried.ids ? groups.cells(0) : undefined };
 }
 
@@ -207,11 +205,7 @@ export function* readTracks(
   rejects: RejectLog,
 ): Generator<{ tracks: Tracks; ids?: Cells }> {
   const { carried, listRejects, names } = params;
-  const shape = {
-    payloadBytes: looksOffset(carried) + (carried.looks ? 4 : 0),
-    texts: Number(carried.ids),
-    listRejects,
-  };
+  const shape = { payload: readRecord(carried), texts: Number(carried.ids), listRejects };
   const keyEnds = Texts.from(params.types.map((type) => KEY_SEPARATOR + type));
   for (const groups of groupRecords(task, RECORDS, shape)) {
     const columns = columnsOf(groups, params);

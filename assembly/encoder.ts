@@ -38,6 +38,8 @@ const OFFSET_LENGTH = 60;
 const QUOTE: u8 = 0x22;
 const NULL: u32 = 0x6c6c756e;
 const ZEROS: u64 = 0x3030303030303030;
+const ROW_MARK = 1;
+const NO_TEXT = -1;
 /** More than any cell but a text takes. */
 const CELL_ROOM = 48;
 
@@ -200,6 +202,42 @@ export function encodeRows(
         at += 4;
       }
     }
+    written = at;
+  }
+  return to;
+}
+
+/** Like `encodeRows`, in the syntax of `src/formats/encode/binary-rows.ts`. */
+export function encodeBinaryRows(
+  fields: i32,
+  fieldCount: i32,
+  order: i32,
+  from: i32,
+  to: i32,
+  out: i32,
+  limit: i32,
+): i32 {
+  written = out;
+  for (; from < to; from++) {
+    const row = item(order, from);
+    let at = written + 1;
+    for (let field = fields; field < fields + FIELD * (fieldCount - 1); field += FIELD) {
+      const kind = load<i32>(field, KIND);
+      const values = load<i32>(field, VALUES);
+      if (kind == TEXT) {
+        const length = item(load<i32>(field, ENDS), row) - item(values, row);
+        if (limit - at < 4 + length) return from;
+        store<i32>(at, length == 0 ? NO_TEXT : length);
+        at = inline.always(copyText(at + 4, item(values, row), length));
+      } else {
+        if (limit - at < 8) return from;
+        const value = kind == INTEGER ? <f64>item(values, row) : load<f64>(values + 8 * row);
+        // As in text, there is only one zero.
+        store<f64>(at, value == 0 ? 0 : kind == SECONDS ? value / 1e6 : value);
+        at += 8;
+      }
+    }
+    store<u8>(written, ROW_MARK);
     written = at;
   }
   return to;

@@ -14,6 +14,11 @@ export function reset(): void {
   top = BASE;
 }
 
+/** Takes back an allocation, and all that came after it. */
+export function release(start: i32): void {
+  top = start;
+}
+
 /** The bytes are not cleared. */
 export function allocate(size: i32): i32 {
   const start = top;

@@ -9,6 +9,7 @@ import { inputError } from '../errors.js';
 type Routine = (...values: (number | boolean)[]) => number;
 type RoutineName =
   | 'allocate'
+  | 'release'
   | 'reset'
   | 'shrinkLast'
   | 'newDictionary'
@@ -33,6 +34,16 @@ type RoutineName =
   | 'parseNumbers'
   | 'encodeRows'
   | 'encodedEnd'
+  | 'encodeBinaryRows'
+  | 'splitRows'
+  | 'codeValues'
+  | 'findRange'
+  | 'plainSize'
+  | 'writePlain'
+  | 'packFlags'
+  | 'writeLevels'
+  | 'writeCodes'
+  | 'compressSnappy'
   | 'gatherDoubles'
   | 'gatherTexts'
   | 'newPartitions'
@@ -117,6 +128,14 @@ export const newInts = (length: number): Int32Array => intsAt(wasm.allocate(4 * 
 export function newDoubles(length: number): Float64Array {
   const address = wasm.allocate(8 * length);
   return new Float64Array(memory.buffer, address, length);
+}
+
+/** Takes back what `work` allocates, and leaves the rest of the workspace to its owner. */
+export function withScratch<Result>(work: () => Result): Result {
+  const start = wasm.allocate(0);
+  const result = work();
+  wasm.release(start);
+  return result;
 }
 
 /** Everything allocated so far, so that an address is an index. */

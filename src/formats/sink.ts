@@ -5,10 +5,9 @@ import { fileError, usageError } from '../errors.js';
 import { raceAbort } from '../io/abort.js';
 import type { RowChunks } from '../io/chunks.js';
 import type { OutputFile } from '../io/output-file.js';
-import { spool } from '../io/spool.js';
 import type { WorkContext } from './context.js';
 import { headerLine, type OutputColumn, type RowFormat } from './encode/encoder.js';
-import { csvToParquet } from './parquet/parquet.js';
+import { parquetOfRows } from './parquet/write/rows.js';
 
 /** Somewhere that a table goes. */
 export interface Sink {
@@ -62,15 +61,17 @@ export function fileSink(context: WorkContext, file: OutputFile, rawText = false
       write: (format, rows) => file.write(withHeader(format, rows), context.signal),
     };
   }
+  if (kind === 'parquet') {
+    return {
+      format: (columns, zone) => ({ syntax: 'binary', columns, zone, guard: false, takesRowGroups: true }),
+      write: (format, rows) => file.write(parquetOfRows(format, rows), context.signal),
+    };
+  }
   return {
     format: (columns, zone) => ({ syntax: 'csv', columns, zone, guard: false }),
     async write(format, rows) {
-      if (kind === 'xlsx') {
-        const { writeWorkbook } = await import('./xlsx/write.js');
-        return writeWorkbook(context, file, format.columns, rows, { timezone: format.zone });
-      }
-      const { path: csv } = await spool(context, withHeader(format, rows));
-      await csvToParquet(context, { name: file.name, csv, parquet: file.draft }, format.columns, format.zone);
+      const { writeWorkbook } = await import('./xlsx/write.js');
+      return writeWorkbook(context, file, format.columns, rows, { timezone: format.zone });
     },
   };
 }

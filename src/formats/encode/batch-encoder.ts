@@ -5,6 +5,7 @@ import { isoDate, isoOffset } from '../../columns/time/calendar.js';
 import { Clock } from '../../columns/time/clock.js';
 import { DAY } from '../../columns/time/units.js';
 import { copyIn, newBytes, type Speller, textAt, useCallbacks, wasm } from '../../columns/workspace.js';
+import { asRowGroups } from '../parquet/write/rows.js';
 import { leadsOf, RowEncoder, type RowFormat } from './encoder.js';
 
 /** In the workspace. Times and seconds are microseconds, and integers are not negative. */
@@ -81,7 +82,7 @@ export class BatchEncoder implements Speller {
     }
   }
 
-  /** Encodes rows end to end in the workspace, where they stay. `size` is a guess at their bytes. */
+  /** Encodes rows end to end in the workspace. `size` is a guess at their bytes. The parts must go out as one chunk. */
   collector(size: number): { add(order: Int32Array, from: number, to: number): void; parts(): Uint8Array[] } {
     const parts: Uint8Array[] = [];
     this.out = newBytes(size);
@@ -98,24 +99,27 @@ export class BatchEncoder implements Speller {
           from = next;
         }
       },
-      parts: () => parts,
+      parts: () => (this.format.takesRowGroups ? asRowGroups(this.format, parts) : parts),
     };
   }
 
   /** Encodes as many rows as fit in `out`, and returns the place of the first that did not. */
   private fill(order: Int32Array, from: number, to: number): number {
     const { fields, format, cellEncoder, out, guardedAt } = this;
+    const [count, start, limit] = [fields.length / FIELD_BYTES, out.byteOffset, out.byteOffset + out.length];
+    if (format.syntax === 'binary')
+      return wasm.encodeBinaryRows(fields.byteOffset, count, order.byteOffset, from, to, start, limit);
     useCallbacks(this);
     const next = wasm.encodeRows(
       fields.byteOffset,
-      fields.length / FIELD_BYTES,
+      count,
       cellEncoder.delimiter,
       format.syntax === 'jsonl',
       order.byteOffset,
       from,
       to,
-      out.byteOffset,
-      out.byteOffset + out.length,
+      start,
+      limit,
     );
     // A row that did not fit is written again, and must not be counted twice.
     while (guardedAt.length > 0) cellEncoder.guarded -= Number(guardedAt.pop()! >= wasm.encodedEnd());

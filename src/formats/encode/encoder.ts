@@ -17,7 +17,8 @@ export interface OutputColumn {
 }
 
 export interface RowFormat {
-  readonly syntax: 'csv' | 'tsv' | 'jsonl' | 'spaces';
+  /** `binary-rows.ts` describes the last. */
+  readonly syntax: 'csv' | 'tsv' | 'jsonl' | 'spaces' | 'binary';
   readonly columns: readonly OutputColumn[];
   /** Puts a `'` before text that a spreadsheet would run. */
   readonly guard: boolean;
@@ -25,14 +26,21 @@ export interface RowFormat {
   readonly zone?: string;
   /** The rows become features: of their `line` column, or else of their position. */
   readonly geographic?: boolean;
+  /** The binary rows go to Parquet, so a task that has many may turn them into row groups itself. */
+  readonly takesRowGroups?: boolean;
 }
+
+export const ROW_MARK = 1;
+export const NO_TEXT = -1;
+
+export const isText = ({ type }: OutputColumn): boolean => type === 'text' || type === 'line';
 
 const [QUOTE, BACKSLASH, LF, CR, ZERO, POINT, COLON, LETTER_T] = utf8('"\\\n\r0.:T');
 const POWERS_OF_TEN = Array.from({ length: 10 }, (_, places) => 10 ** places);
-const DELIMITERS = { csv: ',', tsv: '\t', jsonl: ',', spaces: ' ' };
+const DELIMITERS = { csv: ',', tsv: '\t', jsonl: ',', spaces: ' ', binary: '' };
 
 export function headerLine(format: RowFormat): string {
-  if (format.syntax === 'jsonl' || format.syntax === 'spaces') return '';
+  if (format.syntax !== 'csv' && format.syntax !== 'tsv') return '';
   const [out, names] = [new ByteBuffer(), Texts.from(format.columns.map((column) => column.name))];
   const row = new RowEncoder(out, format);
   for (let column = 0; column < names.count; column++) row.text(names, column);
@@ -52,6 +60,11 @@ export class RowEncoder {
   guarded = 0;
   private column = 0;
   private readonly json: boolean;
+  private readonly binary: boolean;
+  /** The columns whose cells are doubles. Whatever goes to another is spelled out. */
+  private readonly areDoubles: boolean[];
+  /** Where the open text of a binary row begins, or 0. */
+  private textStart = 0;
   readonly delimiter: number;
   private readonly jsonKeys: DataView[];
   private readonly clock: Clock;
@@ -65,13 +78,16 @@ export class RowEncoder {
     private readonly format: RowFormat,
   ) {
     this.json = format.syntax === 'jsonl';
-    this.delimiter = DELIMITERS[format.syntax].charCodeAt(0);
+    this.binary = format.syntax === 'binary';
+    this.areDoubles = format.columns.map((column) => this.binary && !isText(column));
+    this.delimiter = DELIMITERS[format.syntax].charCodeAt(0) || 0;
     this.jsonKeys = leadsOf(format).map((lead) => viewOf(utf8(lead)));
     this.clock = new Clock(format.zone);
   }
 
   text(texts: Texts, index: number | undefined): this {
-    return index === undefined ? this.empty() : this.begin().bareText(texts, index);
+    if (index === undefined) return this.empty();
+    return this.binary ? this.digits(texts, index) : this.begin().bareText(texts, index);
   }
 
   /** The empty string is an empty cell. */
@@ -115,12 +131,14 @@ export class RowEncoder {
 
   /** A whole number that is already text. */
   digits(texts: Texts, index: number): this {
+    if (this.takesDouble()) return this.verbatim(texts.string(index));
     this.begin().out.append(texts.view, texts.starts[index], texts.starts[index + 1]);
     return this;
   }
 
   integer(value: number): this {
     if (Number.isNaN(value)) return this.empty();
+    if (this.takesDouble()) return this.double(value);
     this.begin().whole(value);
     return this;
   }
@@ -131,6 +149,8 @@ export class RowEncoder {
     const scale = POWERS_OF_TEN[places];
     const scaled = Math.round(Math.abs(value) * scale);
     const whole = Math.floor(scaled / scale);
+    if (this.takesDouble())
+      return this.double(Math.sign(value) * (scaled < 2 ** 53 ? scaled / scale : whole));
     this.begin().whole(whole, value < 0 && scaled > 0);
     this.fraction(scaled < 2 ** 53 ? (scaled - whole * scale) | 0 : 0, places);
     return this;
@@ -138,12 +158,14 @@ export class RowEncoder {
 
   /** JSON that is already written. */
   verbatim(text: string): this {
+    if (this.takesDouble()) return this.double(text === '' ? NaN : Number(text));
     this.begin().out.appendText(text);
     return this;
   }
 
   /** A day counted from 1970. */
   date(day: number): this {
+    if (this.takesDouble()) return this.double(day);
     this.begin().quoteJson().day(day);
     return this.quoteJson();
   }
@@ -151,6 +173,7 @@ export class RowEncoder {
   time(time: number): this {
     if (Number.isNaN(time)) return this.empty();
     if (this.format.columns[this.column].type === 'seconds') return this.decimal(time / SECOND, 6);
+    if (this.takesDouble()) return this.double(time);
     const { out } = this.begin().quoteJson();
     const offset = this.clock.offsetAt(time);
     const day = Math.floor((time + offset) / DAY);
@@ -167,17 +190,47 @@ export class RowEncoder {
   }
 
   empty(): this {
+    if (this.takesDouble()) return this.double(NaN);
     if (this.begin().json) this.out.appendText('null');
+    else if (this.binary) this.closeText(NO_TEXT);
     return this;
   }
 
   end(): void {
     if (this.json) this.out.push(0x7d);
-    this.out.push(LF);
+    if (this.binary) this.closeText();
+    else this.out.push(LF);
     this.column = 0;
   }
 
+  private takesDouble(): boolean {
+    return this.binary && this.areDoubles[this.column];
+  }
+
+  private double(value: number): this {
+    const at = this.beginBinary(8);
+    // As in text, there is only one zero.
+    this.out.view.setFloat64(at, value + 0, true);
+    return this;
+  }
+
+  /** Returns where the cell's first bytes go. */
+  private beginBinary(size: number): number {
+    this.closeText();
+    if (this.column++ === 0) this.out.push(ROW_MARK);
+    return this.out.extend(size);
+  }
+
+  private closeText(length = this.out.length - this.textStart): void {
+    if (this.textStart > 0) this.out.view.setInt32(this.textStart - 4, length, true);
+    this.textStart = 0;
+  }
+
   private begin(): this {
+    if (this.binary) {
+      this.textStart = this.beginBinary(4) + 4;
+      return this;
+    }
     const key = this.jsonKeys[this.column];
     if (this.json) this.out.append(key, 0, key.byteLength);
     else if (this.column > 0) this.out.push(this.delimiter);

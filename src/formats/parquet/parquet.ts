@@ -1,12 +1,9 @@
-import { createReadStream } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
 import type { DuckDBConnection } from '@duckdb/node-api';
-import { MAX_LINE_BYTES } from '../../engine/engine.js';
 import { CitytraceError, errorMessage, inputError } from '../../errors.js';
 import { printable } from '../../wording.js';
 import type { WorkContext } from '../context.js';
-import type { OutputColumn } from '../encode/encoder.js';
 
 /** Our files are marked under this key, and note their zone, since Parquet keeps only instants. */
 const FORMAT_KEY = 'citytrace.format';
@@ -90,57 +87,4 @@ export async function instantColumns(database: DuckDBConnection, path: string): 
 /** Writes a query's rows as CSV with a header, for the scanner. Returns how many there were. */
 export async function copyToCsv(database: DuckDBConnection, query: string, path: string): Promise<number> {
   return (await database.run(`COPY (${query}) TO ${sqlText(path)} (FORMAT csv, HEADER true)`)).rowsChanged;
-}
-
-const [QUOTE, LF] = [0x22, 0x0a];
-
-/** Whether each row is one short line. DuckDB's threads guess where rows begin, and a quoted line break misleads them. */
-async function hasPlainRows(path: string): Promise<boolean> {
-  let isQuoted = false;
-  for await (const bytes of createReadStream(path, {
-    highWaterMark: LINE_BYTES / 2,
-  }) as AsyncIterable<Buffer>) {
-    if (!bytes.includes(LF)) return false;
-    for (let start = 0; ; isQuoted = !isQuoted) {
-      const quote = bytes.indexOf(QUOTE, start);
-      const lineEnd = isQuoted ? bytes.indexOf(LF, start) : -1;
-      if (lineEnd >= 0 && (quote < 0 || lineEnd < quote)) return false;
-      if (quote < 0) break;
-      start = quote + 1;
-    }
-  }
-  return true;
-}
-
-/** Turns our own CSV into Parquet with typed columns. */
-export async function csvToParquet(
-  context: WorkContext,
-  files: { name: string; csv: string; parquet: string },
-  columns: readonly OutputColumn[],
-  zone?: string,
-): Promise<void> {
-  const time = zone === undefined ? 'TIMESTAMP' : 'TIMESTAMPTZ';
-  const types = {
-    text: 'VARCHAR',
-    integer: 'BIGINT',
-    decimal: 'DOUBLE',
-    date: 'DATE',
-    time,
-    seconds: 'DOUBLE',
-    line: 'VARCHAR',
-  };
-  const schema = columns.map(({ name, type }) => `${sqlText(name)}: '${types[type]}'`).join(', ');
-  const settings = `header = true, delim = ',', quote = '"', escape = '"', columns = {${schema}}`;
-  const zoneNote = zone === undefined ? '' : `, ${sqlText(ZONE_KEY)}: ${sqlText(zone)}`;
-  const metadata = `, KV_METADATA {${sqlText(FORMAT_KEY)}: '1'${zoneNote}}`;
-  const isPlain = await hasPlainRows(files.csv);
-  const copy = async (database: DuckDBConnection): Promise<void> => {
-    // A row may hold two lines of input.
-    const rows = sqlCsv(files.csv, `${settings}, parallel = ${isPlain}`, isPlain ? 0 : 2 * MAX_LINE_BYTES);
-    await database.run(
-      `COPY (FROM ${rows}) TO ${sqlText(files.parquet)} (FORMAT parquet, USE_TMP_FILE false${metadata})`,
-    );
-  };
-  // DuckDB's memory comes on top of the run's own, and a row group of narrow rows needs little.
-  await withDuckDb(files.name, context, copy, isPlain && columns.length <= 10 ? 64e6 : undefined);
 }

@@ -112,10 +112,7 @@ export async function generateTraces(given: GenerateTracesOptions = {}): Promise
         : [vehicle, time, column('lon'), column('lat'), column('speed_mps')],
     );
     if (layout === 'cologne' && options.output !== undefined) {
-      if (
-        format.syntax !== 'csv' ||
-        /\.parquet$/i.test(typeof options.output === 'string' ? options.output : '')
-      )
+      if (format.syntax !== 'csv')
         throw usageError('--layout cologne is plain text. End the name of the output in .txt or .tr.');
       format = { ...format, syntax: 'spaces' };
     }

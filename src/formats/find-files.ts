@@ -10,7 +10,7 @@ import { isRemote, type RemoteFiles } from '../io/remote.js';
 import { liveAmong, requireNoLog } from './parquet/logged-tables.js';
 
 /** Files that other programs leave beside data: hidden ones, Hadoop's markers and Office's locks. */
-const NOT_DATA =
+export const NOT_DATA =
   /(^|\/)(\.|_(?![^/]*=)|~\$|(Thumbs\.db|desktop\.ini|README(\.[^/]*)?)$)|(\.crc|\._COPYING_|_\$folder\$)$/i;
 
 /** What a shell's `*` finds beside the files that Spark has written. */
@@ -24,7 +24,7 @@ export function asksForHidden(glob: string): boolean {
   return WILDCARD.test(pattern) && NOT_DATA.test(pattern.slice(fixedPart(pattern).length));
 }
 
-const foldersOf = (path: string): string[] => path.replaceAll(sep, '/').split('/').slice(0, -1);
+export const foldersOf = (path: string): string[] => path.replaceAll(sep, '/').split('/').slice(0, -1);
 
 /** The data among the files that a folder or a glob gave, in order. Only what a name did not spell out is judged. */
 function dataAmong(

@@ -1,7 +1,6 @@
 import { fstatSync, writeFileSync } from 'node:fs';
-import { extname } from 'node:path';
 import { copyOf, utf8 } from '../columns/bytes.js';
-import { fileError, usageError } from '../errors.js';
+import { fileError } from '../errors.js';
 import { raceAbort } from '../io/abort.js';
 import type { RowChunks } from '../io/chunks.js';
 import type { OutputFile } from '../io/output-file.js';
@@ -16,32 +15,6 @@ export interface Sink {
   write(format: RowFormat, rows: RowChunks): Promise<void>;
 }
 
-type FileKind = 'csv' | 'tsv' | 'jsonl' | 'parquet' | 'xlsx';
-
-const KINDS: Record<string, FileKind> = {
-  '': 'csv',
-  '.txt': 'csv',
-  '.tr': 'csv',
-  '.csv': 'csv',
-  '.tsv': 'tsv',
-  '.jsonl': 'jsonl',
-  '.ndjson': 'jsonl',
-  '.parquet': 'parquet',
-  '.xlsx': 'xlsx',
-};
-
-function fileKind(flag: string, path: string, geographic: boolean): FileKind {
-  const kind = KINDS[extname(path.toLowerCase().replace(/\.gz$/, ''))];
-  if (kind && !/\.(parquet|xlsx)\.gz$/i.test(path)) return kind;
-  const cause = isGeographic(path) ? 'this table has no positions, so ' : '';
-  throw usageError(
-    `${flag} ${path}: ${cause}end the name in .csv, .tsv, .jsonl (each also with .gz)${geographic ? ', .geojson, .gpkg, .fgb, .shp' : ''}, .xlsx or .parquet.`,
-  );
-}
-
-export const isGeographic = (name: string): boolean =>
-  /\.(geojson[ls]?(\.gz)?|gpkg|fgb|shp|zip|geoparquet)$/i.test(name);
-
 export async function* withHeader(format: RowFormat, rows: RowChunks): AsyncGenerator<Uint8Array> {
   // The header waits for the first rows, so that a run which fails before them prints nothing.
   let header: Uint8Array | undefined = utf8(headerLine(format));
@@ -53,28 +26,25 @@ export async function* withHeader(format: RowFormat, rows: RowChunks): AsyncGene
   if (header) yield header;
 }
 
-export function fileSink(context: WorkContext, file: OutputFile, rawText = false, geographic = false): Sink {
-  const kind = fileKind(file.flag, file.name, geographic);
-  if (kind !== 'parquet' && kind !== 'xlsx') {
-    return {
-      format: (columns, zone) => ({ syntax: kind, columns, zone, guard: kind !== 'jsonl' && !rawText }),
-      write: (format, rows) => file.write(withHeader(format, rows), context.signal),
-    };
-  }
-  if (kind === 'parquet') {
-    return {
-      format: (columns, zone) => ({ syntax: 'binary', columns, zone, guard: false, takesRowGroups: true }),
-      write: (format, rows) => file.write(parquetOfRows(format, rows), context.signal),
-    };
-  }
-  return {
-    format: (columns, zone) => ({ syntax: 'csv', columns, zone, guard: false }),
-    async write(format, rows) {
-      const { writeWorkbook } = await import('./xlsx/write.js');
-      return writeWorkbook(context, file, format.columns, rows, { timezone: format.zone });
-    },
-  };
-}
+export const textSink =
+  (syntax: 'csv' | 'tsv' | 'jsonl') =>
+  (context: WorkContext, file: OutputFile, rawText = false): Sink => ({
+    format: (columns, zone) => ({ syntax, columns, zone, guard: syntax !== 'jsonl' && !rawText }),
+    write: (format, rows) => file.write(withHeader(format, rows), context.signal),
+  });
+
+export const xlsxSink = (context: WorkContext, file: OutputFile): Sink => ({
+  format: (columns, zone) => ({ syntax: 'csv', columns, zone, guard: false }),
+  async write(format, rows) {
+    const { writeWorkbook } = await import('./xlsx/write.js');
+    return writeWorkbook(context, file, format.columns, rows, { timezone: format.zone });
+  },
+});
+
+export const parquetSink = (context: WorkContext, file: OutputFile): Sink => ({
+  format: (columns, zone) => ({ syntax: 'binary', columns, zone, guard: false, takesRowGroups: true }),
+  write: (format, rows) => file.write(parquetOfRows(format, rows), context.signal),
+});
 
 export async function writeToStream(stream: NodeJS.WritableStream, chunk: Uint8Array): Promise<void> {
   // Node's own standard output, when it is a file, drops the rest of a write that stops short.

@@ -13,6 +13,12 @@ export interface InputFile {
   /** Found in a folder, and not named. */
   readonly inFolder?: boolean;
   readonly folderColumns?: FolderColumns;
+  /** It lies in an archive or is compressed, so its name is no path to these bytes, and its size only a guide. */
+  readonly isPacked?: boolean;
+  /** The other members of its archive. */
+  readonly neighbours?: readonly InputFile[];
+  /** The most that it may expand to, if it shares that with others. */
+  readonly mostBytes?: number;
   read(): AsyncIterable<Uint8Array>;
 }
 

@@ -1,9 +1,7 @@
-import { pipeline, Readable } from 'node:stream';
 import { utf8 } from '../columns/bytes.js';
-import { CitytraceError, errorCode, errorMessage, fileError, inputError } from '../errors.js';
+import { fileError } from '../errors.js';
 import type { Chunks } from './chunks.js';
 import { markedEncoding, strictDecoder, wrongEncoding } from './encoding.js';
-import { mostExpanded, overExpanded } from './expansion.js';
 
 export { wrongEncoding };
 
@@ -44,52 +42,6 @@ export async function* namingErrors(name: string, chunks: Chunks): Chunks {
     yield* chunks;
   } catch (error) {
     throw fileError(name, error);
-  }
-}
-
-async function* gunzip(chunks: Chunks): Chunks {
-  const { createGunzip } = await import('node:zlib');
-  yield* pipeline(Readable.from(chunks), createGunzip({ chunkSize: 2 ** 18 }), () => {});
-}
-
-async function* unzstd(chunks: Chunks, name: string): Chunks {
-  yield* (await import('./archives/zstd.js')).unzstd(chunks, name);
-}
-
-const COMPRESSIONS: { format: string; magic: string; expand: typeof unzstd }[] = [
-  { format: 'gzip', magic: '1f8b', expand: gunzip },
-  { format: 'zstd', magic: '28b52ffd', expand: unzstd },
-];
-
-export const compressionOf = (head: Buffer): (typeof COMPRESSIONS)[number] | undefined =>
-  COMPRESSIONS.find(({ magic }) => head.toString('hex', 0, 4).startsWith(magic));
-
-export async function* decompressed(name: string, chunks: Chunks): Chunks {
-  const start = await peek(chunks, 4);
-  const compression = compressionOf(start.head);
-  if (!compression) {
-    yield* start.chunks;
-    return;
-  }
-  let [taken, given] = [0, 0];
-  async function* counted(): Chunks {
-    for await (const chunk of start.chunks) {
-      taken += chunk.length;
-      yield chunk;
-    }
-  }
-  try {
-    for await (const chunk of compression.expand(counted(), name)) {
-      if ((given += chunk.length) > mostExpanded(taken)) throw overExpanded(name);
-      yield chunk;
-    }
-  } catch (error) {
-    if (error instanceof CitytraceError || errorCode(error) === 'ABORT_ERR') throw error;
-    throw inputError(
-      `${name}: the ${compression.format} data is truncated or damaged (${errorMessage(error)}). ` +
-        'Copy or download the file again.',
-      error,
-    );
   }
 }
 

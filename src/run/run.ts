@@ -18,7 +18,8 @@ import { mergeSorted, ROWS } from '../formats/encode/sorted.js';
 import type { FeatureFormat } from '../formats/features/encoder.js';
 import type { Layer } from '../formats/features/layer.js';
 import type { FeatureSink } from '../formats/features/sink.js';
-import { fileSink, isGeographic, type Sink, streamSink } from '../formats/sink.js';
+import { featureFileSink, fileSink, isGeographic } from '../formats/outputs.js';
+import { type Sink, streamSink } from '../formats/sink.js';
 import type { DatumShift } from '../geo/datum-shift.js';
 import type { RowChunks } from '../io/chunks.js';
 import type { InputFile } from '../io/files.js';
@@ -243,14 +244,13 @@ export class Run implements OpenContext {
     const stream = output as NodeJS.WritableStream;
     const { features, geographic } = this.traits;
     if (features) {
-      const { featureFileSink, featureStreamSink } = await import('../formats/features/sink.js');
+      const { featureStreamSink } = await import('../formats/features/sink.js');
       this.featureSink = file
-        ? featureFileSink(this, file, rawText)
+        ? await featureFileSink(this, file, rawText)
         : featureStreamSink(stream, rawText, this.signal);
     } else if (file && geographic && isGeographic(file.name)) {
-      const { featureFileSink } = await import('../formats/features/sink.js');
       this.sink = (await import('../formats/features/positions.js')).positionsSink(
-        featureFileSink(this, file),
+        await featureFileSink(this, file),
       );
     } else
       this.sink = file ? fileSink(this, file, rawText, geographic) : streamSink(stream, rawText, this.signal);

@@ -1,10 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import { bufferOf, utf8 } from '../columns/bytes.js';
-import { inputError } from '../errors.js';
 import { findFiles } from '../formats/find-files.js';
+import { streamedText } from '../formats/open.js';
 import type { Chunks } from '../io/chunks.js';
 import { encodingNamed, lenientDecoder, markedEncoding } from '../io/encoding.js';
-import { decompressed, namingErrors } from '../io/streams.js';
 
 /** A path or `-`; or else a stream of bytes, of text, or of rows. */
 export type LiveInput =
@@ -13,18 +12,6 @@ export type LiveInput =
 const LF = 0x0a;
 /** Of a longer line only the start is kept, which is then rejected. */
 export const LONGEST_LINE = 2 ** 20;
-
-async function* unlessZipped(name: string, chunks: Chunks): Chunks {
-  let isFirst = true;
-  for await (const chunk of chunks) {
-    if (isFirst && bufferOf(chunk).toString('latin1', 0, 4) === 'PK\x03\x04')
-      throw inputError(
-        `${name}: this is a workbook or a zip archive, and not a stream of lines. Give it to plates scan or parcels clip instead.`,
-      );
-    isFirst = false;
-    yield chunk;
-  }
-}
 
 /** Takes a stream's chunks in turn, and gives them as UTF-8. A byte order mark at its start settles the encoding. */
 function recoder(named: string): (chunk: Uint8Array) => Uint8Array {
@@ -43,10 +30,7 @@ function recoder(named: string): (chunk: Uint8Array) => Uint8Array {
 
 async function* bytesOf(input: LiveInput, encoding: string, signal?: AbortSignal): Chunks {
   if (typeof input === 'string') {
-    for (const file of await findFiles([input], signal)) {
-      const bytes = decompressed(file.name, namingErrors(file.name, file.read()));
-      yield* bytesOf(unlessZipped(file.name, bytes), encoding);
-    }
+    for (const file of await findFiles([input], signal)) yield* bytesOf(streamedText(file), encoding);
     return;
   }
   const recode = recoder(encoding);

@@ -1,16 +1,15 @@
 import { inputError, oneOf, usageError } from '../errors.js';
-import type { OpenContext, ReadOptions } from '../formats/context.js';
-import { findFiles } from '../formats/find-files.js';
+import type { OpenContext } from '../formats/context.js';
+import type { FoundFile, TableRequest } from '../formats/format.js';
 import { withAllKeys } from '../formats/json/json-keys.js';
-import { type Needs, parquetAsText, type ParquetOptions } from '../formats/parquet/parquet-text.js';
-import { openText, type Text, textOfRows } from '../formats/source.js';
+import { findInputs, unpacked } from '../formats/open.js';
+import type { Needs } from '../formats/parquet/parquet-text.js';
+import { type Text, textOfRows } from '../formats/source.js';
 import { encodingNamed } from '../io/encoding.js';
-import type { InputFile } from '../io/files.js';
 import { lacking } from '../io/partitions.js';
-import type { Wanted } from './heading/header.js';
+import { findHeading, type Wanted } from './heading/header.js';
 import { bestMatch, mapFor } from './heading/roles.js';
 import { type OpenOptions, planText, type Source } from './plan.js';
-import type { WorkbookOptions } from './sheets.js';
 import type { Input, TableSpec } from './spec.js';
 import { Twins } from './twins.js';
 import { mayHoldHemispheres, mayHoldParts } from './values/angle-columns.js';
@@ -36,25 +35,26 @@ const needsOf =
     return [...Object.values(cells), ...mayHoldHemispheres(match).filter(isText), ...mayHoldParts(match)];
   };
 
-/** A file as text. A workbook may give several, one a sheet. */
+/** A file as a table. A workbook may give several, one a sheet. */
 export async function textsOf(
   context: OpenContext,
-  file: InputFile,
+  file: FoundFile,
   wanted: Wanted,
-  options: ReadOptions & ParquetOptions & WorkbookOptions & { allColumns?: boolean },
+  options: Partial<TableRequest> & { allColumns?: boolean },
 ): Promise<Text[]> {
-  const { folderColumns } = file;
-  const opened = await openText(file, encodingNamed(options.encoding), context, wanted.spec);
-  if ('head' in opened) {
-    const text = { ...opened, folderColumns };
-    return [options.onlyHeads ? text : await withAllKeys(context, text)];
-  }
-  if ('parquet' in opened) {
-    const needs = options.allColumns ? () => undefined : needsOf({ ...wanted, folderColumns });
-    return [await parquetAsText(context, file.name, opened.parquet, needs, { ...options, folderColumns })];
-  }
-  const { workbookAsTexts } = await import('./sheets.js');
-  return workbookAsTexts(context, file.name, opened.workbook, wanted, { ...options, folderColumns });
+  const { name, format, folderColumns } = file;
+  const { prefix, orLines, jsonPaths, converters } = wanted.spec;
+  if (!format.table)
+    throw inputError(`${name}: ${format.name} holds features, and no table. Export it as CSV.`);
+  return (await format.table())(context, file, {
+    ...options,
+    jsonPaths,
+    converters,
+    sheetPrefix: prefix,
+    mayBeLines: orLines === 'sets',
+    needs: options.allColumns ? () => undefined : needsOf({ ...wanted, folderColumns }),
+    hasRoles: (text) => findHeading(text.head, text, wanted)?.missing.length === 0,
+  });
 }
 
 /** Finds out how each file of an input is to be read, and fails early on those that cannot be. */
@@ -76,21 +76,19 @@ export async function openTable(
     return source ? [source] : [];
   }
 
-  const found = await findFiles(paths, context.signal, context.remote);
-  const data = found.filter(({ name, inFolder }) => !(inFolder && spec.passOver?.test(name)));
-  const files = data.length > 0 ? data : found;
-  await context.claimInputs(found);
+  const asked = {
+    ...options,
+    wanted: 'table',
+    isData: (name: string) => !spec.passOver?.test(name),
+  } as const;
+  const files = await findInputs(context, paths, asked);
   const sources: Source[] = [];
   const empty: string[] = [];
-  // A key's rows may be spread over files, so only a lone file can be narrowed.
-  const parquetOptions = {
-    allColumns:
-      options.wholeRows ||
-      options.rejects !== undefined ||
-      options.report !== undefined ||
-      (options.named ?? []).length > 0,
-    narrow: files.length === 1 ? options.narrow : undefined,
-  };
+  const allColumns =
+    options.wholeRows ||
+    options.rejects !== undefined ||
+    options.report !== undefined ||
+    (options.named ?? []).length > 0;
   const twins = new Twins();
   for (const file of files) {
     context.signal?.throwIfAborted();
@@ -99,11 +97,15 @@ export async function openTable(
       sources.push(twin);
       continue;
     }
-    for (const text of await textsOf(context, file, wanted, { ...options, ...parquetOptions })) {
-      const source = planText(text, wanted, options);
-      if (source) sources.push(source);
-      else empty.push(text.name);
-      if (source && files.length > FEW_FILES) twins.add(source, file);
+    for await (const found of unpacked(context, file, asked)) {
+      // A key's rows may be spread over files, so only a lone file can be narrowed.
+      const narrow = files.length === 1 && !found.neighbours ? options.narrow : undefined;
+      for (const text of await textsOf(context, found, wanted, { ...options, allColumns, narrow })) {
+        const source = planText(text, wanted, options);
+        if (source) sources.push(source);
+        else empty.push(text.name);
+        if (source && files.length > FEW_FILES) twins.add(source, file);
+      }
     }
   }
   if (sources.length === 0) {

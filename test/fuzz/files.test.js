@@ -139,7 +139,6 @@ it('reads a workbook with a damaged part', async () => {
   const zip = await openZip('a', await workbookWith({ rows }, { parts: { 'docProps/custom.xml': noted } }));
   const parts = {};
   for (const { name, read } of zip.entries) parts[name] = [await buffer(read())];
-  zip.close();
   const damaged = Object.entries(parts).map(([name, [xml]]) =>
     fc.tuple(fc.constant(name), texts(String(xml))),
   );

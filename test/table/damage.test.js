@@ -3,7 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { decompressed } from '../../src/io/streams.js';
+import { streamedText } from '../../src/formats/open.js';
 import { Xxh64 } from '../../src/io/archives/xxh64.js';
 import { openZip, zipOf } from '../../src/io/archives/zip.js';
 import { tracesConvert } from 'citytrace';
@@ -22,24 +22,20 @@ const FRAME = Buffer.from(
 const expanded = async (...chunks) =>
   String(
     await buffer(
-      decompressed(
-        'a',
-        (async function* () {
+      streamedText({
+        name: 'a',
+        async *read() {
           yield* chunks;
-        })(),
-      ),
+        },
+      }),
     ),
   );
 
 async function unzipped(bytes) {
   const zip = await openZip('a', fileWith(bytes, 'a.zip'));
-  try {
-    const files = [];
-    for (const { name, read } of zip.entries) files.push(name, await buffer(read()));
-    return files.join();
-  } finally {
-    zip.close();
-  }
+  const files = [];
+  for (const { name, read } of zip.entries) files.push(name, await buffer(read()));
+  return files.join();
 }
 
 const ARCHIVE = await buffer(zipOf({ 'a.csv': [Buffer.from(TEXT)], 'a.prj': [Buffer.from('GEOGCS')] }));

@@ -288,7 +288,6 @@ describe('writing', () => {
     expect((await part('styles.xml')).split('<cellXfs')[1].match(/numFmtId="\d+"/g)[style]).toBe(
       'numFmtId="1"',
     );
-    zip.close();
   });
 
   it('refuses too many rows or too long a cell, and leaves the earlier file', async () => {

@@ -90,7 +90,7 @@ function tableSink(
   };
 }
 
-function workbookSink(context: SinkContext, file: OutputFile): FeatureSink {
+export function workbookSink(context: SinkContext, file: OutputFile): FeatureSink {
   return {
     format: (layer) => ({ syntax: 'csv', layer }),
     async write({ layer: { fields, crs } }, rows) {
@@ -154,43 +154,46 @@ function binaryWriter(context: SinkContext, file: OutputFile, extension: string)
   };
 }
 
-export function featureFileSink(context: SinkContext, file: OutputFile, rawText = false): FeatureSink {
-  const extension = extname(file.name.toLowerCase().replace(/\.gz$/, ''));
-  if (['', '.csv', '.txt', '.tsv'].includes(extension))
-    return tableSink(context, file, extension === '.tsv' ? 'tsv' : 'csv', !rawText);
-  if (/\.xlsx$/i.test(file.name)) return workbookSink(context, file);
-  if (extension === '.geojson' || extension === '.json') {
-    return {
-      format: (layer) => ({ syntax: 'geojson', layer, lacksM: file.name }),
-      write: ({ layer }, rows) => file.write(featureCollection(layer, rows), context.signal),
-    };
-  }
-  if (/^\.(geojson[ls]|jsonl|ndjson)$/.test(extension)) {
-    return {
-      format: (layer, shift) => ({
-        syntax: 'geojson',
-        layer,
-        move: moveToWgs84(file.name, layer, shift, context.notes),
-        lacksM: file.name,
-      }),
-      write: (_, rows) => file.write(rows, context.signal),
-    };
-  }
-  const write = /\.gz$/i.test(file.name) ? undefined : binaryWriter(context, file, extension);
-  if (write)
-    return {
-      format: (layer) => ({
-        syntax: 'records',
-        layer,
-        lacksM: extension.endsWith('parquet') ? file.name : undefined,
-        has64Bits: extension === '.shp' || extension === '.zip' ? undefined : file.name,
-      }),
-      write: ({ layer }, rows) => write(layer, rows),
-    };
-  throw usageError(
-    `${file.flag} ${file.name}: end the name in .gpkg, .shp, .zip, .fgb, .parquet, .geojson, .geojsonl, .xlsx, .csv or .tsv.`,
-  );
+export const wktSink =
+  (syntax: 'csv' | 'tsv') =>
+  (context: SinkContext, file: OutputFile, rawText = false): FeatureSink =>
+    tableSink(context, file, syntax, !rawText);
+
+export const geoJsonSink = (context: SinkContext, file: OutputFile): FeatureSink => ({
+  format: (layer) => ({ syntax: 'geojson', layer, lacksM: file.name }),
+  write: ({ layer }, rows) => file.write(featureCollection(layer, rows), context.signal),
+});
+
+export const geoJsonLinesSink = (context: SinkContext, file: OutputFile): FeatureSink => ({
+  format: (layer, shift) => ({
+    syntax: 'geojson',
+    layer,
+    move: moveToWgs84(file.name, layer, shift, context.notes),
+    lacksM: file.name,
+  }),
+  write: (_, rows) => file.write(rows, context.signal),
+});
+
+function binarySink(context: SinkContext, file: OutputFile): FeatureSink {
+  const extension = extname(file.name.toLowerCase());
+  const write = binaryWriter(context, file, extension)!;
+  return {
+    format: (layer) => ({
+      syntax: 'records',
+      layer,
+      lacksM: extension.endsWith('parquet') ? file.name : undefined,
+      has64Bits: extension === '.shp' || extension === '.zip' ? undefined : file.name,
+    }),
+    write: ({ layer }, rows) => write(layer, rows),
+  };
 }
+
+export {
+  binarySink as flatGeobufSink,
+  binarySink as geoPackageSink,
+  binarySink as geoParquetSink,
+  binarySink as shapefileSink,
+};
 
 /** CSV to a stream, which is left open. */
 export const featureStreamSink = (

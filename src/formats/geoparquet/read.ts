@@ -59,7 +59,7 @@ function valueSql({ name, type }: Field, declared: string): string {
 }
 
 export const readGeoParquet: Reader = (context, file, options) =>
-  open(context, file, options, context.remote !== undefined && file.size !== undefined);
+  open(context, file, options, context.remote !== undefined && file.size !== undefined && !file.isPacked);
 
 async function open(
   context: OpenContext,

@@ -158,7 +158,7 @@ export function openShapefile(
 }
 
 export const readShapefile: Reader = async (context, file, options) => {
-  if (isRemote(file.name))
+  if (isRemote(file.name) && !file.neighbours)
     throw inputError(
       `${file.name}: a Shapefile on a cluster must be one file. Zip it with its other parts, or use GeoParquet.`,
     );

@@ -16,8 +16,6 @@ export interface Noted {
 
 export const NOTE_PREFIX = 'citytrace.';
 
-export const isWorkbookName = (name: string): boolean => /\.xls[xm]$/i.test(name);
-
 /** Characters that XML cannot hold are written as `_x000D_`. */
 export const unescapeCell = (text: string): string =>
   text.includes('_x')

@@ -30,8 +30,6 @@ const BOOK = 'xl/workbook.xml';
 const partOf = (entries: readonly ZipEntry[], path: string): ZipEntry | undefined =>
   entries.find(({ name }) => name.toLowerCase() === path.toLowerCase());
 
-export const holdsWorkbook = (entries: readonly ZipEntry[]): boolean => partOf(entries, BOOK) !== undefined;
-
 /** Gathers a cell's text from its runs, without the readings that may be set above them. */
 export class RichText implements XmlReader {
   private text = '';

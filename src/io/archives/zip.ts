@@ -1,15 +1,15 @@
-import { promisify } from 'node:util';
+import { createReadStream, statSync } from 'node:fs';
+import { Readable } from 'node:stream';
 import { crc32 } from 'node:zlib';
-import type { Entry, Options, ZipFile } from 'yauzl';
+import type { Entry, RandomAccessReader, ZipFile } from 'yauzl';
 import { CitytraceError, errorMessage, inputError } from '../../errors.js';
 import { formatCount } from '../../wording.js';
 import type { Chunks } from '../chunks.js';
-import { encodingNamed, lenientDecoder } from '../encoding.js';
+import { encodingNamed, lenientDecoder, strictDecoder } from '../encoding.js';
 import { mostExpanded, overExpanded } from '../expansion.js';
 import { readAt } from '../read-at.js';
 
 const MAX_ENTRIES = 100_000;
-const UTF8_NAME = 0x800;
 const LOCAL_HEADER_BYTES = 30;
 
 export interface ZipEntry {
@@ -55,29 +55,63 @@ async function* checked(chunks: Chunks, expected: number): Chunks {
   if (held) yield held;
 }
 
-/** The files in a zip archive. Their names are never used as paths. `encoding` is that of names not marked as UTF-8. */
+/** Many programs do not mark a name as UTF-8, and Windows writes that of its own language. */
+function nameOf({ fileName }: Entry, encoding?: string): string {
+  const bytes = fileName as unknown as Buffer;
+  for (const tried of ['utf-8', encodingNamed(encoding), 'gb18030']) {
+    const name = strictDecoder(tried)(bytes);
+    if (name !== undefined) return name;
+  }
+  return lenientDecoder('cp850')(bytes);
+}
+
+/** Holds no file open between reads, since a run may have thousands of archives. */
+function readerOf(Reader: typeof RandomAccessReader, path: string): RandomAccessReader {
+  return new (class extends Reader {
+    override _readStreamForRange(start: number, end: number): Readable {
+      return createReadStream(path, { start, end: end - 1 });
+    }
+
+    override read(
+      buffer: Buffer,
+      offset: number,
+      length: number,
+      position: number,
+      done: (error: Error | null, count?: number) => void,
+    ): void {
+      try {
+        process.nextTick(done, null, readAt(path, position, buffer.subarray(offset, offset + length)));
+      } catch (error) {
+        process.nextTick(done, error);
+      }
+    }
+  })();
+}
+
+/** The files in a zip archive. Their names are never used as paths. `encoding` is tried on names that are not UTF-8. */
 export async function openZip(
   name: string,
   path: string,
   encoding?: string,
-): Promise<{ entries: ZipEntry[]; mostBytes: number; close(): void }> {
+  mostBytes = mostExpanded(statSync(path).size),
+): Promise<{ entries: ZipEntry[]; mostBytes: number }> {
   const { default: yauzl } = await import('yauzl');
-  const zip = await promisify<string, Options, ZipFile>(yauzl.open)(path, {
-    autoClose: false,
-    decodeStrings: false,
-    lazyEntries: true,
-  }).catch((error) => Promise.reject(broken(name, error)));
+  const zip = await yauzl
+    .fromRandomAccessReaderPromise(readerOf(yauzl.RandomAccessReader, path), statSync(path).size, {
+      autoClose: false,
+      decodeStrings: false,
+      lazyEntries: true,
+    })
+    .catch((error) => Promise.reject(broken(name, error)));
   async function* read(entry: Entry): Chunks {
     try {
-      const stream = await promisify<Entry, NodeJS.ReadableStream>(zip.openReadStream.bind(zip))(entry);
-      yield* checked(stream as Chunks, entry.crc32);
+      yield* checked(await zip.openReadStreamPromise(entry), entry.crc32);
     } catch (error) {
       throw broken(name, error);
     }
   }
   const entries: ZipEntry[] = [];
   const listed: Entry[] = [];
-  const mostBytes = mostExpanded(zip.fileSize);
   try {
     if (zip.entryCount > MAX_ENTRIES)
       throw inputError(
@@ -86,10 +120,7 @@ export async function openZip(
     await new Promise((resolve, reject) => {
       zip.on('error', reject).on('end', resolve);
       zip.on('entry', (entry: Entry) => {
-        const decode = lenientDecoder(
-          entry.generalPurposeBitFlag & UTF8_NAME ? 'utf-8' : encodingNamed(encoding),
-        );
-        const entryName = decode(entry.fileName as unknown as Buffer).replaceAll('\\', '/');
+        const entryName = nameOf(entry, encoding).replaceAll('\\', '/');
         entries.push({ name: entryName, size: entry.uncompressedSize, read: () => read(entry) });
         listed.push(entry);
         zip.readEntry();
@@ -101,17 +132,16 @@ export async function openZip(
     checkCount(path, zip);
     for (const entry of listed) checkName(path, entry);
   } catch (error) {
-    zip.close();
     throw broken(name, error);
   }
-  return { entries, mostBytes, close: () => zip.close() };
+  return { entries, mostBytes };
 }
 
 /** An archive of streams, which are read in turn. The same contents give the same bytes. */
 export async function* zipOf(files: Record<string, Chunks | Iterable<Uint8Array>>): Chunks {
-  const [{ default: yazl }, { Readable }] = await Promise.all([import('yazl'), import('node:stream')]);
+  const { default: yazl } = await import('yazl');
   const zip = new yazl.ZipFile();
-  const output = zip.outputStream as InstanceType<typeof Readable>;
+  const output = zip.outputStream as Readable;
   zip.on('error', (error: Error) => output.destroy(error));
   for (const [name, chunks] of Object.entries(files)) {
     const stream = Readable.from(chunks, { objectMode: false }).on('error', (error) => output.destroy(error));

@@ -2,9 +2,10 @@ import type { OpenContext } from '../../formats/context.js';
 import type { Value } from '../../formats/features/layer.js';
 import { geometryIn, recordsIn, wholeLines } from '../../formats/features/records.js';
 import { chunksOf, type VectorSource } from '../../formats/features/source.js';
+import type { FoundFile } from '../../formats/format.js';
 import { nameOf } from '../../geo/crs.js';
 import { BadGeometry, vertexCount } from '../../geo/geometry.js';
-import { openVectors } from '../../table/features/open.js';
+import { layersOf } from '../../table/features/open.js';
 import { plural } from '../../wording.js';
 import { commandFor, type Inspection, type InspectOptions, SHOWN_ROWS } from './inspection.js';
 import { FEATURES } from './kinds.js';
@@ -33,21 +34,22 @@ async function firstRows(source: VectorSource): Promise<string[][]> {
 
 export async function inspectFeatures(
   context: OpenContext,
-  file: string,
+  file: FoundFile,
+  path: string,
   options: InspectOptions & { sheet?: string },
 ): Promise<Inspection> {
-  const [source] = await openVectors(context, file, options);
+  const [source] = await layersOf(context, file, options);
   const { layer, encoding, sheet, map } = options;
   return {
     file: source.name,
-    format: `features in ${source.crs ? nameOf(source.crs) : 'no named coordinate system'}`,
+    format: `${file.format.name} features in ${source.crs ? nameOf(source.crs) : 'no named coordinate system'}`,
     columns: [...source.fields.map(({ name }) => name), 'geometry'],
     holds: FEATURES.name,
     roles: {},
     missing: [],
     rows: await firstRows(source),
     notes: source.crs ? [] : ['To measure areas, name its coordinate system with --crs.'],
-    next: commandFor(FEATURES.command(''), file, {
+    next: commandFor(FEATURES.command(''), path, {
       layer,
       encoding,
       sheet,

@@ -3,8 +3,8 @@ import { textOf } from '../../columns/bytes.js';
 import { divideMemory } from '../../engine/local/budget.js';
 import { inputError, oneOf, usageError } from '../../errors.js';
 import type { OpenContext } from '../../formats/context.js';
-import { findFiles } from '../../formats/find-files.js';
-import type { InputFile } from '../../io/files.js';
+import type { FoundFile } from '../../formats/format.js';
+import { findInputs, unpacked } from '../../formats/open.js';
 import { TempFolder } from '../../io/temp.js';
 import { checkMap } from '../../table/heading/roles.js';
 import { textsOf } from '../../table/open.js';
@@ -18,29 +18,27 @@ import { bestFit, inspectTable } from './table.js';
 
 export type { Inspection, InspectOptions };
 
-const FEATURE_FILE = /\.(shp|shx|dbf|zip|gpkg|fgb|geoparquet|geojson\w*)(\.gz|\.zst)?$/i;
-const SIDECAR = /\.(shx|dbf|prj|cpg|csvt|sbn|sbx|qix|qml)$/i;
 /** The files of a large folder are mostly alike. */
 const MOST_FILES = 10;
 
 async function inspectFile(
   context: OpenContext,
-  file: InputFile,
+  file: FoundFile,
+  path: string,
   options: InspectOptions,
 ): Promise<Inspection[]> {
   const asFeatures = (sheet?: string): Promise<Inspection> =>
-    inspectFeatures(context, file.name, { ...options, sheet });
-  if (FEATURE_FILE.test(file.name)) return [await asFeatures()];
+    inspectFeatures(context, file, path, { ...options, sheet });
+  if (!file.format.table || /\.geoparquet$/i.test(file.name)) return [await asFeatures()];
   const canReopen = file.size !== undefined;
   const wanted = { spec: ANY_TABLE, map: {} };
   const texts = await textsOf(context, file, wanted, { ...options, allColumns: true, onlyHeads: true });
   const found: Inspection[] = [];
   for (const text of texts) {
     const head = textOf(text.head).trim();
-    const isGeoJson = text.syntax === 'json' && (head === '' || /"type"\s*:\s*"Feature"/.test(head));
     const fit = head === '' ? undefined : bestFit(text, options);
-    if (canReopen && (isGeoJson || fit?.kind === FEATURES)) found.push(await asFeatures(text.sheet));
-    else if (head !== '') found.push(inspectTable(file.name, text, fit, options));
+    if (canReopen && fit?.kind === FEATURES) found.push(await asFeatures(text.sheet));
+    else if (head !== '') found.push(inspectTable(path, text, fit, options));
   }
   if (found.length > 0) return found;
   throw inputError(`${file.name}: the file is empty: it has no rows. Check the export that made it.`);
@@ -72,15 +70,18 @@ export async function inspect(
     claimInputs: () => Promise.resolve(),
   };
   try {
-    const all = await findFiles(paths, options.signal);
-    const data = all.filter(({ name }) => !SIDECAR.test(name));
+    const asked = { ...options, wanted: 'table' } as const;
     const inspections: Inspection[] = [];
-    for (const file of (data.length > 0 ? data : all).slice(0, MOST_FILES)) {
-      inspections.push(...(await inspectFile(context, file, options)));
-      inspections.at(-1)!.notes.push(...context.notes.splice(0));
+    const all = await findInputs(context, paths, asked);
+    let [shown, passed] = [0, Math.max(0, all.length - MOST_FILES)];
+    for (const given of all.slice(0, MOST_FILES)) {
+      for await (const file of unpacked(context, given, asked)) {
+        if (++shown > MOST_FILES) passed++;
+        else inspections.push(...(await inspectFile(context, file, given.name, options)));
+        inspections.at(-1)!.notes.push(...context.notes.splice(0));
+      }
     }
-    if (data.length > MOST_FILES)
-      inspections.at(-1)!.notes.push(`Not shown: ${plural(data.length - MOST_FILES, 'more file')}.`);
+    if (passed > 0) inspections.at(-1)!.notes.push(`Not shown: ${plural(passed, 'more file')}.`);
     inspections.at(-1)?.notes.push(...unusedSheetNotes(options, usedSheets));
     return inspections;
   } finally {

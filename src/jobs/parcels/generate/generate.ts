@@ -4,7 +4,7 @@ import { share, wholeNumber } from '../../../command/units.js';
 import { CitytraceError, usageError } from '../../../errors.js';
 import { FeatureEncoder, type FeatureFormat } from '../../../formats/features/encoder.js';
 import type { Feature, Field, GeoJsonFeature, Layer } from '../../../formats/features/layer.js';
-import { featureFileSink } from '../../../formats/features/sink.js';
+import { featureFileSink } from '../../../formats/outputs.js';
 import type { Crs } from '../../../geo/crs-plain.js';
 import { crsNamed, isSameCrs, projectionOf, WGS84 } from '../../../geo/crs.js';
 import type { DatumShift } from '../../../geo/datum-shift.js';
@@ -169,7 +169,11 @@ export async function generateParcels(given: GenerateParcelsOptions = {}): Promi
     async (run) => {
       Object.assign(run.ledger.counts, { parcels, patches: patchesOutput === undefined ? 0 : patches });
       if (patchesOutput !== undefined) {
-        const sink = featureFileSink(run, run.outputFile('--patches-output', patchesOutput), options.rawText);
+        const sink = await featureFileSink(
+          run,
+          run.outputFile('--patches-output', patchesOutput),
+          options.rawText,
+        );
         const format = sink.format(layerOf(PATCH_FIELDS, crs), shift);
         await sink.write(
           format,

@@ -1,8 +1,8 @@
 import { type FileHandle, open } from 'node:fs/promises';
 import { fileError } from '../../../errors.js';
+import { binaryFormatOf } from '../../../formats/open.js';
 import { markedEncoding } from '../../../io/encoding.js';
 import { joinQuoted, QUOTE_MILLISECONDS, QuotedLines } from '../../../formats/delimited/quoted-lines.js';
-import { compressionOf } from '../../../io/streams.js';
 import { linesInUtf8, type LiveInput, liveLines, LONGEST_LINE, splitLines } from '../../../stream/lines.js';
 import type { Position } from './positions.js';
 
@@ -61,11 +61,11 @@ export class GrowingLog implements Log {
     readonly follows: boolean,
   ) {}
 
-  /** Compressed bytes and UTF-16 cannot be cut at line ends. A byte order mark settles the encoding. */
+  /** Binary formats and UTF-16 cannot be cut at line ends. A byte order mark settles the encoding. */
   async hasPlainLines(): Promise<boolean> {
-    const start = await this.read(0, 4);
+    const start = await this.read(0, 512);
     this.encoding = markedEncoding(start) ?? this.encoding;
-    return !compressionOf(start) && !this.encoding.startsWith('utf-16');
+    return !binaryFormatOf(start) && !this.encoding.startsWith('utf-16');
   }
 
   /** Whether it still begins as it did. */

@@ -1,7 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { CitytraceError } from '../../../errors.js';
 import { findFiles } from '../../../formats/find-files.js';
-import { isWorkbookName } from '../../../formats/xlsx/format.js';
+import { isWorkbookName } from '../../../formats/registry.js';
 import { encodingNamed } from '../../../io/encoding.js';
 import type { InputFile } from '../../../io/files.js';
 import type { LiveRun } from '../../../stream/live.js';

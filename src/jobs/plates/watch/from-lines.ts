@@ -3,7 +3,7 @@ import type { LiveRun } from '../../../stream/live.js';
 import { atStart, type Outage } from '../../../services/outage.js';
 import { type LiveInput, liveLines } from '../../../stream/lines.js';
 import { QuotedLines } from '../../../formats/delimited/quoted-lines.js';
-import { isWorkbookName } from '../../../formats/xlsx/format.js';
+import { isWorkbookName } from '../../../formats/registry.js';
 import { workbookLines } from '../read/workbook.js';
 import type { Parsed } from './parser.js';
 import { RedisState } from './state.js';

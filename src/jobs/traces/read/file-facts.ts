@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { SPEED_UNITS } from '../../../command/units.js';
 import { inputError, oneOf } from '../../../errors.js';
+import { unpackedName } from '../../../formats/registry.js';
 import type { Source, TablePlan } from '../../../table/plan.js';
 import type { FileFacts } from './fixes.js';
 import { OTHER_VEHICLE } from './formats/gpx-tracks.js';
@@ -27,7 +28,7 @@ function vehicleNamedAfter({ name, layout }: TablePlan): { vehicle: string; orig
   const parts = resolve(name).split(/[\\/]/);
   if (layout === 'geolife' && /^trajectory$/i.test(parts.at(-2)!) && parts.at(-3))
     return { vehicle: parts.at(-3)!, origin: parts.slice(0, -2).join('/') };
-  return { vehicle: parts.at(-1)!.replace(/(?<=.)(\.[a-z]+)?(\.gz|\.zst)?$/i, ''), origin: parts.join('/') };
+  return { vehicle: unpackedName(parts.at(-1)!).replace(/(?<=.)\.[a-z]+$/i, ''), origin: parts.join('/') };
 }
 
 function vehicleFacts(plan: TablePlan, { oneVehicle }: TracesOptions): Omit<FileFacts, 'speedUnit'> {

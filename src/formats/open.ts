@@ -1,0 +1,220 @@
+import { basename } from 'node:path';
+import { compareText } from '../columns/bytes.js';
+import { CitytraceError, errorCode, errorMessage, inputError } from '../errors.js';
+import type { Chunks } from '../io/chunks.js';
+import { markedEncoding } from '../io/encoding.js';
+import { mostExpanded, overExpanded } from '../io/expansion.js';
+import type { InputFile } from '../io/files.js';
+import { folderColumnsOf } from '../io/partitions.js';
+import { seekable } from '../io/spool.js';
+import { namingErrors, peek } from '../io/streams.js';
+import { listSome } from '../wording.js';
+import type { OpenContext } from './context.js';
+import { chooseLayer, type VectorOptions } from './features/source.js';
+import { findFiles, foldersOf, NOT_DATA } from './find-files.js';
+import type { Format, FoundFile, Signs } from './format.js';
+import { CSV, formatNamed, formatShown, isZip, ownerOfPart, unpackedName } from './registry.js';
+import { peeked } from './source.js';
+
+// The one way from paths to files of a known format: find them, unpack them, and recognise what is inside.
+
+export interface Asked extends VectorOptions {
+  readonly wanted: Signs['wanted'];
+  /** Judges the names in a folder or an archive. */
+  readonly isData?: (name: string) => boolean;
+}
+
+/** An archive can hold itself. */
+const MOST_WRAPPINGS = 4;
+/** What is packed with data to explain it. */
+const PAPERWORK =
+  /(^|\/)([^/]*(read[ _-]?me|说明)[^/]*\.txt|(licen[cs]e|copying|notice)(\.txt)?)$|\.(pdf|docx?|rtf|md|html?|url|png|jpe?g|gif)$/i;
+
+const isEmpty = (files: readonly InputFile[]): boolean => files.length === 0;
+
+/** Leaves out the parts of Shapefiles and what the job passes over, unless nothing else is there. */
+function dataAmong(files: InputFile[], { isData }: Asked): InputFile[] {
+  const data = files.filter(
+    ({ name, inFolder }) => !ownerOfPart(name) && !(inFolder && isData?.(name) === false),
+  );
+  return isEmpty(data) ? files : data;
+}
+
+/** The files of an input, which no output may then replace. */
+export async function findInputs(
+  context: OpenContext,
+  paths: readonly string[],
+  asked: Asked,
+): Promise<InputFile[]> {
+  const found = await findFiles(paths, context.signal, context.remote);
+  await context.claimInputs(found);
+  return dataAmong(found, asked);
+}
+
+async function* expanded(file: InputFile, format: Format): Chunks {
+  const { name, mostBytes } = file;
+  let [taken, given] = [0, 0];
+  async function* counted(): Chunks {
+    for await (const chunk of file.read()) {
+      taken += chunk.length;
+      yield chunk;
+    }
+  }
+  const expand = await format.expand!();
+  try {
+    for await (const chunk of expand(counted(), name)) {
+      if ((given += chunk.length) > (mostBytes ?? mostExpanded(taken))) throw overExpanded(name);
+      yield chunk;
+    }
+  } catch (error) {
+    if (error instanceof CitytraceError || errorCode(error) === 'ABORT_ERR') throw error;
+    throw inputError(
+      `${name}: the ${format.name} data is truncated or damaged (${errorMessage(error)}). ` +
+        'Copy or download the file again.',
+      error,
+    );
+  }
+}
+
+/** The members of a zip archive, each with its share of what the whole may expand to. */
+async function membersOf(context: OpenContext, file: InputFile, asked: Asked): Promise<InputFile[]> {
+  const { openZip } = await import('../io/archives/zip.js');
+  const encoding = asked.encoding ?? asked.assumedEncoding;
+  const { entries, mostBytes } = await openZip(
+    file.name,
+    await seekable(context, file),
+    encoding,
+    file.mostBytes,
+  );
+  const total = entries.reduce((bytes, { size }) => bytes + size, 1);
+  const neighbours: InputFile[] = [];
+  for (const entry of entries.filter(({ name }) => !name.endsWith('/'))) {
+    const folders = foldersOf(entry.name);
+    neighbours.push({
+      name: `${file.name}/${entry.name.replace(/^(\.?\/)+/, '')}`,
+      size: entry.size,
+      isPacked: true,
+      inFolder: true,
+      folderColumns: [
+        ...new Map([...(file.folderColumns ?? []), ...folderColumnsOf(folders, folders.length)]),
+      ],
+      mostBytes: (mostBytes * entry.size) / total,
+      neighbours,
+      read: () => entry.read(),
+    });
+  }
+  return neighbours.sort((a, b) => compareText(a.name, b.name));
+}
+
+/** What an archive stands for: one of its Shapefiles if it has any, or else its data, as if it were a folder. */
+function chosenMembers(
+  context: OpenContext,
+  archive: string,
+  members: InputFile[],
+  asked: Asked,
+): InputFile[] {
+  const inside = ({ name }: InputFile): string => name.slice(archive.length + 1);
+  const shown = members.filter((member) => !NOT_DATA.test(inside(member)));
+  const layers = shown.filter(({ name }) => formatNamed(name)?.parts);
+  if (!isEmpty(layers)) {
+    const stems = layers.map((layer) => inside(layer).replace(/\.\w+$/, ''));
+    const short = stems.map((stem) => basename(stem));
+    const names = new Set(short).size === short.length ? short : stems;
+    return [layers[names.indexOf(chooseLayer(archive, names, asked))]];
+  }
+  const papers = shown.filter((member) => PAPERWORK.test(inside(member)));
+  const data = shown.filter((member) => !PAPERWORK.test(inside(member)));
+  if (isEmpty(data))
+    throw inputError(
+      `${archive}: the archive holds no table and no Shapefile. Check that it is the right file.`,
+    );
+  if (!isEmpty(papers)) context.notes.push(`Passed over ${listSome(papers.map(inside), 5)} in ${archive}.`);
+  return dataAmong(data, asked);
+}
+
+const notRead = (name: string, format: Format): Error =>
+  inputError(`${name}: this is a file in the ${format.name} format, which is not read. ${format.remedy}`);
+
+/** For a file whose contents show no format. Hadoop's compressions have no first bytes of their own. */
+function formatByName(name: string, plainName: string, head: Buffer): Format {
+  const format = formatNamed(plainName);
+  if (!format || format.expand) return CSV;
+  if (format.isText) return format.table ? format : CSV;
+  const isText = markedEncoding(head) !== undefined || !head.subarray(0, 1024).includes(0);
+  if (isText && (format.isWorkbook ?? format.remedy)) return CSV;
+  if (format.remedy) return format;
+  throw inputError(
+    `${name}: the file is empty or damaged, or not the ${format.name} that its name says. Copy or export it again.`,
+  );
+}
+
+/** The files of known formats that a file is, or holds. */
+export async function* unpacked(
+  context: OpenContext,
+  given: InputFile & Partial<Pick<FoundFile, 'plainName' | 'gzipFile'>>,
+  asked: Asked,
+  depth = 0,
+): AsyncGenerator<FoundFile> {
+  context.signal?.throwIfAborted();
+  const { name, size, plainName = unpackedName(name) } = given;
+  const owner = ownerOfPart(name);
+  if (owner)
+    throw inputError(`${name}: this is a part of a ${owner.name}. Name its ${owner.extensions[0]} file.`);
+  if (depth > MOST_WRAPPINGS) throw inputError(`${name}: it is packed too many times over. Unpack it first.`);
+  let file = { ...(await peeked(given)), plainName };
+  const start = file.head.toString('latin1', 0, 2 ** 16);
+  let members: InputFile[] = [];
+  if (isZip(start)) {
+    // A pipe is read once, so both the list of members and the format's reader get a copy.
+    if (size === undefined) file = { ...file, ...(await copyOf(context, file)) };
+    members = await membersOf(context, file, asked);
+  }
+  const inside = members.map((member) => member.name.slice(name.length + 1));
+  const format =
+    formatShown({ name: plainName, start, members: inside, wanted: asked.wanted }) ??
+    formatByName(name, plainName, file.head);
+  if (format.remedy) throw notRead(name, format);
+  if (format.expand) {
+    const isGzipFile = !file.isPacked && size !== undefined && format.name === 'gzip' && name.endsWith('.gz');
+    const gzipFile = isGzipFile ? { path: name, size } : undefined;
+    const mostBytes = file.mostBytes ?? (size === undefined ? undefined : mostExpanded(size));
+    const inner = { ...file, isPacked: true, gzipFile, mostBytes, read: () => expanded(file, format) };
+    yield* unpacked(context, inner, asked, depth + 1);
+  } else if (format.isArchive) {
+    for (const member of chosenMembers(context, name, members, asked))
+      yield* unpacked(context, member, asked, depth + 1);
+  } else if (format.parts && plainName !== name) {
+    throw inputError(`${name}: a ${format.name} is several files. Unpack them, or zip them together.`);
+  } else yield { ...file, format };
+}
+
+async function copyOf(context: OpenContext, file: InputFile): Promise<Omit<InputFile, 'name'>> {
+  const [copy] = await findFiles([await seekable(context, file)], context.signal);
+  return { size: copy.size, isPacked: true, read: () => copy.read() };
+}
+
+/** The format that first bytes show, unless it is text. */
+export function binaryFormatOf(head: Buffer): Format | undefined {
+  const format = formatShown({
+    name: '',
+    start: head.toString('latin1', 0, 2 ** 12),
+    members: [],
+    wanted: 'table',
+  });
+  return format?.isText ? undefined : format;
+}
+
+/** Text that is passed on as it arrives, for the commands that follow lines. */
+export async function* streamedText(file: InputFile): Chunks {
+  const { name } = file;
+  const { head, chunks, close } = await peek(namingErrors(name, file.read()), 4);
+  const format = binaryFormatOf(head);
+  if (!format) return yield* chunks;
+  if (format.expand) return yield* expanded({ name, read: () => chunks }, format);
+  await close();
+  if (format.remedy) throw notRead(name, format);
+  const what = format.isArchive ? 'a workbook or a zip archive' : `a file in the ${format.name} format`;
+  throw inputError(
+    `${name}: this is ${what}, and not a stream of lines. Give it to plates scan or parcels clip instead.`,
+  );
+}

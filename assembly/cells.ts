@@ -27,7 +27,7 @@ export function isBlank(from: i32, to: i32, delimiter: u32): bool {
   return true;
 }
 
-function trim(cell: i32): void {
+export function trim(cell: i32): void {
   let from = item(cell, 0);
   let to = item(cell, 1);
   while (from < to && spaceAt(from) > 0) from += spaceAt(from);

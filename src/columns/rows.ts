@@ -7,6 +7,17 @@ export interface Cells {
   readonly ends: Int32Array;
 }
 
+/** A column that its file has as numbers or times. Its cells hold no text, and are empty for the nulls. */
+export interface TypedCells extends Cells {
+  /** A `time` is on a wall clock. Both kinds of time count microseconds. */
+  readonly kind: 'number' | 'time' | 'instant';
+  /** Gives each row its value, or NaN if only its text can tell. `values` is in the workspace. */
+  read(values: Float64Array): void;
+  text(row: number): string;
+}
+
+export const isTyped = (cells: Cells): cells is TypedCells => 'kind' in cells;
+
 export const isEmpty = ({ starts, ends }: Cells, row: number): boolean => starts[row] === ends[row];
 
 /** What is wrong with a row, by the bit in its flags. `assembly/batch.ts` has 1, 2 and 4. */
@@ -52,9 +63,9 @@ export abstract class Rows {
   private buffer?: Buffer;
   private readonly constants = new Map<number | undefined, Cells & { text: Uint8Array }>();
 
-  /** `text` is in the workspace. Only the cells in `used` can be read. */
+  /** `size` is about the bytes of all the rows as text. Only the cells in `used` can be read. */
   constructor(
-    readonly text: Uint8Array,
+    readonly size: number,
     used: readonly number[],
   ) {
     this.used = [...new Set(used)];
@@ -105,7 +116,17 @@ export abstract class Rows {
     return { starts: this.rowStarts, ends: this.rowStarts };
   }
 
-  string({ starts, ends }: Cells, row: number): string {
+  /** For a format that has types. Unlike `cells`, it does not make that spell the column. */
+  typed?(column: number | undefined): TypedCells | undefined;
+
+  /** A row as it was written, for a message. */
+  line(row: number): string {
+    return this.string({ starts: this.rowStarts, ends: this.rowEnds }, row);
+  }
+
+  string(cells: Cells, row: number): string {
+    if (isTyped(cells)) return cells.text(row);
+    const { starts, ends } = cells;
     if (this.buffer?.length !== this.bytes.length) this.buffer = bufferOf(this.bytes);
     return starts[row] === ends[row] ? '' : this.buffer.toString('utf8', starts[row], ends[row]);
   }
@@ -124,17 +145,33 @@ export abstract class Rows {
 
   /** Takes out of the batch the rows with a fault, after showing each to `onFault`. */
   dropFaults(onFault: (row: number, fault: string) => void): void {
-    const { table, flags, capacity, count } = this;
-    let kept = 0;
-    for (let row = 0; row < count; row++) {
+    const { flags, count } = this;
+    let faults = 0;
+    for (let row = 0; row < count; row++) faults |= flags[row];
+    if (faults === 0) return;
+    this.keepOnly((row) => {
       const fault = flags[row] === 0 ? undefined : faultOf(flags[row]);
       if (fault !== undefined) onFault(row, fault);
-      else if (kept++ < row)
+      return fault === undefined;
+    });
+  }
+
+  protected keepOnly(isKept: (row: number) => boolean): void {
+    const { table, capacity, count } = this;
+    let kept = 0;
+    for (let row = 0; row < count; row++) {
+      if (isKept(row) && kept++ < row)
         for (let at = 0; at < table.length; at += capacity) table[at + kept - 1] = table[at + row];
     }
     this.count = kept;
   }
 }
+
+/**
+ * Takes over the workspace, and reads the bytes of a split. With `keepsLines`, each row is also written out
+ * between its `rowStarts` and `rowEnds`.
+ */
+export type RowReader = (bytes: Uint8Array, keepsLines: boolean) => Rows;
 
 /** Numbers whose cells can be copied to the output, except where the end is 0. */
 export interface SpelledNumbers extends Cells {

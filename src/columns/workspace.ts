@@ -44,6 +44,26 @@ type RoutineName =
   | 'writeLevels'
   | 'writeCodes'
   | 'compressSnappy'
+  | 'unsnappy'
+  | 'unlz4'
+  | 'unpackRuns'
+  | 'unpackDeltas'
+  | 'isOneRun'
+  | 'countLevel'
+  | 'spreadCodes'
+  | 'findTexts'
+  | 'trimTexts'
+  | 'choose'
+  | 'pickItems'
+  | 'pickPresence'
+  | 'pickNumbers'
+  | 'pickInstants'
+  | 'pickFloats'
+  | 'pickDigits'
+  | 'internCoded'
+  | 'numberLines'
+  | 'measureCells'
+  | 'joinCells'
   | 'gatherDoubles'
   | 'gatherTexts'
   | 'newPartitions'
@@ -136,6 +156,41 @@ export function withScratch<Result>(work: () => Result): Result {
   const result = work();
   wasm.release(start);
   return result;
+}
+
+/** What the routines' loops may write past the end of anything, as in `assembly/memory.ts`. */
+const SLACK = 80;
+
+/** The address of an empty cell. Routines load the bytes on both sides of a cell, so it cannot be 0. */
+export const NOWHERE = SLACK;
+
+/** Room in the workspace that is used again and again. */
+export class Scratch {
+  private start = 0;
+  private size = 0;
+  private used = 0;
+
+  /** Takes back all that it has given. */
+  clear(): void {
+    this.used = 0;
+  }
+
+  bytes(length: number): Uint8Array {
+    return bytesAt(this.take(length), length);
+  }
+
+  ints(length: number): Int32Array {
+    return intsAt(this.take(4 * length), length);
+  }
+
+  private take(length: number): number {
+    const needed = 16 * Math.ceil((length + SLACK) / 16);
+    if (this.used + needed > this.size) {
+      this.size = Math.ceil(1.25 * (this.size + needed));
+      [this.start, this.used] = [wasm.allocate(this.size), 0];
+    }
+    return this.start + (this.used += needed) - needed;
+  }
 }
 
 /** Everything allocated so far, so that an address is an index. */

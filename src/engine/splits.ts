@@ -21,3 +21,9 @@ export function readRanges({ path, ranges }: FileRanges, bytes: Uint8Array): Uin
 
 export const bytesOf = (content: Split['content']): Uint8Array =>
   content instanceof Uint8Array ? content : readRanges(content, new Uint8Array(lengthOf(content)));
+
+/** Loads the format's code, which no task that reads another should wait for. */
+export async function openedPart({ part, opener }: Pick<Split, 'part' | 'opener'>): Promise<unknown> {
+  if (opener === undefined) return part;
+  return ((await import(opener)) as { openPart(part: unknown): unknown }).openPart(part);
+}

@@ -3,15 +3,15 @@ import type { OutputFile } from '../io/output-file.js';
 import type { OpenContext, ReadOptions, SinkContext } from './context.js';
 import type { FeatureSink } from './features/sink.js';
 import type { VectorOptions, VectorSource } from './features/source.js';
-import type { Needs, ParquetOptions } from './parquet/parquet-text.js';
 import type { Sink } from './sink.js';
 import type { PeekedFile, Text, TextHints } from './source.js';
 
 // What an entry of the registry is made of.
 
 /** What a job wants of a table. A format heeds what bears on it. */
-export interface TableRequest extends ReadOptions, TextHints, ParquetOptions {
-  readonly needs: Needs;
+export interface TableRequest extends ReadOptions, TextHints {
+  /** Only the first rows will be looked at. */
+  readonly onlyHeads?: boolean;
   /** Whether a sheet has the wanted columns. */
   readonly hasRoles: (text: Text) => boolean;
   /** The prefix that a side file's sheet has in `sheet`. */

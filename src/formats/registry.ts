@@ -50,7 +50,7 @@ export const FORMATS: readonly Format[] = [
     name: 'Parquet',
     extensions: ['.parquet'],
     magic: /^PAR1[\0-\x1f]/,
-    table: async () => (await import('./parquet/table.js')).readParquet,
+    table: async () => (await import('./parquet/read/table.js')).readParquet,
     layer: async () => (await import('./geoparquet/read.js')).readGeoParquet,
     writeTable: parquetSink,
     writeLayer: async () => (await sinks()).geoParquetSink,

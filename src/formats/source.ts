@@ -7,13 +7,12 @@ import type { FolderColumns } from '../io/partitions.js';
 import { namingErrors, peek } from '../io/streams.js';
 import { findFiles } from './find-files.js';
 import { rowsAsLines } from './json/json.js';
+import type { Lines, TypedTable } from './typed-table.js';
 import type { ColumnTypes } from './xlsx/column-types.js';
 
-/** A file brought to the one form that engines read: lines of text. */
-export interface Text extends Pick<
-  TextSource<unknown>,
-  'name' | 'content' | 'gzipFile' | 'estimatedSize' | 'newline'
-> {
+/** A table as it is opened: lines of text, or typed columns with their first rows as text. */
+export interface Text extends Pick<TextSource<unknown>, 'name' | 'gzipFile' | 'estimatedSize' | 'newline'> {
+  readonly content: Lines | TypedTable;
   readonly syntax: 'delimited' | 'json';
   /** The first lines, as they are in `content`. */
   readonly head: Uint8Array;
@@ -40,8 +39,6 @@ export interface Text extends Pick<
   /** The sheet had split its rows into cells, so only commas part them. */
   readonly hasCells?: boolean;
   readonly types?: ColumnTypes;
-  /** Rows of the file that have been left out, as they cannot matter. */
-  readonly unread?: number;
 }
 
 const HEAD_BYTES = 2 ** 18;

@@ -1,5 +1,6 @@
 import { tmpdir } from 'node:os';
 import { utf8 } from '../columns/bytes.js';
+import { sum } from '../columns/sort.js';
 import {
   type Dataset,
   type Engine,
@@ -20,6 +21,7 @@ import type { Layer } from '../formats/features/layer.js';
 import type { FeatureSink } from '../formats/features/sink.js';
 import { featureFileSink, fileSink, isGeographic } from '../formats/outputs.js';
 import { type Sink, streamSink } from '../formats/sink.js';
+import { isTypedTable } from '../formats/typed-table.js';
 import type { DatumShift } from '../geo/datum-shift.js';
 import type { RowChunks } from '../io/chunks.js';
 import type { InputFile } from '../io/files.js';
@@ -144,11 +146,11 @@ export class Run implements OpenContext {
     drain?: MapOptions<Read>['drain'],
   ): Promise<Scan<Read>> {
     const scan = await scanTable(this.engine, kernel, params, sources, drain);
-    for (const { rows } of scan.results) this.ledger.rows += rows;
-    for (const { unread = 0 } of sources.filter((source) => source.unread)) {
-      this.ledger.rows += unread;
-      addTally(this.ledger.rejected, { filtered: unread });
-    }
+    const read = sum(scan.results.map(({ rows }) => rows));
+    const [lone] = sources;
+    const all = lone?.only && isTypedTable(lone.content) ? lone.content.ownRows! : read;
+    this.ledger.rows += all;
+    if (all > read) addTally(this.ledger.rejected, { filtered: all - read });
     const idNote = scan.results.find((result) => result.idNote)?.idNote;
     if (idNote) this.notes.push(idNote);
     const garbled = scan.results.find((result) => result.rejected.bad_encoding);

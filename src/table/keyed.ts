@@ -66,19 +66,19 @@ export class KeyedWriter<Payload extends RecordLayout> {
 
   constructor(
     private readonly task: Task,
-    private readonly reader: Pick<PieceReader, 'rows' | 'kept' | 'rawShift'>,
+    private readonly reader: Pick<PieceReader, 'rows' | 'kept' | 'rawShift' | 'listsRejects'>,
     private readonly partitions: number,
     { key, payload, columns, texts = [] }: RecordSource<Payload>,
   ) {
-    const { rows, rawShift } = reader;
-    const share = (rawShift > 0 ? 2 : 0.8) * (rows.text.length / partitions);
+    const { rows, rawShift, listsRejects } = reader;
+    const share = (listsRejects ? 2 : 0.8) * (rows.size / partitions);
     this.key = key;
     this.buffers = wasm.newPartitions(partitions, Math.ceil(share), task.partition);
     const sources = payload.fields.map(
       ([name, field]) => [columns[name as keyof typeof columns], field] as const,
     );
-    if (rawShift > 0) sources.push([rows.lines, LISTED.line]);
-    const raw = rawShift > 0 ? [rows.rowStarts.byteOffset, rows.rowEnds.byteOffset, rawShift] : [];
+    if (listsRejects) sources.push([rows.lines, LISTED.line]);
+    const raw = listsRejects ? [rows.rowStarts.byteOffset, rows.rowEnds.byteOffset, rawShift] : [];
     this.fields = intsIn(
       sources.flatMap(([column, { bytes }]) =>
         bytes > 0 ? [column.byteOffset, column.BYTES_PER_ELEMENT, bytes] : [],

@@ -3,16 +3,13 @@ import type { OpenContext } from '../formats/context.js';
 import type { FoundFile, TableRequest } from '../formats/format.js';
 import { withAllKeys } from '../formats/json/json-keys.js';
 import { findInputs, unpacked } from '../formats/open.js';
-import type { Needs } from '../formats/parquet/parquet-text.js';
 import { type Text, textOfRows } from '../formats/source.js';
 import { encodingNamed } from '../io/encoding.js';
-import { lacking } from '../io/partitions.js';
 import { findHeading, type Wanted } from './heading/header.js';
-import { bestMatch, mapFor } from './heading/roles.js';
+import { mapFor } from './heading/roles.js';
 import { type OpenOptions, planText, type Source } from './plan.js';
 import type { Input, TableSpec } from './spec.js';
 import { Twins } from './twins.js';
-import { mayHoldHemispheres, mayHoldParts } from './values/angle-columns.js';
 
 const FEW_FILES = 16;
 
@@ -23,26 +20,14 @@ export function pathsOf(input: Input): readonly string[] | undefined {
   return isPaths ? input : undefined;
 }
 
-/** The columns that have a role, or that may complete one. If the roles are in doubt, all are needed. */
-const needsOf =
-  ({ spec, map, layout, folderColumns }: Wanted): Needs =>
-  (columns, isText) => {
-    const header = [...columns, ...lacking(columns, folderColumns).map(([column]) => column)];
-    const { shape, cells, missing } = bestMatch(header, spec.shapes, map);
-    const lacksRole = Object.entries(shape.roles).some(([role, { sought }]) => sought && !(role in cells));
-    if (lacksRole || layout !== undefined || missing.length > 0) return undefined;
-    const match = { shape, cells, header };
-    return [...Object.values(cells), ...mayHoldHemispheres(match).filter(isText), ...mayHoldParts(match)];
-  };
-
 /** A file as a table. A workbook may give several, one a sheet. */
 export async function textsOf(
   context: OpenContext,
   file: FoundFile,
   wanted: Wanted,
-  options: Partial<TableRequest> & { allColumns?: boolean },
+  options: Partial<TableRequest>,
 ): Promise<Text[]> {
-  const { name, format, folderColumns } = file;
+  const { name, format } = file;
   const { prefix, orLines, jsonPaths, converters } = wanted.spec;
   if (!format.table)
     throw inputError(`${name}: ${format.name} holds features, and no table. Export it as CSV.`);
@@ -52,7 +37,6 @@ export async function textsOf(
     converters,
     sheetPrefix: prefix,
     mayBeLines: orLines === 'sets',
-    needs: options.allColumns ? () => undefined : needsOf({ ...wanted, folderColumns }),
     hasRoles: (text) => findHeading(text.head, text, wanted)?.missing.length === 0,
   });
 }
@@ -84,11 +68,6 @@ export async function openTable(
   const files = await findInputs(context, paths, asked);
   const sources: Source[] = [];
   const empty: string[] = [];
-  const allColumns =
-    options.wholeRows ||
-    options.rejects !== undefined ||
-    options.report !== undefined ||
-    (options.named ?? []).length > 0;
   const twins = new Twins();
   for (const file of files) {
     context.signal?.throwIfAborted();
@@ -98,9 +77,7 @@ export async function openTable(
       continue;
     }
     for await (const found of unpacked(context, file, asked)) {
-      // A key's rows may be spread over files, so only a lone file can be narrowed.
-      const narrow = files.length === 1 && !found.neighbours ? options.narrow : undefined;
-      for (const text of await textsOf(context, found, wanted, { ...options, allColumns, narrow })) {
+      for (const text of await textsOf(context, found, wanted, options)) {
         const source = planText(text, wanted, options);
         if (source) sources.push(source);
         else empty.push(text.name);

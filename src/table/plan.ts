@@ -3,8 +3,8 @@ import type { TextSource } from '../engine/engine.js';
 import { inputError, oneOf } from '../errors.js';
 import type { ReadOptions } from '../formats/context.js';
 import type { Dialect } from '../formats/delimited/scanner.js';
-import type { Narrowing } from '../formats/parquet/parquet-text.js';
 import type { Text } from '../formats/source.js';
+import { type CellSelection, isTypedTable } from '../formats/typed-table.js';
 import { decodeLines, markLength } from '../io/encoding.js';
 import { findHeading, type Heading, requireRoles, type Wanted } from './heading/header.js';
 import { findNamedColumns, type NamedColumn } from './heading/named-columns.js';
@@ -42,10 +42,11 @@ export interface TablePlan {
   readonly wholeRows?: boolean;
 }
 
-export interface Source extends TextSource<TablePlan> {
-  readonly readableAgain: boolean;
-  readonly zone?: string;
-  readonly unread?: number;
+export interface Source
+  extends Omit<TextSource<TablePlan>, 'content'>, Pick<Text, 'content' | 'readableAgain' | 'zone'> {
+  /** Of a typed table: the rows that come before the data, and those that alone can matter. */
+  readonly skip: number;
+  readonly only?: CellSelection['only'];
   /** Each role's cells in the first rows. */
   readonly sample: Readonly<Record<string, string[]>>;
 }
@@ -55,10 +56,7 @@ export interface OpenOptions extends ReadOptions, TimeOptions, NumberOptions {
   wholeRows?: boolean;
   named?: readonly NamedColumn[];
   layout?: string;
-  rejects?: string;
-  report?: string;
   pseudonymize?: boolean;
-  narrow?: Narrowing;
   /** Line breaks in a sheet's cells become spaces. */
   onOneLine?: boolean;
 }
@@ -150,7 +148,7 @@ export function planText(text: Text, wanted: Wanted, options: OpenOptions): Sour
         : MARKS[oneOf('--decimal', options.decimal, ['point', 'comma'])],
   };
   if (text.uncomputed) requireComputed(text.uncomputed, plan);
-  const { content, gzipFile, estimatedSize, readableAgain, zone, unread } = text;
+  const { content, gzipFile, estimatedSize, readableAgain, zone } = text;
   return {
     name,
     content,
@@ -159,7 +157,7 @@ export function planText(text: Text, wanted: Wanted, options: OpenOptions): Sour
     newline,
     readableAgain,
     zone,
-    unread,
+    skip: isTypedTable(content) ? Math.max(0, recordsIn(text.head.subarray(0, end)) - 1) : 0,
     sample,
     preamble: end,
     plan,

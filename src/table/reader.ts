@@ -1,5 +1,5 @@
-import { bufferOf, textOf } from '../columns/bytes.js';
-import { type Cells, type Coded, faultOf, type Rows } from '../columns/rows.js';
+import { bufferOf } from '../columns/bytes.js';
+import { type Cells, type Coded, faultOf, type RowReader, type Rows } from '../columns/rows.js';
 import { CellDictionary, copyIn, newBytes, newInts } from '../columns/workspace.js';
 import type { Piece, PieceResult, Task } from '../engine/engine.js';
 import { decodePiece, flagBadLines } from '../formats/delimited/bad-lines.js';
@@ -56,11 +56,12 @@ export class PieceReader {
   /** For each row of the batch, 1 until it is rejected. */
   readonly kept: Uint8Array;
   /** Unquoting alters the text, so rejects are listed from a copy that lies this far on. */
-  readonly rawShift: number;
+  readonly rawShift: number = 0;
+  readonly listsRejects: boolean;
   private readonly ids: [role: string, column: IdColumn][];
   private readonly rejects: RejectLog;
   private readonly parser: TimeParser;
-  private badLines: number[];
+  private badLines: number[] = [];
   private count = 0;
   private unparsed = 0;
   private setAside = 0;
@@ -71,17 +72,21 @@ export class PieceReader {
     private readonly piece: TablePiece,
     private readonly params: ReadParams,
   ) {
-    const { plan, bytes, first, carry, final } = piece;
-    const { parts, badLines } = decodePiece(
-      bytes.subarray(first ? markLength(bytes) + plan.preamble : 0),
-      plan.encoding,
-      plan.dialect.newline,
-      carry,
-    );
-    const text = loadText(parts, plan.dialect.newline);
-    this.badLines = badLines;
-    this.rawShift = params.listRejects || plan.wholeRows ? copyIn(text).byteOffset - text.byteOffset : 0;
-    this.rows = rowsOf(text, plan, final);
+    const { plan, bytes, first, carry, final, part } = piece;
+    this.listsRejects = params.listRejects;
+    if (part) this.rows = (part as RowReader)(bytes, params.listRejects);
+    else {
+      const { parts, badLines } = decodePiece(
+        bytes.subarray(first ? markLength(bytes) + plan.preamble : 0),
+        plan.encoding,
+        plan.dialect.newline,
+        carry,
+      );
+      const text = loadText(parts, plan.dialect.newline);
+      this.badLines = badLines.map((line) => text.byteOffset + line);
+      this.rawShift = params.listRejects || plan.wholeRows ? copyIn(text).byteOffset - text.byteOffset : 0;
+      this.rows = rowsOf(text, plan, final);
+    }
     plan.constants.forEach((value, at) => this.rows.addConstant(plan.dialect.width + at, value));
     this.kept = newBytes(this.rows.capacity);
     this.rejects = new RejectLog(task, params.listRejects);
@@ -118,13 +123,23 @@ export class PieceReader {
   }
 
   numbers(role: string): NumberColumn {
-    return new NumberColumn(this.rows, this.cells(role), this.piece.plan, role);
+    const typed = this.rows.typed?.(this.piece.plan.cells[role]);
+    return new NumberColumn(
+      this.rows,
+      typed?.kind === 'number' ? typed : this.cells(role),
+      this.piece.plan,
+      role,
+    );
   }
 
   /** A time of day alone takes its date from the role `date`. */
   times(role: string, dateRole = 'date'): TimeColumn {
     const dates = dateRole in this.piece.plan.cells ? this.coded(dateRole) : undefined;
-    return new TimeColumn(this.rows, this.cells(role), dates, this.parser, this.params.period);
+    const typed = this.rows.typed?.(this.piece.plan.cells[role]);
+    const fits =
+      typed &&
+      (typed.kind === 'number' ? this.parser.epoch : this.parser.allowsSplitting && !this.parser.epoch);
+    return new TimeColumn(this.rows, fits ? typed : this.cells(role), dates, this.parser, this.params.period);
   }
 
   /** Moves to the next batch, whose rows all have their cells. */
@@ -172,12 +187,12 @@ export class PieceReader {
 
   /** Rejects a row that cannot be parsed. Too many of these stop the run. */
   rejectUnparsed(row: number, reason: string): void {
-    const { bytes, lines, rowStarts, rowEnds } = this.rows;
+    const { lines } = this.rows;
     this.unparsed++;
     if (lines[row] < (this.firstUnparsed?.line ?? Infinity)) {
       const text = this.params.conceal
         ? '(withheld under --pseudonymize)'
-        : textOf(bytes, rowStarts[row], Math.min(rowEnds[row], rowStarts[row] + 1000));
+        : this.rows.line(row).slice(0, 1000);
       this.firstUnparsed = { line: lines[row], reason, text };
     }
     this.reject(row, reason);

@@ -3,6 +3,7 @@ import type { Engine, Kernel, MapOptions, Stage } from '../engine/engine.js';
 import { type CitytraceError, inputError } from '../errors.js';
 import { formatCount, printable } from '../wording.js';
 import { nameOfRole } from './heading/named-columns.js';
+import { mapSourceOf } from './pieces.js';
 import type { Source } from './plan.js';
 import type { ReadParams, ReadResult, TablePiece } from './reader.js';
 import type { PieceIndex } from './rejects.js';
@@ -48,7 +49,13 @@ export async function scanTable<Params extends ReadParams, Result extends ReadRe
     if (unparsed > ROWS_TO_GIVE_UP && unparsed > 100 * parsed)
       throw wrongLayout(sources[result.source], file, params);
   };
-  const stage = await engine.map(drain ? 'convert' : 'read', kernel, params, sources, { check, drain });
+  const stage = await engine.map(
+    drain ? 'convert' : 'read',
+    kernel,
+    params,
+    sources.map((source) => mapSourceOf(source, params.listRejects)),
+    { check, drain },
+  );
 
   const evidence = byFile.map((results) => mergeEvidence(results.map((result) => result.times)));
   const settled = sources.map((source, number) => withSettledOrder(source, evidence[number]));

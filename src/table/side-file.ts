@@ -1,12 +1,11 @@
 import { faultOf } from '../columns/rows.js';
 import { inputError } from '../errors.js';
 import type { OpenContext } from '../formats/context.js';
-import { findFiles } from '../formats/find-files.js';
 import { wrongEncoding } from '../io/encoding.js';
-import { peek } from '../io/streams.js';
 import { printable } from '../wording.js';
 import { openTable } from './open.js';
 import { withOwnEncoding } from './own-encoding.js';
+import { type FirstPieces, firstPieces } from './pieces.js';
 import type { OpenOptions } from './plan.js';
 import { plainReader } from './reader.js';
 import type { Input, TableSpec } from './spec.js';
@@ -44,63 +43,65 @@ async function readRows(
   { map, encoding, sheet, rawText, decimal }: OpenOptions,
 ): Promise<SideRow[]> {
   const rows: SideRow[] = [];
-  for (const { name, content, plan } of await openTable(context, input, spec, {
-    map,
-    encoding,
-    sheet,
-    rawText,
-    decimal,
-  })) {
-    const [file] =
-      typeof content === 'function'
-        ? [{ read: content }]
-        : await findFiles([content.path], context.signal, context.remote);
+  for (const source of await openTable(context, input, spec, { map, encoding, sheet, rawText, decimal })) {
     // Counted as it is read, since a pipe or an archive does not tell its size.
-    const { head: bytes, whole, ...rest } = await peek(file.read(), MAX_SIDE_FILE_BYTES + 1);
-    await rest.close();
+    const { pieces, whole } = await firstPieces(context, source, MAX_SIDE_FILE_BYTES);
     if (!whole)
       throw inputError(
-        `${name}: too large for --${spec.prefix} (over 256 MB). Check that it is the right file.`,
+        `${source.name}: too large for --${spec.prefix} (over 256 MB). Check that it is the right file.`,
       );
-    const reader = plainReader({ plan, bytes, first: true, final: true });
-    const shape = spec.shapes.find((one) => one.name === plan.shape) ?? spec.shapes[0];
-    const roles = Object.keys(shape.roles);
-    const columns = Object.fromEntries(
-      Object.entries(plan.cells).map(([role, cell]) => [role, plan.header[cell]]),
-    );
-    const batch = reader.rows;
-    while (reader.nextWithFaults()) {
-      for (let row = 0; row < batch.count; row++) {
-        const fault = faultOf(batch.flags[row]);
-        const place = `${name}, row ${plan.preambleLines + batch.lines[row] + 1}`;
-        if (fault === 'repeated_header') continue;
-        if (fault === 'bad_encoding') throw wrongEncoding(place, plan.encoding);
-        if (fault && isIdReason(fault)) {
-          const { column, id } = reader.firstNoId!;
-          throw inputError(explainNoId(place, column, fault, printable(id)));
-        }
-        // People leave the last cells off when they type such a file.
-        const shortOnly = fault === 'bad_field_count' && batch.cellCounts[row] < plan.dialect.width;
-        if (fault && !shortOnly)
-          throw inputError(`${place}: cannot be read (${fault}). Mend or remove the row.`);
-        const line = batch
-          .string({ starts: batch.rowStarts, ends: batch.rowEnds }, row)
-          .trim()
-          .replace(/^"(.*)"$/, '$1');
-        const cells = roles.map((role) => [role, batch.string(reader.cells(role), row)] as const);
-        rows.push({
-          place,
-          file: name,
-          columns,
-          numbers: Object.fromEntries(
-            cells
-              .filter(([role]) => shape.roles[role].number)
-              .map(([role]) => [role, readRole(plan, role, (key) => batch.string(reader.cells(key), row))]),
-          ),
-          values: { ...Object.fromEntries(cells), ...(plan.shape === 'lines' && { [roles[0]]: line }) },
-        });
-      }
-    }
+    let before = source.plan.preambleLines;
+    for (const piece of pieces) before += addRows(rows, piece, spec, before);
   }
   return rows;
+}
+
+const unquoted = (line: string): string => line.trim().replace(/^"(.*)"$/, '$1');
+
+/** Returns how many lines the piece has. */
+function addRows(
+  rows: SideRow[],
+  piece: FirstPieces['pieces'][0],
+  spec: TableSpec,
+  linesBefore: number,
+): number {
+  const [{ plan }, { name }, reader] = [piece, piece.plan, plainReader(piece)];
+  const shape = spec.shapes.find((one) => one.name === plan.shape) ?? spec.shapes[0];
+  const roles = Object.keys(shape.roles);
+  const columns = Object.fromEntries(
+    Object.entries(plan.cells).map(([role, cell]) => [role, plan.header[cell]]),
+  );
+  const batch = reader.rows;
+  while (reader.nextWithFaults()) {
+    for (let row = 0; row < batch.count; row++) {
+      const fault = faultOf(batch.flags[row]);
+      const place = `${name}, row ${linesBefore + batch.lines[row] + 1}`;
+      if (fault === 'repeated_header') continue;
+      if (fault === 'bad_encoding') throw wrongEncoding(place, plan.encoding);
+      if (fault && isIdReason(fault)) {
+        const { column, id } = reader.firstNoId!;
+        throw inputError(explainNoId(place, column, fault, printable(id)));
+      }
+      // People leave the last cells off when they type such a file.
+      const shortOnly = fault === 'bad_field_count' && batch.cellCounts[row] < plan.dialect.width;
+      if (fault && !shortOnly)
+        throw inputError(`${place}: cannot be read (${fault}). Mend or remove the row.`);
+      const cells = roles.map((role) => [role, batch.string(reader.cells(role), row)] as const);
+      rows.push({
+        place,
+        file: name,
+        columns,
+        numbers: Object.fromEntries(
+          cells
+            .filter(([role]) => shape.roles[role].number)
+            .map(([role]) => [role, readRole(plan, role, (key) => batch.string(reader.cells(key), row))]),
+        ),
+        values: {
+          ...Object.fromEntries(cells),
+          ...(plan.shape === 'lines' && { [roles[0]]: unquoted(batch.line(row)) }),
+        },
+      });
+    }
+  }
+  return batch.lineCount;
 }

@@ -42,7 +42,7 @@ export class Twins {
 
   add(source: Source, { folderColumns = [] }: InputFile): void {
     const { name, content, preamble, plan } = source;
-    const isPlain = typeof content !== 'function' && content.path === name && plan.syntax === 'delimited';
+    const isPlain = 'path' in content && content.path === name && plan.syntax === 'delimited';
     // Whether day and month are settled, and the decimal mark, depend on the rows of each file.
     if (!isPlain || plan.times.yearLast || plan.decimal === ',') return;
     const start = this.startOf(name, content.size);

@@ -2,7 +2,7 @@ import { sum } from '../../columns/sort.js';
 import { type Failure, toFailure } from '../../errors.js';
 import type { Piece, Split, Task } from '../engine.js';
 import { type KernelName, loadKernel, type RunTask } from '../kernels.js';
-import { lengthOf, readRanges } from '../splits.js';
+import { lengthOf, openedPart, readRanges } from '../splits.js';
 import {
   type Addresses,
   type Emitted,
@@ -74,7 +74,7 @@ export class Runner {
       ]);
       const result: unknown = await this.runTask(
         task,
-        piece && { ...piece, bytes: this.bytesOf(piece.content) },
+        piece && { ...piece, part: await openedPart(piece), bytes: this.bytesOf(piece.content) },
       );
       flush();
       return { result, segments };

@@ -1,6 +1,6 @@
 import { deserialize, serialize } from 'node:v8';
 import type { Failure } from '../../errors.js';
-import type { Piece } from '../engine.js';
+import type { Split } from '../engine.js';
 import type { KernelName } from '../kernels.js';
 
 // What passes between the engine and `task.ts`. TRANSFORM does not escape tabs or line breaks, so
@@ -62,7 +62,11 @@ export const decodeReport = (text: string): TaskReport =>
   deserialize(Buffer.from(text, 'base64')) as TaskReport;
 
 /** A source that its format has cut travels as a text with one of these a line. */
-export type SplitLine = Pick<Piece<unknown>, 'bytes' | 'part'>;
+export interface SplitLine extends Pick<Split, 'part'> {
+  readonly bytes: Uint8Array;
+  /** Relative to the package. */
+  readonly opener?: string;
+}
 
 export const encodeSplit = (split: SplitLine): string => serialize(split).toString('base64');
 export const decodeSplit = (line: string): SplitLine => deserialize(Buffer.from(line, 'base64')) as SplitLine;

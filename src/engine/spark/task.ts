@@ -7,6 +7,7 @@ import { sum } from '../../columns/sort.js';
 import { inputError, toFailure } from '../../errors.js';
 import { lineTooLong, MAX_LINE_BYTES, type Piece, type Task } from '../engine.js';
 import { loadKernel } from '../kernels.js';
+import { openedPart } from '../splits.js';
 import {
   BlockJoiner,
   encodeReport,
@@ -77,7 +78,7 @@ async function runTask(
   };
   let outcome;
   try {
-    outcome = { result: await runKernel(task, input()) };
+    outcome = { result: await runKernel(task, await input()) };
   } catch (error) {
     outcome = { failure: toFailure(error) };
   }
@@ -123,6 +124,11 @@ async function runGroups(): Promise<void> {
   await finish();
 }
 
+async function openSplit(line: string): Promise<Pick<Piece<unknown>, 'bytes' | 'part'>> {
+  const { bytes, part, opener } = decodeSplit(line);
+  return { bytes, part: await openedPart({ part, opener: opener && new URL(opener, PACKAGE_ROOT).href }) };
+}
+
 async function runPieces({ splits, sources, pieceBytes, carries, finals }: MapSetup): Promise<void> {
   const text = new ByteBuffer(pieceBytes + 2 ** 16);
   let split: FilePart | undefined;
@@ -133,7 +139,7 @@ async function runPieces({ splits, sources, pieceBytes, carries, finals }: MapSe
     const { source, firstPiece, pieces, startsFile } = split;
     const { name, plan, holdsSplits } = sources[source];
     const number = firstPiece + done;
-    await runTask(number, new Map(), (): Piece<unknown> => {
+    await runTask(number, new Map(), async (): Promise<Piece<unknown>> => {
       if (tooLong) throw lineTooLong(name);
       // No split fills its last piece, unless it is a compressed file that expands beyond all measure.
       if (done + 1 === pieces)
@@ -141,7 +147,7 @@ async function runPieces({ splits, sources, pieceBytes, carries, finals }: MapSe
       return {
         plan,
         source,
-        ...(holdsSplits ? decodeSplit(textOf(text.contents())) : { bytes: text.contents() }),
+        ...(holdsSplits ? await openSplit(textOf(text.contents())) : { bytes: text.contents() }),
         first: startsFile && done === 0,
         carry: carries.get(number),
         final: finals.has(number),

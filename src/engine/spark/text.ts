@@ -11,6 +11,7 @@ import { bytesOf } from '../splits.js';
 import { encodeSplit, type FilePart, type MapSetup, type TaskReport } from './protocol.js';
 import type { Session } from './session.js';
 import { fileNumber, linesOfText } from './sql.js';
+import { PACKAGE_ROOT } from './submit.js';
 
 // How text reaches `map`. Spark splits each file at fixed offsets, and each task cuts its splits into
 // pieces. Every split is given a range of piece numbers in advance, so tasks need not hear of each other.
@@ -49,12 +50,12 @@ function asText(
   const lineStarts: number[] = [];
   async function* content(): AsyncGenerator<Uint8Array> {
     let written = 0;
-    for await (const { content, part } of splits(size)) {
+    for await (const { content, part, opener } of splits(size)) {
       const bytes =
         content instanceof Uint8Array || !isRemote(content.path)
           ? bytesOf(content)
           : await fetched(session, content);
-      const line = utf8(`${encodeSplit({ bytes, part })}\n`);
+      const line = utf8(`${encodeSplit({ bytes, part, opener: opener?.slice(PACKAGE_ROOT.href.length) })}\n`);
       lineStarts.push(written);
       written += line.length;
       yield line;

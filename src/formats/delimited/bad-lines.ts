@@ -34,10 +34,10 @@ export function decodePiece(
   return { parts: [...parts, Buffer.concat(lines)], badLines };
 }
 
-/** Flags the rows of a batch that have such a line. Returns the lines that lie after the batch. */
-export function flagBadLines({ text, count, rowEnds, flags }: Rows, badLines: number[]): number[] {
+/** Flags the rows of a batch that have such a line, by its address. Returns the lines that lie after the batch. */
+export function flagBadLines({ count, rowEnds, flags }: Rows, badLines: number[]): number[] {
   let next = 0;
   for (let row = 0; row < count; row++)
-    for (; text.byteOffset + badLines[next] < rowEnds[row]; next++) flags[row] |= FAULTS.bad_encoding;
+    for (; badLines[next] < rowEnds[row]; next++) flags[row] |= FAULTS.bad_encoding;
   return badLines.slice(next);
 }

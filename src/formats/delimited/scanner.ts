@@ -33,11 +33,11 @@ export class Scanner extends Rows {
 
   /** `text` comes from `loadText`. If it is `final`, a quote that it leaves open is a stray one. */
   constructor(
-    text: Uint8Array,
+    readonly text: Uint8Array,
     private readonly dialect: Dialect,
     final: boolean,
   ) {
-    super(text, dialect.used);
+    super(text.length, dialect.used);
     const { delimiter, newline, width, byRecord = false } = dialect;
     const header = copyIn(utf8(dialect.header ?? ''));
     wasm.startScan(

@@ -8,6 +8,7 @@ import { loadText } from '../delimited/scanner.js';
 import { findFiles } from '../find-files.js';
 import { MAX_COLUMNS } from '../limits.js';
 import type { Keys, Text } from '../source.js';
+import type { Lines } from '../typed-table.js';
 import { cellText, parseRecord } from './line-rows.js';
 
 // Writers of JSON leave out the keys that have no value, so any line may bring a column. All the keys are
@@ -59,7 +60,7 @@ async function kept(context: OpenContext, text: Text): Promise<Text> {
 }
 
 async function* keysOfPieces(context: OpenContext, text: Text): AsyncGenerator<Keys> {
-  const { name, content, gzipFile, estimatedSize, newline } = text;
+  const [{ name, gzipFile, estimatedSize, newline }, content] = [text, text.content as Lines];
   const source: TextSource<{ newline: number }> = {
     ...{ name, content, gzipFile, estimatedSize, newline },
     preamble: 0,

@@ -9,11 +9,11 @@ export class LineRows extends Rows {
   private position = 0;
 
   constructor(
-    text: Uint8Array,
+    private readonly text: Uint8Array,
     private readonly newline: number,
     used: readonly number[] = [],
   ) {
-    super(text, used);
+    super(text.length, used);
   }
 
   next(): boolean {

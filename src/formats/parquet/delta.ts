@@ -1,18 +1,14 @@
 import { existsSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { unescape } from 'node:querystring';
-import { divideMemory } from '../../engine/local/budget.js';
-import { TempFolder } from '../../io/temp.js';
 import { type CitytraceError, inputError } from '../../errors.js';
-import { sqlParquet, withDuckDb } from './parquet.js';
 import { type FolderColumns, valueOfPartition } from '../../io/partitions.js';
 
 // A Delta table keeps the files of its old versions. Its log says which are the table today.
 
-/** A checkpoint gives a map as a list. */
-type LogMap = Record<string, string | null> | { key: string; value: string | null }[];
+/** A checkpoint gives a `Map`. */
+type LogMap = Record<string, string | null> | Map<string, string | null>;
 
 interface FileAction {
   readonly path: string;
@@ -36,7 +32,7 @@ const COMMIT = /^(\d{20})\.json$/;
 const CHECKPOINT = /^(\d{20})\.checkpoint(?:\.\d{10}\.(\d{10}))?\.parquet$/;
 
 const entriesOf = (map?: LogMap | null): [string, string | null][] =>
-  Array.isArray(map) ? map.map(({ key, value }) => [key, value]) : Object.entries(map ?? {});
+  map instanceof Map ? [...map] : Object.entries(map ?? {});
 
 const unreadable = (table: string, why: string): CitytraceError =>
   inputError(`${table}: this Delta table ${why}. Export its rows as plain Parquet or CSV.`);
@@ -55,12 +51,9 @@ function lastCheckpoint(names: readonly string[]): { version: number; parts: str
   return last;
 }
 
-async function readCheckpoint(path: string, signal?: AbortSignal): Promise<Action[]> {
-  const context = { limits: divideMemory(2 ** 30, 1), temp: new TempFolder(tmpdir()), signal };
-  const query = `SELECT COLUMNS('^(add|metaData|protocol|sidecar)$') FROM ${sqlParquet(path)}`;
-  return withDuckDb(path, context, async (database) =>
-    (await database.runAndReadAll(query)).getRowObjectsJS(),
-  ).finally(() => context.temp.remove());
+async function readCheckpoint(path: string): Promise<Action[]> {
+  const { readRecords } = await import('./read/whole.js');
+  return readRecords(path, ['add', 'metaData', 'protocol', 'sidecar']);
 }
 
 async function readCommit(table: string, path: string, signal?: AbortSignal): Promise<Action[]> {
@@ -80,7 +73,7 @@ async function* versionsOf(table: string, signal?: AbortSignal): AsyncGenerator<
   const commits = names.filter((name) => COMMIT.test(name) && parseInt(name) > version);
   if (parts.length + commits.length === 0 || commits.some((name, at) => parseInt(name) !== version + 1 + at))
     throw unreadable(table, 'has a log that lacks some versions, or a checkpoint of an unknown kind');
-  for (const part of parts) yield readCheckpoint(join(log, part), signal);
+  for (const part of parts) yield readCheckpoint(join(log, part));
   for (const commit of commits) yield readCommit(table, join(log, commit), signal);
 }
 

@@ -32,7 +32,7 @@ async function inspectFile(
   if (!file.format.table || /\.geoparquet$/i.test(file.name)) return [await asFeatures()];
   const canReopen = file.size !== undefined;
   const wanted = { spec: ANY_TABLE, map: {} };
-  const texts = await textsOf(context, file, wanted, { ...options, allColumns: true, onlyHeads: true });
+  const texts = await textsOf(context, file, wanted, { ...options, onlyHeads: true });
   const found: Inspection[] = [];
   for (const text of texts) {
     const head = textOf(text.head).trim();

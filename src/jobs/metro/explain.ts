@@ -15,7 +15,7 @@ import { countOthers, type Evidence, lineUp, type Shown } from './join/evidence.
 import { pairDefaults, type PairOptions, parseCriterion, parseMatch, ruleFor } from './join/options.js';
 import { makeRides } from './join/stages.js';
 import { findCards, unknownCards } from './named-cards.js';
-import { neighbourhoodOf } from './neighbourhood.js';
+import { neighbourhoodOf } from './read/neighbourhood.js';
 import { INFERRED_WORDS } from './read/legs.js';
 import { groupTrips, loadTaps } from './read/load.js';
 import { type MetroOptions, TRIP_DEFAULTS } from './read/rules.js';

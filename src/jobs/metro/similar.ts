@@ -13,7 +13,7 @@ import { planCounting } from './join/rarity.js';
 import { isPlainJoin } from './join/search.js';
 import { makeRides } from './join/stages.js';
 import { findCards, type NamedCard, readCardIds, unknownCards } from './named-cards.js';
-import { neighbourhoodOf } from './neighbourhood.js';
+import { neighbourhoodOf } from './read/neighbourhood.js';
 import { whyNoTrips } from './read/findings.js';
 import { groupTrips, loadTaps } from './read/load.js';
 import { type MetroOptions, TRIP_DEFAULTS } from './read/rules.js';

@@ -1,6 +1,6 @@
 import { Texts } from '../../columns/texts.js';
 import { kernel } from '../../engine/engine.js';
-import type { OutputColumn, RowFormat } from '../../formats/encode/encoder.js';
+import type { RowFormat } from '../../formats/encode/encoder.js';
 import { SortedWriter } from '../../formats/encode/sorted.js';
 import { Report } from '../../report/report.js';
 import type { Result } from '../../run/options.js';
@@ -10,6 +10,7 @@ import { CardTrips, type TripParams, type TripsResult } from './read/card-trips.
 import { whyNoTrips } from './read/findings.js';
 import { INFERRED_WORDS } from './read/legs.js';
 import { groupTrips, loadTaps } from './read/load.js';
+import { TRIP_COLUMNS } from './read/records.js';
 import { type MetroOptions, serviceDay, TRIP_DEFAULTS } from './read/rules.js';
 import { reportNetwork } from './report/network.js';
 
@@ -24,16 +25,6 @@ export interface Trip {
   exited: string | null;
   inferred: 'origin' | 'destination' | null;
 }
-
-export const TRIP_COLUMNS: OutputColumn[] = [
-  { name: 'card', type: 'text' },
-  { name: 'day', type: 'date' },
-  { name: 'origin', type: 'text' },
-  { name: 'destination', type: 'text' },
-  { name: 'entered', type: 'time' },
-  { name: 'exited', type: 'time' },
-  { name: 'inferred', type: 'text' },
-];
 
 export const writeTrips = kernel<TripParams & { format: RowFormat }, TripsResult>(
   import.meta.url,

@@ -41,7 +41,7 @@ export const convertFixes = kernel<
   const { rows, kept } = reader.table;
   const encoder = new BatchEncoder(params.format, reader.outputColumns());
   const order = newInts(rows.capacity);
-  const written = encoder.collector(Math.ceil(1.2 * rows.text.length));
+  const written = encoder.collector(Math.ceil(1.2 * rows.size));
   while (reader.next()) {
     let count = 0;
     for (let row = 0; row < rows.count; row++) {

@@ -9,6 +9,7 @@ import { chunksOf, damaged, type VectorOptions, type VectorSource } from '../../
 import type { Text } from '../../formats/source.js';
 import type { Crs } from '../../geo/crs-plain.js';
 import { crsOf, crsOfCode } from '../../geo/crs.js';
+import type { Lines } from '../../formats/typed-table.js';
 import type { Chunks } from '../../io/chunks.js';
 import { mapFor } from '../heading/roles.js';
 import { planText, type Source } from '../plan.js';
@@ -84,7 +85,7 @@ async function* recordsOf(source: Source, columns: { cell: number; type: Field['
     return out.contents();
   };
   for await (const { content: bytes } of cutPieces(
-    { ...source, content: () => chunksOf(source) },
+    { ...source, content: () => chunksOf({ content: source.content as Lines }) },
     PIECE_BYTES,
   )) {
     if (breaksOff(bytes as Uint8Array)) throw damaged(source.name, 'table');

@@ -1,4 +1,4 @@
-import type { Cells, Coded, Rows } from '../../columns/rows.js';
+import { type Cells, type Coded, isTyped, type Rows, type TypedCells } from '../../columns/rows.js';
 import { DAY } from '../../columns/time/units.js';
 import { CellDictionary, newBytes, newDoubles, newInts, wasm } from '../../columns/workspace.js';
 import { parsePlainNumbers } from '../values/numbers.js';
@@ -33,6 +33,7 @@ export class TimeColumn {
   private readonly dictionary = new CellDictionary();
   private readonly surroundings: Surroundings[] = [];
   private readonly dateSurroundings: Surroundings[] = [];
+  private hasSeenText = false;
   private last = { text: '', midnight: NaN, offset: NaN };
 
   constructor(
@@ -51,7 +52,8 @@ export class TimeColumn {
   read(): void {
     const { rows, cells, codes, values, outside, dates, parser, surroundings, dateSurroundings } = this;
     const { from, to } = this.period;
-    if (parser.allowsSplitting) {
+    if (isTyped(cells) && cells.kind !== 'number') return this.readTyped(cells);
+    if (parser.allowsSplitting && !isTyped(cells)) {
       const { address } = this.dictionary;
       wasm.splitTimes(
         address,
@@ -84,6 +86,27 @@ export class TimeColumn {
       const isPlain = !hasZone && wall > earliest && wall < latest && Number.isNaN(offset);
       const time = (values[row] = isPlain ? wall : parser.stored(wall, offset));
       if (isBounded && this.isOutside(wall, time)) outside[row] = 1;
+    }
+  }
+
+  private readTyped(cells: TypedCells): void {
+    const { values, outside, parser } = this;
+    const { from, to } = this.period;
+    const isBounded = from.time > -Infinity || to.time < Infinity;
+    const offset = cells.kind === 'instant' ? 0 : NaN;
+    const isAsStored = offset === 0 || parser.plan.zone === undefined;
+    const [earliest, latest] = ORDINARY_TIMES;
+    cells.read(values);
+    for (let row = 0, count = this.rows.count; row < count; row++) {
+      let wall = values[row];
+      // The parser sees one time as text, and so learns what kind they all are.
+      const isPlain = wall > earliest && wall < latest && this.hasSeenText;
+      if (!isPlain) {
+        wall = this.byPattern(row).midnight;
+        this.hasSeenText ||= !Number.isNaN(wall);
+      }
+      if (!isPlain || !isAsStored) values[row] = parser.stored(wall, offset);
+      if (isBounded) outside[row] = Number(this.isOutside(wall, values[row]));
     }
   }
 

@@ -54,10 +54,6 @@ function namedParts(header: readonly string[], { cell }: AngleColumn): number[] 
   return [cell + 1, cell + 2].slice(0, count < 0 ? undefined : count);
 }
 
-/** For a reader that leaves out the columns which no role needs. */
-export const mayHoldParts = (table: Table): number[] =>
-  angleColumns(table).flatMap((column) => namedParts(table.header, column));
-
 /** `lat_min` may be a minimum and `min` a time, but not after each of two columns of whole degrees. */
 function findParts({ header }: Table, columns: AngleColumn[], rows: string[][]): number[][] {
   // Under a merged cell, the name is in the next row.
@@ -83,10 +79,6 @@ function candidates({ header, cells }: Table, column: AngleColumn): Record<'name
     ),
   };
 }
-
-/** For a reader that leaves out the columns which no role needs. */
-export const mayHoldHemispheres = (table: Table): number[] =>
-  angleColumns(table).flatMap((column) => Object.values(candidates(table, column)).flat());
 
 function findHemispheres(table: Table, columns: AngleColumn[], rows: string[][]): (number | undefined)[] {
   const found = columns.map((column) => {

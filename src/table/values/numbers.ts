@@ -1,4 +1,4 @@
-import type { Cells, Rows, SpelledNumbers } from '../../columns/rows.js';
+import { type Cells, isTyped, type Rows, type SpelledNumbers } from '../../columns/rows.js';
 import { PLAIN_NUMBER } from '../../columns/spelling.js';
 import { newDoubles, newInts, wasm } from '../../columns/workspace.js';
 import { inputError } from '../../errors.js';
@@ -98,15 +98,20 @@ export function readRole(
   return angle ? signedDegrees(angle, anglePlan, beside) : NaN;
 }
 
-/** Fills `values` from the cells that are plain decimals, and NaN. Returns how many are NaN. */
-export const parsePlainNumbers = (
+/** Fills `values` from the cells that are plain decimals, and NaN. Returns 0 if none is NaN. */
+export function parsePlainNumbers(
   rows: Rows,
   cells: Cells,
   mark: DecimalMark,
   values: Float64Array,
   spelledEnds?: Int32Array,
-): number =>
-  wasm.parseNumbers(
+): number {
+  if (isTyped(cells)) {
+    cells.read(values);
+    spelledEnds?.fill(0);
+    return Number(values.subarray(0, rows.count).includes(NaN));
+  }
+  return wasm.parseNumbers(
     cells.starts.byteOffset,
     cells.ends.byteOffset,
     rows.count,
@@ -114,6 +119,7 @@ export const parsePlainNumbers = (
     values.byteOffset,
     spelledEnds?.byteOffset ?? 0,
   );
+}
 
 /** A column of numbers. */
 export class NumberColumn {

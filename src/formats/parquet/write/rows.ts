@@ -3,6 +3,7 @@ import { sum } from '../../../columns/sort.js';
 import { bytesAt, copyIn, intsIn, wasm, withScratch } from '../../../columns/workspace.js';
 import type { Chunks, RowChunks } from '../../../io/chunks.js';
 import { isText, ROW_MARK, type RowFormat } from '../../encode/encoder.js';
+import { FORMAT_KEY, ZONE_KEY } from '../keys.js';
 import { assembleFile, type EncodedGroups, GROUP_BYTES, type GroupFacts } from './file.js';
 import { writeChunk } from './pages.js';
 import { type ParquetColumn, STORAGE } from './types.js';
@@ -104,6 +105,6 @@ async function* encodedGroups(format: RowFormat, chunks: RowChunks): AsyncGenera
 /** The bytes of a Parquet file. It is marked as ours, and notes its zone, since Parquet keeps only instants. */
 export const parquetOfRows = (format: RowFormat, chunks: RowChunks): Chunks =>
   assembleFile(columnsOf(format), encodedGroups(format, chunks), () => ({
-    'citytrace.format': '1',
-    ...(format.zone !== undefined && { 'citytrace.timezone': format.zone }),
+    [FORMAT_KEY]: '1',
+    ...(format.zone !== undefined && { [ZONE_KEY]: format.zone }),
   }));

@@ -146,7 +146,7 @@ class RecordReader {
     const sample = sampleOf(
       this.params.rule,
       records,
-      piece.bytes.length / this.params.bytesPerSample,
+      this.table.rows.size / this.params.bytesPerSample,
       task.partition,
     );
     return { ...this.table.finish(), numbered, records: records.rows.length, blank, sample, positions };
@@ -235,7 +235,7 @@ class RecordReader {
 
   private keepObject(row: number, isFaulty: boolean): void {
     const { rows } = this.table;
-    const line = rows.string({ starts: rows.rowStarts, ends: rows.rowEnds }, row).trim();
+    const line = rows.line(row).trim();
     this.wholeRows.addString(isFaulty ? JSON.stringify({ [this.piece.plan.header[0]]: line }) : line);
   }
 

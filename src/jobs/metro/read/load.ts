@@ -1,7 +1,6 @@
 import { sum } from '../../../columns/sort.js';
 import type { Dataset, Kernel, Stage } from '../../../engine/engine.js';
 import { inputError } from '../../../errors.js';
-import type { Narrowing } from '../../../formats/parquet/parquet-text.js';
 import type { Run } from '../../../run/run.js';
 import { checkMap } from '../../../table/heading/roles.js';
 import { partitionCount } from '../../../table/keyed.js';
@@ -12,6 +11,7 @@ import type { Input } from '../../../table/spec.js';
 import { parsePeriod, requireTimesOfDay, settleLocalZone } from '../../../table/time/settle.js';
 import { pseudonymKey, spellingsOf } from '../../../table/values/pseudonym.js';
 import { plural } from '../../../wording.js';
+import { narrowed, type Neighbourhood } from './neighbourhood.js';
 import type { TripParams, TripsResult } from './card-trips.js';
 import { checkTypes, reportImputing, reportUnlisted } from './findings.js';
 import { readTaps } from './read-taps.js';
@@ -38,7 +38,7 @@ export interface Loaded {
 export interface Needs {
   /** Cards whose trips `groupTrips` is to return. */
   readonly named?: readonly string[];
-  readonly narrow?: Narrowing;
+  readonly narrow?: Neighbourhood;
   readonly keepsSingleJourneys?: boolean;
   /** The command itself reports those of `unlisted` that it may name. */
   readonly hidesSomeStations?: boolean;
@@ -63,10 +63,11 @@ export async function loadTaps(
       ? []
       : await readSideFile(run, options.stations, STATIONS, options, options.stationsEncoding);
   const known = knownStations(listed);
-  const { sources, timezone } = inNotedZone(
-    await openTable(run, input, TAPS, { ...options, narrow }),
+  const { sources: whole, timezone } = inNotedZone(
+    await openTable(run, input, TAPS, options),
     options.timezone,
   );
+  const sources = narrow ? await narrowed(run.engine, whole, narrow) : whole;
   const shape = shapeOf(sources);
 
   const { listRejects } = run;

@@ -1,6 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { usageError } from '../../../errors.js';
 import type { OpenContext } from '../../../formats/context.js';
+import type { Lines } from '../../../formats/typed-table.js';
 import type { Chunks } from '../../../io/chunks.js';
 import { openTable } from '../../../table/open.js';
 import type { OpenOptions } from '../../../table/plan.js';
@@ -17,5 +18,6 @@ export async function* workbookLines(
     onOneLine: true,
   });
   if (other) throw usageError('--sheet: a stream is read from one sheet. Run the command once for each.');
-  yield* typeof content === 'function' ? content() : createReadStream(content.path);
+  const lines = content as Lines;
+  yield* typeof lines === 'function' ? lines() : createReadStream(lines.path);
 }

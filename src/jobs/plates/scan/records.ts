@@ -63,8 +63,8 @@ export const partitionReads = kernel<PartitionParams, ReadPlatesResult & { trail
     const words = newInts(reader.table.rows.capacity);
     const [x, y] = reader.positions.map(({ values }) => values);
     const trail = params.trail === undefined ? undefined : new TrailCollector(reader, params.trail);
-    const { rows, kept, rawShift } = reader.table;
-    const sent = { rows, rawShift, kept: params.onlyTrail ? trail!.matches : kept };
+    const { rows, kept, rawShift, listsRejects } = reader.table;
+    const sent = { rows, rawShift, listsRejects, kept: params.onlyTrail ? trail!.matches : kept };
     const writer = new KeyedWriter(task, sent, partitions, {
       key: reader.plates,
       payload: readRecord(carried),

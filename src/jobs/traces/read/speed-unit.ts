@@ -1,9 +1,8 @@
 import { MINUTE, SECOND } from '../../../columns/time/units.js';
 import { SPEED_UNITS } from '../../../command/units.js';
 import type { OpenContext } from '../../../formats/context.js';
-import { findFiles } from '../../../formats/find-files.js';
 import { distanceFor } from '../../../geo/distance.js';
-import { peek } from '../../../io/streams.js';
+import { firstPieces } from '../../../table/pieces.js';
 import type { Source } from '../../../table/plan.js';
 import { parsePeriod } from '../../../table/time/settle.js';
 import { FixReader, type ReadFixesParams } from './fix-reader.js';
@@ -64,23 +63,6 @@ function ratiosIn(reader: FixReader, planar: boolean, anchors: Map<string, Ancho
   return ratios;
 }
 
-/** A file's first lines, and the file again, since a pipe gives them only once. */
-async function firstLines(
-  { signal, remote }: OpenContext,
-  source: Source,
-  size: number,
-): Promise<{ bytes: Uint8Array; whole: boolean; source: Source }> {
-  const { content } = source;
-  const chunks =
-    typeof content === 'function' ? content() : (await findFiles([content.path], signal, remote))[0].read();
-  const start = await peek(chunks, size + 1);
-  const whole = start.head.length <= size;
-  const bytes = whole ? start.head : start.head.subarray(0, start.head.lastIndexOf(source.newline, size) + 1);
-  if (!source.readableAgain) return { bytes, whole, source: { ...source, content: () => start.chunks } };
-  await start.close();
-  return { bytes, whole, source };
-}
-
 /** Gives each file whose `speedUnit` is NaN the one that its positions show, if they show one. */
 export async function settleSpeedUnits(
   context: OpenContext,
@@ -103,15 +85,17 @@ export async function settleSpeedUnits(
     if (looked >= OWN_VERDICTS && pooled.length >= ENOUGH_STEPS) break;
     let ratios: number[] | undefined;
     for (const size of looked < OWN_VERDICTS ? LOOKS : LOOKS.slice(0, 1)) {
-      const { bytes, whole, source } = await firstLines(context, sources[at], size);
+      const { pieces, whole, source } = await firstPieces(context, sources[at], size);
       sources[at] = source;
-      const piece = { plan: source.plan, bytes, first: true, final: true, source: at };
       if (size > LOOKS[0]) anchors.clear();
-      ratios = ratiosIn(
-        new FixReader({ partition: 0, emit: () => {} }, piece, asWritten),
-        params.planar,
-        anchors,
+      const found = pieces.map((piece) =>
+        ratiosIn(
+          new FixReader({ partition: 0, emit: () => {} }, { ...piece, source: at }, asWritten),
+          params.planar,
+          anchors,
+        ),
       );
+      ratios = found.every((some) => some !== undefined) ? found.flat() : undefined;
       if (whole || !ratios || ratios.length >= ENOUGH_STEPS) break;
     }
     const unit = unitShownBy(ratios ?? []);

@@ -1,0 +1,57 @@
+import type { MapSource } from '../engine/engine.js';
+import { bytesOf, openedPart } from '../engine/splits.js';
+import type { OpenContext } from '../formats/context.js';
+import { findFiles } from '../formats/find-files.js';
+import { isTypedTable } from '../formats/typed-table.js';
+import { peek } from '../io/streams.js';
+import type { Source, TablePlan } from './plan.js';
+import type { TablePiece } from './reader.js';
+
+/** What the engine reads. Of a typed table, that is only the columns in use, unless whole rows are to be listed. */
+export function mapSourceOf(source: Source, listRejects = false): MapSource<TablePlan> {
+  const { content, plan, skip, only } = source;
+  if (!isTypedTable(content)) return { ...source, content };
+  const { width, used } = plan.dialect;
+  const cells = [...plan.header.keys()].filter(
+    (cell) => cell < width && (listRejects || used.includes(cell)),
+  );
+  return { ...source, splits: (size) => content.splits({ cells, size, skip, only }) };
+}
+
+export interface FirstPieces {
+  readonly pieces: Omit<TablePiece, 'source'>[];
+  /** They are the whole table. */
+  readonly whole: boolean;
+  /** The table again, since a pipe gives its start only once. */
+  readonly source: Source;
+}
+
+/** About the first `size` bytes of a table, to be read on the spot. */
+export async function firstPieces(
+  { signal, remote }: OpenContext,
+  source: Source,
+  size: number,
+): Promise<FirstPieces> {
+  const [{ plan }, mapped] = [source, mapSourceOf(source)];
+  const pieces: FirstPieces['pieces'] = [];
+  if ('splits' in mapped) {
+    let taken = 0;
+    for await (const split of mapped.splits(size)) {
+      if (taken >= size) return { pieces, whole: false, source };
+      const bytes = bytesOf(split.content);
+      pieces.push({ plan, bytes, part: await openedPart(split), first: taken === 0, final: true });
+      taken += split.size ?? bytes.length;
+    }
+    return { pieces, whole: taken <= size, source };
+  }
+  const { content } = mapped;
+  const chunks =
+    typeof content === 'function' ? content() : (await findFiles([content.path], signal, remote))[0].read();
+  const start = await peek(chunks, size + 1);
+  const whole = start.head.length <= size;
+  const bytes = whole ? start.head : start.head.subarray(0, start.head.lastIndexOf(source.newline, size) + 1);
+  pieces.push({ plan, bytes, first: true, final: true });
+  if (!source.readableAgain) return { pieces, whole, source: { ...source, content: () => start.chunks } };
+  await start.close();
+  return { pieces, whole, source };
+}

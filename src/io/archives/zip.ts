@@ -1,4 +1,4 @@
-import { createReadStream, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { Readable } from 'node:stream';
 import { crc32 } from 'node:zlib';
 import type { Entry, RandomAccessReader, ZipFile } from 'yauzl';
@@ -11,6 +11,7 @@ import { readAt } from '../read-at.js';
 
 const MAX_ENTRIES = 100_000;
 const LOCAL_HEADER_BYTES = 30;
+const CHUNK_BYTES = 2 ** 16;
 
 export interface ZipEntry {
   readonly name: string;
@@ -65,11 +66,18 @@ function nameOf({ fileName }: Entry, encoding?: string): string {
   return lenientDecoder('cp850')(bytes);
 }
 
+function* rangeOf(path: string, start: number, end: number): Generator<Uint8Array> {
+  for (let at = start; at < end; at += CHUNK_BYTES) {
+    const bytes = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, end - at));
+    yield bytes.subarray(0, readAt(path, at, bytes));
+  }
+}
+
 /** Holds no file open between reads, since a run may have thousands of archives. */
 function readerOf(Reader: typeof RandomAccessReader, path: string): RandomAccessReader {
   return new (class extends Reader {
     override _readStreamForRange(start: number, end: number): Readable {
-      return createReadStream(path, { start, end: end - 1 });
+      return Readable.from(rangeOf(path, start, end), { objectMode: false });
     }
 
     override read(

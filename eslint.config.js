@@ -40,6 +40,8 @@ export default tseslint.config(
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/no-unused-vars': ['error', { varsIgnorePattern: '^_$' }],
+      // An interface keeps its name in a user's editor, where an alias of a derived type is spelt out.
+      '@typescript-eslint/no-empty-object-type': ['error', { allowInterfaces: 'always' }],
       'no-console': 'error',
     },
   },

@@ -1,91 +1,88 @@
 // The types name Node's streams, which a program does not have to ask for itself.
 /// <reference types="node" preserve="true" />
-import { dedupe as dedupeJob } from './jobs/dedupe/dedupe.js';
-import { generatePoints as generatePointsJob } from './jobs/dedupe/generate/generate.js';
-import { demo as demoJob } from './jobs/demo/demo.js';
-import { inspect as inspectJob } from './jobs/inspect/inspect.js';
-import { checked } from './library/checked.js';
-import { metroCommutes as metroCommutesJob } from './jobs/metro/commutes.js';
-import { metroExplain as metroExplainJob } from './jobs/metro/explain.js';
-import { metroFlows as metroFlowsJob } from './jobs/metro/flows.js';
-import { generateMetro as generateMetroJob } from './jobs/metro/generate/generate.js';
-import { metroSimilar as metroSimilarJob } from './jobs/metro/similar.js';
-import { metroTrips as metroTripsJob } from './jobs/metro/trips.js';
-import { parcelsClip as parcelsClipJob } from './jobs/parcels/clip/clip.js';
-import { generateParcels as generateParcelsJob } from './jobs/parcels/generate/generate.js';
-import { parcelsLoad as parcelsLoadJob } from './jobs/parcels/load.js';
-import { parcelsQuery as parcelsQueryJob } from './jobs/parcels/query.js';
-import { parcelsWatch as parcelsWatchJob } from './jobs/parcels/watch/watch.js';
-import { platesFeed as platesFeedJob } from './jobs/plates/feed/feed.js';
-import { generatePlates as generatePlatesJob } from './jobs/plates/generate/generate.js';
-import { platesScan as platesScanJob } from './jobs/plates/scan/scan.js';
-import { platesSections as platesSectionsJob } from './jobs/plates/sections.js';
-import { platesTopology as platesTopologyJob } from './jobs/plates/storm/topology.js';
-import { platesWatch as platesWatchJob } from './jobs/plates/watch/watch.js';
-import { setjoin as setjoinJob } from './jobs/setjoin/setjoin.js';
-import { tracesConvert as tracesConvertJob } from './jobs/traces/convert.js';
-import { generateTraces as generateTracesJob } from './jobs/traces/generate/generate.js';
-import { tracesStops as tracesStopsJob } from './jobs/traces/stops.js';
-import { tracesTrips as tracesTripsJob } from './jobs/traces/trips.js';
+import { COMMANDS } from './library/commands.js';
 
-export const dedupe = checked(dedupeJob);
-export const generatePoints = checked(generatePointsJob);
-export const demo = checked(demoJob);
-export const inspect = checked(inspectJob);
-export const metroCommutes = checked(metroCommutesJob);
-export const metroExplain = checked(metroExplainJob);
-export const metroFlows = checked(metroFlowsJob);
-export const generateMetro = checked(generateMetroJob);
-export const metroSimilar = checked(metroSimilarJob);
-export const metroTrips = checked(metroTripsJob);
-export const parcelsClip = checked(parcelsClipJob);
-export const generateParcels = checked(generateParcelsJob);
-export const parcelsLoad = checked(parcelsLoadJob);
-export const parcelsQuery = checked(parcelsQueryJob);
-export const parcelsWatch = checked(parcelsWatchJob);
-export const platesFeed = checked(platesFeedJob);
-export const generatePlates = checked(generatePlatesJob);
-export const platesScan = checked(platesScanJob);
-export const platesSections = checked(platesSectionsJob);
-export const platesTopology = checked(platesTopologyJob);
-export const platesWatch = checked(platesWatchJob);
-export const setjoin = checked(setjoinJob);
-export const tracesConvert = checked(tracesConvertJob);
-export const generateTraces = checked(generateTracesJob);
-export const tracesStops = checked(tracesStopsJob);
-export const tracesTrips = checked(tracesTripsJob);
+export const {
+  inspect,
+  metroTrips,
+  metroSimilar,
+  metroExplain,
+  metroFlows,
+  metroCommutes,
+  setjoin,
+  tracesConvert,
+  tracesTrips,
+  tracesStops,
+  dedupe,
+  platesScan,
+  platesSections,
+  platesFeed,
+  platesWatch,
+  platesTopology,
+  parcelsLoad,
+  parcelsQuery,
+  parcelsClip,
+  parcelsWatch,
+  generateMetro,
+  generateTraces,
+  generatePoints,
+  generatePlates,
+  generateParcels,
+  demo,
+} = COMMANDS;
 
-export type { DedupedRow, DedupeOptions, DuplicatePair } from './jobs/dedupe/dedupe.js';
-export type { GeneratePointsOptions } from './jobs/dedupe/generate/generate.js';
-export type { DemoOptions, DemoStep } from './jobs/demo/demo.js';
 export { CitytraceError } from './errors.js';
-export type { Inspection, InspectOptions } from './jobs/inspect/inspect.js';
-export type { Commute, MetroCommutesOptions } from './jobs/metro/commutes.js';
-export type { EvidenceRow, MetroExplainOptions } from './jobs/metro/explain.js';
-export type { Flow, MetroFlowsOptions } from './jobs/metro/flows.js';
-export type { GenerateMetroOptions, Tap } from './jobs/metro/generate/generate.js';
-export type { SimilarPair } from './jobs/metro/join/answer.js';
-export type { MetroSimilarOptions } from './jobs/metro/similar.js';
-export type { MetroOptions } from './jobs/metro/read/rules.js';
-export type { Trip } from './jobs/metro/trips.js';
-export type { ParcelsClipOptions, ParcelTotal } from './jobs/parcels/clip/clip.js';
-export type { GenerateParcelsOptions } from './jobs/parcels/generate/generate.js';
-export type { ParcelsLoadOptions } from './jobs/parcels/load.js';
-export type { ParcelsQueryOptions } from './jobs/parcels/query.js';
-export type { ParcelsWatchOptions } from './jobs/parcels/watch/options.js';
-export type { Conflict } from './jobs/plates/conflict-rows.js';
-export type { PlatesFeedOptions } from './jobs/plates/feed/feed.js';
-export type { GeneratedRead, GeneratePlatesOptions } from './jobs/plates/generate/generate.js';
-export type { PlatesScanOptions } from './jobs/plates/scan/scan.js';
-export type { PlatesSectionsOptions, Section } from './jobs/plates/sections.js';
-export type { PlatesTopologyOptions } from './jobs/plates/storm/topology.js';
-export type { TrailRow } from './jobs/plates/trail.js';
-export type { PlatesWatchOptions } from './jobs/plates/watch/watch.js';
-export type { Progress, Result, Summary } from './run/options.js';
-export type { SetjoinOptions, SetPair } from './jobs/setjoin/setjoin.js';
-export type { Input } from './table/spec.js';
-export type { Fix, TracesConvertOptions } from './jobs/traces/convert.js';
-export type { GenerateTracesOptions } from './jobs/traces/generate/generate.js';
-export type { Stop, TracesStopsOptions } from './jobs/traces/stops.js';
-export type { TracesTripsOptions, TripFix, VehicleTrip } from './jobs/traces/trips.js';
 export type { GeoJsonFeature } from './formats/features/layer.js';
+export type { DedupedRow, DuplicatePair } from './jobs/dedupe/dedupe.js';
+export type { DedupeOptions, GeneratePointsOptions } from './jobs/dedupe/specs.js';
+export type { DemoOptions } from './jobs/demo/specs.js';
+export type { DemoStep } from './jobs/demo/step.js';
+export type { Inspection } from './jobs/inspect/inspection.js';
+export type { InspectOptions } from './jobs/inspect/specs.js';
+export type { Commute } from './jobs/metro/commutes.js';
+export type { EvidenceRow } from './jobs/metro/explain.js';
+export type { Flow } from './jobs/metro/flows.js';
+export type { Tap } from './jobs/metro/generate/generate.js';
+export type { SimilarPair } from './jobs/metro/join/answer.js';
+export type {
+  GenerateMetroOptions,
+  MetroCommutesOptions,
+  MetroExplainOptions,
+  MetroFlowsOptions,
+  MetroOptions,
+  MetroSimilarOptions,
+} from './jobs/metro/specs.js';
+export type { Trip } from './jobs/metro/trips.js';
+export type { ParcelTotal } from './jobs/parcels/clip/clip.js';
+export type {
+  GenerateParcelsOptions,
+  ParcelsClipOptions,
+  ParcelsLoadOptions,
+  ParcelsQueryOptions,
+  ParcelsWatchOptions,
+} from './jobs/parcels/specs.js';
+export type { Conflict } from './jobs/plates/conflict-rows.js';
+export type { GeneratedRead } from './jobs/plates/generate/generate.js';
+export type { Section } from './jobs/plates/sections.js';
+export type {
+  GeneratePlatesOptions,
+  PlatesFeedOptions,
+  PlatesScanOptions,
+  PlatesSectionsOptions,
+  PlatesTopologyOptions,
+  PlatesWatchOptions,
+} from './jobs/plates/specs.js';
+export type { TrailRow } from './jobs/plates/trail.js';
+export type { SetPair } from './jobs/setjoin/setjoin.js';
+export type { SetjoinOptions } from './jobs/setjoin/specs.js';
+export type { Fix } from './jobs/traces/convert.js';
+export type {
+  GenerateTracesOptions,
+  TracesConvertOptions,
+  TracesStopsOptions,
+  TracesTripsOptions,
+} from './jobs/traces/specs.js';
+export type { Stop } from './jobs/traces/stops.js';
+export type { TripFix, VehicleTrip } from './jobs/traces/trips.js';
+export type { Progress, Result, Summary } from './run/options.js';
+export type { Input } from './table/spec.js';

@@ -10,7 +10,7 @@ it.each([
   ['src/formats/xlsx/sheet.ts', '../../table/plan.js', true],
   ['src/table/plan.ts', '../formats/source.js', false],
   ['src/jobs/setjoin/setjoin.ts', '../metro/similar.js', true],
-  ['src/jobs/metro/join/stages.ts', '../../../cli/flags.js', true],
+  ['src/jobs/metro/join/stages.ts', '../../../cli/program.js', true],
   ['src/jobs/metro/join/stages.ts', '../../setjoin/measure.js', false],
 ])('%s importing %s is against the lint rule: %s', async (file, target, forbidden) => {
   const { rules } = await new ESLint().calculateConfigForFile(file);

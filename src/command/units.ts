@@ -44,16 +44,6 @@ export const parseLength = (flag: string, given: string): number =>
 export const parseSpeed = (flag: string, given: string): number =>
   quantity(flag, given, SPEED_UNITS, '120km/h or 30m/s');
 
-export function positive(flag: string, value: number): number {
-  if (value > 0) return value;
-  throw usageError(`${flag} must be more than 0.`);
-}
-
-export function share(flag: string, value: number): number {
-  if (value >= 0 && value <= 1) return value;
-  throw usageError(`${flag} ${value}: give a share from 0 to 1, such as 0.05.`);
-}
-
 export function wholeNumber(flag: string, given: number, least = 1, most = 2 ** 31 - 1): number {
   if (Number.isInteger(given) && given >= least && given <= most) return given;
   const range = given > most ? `from ${least} to ${most}` : `of ${least} or more`;

@@ -1,20 +1,15 @@
 // The door of the library. A program that the compiler has not seen may misspell an option or give
-// `'false'` for false, and a job would then print what it was asked to hide. So each call is held to its types.
-import { readFileSync } from 'node:fs';
+// `'false'` for false, and a job would then print what it was asked to hide. So each call is held to its spec.
+import { isRecord } from '../command/kinds.js';
+import { MESSAGES } from '../command/shared.js';
+import type { Options, Spec } from '../command/spec.js';
 import { usageError } from '../errors.js';
 import { printable } from '../wording.js';
-import { inWords, isOneOf, isRecord, type Kind } from './kinds.js';
 
-interface Signature {
-  /** Which argument the options are. */
-  readonly place: number;
-  readonly options: Readonly<Record<string, Kind[]>>;
-}
+export type Job = (...values: never[]) => Promise<unknown>;
 
-/** Options mirror the flags. These two are about printing, so here they have nothing to do. */
-const OF_MESSAGES: Signature['options'] = { quiet: ['boolean'], debug: ['boolean'] };
-
-let signatures: Record<string, Signature> | undefined;
+/** The spec of each function that `checked` has made. */
+export const SPECS = new Map<Job, Spec>();
 
 function editDistance(a: string, b: string): number {
   let row = Array.from({ length: b.length + 1 }, (_, j) => j);
@@ -47,38 +42,35 @@ function describe(value: unknown): string {
   return value === null || Number.isNaN(value) ? String(value) : `a ${typeof value}`;
 }
 
-function checkOptions(job: string, given: unknown, known: Signature['options']): void {
+function checkOptions(job: string, given: unknown, known: Options): void {
   if (given === undefined) return;
   if (!isRecord(given))
     throw usageError(`${job}: the options must be an object, and not ${describe(given)}.`);
-  const options = { ...known, ...OF_MESSAGES };
+  const options: Options = { ...known, ...MESSAGES };
   for (const [name, value] of Object.entries(given)) {
     if (value === undefined) continue;
     if (!Object.hasOwn(options, name))
       throw usageError(
         `${job} has no option "${printable(name)}". The nearest is "${nearest(name, Object.keys(known))}".`,
       );
-    if (!isOneOf(options[name], value))
-      throw usageError(
-        `${job}: the option "${name}" must be ${inWords(options[name])}, and not ${describe(value)}.`,
-      );
+    const { holds, words } = options[name].kind;
+    if (!holds(value))
+      throw usageError(`${job}: the option "${name}" must be ${words}, and not ${describe(value)}.`);
   }
 }
 
-/** The same function, which first refuses options that its types do not allow. */
-export function checked<Job extends (...values: never[]) => Promise<unknown>>(job: Job): Job {
-  const call = async (...values: never[]): Promise<unknown> => {
-    signatures ??= JSON.parse(readFileSync(new URL('options.json', import.meta.url), 'utf8')) as Record<
-      string,
-      Signature
-    >;
-    const { place, options } = signatures[job.name];
-    checkOptions(job.name, values[place], options);
+/** The job as the library offers it: loaded at its first call, and refusing options that the spec does not allow. */
+export function checked<Loaded extends Job>(spec: Spec, load: () => Promise<Loaded>): Loaded {
+  const name = spec.name.replace(/ (.)/g, (_, letter: string) => letter.toUpperCase());
+  const place = spec.arguments?.length ?? 0;
+  const call = async (...values: unknown[]): Promise<unknown> => {
+    checkOptions(name, values[place], spec.options);
     if (values.slice(place + 1).some((value) => isRecord(value)))
-      throw usageError(
-        `${job.name} takes one object of options, as argument ${place + 1}. Put them all in it.`,
-      );
-    return job(...values);
+      throw usageError(`${name} takes one object of options, as argument ${place + 1}. Put them all in it.`);
+    // The caller may change its object while the job loads.
+    values[place] = { ...(values[place] as object) };
+    return (await load())(...(values as never[]));
   };
-  return Object.defineProperty(call, 'name', { value: job.name }) as Job;
+  SPECS.set(call, spec);
+  return Object.defineProperty(call, 'name', { value: name }) as Job as Loaded;
 }

@@ -1,5 +1,7 @@
-/** What each reason for rejecting a row means, in English and Chinese. */
-export const REASONS: Record<string, [string, string] | undefined> = {
+import type { Reasons } from '../command/spec.js';
+
+/** The reasons for which a row of any table or layer may be rejected. A job's own are in its specs. */
+export const REASONS: Reasons = {
   bad_encoding: ['Bytes that are not text', '含有无法解码的字节'],
   bad_quoting: ['A quote never closes', '引号未闭合'],
   bad_field_count: ['Too few or too many cells', '字段数不符'],
@@ -14,37 +16,14 @@ export const REASONS: Record<string, [string, string] | undefined> = {
   bad_time: ['The time cannot be read', '时间无法识别'],
   filtered: ['Left out by an option', '被筛选条件排除'],
   duplicate: ['Repeats another row', '与另一行重复'],
-  not_metro: ['Not a metro tap', '不是地铁刷卡记录'],
-  missing_card: ['No card', '缺少卡号'],
-  single_journey: ['A single-journey ticket', '单程票'],
-  bad_price: ['The fare cannot be read', '票价无法识别'],
-  unpaired: ['An entry with no exit, or the reverse', '进出站记录不成对'],
-  exit_before_entry: ['The exit is before the entry', '出站早于进站'],
-  unknown_station: ['No station', '缺少车站'],
-  same_station: ['In and out at one station', '同站进出'],
-  too_long: ['The trip is too long', '行程时间过长'],
-  different_days: ['The trip spans two service days', '行程跨运营日'],
-  missing_vehicle: ['No vehicle', '缺少车辆编号'],
   bad_position: ['The position cannot be used', '位置无效'],
   out_of_range: ['Out of range', '数值超出范围'],
   zero_position: ['At 0, 0', '位置为 0, 0'],
-  too_fast: ['An impossible jump', '位置跳变过快'],
-  short_trip: ['Too few fixes for a trip', '定位点太少，不成行程'],
-  missing_value: ['A number is missing', '缺少数值'],
   bad_number: ['A number cannot be read', '数值无法识别'],
-  no_plate: ['No plate', '无车牌'],
-  bad_plate: ['Not a plate', '车牌格式无效'],
-  ambiguous_type: ['No plate type, where the number has several', '缺少号牌种类，而该号码有多种号牌'],
-  bad_read: ['The record id cannot be used', '记录编号无效'],
-  missing_camera: ['No camera', '缺少卡口'],
-  unknown_camera: ['The camera is not listed', '卡口不在清单中'],
   bad_geometry: ['The geometry cannot be read', '几何图形无法识别'],
   curved_geometry: ['The geometry has curves', '几何图形含曲线'],
   too_many_vertices: ['Too many vertices', '顶点过多'],
   no_area: ['A polygon with no area', '多边形面积为零'],
   no_geometry: ['No geometry', '缺少几何图形'],
   not_polygon: ['A point or a line', '是点或线'],
-  missing_id: ['No id', '缺少编号'],
-  duplicate_id: ['A later feature has its id', '编号与后面的要素重复'],
-  cannot_clip: ['It could not be cut reliably', '无法可靠裁切'],
 };

@@ -1,6 +1,8 @@
 import type { Clock } from '../columns/time/clock.js';
+import { REPORT } from '../command/shared.js';
+import { flagOf, type Spec, valuesOf } from '../command/spec.js';
 import type { Engine } from '../engine/engine.js';
-import { oneOf, usageError } from '../errors.js';
+import { usageError } from '../errors.js';
 import type { ReportOptions, Summary } from '../run/options.js';
 import type { RejectedRows, Reporter, Run } from '../run/run.js';
 import { REJECTS, type Tally } from '../table/rejects.js';
@@ -18,9 +20,6 @@ export const sayIn =
   (english, chinese) =>
     language === 'zh' ? chinese : english;
 
-export const languageOf = ({ lang = 'en' }: ReportOptions): Language =>
-  oneOf('--lang', lang, ['en', 'zh'] as const);
-
 export interface Account {
   readonly rows: number;
   readonly kept: number;
@@ -30,26 +29,12 @@ export interface Account {
   readonly version: string;
 }
 
-/** They say where and how the work was done, not what was asked. */
-const NOT_SHOWN = [
-  'output',
-  'report',
-  'summary',
-  'rejects',
-  'temp',
-  'threads',
-  'memory',
-  'sparkConf',
-  'master',
-  'groups',
-  'cases',
-];
 const MOST_FILES = 6;
 
 const quoted = (word: string): string =>
   /^[\p{L}\d_./:=@,+-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
-function flagsOf(options: Record<string, unknown>): [string, string][] {
+function flagsOf(spec: Spec, options: Record<string, unknown>): [string, string][] {
   const spelt = (value: unknown): string =>
     typeof value === 'object' && !Array.isArray(value)
       ? Object.entries(value!)
@@ -59,12 +44,9 @@ function flagsOf(options: Record<string, unknown>): [string, string][] {
   return Object.entries(options)
     .filter(
       ([name, value]) =>
-        !NOT_SHOWN.includes(name) && value !== false && value !== undefined && value !== null,
+        !spec.options[name]?.isIncidental && value !== false && value !== undefined && value !== null,
     )
-    .map(([name, value]) => [
-      `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`,
-      value === true ? '' : spelt(value),
-    ]);
+    .map(([name, value]) => [flagOf(name), value === true ? '' : spelt(value)]);
 }
 
 /** What a run will show. The job gives its findings, and the run the rest. */
@@ -75,10 +57,13 @@ export class Report implements Reporter {
   private readonly language: Language;
   private told?: { command: string[]; findings: Findings };
 
-  constructor(options: ReportOptions) {
+  constructor(
+    private readonly spec: Spec,
+    options: ReportOptions,
+  ) {
     if (!/\.html?$/i.test(options.report!))
       throw usageError(`--report ${options.report}: end the name in .html.`);
-    this.language = languageOf(options);
+    this.language = valuesOf(REPORT, options).lang;
     this.say = sayIn(this.language);
   }
 
@@ -108,7 +93,7 @@ export class Report implements Reporter {
 
   private page(account: Account, examples: readonly Example[]): Page {
     const { command, findings } = this.told!;
-    const options = flagsOf(account.options);
+    const options = flagsOf(this.spec, account.options);
     const words = options.flatMap(([flag, value]) => (value === '' ? [flag] : [flag, quoted(value)]));
     return {
       ...findings,
@@ -121,7 +106,8 @@ export class Report implements Reporter {
 
   private rowSections({ rows, kept, rejected }: Account, examples: readonly Example[]): Section[] {
     const { say } = this;
-    const meaning = (reason: string): string => say(...(REASONS[reason] ?? [reason, reason]));
+    const meaning = (reason: string): string =>
+      say(...(this.spec.reasons?.[reason] ?? REASONS[reason] ?? [reason, reason]));
     const [all, good, bad] = [rows, kept, rows - kept].map(formatCount);
     const reasons = Object.entries(rejected).map(([reason, value]) => ({
       label: meaning(reason),
@@ -162,6 +148,12 @@ export class Report implements Reporter {
     ];
   }
 }
+
+/** For a job's trait `reports`. */
+export const reportsOf =
+  (spec: Spec) =>
+  (options: ReportOptions): Report =>
+    new Report(spec, options);
 
 /** Says that a list is cut, if it is. */
 export const topOf = (say: Say, shown: number, total: number, english: string, chinese: string): string =>

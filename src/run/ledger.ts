@@ -1,7 +1,7 @@
 import { sum } from '../columns/sort.js';
 import { addTally, type Tally } from '../table/rejects.js';
 import { unusedSheetNotes } from '../table/unused-sheets.js';
-import type { Summary } from './options.js';
+import type { Summary, SummaryLists } from './options.js';
 import { version } from './version.js';
 
 /** The running account of a run: its rows, its counts and its time. */
@@ -11,8 +11,7 @@ export class Ledger {
   readonly counts: Tally = {};
   readonly notes: string[] = [];
   readonly usedSheets = new Set<string>();
-  readonly lists: Pick<Summary, 'unknown_stations' | 'unknown_cards' | 'unknown_cameras' | 'faulty_cameras'> =
-    {};
+  readonly lists: SummaryLists = {};
   private readonly started = performance.now();
   private readonly seconds: Tally = {};
   private stage = { name: 'open', started: this.started };

@@ -1,21 +1,22 @@
 import { availableParallelism, totalmem } from 'node:os';
-import { parseSize, positive, wholeNumber } from '../command/units.js';
+import { RESOURCES, SPARK_MEMORY } from '../command/shared.js';
+import { valuesOf } from '../command/spec.js';
+import { parseSize } from '../command/units.js';
 import type { Engine, Progress } from '../engine/engine.js';
 import { leastMemory, threadsThatFit } from '../engine/local/budget.js';
 import { LocalEngine } from '../engine/local/local-engine.js';
 import type { SparkSettings } from '../engine/spark/submit.js';
-import { oneOf, usageError } from '../errors.js';
+import { usageError } from '../errors.js';
 import type { TempFolder } from '../io/temp.js';
 import { plural } from '../wording.js';
 import type { RunOptions } from './options.js';
 
-const MAX_THREADS = 256;
-
 /** A container's limit counts as the machine's memory. */
 const machineMemory = (): number => Math.min(totalmem(), process.constrainedMemory() || Infinity);
 
-function usesSpark({ engine = 'local', master, sparkConf, dryRun }: RunOptions): boolean {
-  if (oneOf('--engine', engine, ['local', 'spark']) === 'spark') return true;
+function usesSpark(options: RunOptions): boolean {
+  if (valuesOf(RESOURCES, options).engine === 'spark') return true;
+  const { master, sparkConf, dryRun } = options;
   const stray = Object.entries({ '--master': master, '--spark-conf': sparkConf, '--dry-run': dryRun }).find(
     ([, value]) => value,
   );
@@ -23,11 +24,12 @@ function usesSpark({ engine = 'local', master, sparkConf, dryRun }: RunOptions):
   return false;
 }
 
-function sparkSettings({ master, threads, sparkConf = {} }: RunOptions): SparkSettings {
-  if (threads === undefined) return { master: master ?? 'local[*]', conf: sparkConf };
-  if (master !== undefined)
+function sparkSettings(options: RunOptions): SparkSettings {
+  const { master, threads, sparkConf = {} } = valuesOf(RESOURCES, options);
+  if (threads === undefined) return { master, conf: sparkConf };
+  if (options.master !== undefined)
     throw usageError('--threads does not apply with --master. Use --spark-conf spark.cores.max=N.');
-  return { master: `local[${wholeNumber('--threads', threads, 1, MAX_THREADS)}]`, conf: sparkConf };
+  return { master: `local[${threads}]`, conf: sparkConf };
 }
 
 export async function startEngine(
@@ -37,21 +39,16 @@ export async function startEngine(
   onProgress: (progress: Progress) => void,
   ownMemory = 0,
 ): Promise<Engine> {
+  const given = valuesOf(RESOURCES, options);
   if (usesSpark(options)) {
     const { SparkEngine, sparkLimits } = await import('../engine/spark/spark-engine.js');
     const { dryRunEngine } = await import('../engine/spark/dry-run.js');
-    const memory = positive('--memory', parseSize('--memory', options.memory ?? '2GB'));
+    const memory = given.memory ?? parseSize('--memory', SPARK_MEMORY);
     if (options.dryRun) return dryRunEngine(sparkSettings(options), sparkLimits(memory));
     return new SparkEngine({ ...sparkSettings(options), memory, temp, signal: options.signal, onProgress });
   }
-  const memory =
-    options.memory === undefined
-      ? machineMemory() / 2
-      : positive('--memory', parseSize('--memory', options.memory));
-  const threads =
-    options.threads === undefined
-      ? threadsThatFit(memory - ownMemory, availableParallelism())
-      : wholeNumber('--threads', options.threads, 1, MAX_THREADS);
+  const memory = given.memory ?? machineMemory() / 2;
+  const threads = given.threads ?? threadsThatFit(memory - ownMemory, availableParallelism());
   const least = leastMemory(threads) + ownMemory;
   if (memory < least) {
     notes.push(

@@ -70,7 +70,7 @@ export interface JobTraits {
   readonly geographic?: boolean;
   /** The answer is features, and not a table. */
   readonly features?: boolean;
-  readonly reports?: new (options: ReportOptions) => Reporter;
+  readonly reports?: (options: ReportOptions) => Reporter;
   /** The bytes that the job needs in the calling thread, which the engine must leave to it. */
   readonly ownMemory?: number;
 }
@@ -101,7 +101,7 @@ export class Run implements OpenContext {
   ) {
     this.temp = new TempFolder(options.temp ?? tmpdir());
     this.signal = options.signal;
-    if (traits.reports && options.report !== undefined) this.report = new traits.reports(options);
+    if (traits.reports && options.report !== undefined) this.report = traits.reports(options);
     else if (options.lang !== undefined)
       throw usageError('--lang is the language of the report. Add --report FILE.html.');
     this.listRejects = options.rejects !== undefined || this.report !== undefined;
@@ -290,12 +290,3 @@ export const runJob = <Row>(
   job: (run: Run) => Promise<Answer>,
   traits: JobTraits = {},
 ): Promise<Result<Row>> => new Run(options, traits).perform<Row>(job);
-
-/** Fills in the options that are missing or undefined. */
-export function withDefaults<Options extends object, Defaults extends Partial<Options>>(
-  options: Options,
-  defaults: Defaults,
-): Options & Defaults {
-  const given = Object.entries(options).filter(([, value]) => value !== undefined);
-  return { ...defaults, ...Object.fromEntries(given) } as Options & Defaults;
-}

@@ -1,20 +1,14 @@
 import type * as Client from '@platformatic/kafka';
 import { isIP } from 'node:net';
 import { bufferOf } from '../columns/bytes.js';
+import type { KAFKA } from '../command/shared.js';
+import type { OptionsOf } from '../command/spec.js';
 import { listOf } from '../command/units.js';
-import { CitytraceError, inputError, oneOf, usageError } from '../errors.js';
+import { CitytraceError, inputError, usageError } from '../errors.js';
 import { Unavailable } from './outage.js';
-import { causesOf, certificateFault, type TlsOptions, trustOf } from './tls.js';
+import { causesOf, certificateFault, trustOf } from './tls.js';
 
-export interface KafkaOptions extends TlsOptions {
-  /** One or more brokers, as `HOST:PORT`. */
-  kafka?: string | readonly string[];
-  /** The default is `reads`. */
-  topic?: string;
-  kafkaTls?: boolean;
-  /** `plain`, `scram-sha-256` or `scram-sha-512`, with `CITYTRACE_KAFKA_USERNAME` and `CITYTRACE_KAFKA_PASSWORD`. */
-  kafkaSasl?: string;
-}
+export type KafkaOptions = OptionsOf<typeof KAFKA> & { topic?: string };
 
 export function brokersOf({ kafka }: KafkaOptions): string[] {
   const brokers = listOf(kafka);
@@ -28,8 +22,7 @@ export function topicNamed(flag: string, name: string): string {
 }
 
 /** @internal */
-export const mechanismOf = (given: string): Client.SASLOptions['mechanism'] =>
-  oneOf('--kafka-sasl', given, ['plain', 'scram-sha-256', 'scram-sha-512']).toUpperCase() as never;
+export const mechanismOf = (given: string): Client.SASLOptions['mechanism'] => given.toUpperCase() as never;
 
 function loginOf({ kafkaSasl }: KafkaOptions): Client.SASLOptions | undefined {
   if (kafkaSasl === undefined) return undefined;

@@ -1,10 +1,9 @@
 import { readFileSync } from 'node:fs';
+import type { TLS } from '../command/shared.js';
+import type { OptionsOf } from '../command/spec.js';
 import { fileError } from '../errors.js';
 
-export interface TlsOptions {
-  /** A PEM file of the authority that signed the servers' certificates, if it is a private one. */
-  tlsCa?: string;
-}
+export type TlsOptions = OptionsOf<typeof TLS>;
 
 export function trustOf({ tlsCa }: TlsOptions): { ca?: string } {
   try {

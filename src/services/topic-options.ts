@@ -1,23 +1,12 @@
+import { WATCH } from '../command/shared.js';
+import { type OptionsOf, valuesOf } from '../command/spec.js';
 import { usageError } from '../errors.js';
-import { parseDuration, positive } from '../command/units.js';
 import { brokersOf, type KafkaOptions, topicNamed } from './kafka.js';
 
-/** What every command that watches a topic takes. */
-export interface TopicOptions extends KafkaOptions {
-  /** Watchers of one group share the partitions. The default is `citytrace`. */
-  group?: string;
-  /** Stops at the topic's present end. */
-  untilEnd?: boolean;
-  /** A topic for the rejected records. */
-  rejectsTopic?: string;
-  /** How long after a watcher's death the others take its partitions. The default is `10s`. */
-  sessionTimeout?: string;
-  /** A port on loopback, or `HOST:PORT`, for `/metrics` and `/health`. */
-  metrics?: string | number;
-}
+export type TopicOptions = KafkaOptions & OptionsOf<typeof WATCH>;
 
-export const sessionMilliseconds = ({ sessionTimeout = '10s' }: TopicOptions): number =>
-  Math.ceil(positive('--session-timeout', parseDuration('--session-timeout', sessionTimeout)) / 1000);
+export const sessionMilliseconds = (options: TopicOptions): number =>
+  Math.ceil(valuesOf(WATCH, options).sessionTimeout / 1000);
 
 /** `written` has the job's own topic for results, under its flag. */
 export function checkTopicOptions(
@@ -26,7 +15,6 @@ export function checkTopicOptions(
   written: Record<string, string | undefined>,
 ): void {
   const { topic, untilEnd, rejectsTopic, kafkaTls, kafkaSasl } = options;
-  sessionMilliseconds(options);
   const topics = { '--topic': topic, ...written, '--rejects-topic': rejectsTopic };
   if (options.kafka === undefined) {
     const all = { ...topics, '--until-end': untilEnd, '--kafka-tls': kafkaTls, '--kafka-sasl': kafkaSasl };

@@ -1,5 +1,7 @@
 import { tmpdir } from 'node:os';
 import { ByteBuffer, utf8 } from '../columns/bytes.js';
+import type { LIVE } from '../command/shared.js';
+import type { OptionsOf } from '../command/spec.js';
 import { divideMemory } from '../engine/local/budget.js';
 import { usageError } from '../errors.js';
 import type { OpenContext } from '../formats/context.js';
@@ -15,15 +17,7 @@ import type { OutputOptions, Result, Summary } from '../run/options.js';
 import { parseRows } from '../run/rows.js';
 import { type ListedReject, REJECT_COLUMNS } from '../table/rejects.js';
 
-/** What every command that follows a stream takes. */
-export interface LiveOptions extends OutputOptions {
-  /** A file that JSON Lines are appended to, or a stream. Without it, read `rows`. */
-  output?: string | NodeJS.WritableStream;
-  /** A file that rejected rows are appended to. */
-  rejects?: string;
-  /** Ends the stream: what has been read is still finished, and the summary is given. */
-  signal?: AbortSignal;
-}
+export type LiveOptions = OptionsOf<typeof LIVE> & Pick<OutputOptions, 'output'>;
 
 const GRACE_MILLISECONDS = 5000;
 

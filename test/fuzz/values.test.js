@@ -1,7 +1,6 @@
-import { Command, CommanderError } from 'commander';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { inputFlags } from '../../dist/cli/flags.js';
+import { INPUT } from '../../dist/command/shared.js';
 import { codeOf, crsOf, crsOfCode, isSameCrs, nameOf, projectionOf } from '../../dist/geo/crs.js';
 import { WGS84 } from '../../dist/geo/crs.js';
 import { planReprojection, reproject } from '../../dist/geo/reprojection.js';
@@ -77,8 +76,7 @@ it.each(TIMES)('reads times such as %s', (time, format) =>
 
 it('reads --map', () =>
   check(300, texts('card=card_no,time=3', 'stations.station = 站名，type=a,b'), (text) => {
-    const command = inputFlags(new Command().exitOverride().configureOutput({ writeErr: () => {} }));
-    const map = answerOf(() => command.parse([`--map=${text}`], { from: 'user' }).opts().map, CommanderError);
+    const map = answerOf(() => INPUT.map.fromText(String(text)));
     for (const part of Object.entries(map ?? {}).flat()) expect(part.trim()).not.toBe('');
   }));
 

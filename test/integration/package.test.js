@@ -110,7 +110,6 @@ it.each(['npm pack', 'a git URL'])('from %s, holds the build and its types, and 
     'package.json',
     'spark/bridge.py',
     'dist/workspace.wasm',
-    'dist/library/options.json',
     ...['glue.cjs', 'proj.wasm', 'proj.db', 'LICENSE.md'].map((name) => `dist/geo/proj/${name}`),
     'dist/report/page.js',
     'dist/report/page.css',

@@ -1,11 +1,10 @@
 import { sum } from '../../columns/sort.js';
-import { wholeNumber } from '../../command/units.js';
+import { columnsOf, settle, valuesOf } from '../../command/spec.js';
 import type { Dataset, Stage } from '../../engine/engine.js';
-import { oneOf } from '../../errors.js';
 import { ROWS } from '../../formats/encode/sorted.js';
-import { Report } from '../../report/report.js';
+import { reportsOf } from '../../report/report.js';
 import type { Result } from '../../run/options.js';
-import { type Answer, type Run, runJob, withDefaults } from '../../run/run.js';
+import { type Answer, type Run, runJob } from '../../run/run.js';
 import { partitionCount } from '../../table/keyed.js';
 import type { Source } from '../../table/plan.js';
 import type { Input } from '../../table/spec.js';
@@ -17,15 +16,14 @@ import { planCuts } from './join/cells.js';
 import type { Rule } from './join/rule.js';
 import { scatterRecords } from './join/scatter.js';
 import { linkDuplicates } from './links.js';
-import { type DedupeOptions, parseRule } from './options.js';
+import { parseRule } from './options.js';
 import { findPairs, type PairCounts } from './pairs.js';
 import { type Loaded, loadRecords } from './read/load.js';
 import { openSources, rolesOf } from './read/open.js';
 import { type Keeps, mergeColumns, writeObjects, writeWholeRows } from './read/whole-rows.js';
 import { CLUSTERS_SHOWN, type Deduped, reportDuplicates } from './report/report.js';
+import { DEDUPE, type DedupeOptions } from './specs.js';
 import { gatherClusters, sieveClusters } from './unique.js';
-
-export type { DedupeOptions };
 
 export interface DuplicatePair {
   /** Ids as text, or else the numbers of the rows from 1. */
@@ -139,12 +137,11 @@ async function withoutChains(run: Run, job: Job, connected: Clusters): Promise<C
 
 async function listPairs(run: Run, job: Job, maxPairs: number): Promise<Answer> {
   const { loaded, roles } = job;
-  const type = roles.id === undefined ? 'integer' : 'text';
-  const format = run.format([
-    { name: 'a', type },
-    { name: 'b', type },
-    { name: 'distance', type: 'decimal' },
-  ]);
+  const format = run.format(
+    columnsOf(DEDUPE).map((column) =>
+      column.type === 'text' && roles.id === undefined ? { ...column, type: 'integer' } : column,
+    ),
+  );
   const settings = { format, maxPairs, firstOtherRow: loaded.pieceRows.at(1)?.[0] ?? 0 };
   const [stages, clusters] = [[] as Stage<PairCounts>[], run.report && clustering(run, job)];
   run.ledger.counts.pairs = 0;
@@ -234,10 +231,8 @@ export function dedupe(
 ): Promise<Result<DuplicatePair>>;
 export function dedupe(input: Input, options: DedupeOptions): Promise<Result<DuplicatePair | DedupedRow>>;
 export async function dedupe(input: Input, given: DedupeOptions = {}): Promise<Result<unknown>> {
-  const emit = oneOf('--emit', given.emit ?? 'pairs', ['pairs', 'clusters', 'unique']);
-  const defaults = { on: defaultColumns(input, given), index: 'str', maxPairs: 50_000_000 } as const;
-  const options = withDefaults({ ...given, emit }, defaults);
-  const maxPairs = wholeNumber('--max-pairs', options.maxPairs, 1, Number.MAX_SAFE_INTEGER);
+  const { emit, maxPairs } = valuesOf(DEDUPE.options, given);
+  const options = { on: defaultColumns(input, given), ...settle(DEDUPE, given), emit };
   const { rule, fields } = parseRule(options);
   return runJob(
     options,
@@ -248,6 +243,6 @@ export async function dedupe(input: Input, given: DedupeOptions = {}): Promise<R
       const job = { input, emit, rule, roles, opened, loaded, subspaces: subspacesOf(rule, loaded.sample) };
       return emit === 'pairs' ? listPairs(run, job, maxPairs) : listRows(run, job);
     },
-    { reports: Report },
+    { reports: reportsOf(DEDUPE) },
   );
 }

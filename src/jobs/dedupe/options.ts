@@ -1,40 +1,11 @@
 import { foldName, UNSIGNED_NUMBER } from '../../columns/spelling.js';
+import { valuesOf } from '../../command/spec.js';
 import { listOf, parseLength, wholeNumber } from '../../command/units.js';
-import { oneOf, usageError } from '../../errors.js';
-import type { ReadOptions } from '../../formats/context.js';
-import type { ReportOptions, RunOptions } from '../../run/options.js';
+import { usageError } from '../../errors.js';
 import { LAT_NAMES, LON_NAMES } from '../../table/heading/position-names.js';
-import type { Input, NumberOptions } from '../../table/spec.js';
 import { ratioOf } from '../setjoin/measure.js';
 import { LARGEST_VALUE, type Rule } from './join/rule.js';
-
-type Columns = string | readonly (string | number)[];
-
-export interface DedupeOptions extends ReportOptions, RunOptions, ReadOptions, NumberOptions {
-  /** Columns of numbers, by name or by number from 1, each perhaps with a scale: `price:100`. */
-  on?: Columns;
-  /** The greatest distance. With a unit, as in `25m`, `on` is longitude then latitude. */
-  within?: number | string;
-  /** Columns that must be equal. */
-  same?: Columns;
-  /** Columns that must be so similar as text: `name=0.8`, or `{ name: 0.8 }`. */
-  like?: string | readonly string[] | Record<string, number>;
-  /** The column that names a record in pairs. The default is its number from 1. */
-  id?: string | number;
-  /** A second source. Only pairs across the two count. */
-  with?: Input;
-  /** The default is `encoding`. */
-  withEncoding?: string;
-  /** The default is `pairs`. */
-  emit?: 'pairs' | 'clusters' | 'unique';
-  /** Cuts `on` into groups of so many columns, of which `votes` must be within the distance. */
-  subspace?: number;
-  votes?: number;
-  /** How the tree is built. The answer is the same. The default is `str`. */
-  index?: 'nsksa' | 'str';
-  /** More pairs than this are refused. The default is 50 million. */
-  maxPairs?: number;
-}
+import { DEDUPE, type DedupeOptions } from './specs.js';
 
 /** The columns that the options name. On the sphere, `on` may be left to the usual names. */
 export interface Fields {
@@ -145,7 +116,7 @@ export function parseRule(options: DedupeOptions): { rule: Rule; fields: Fields 
       hasKey: same.length > 0,
       likes: likes.map(([, threshold]) => ratioOf(threshold)),
       across: options.with !== undefined,
-      index: oneOf('--index', options.index ?? 'str', ['nsksa', 'str']),
+      index: valuesOf(DEDUPE.options, options).index,
     },
   };
 }

@@ -1,24 +1,19 @@
 import { mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { settle, valuesOf } from '../../command/spec.js';
 import { fileError } from '../../errors.js';
 import { htmlOf, pageIn } from '../../report/html.js';
 import type { Language } from '../../report/model.js';
-import { languageOf, sayIn } from '../../report/report.js';
+import { sayIn } from '../../report/report.js';
 import type { ReportOptions } from '../../run/options.js';
 import { writeTogether } from '../../run/outputs.js';
 import { dedupeSteps } from './dedupe.js';
 import { metroSteps } from './metro.js';
 import { parcelsSteps } from './parcels.js';
 import { platesSteps } from './plates.js';
-import type { Control, DemoStep } from './step.js';
+import { DEMO, type DemoOptions } from './specs.js';
+import type { DemoStep } from './step.js';
 import { tracesSteps } from './traces.js';
-
-export type { DemoStep };
-
-export interface DemoOptions extends Control, Pick<ReportOptions, 'lang'> {
-  /** The folder to write in. The default is `citytrace-demo`. */
-  output?: string;
-}
 
 const JOBS = [metroSteps, tracesSteps, dedupeSteps, platesSteps, parcelsSteps];
 
@@ -51,12 +46,9 @@ async function writeIndex(
 }
 
 /** Makes a small city, runs the jobs on it, and writes their reports. */
-export async function demo({
-  output: folder = 'citytrace-demo',
-  lang,
-  ...control
-}: DemoOptions = {}): Promise<DemoStep[]> {
-  const language = languageOf({ lang });
+export async function demo(given: DemoOptions = {}): Promise<DemoStep[]> {
+  const { output: folder, lang, ...control } = settle(DEMO, given);
+  const language = valuesOf(DEMO.options, given).lang;
   await mkdir(folder, { recursive: true }).catch((error) => Promise.reject(fileError(folder, error)));
   const [steps, reports] = [[] as DemoStep[], [] as string[]];
   const path = (name: string): string => join(folder, name);

@@ -7,8 +7,9 @@ import { nameOf } from '../../geo/crs.js';
 import { BadGeometry, vertexCount } from '../../geo/geometry.js';
 import { layersOf } from '../../table/features/open.js';
 import { plural } from '../../wording.js';
-import { commandFor, type Inspection, type InspectOptions, SHOWN_ROWS } from './inspection.js';
+import { commandFor, type Inspection, SHOWN_ROWS } from './inspection.js';
 import { FEATURES } from './kinds.js';
+import type { InspectOptions } from './specs.js';
 
 function describeGeometry(cell: string): string {
   try {

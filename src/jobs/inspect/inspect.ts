@@ -1,5 +1,6 @@
 import { tmpdir } from 'node:os';
 import { textOf } from '../../columns/bytes.js';
+import { settle } from '../../command/spec.js';
 import { divideMemory } from '../../engine/local/budget.js';
 import { inputError, oneOf, usageError } from '../../errors.js';
 import type { OpenContext } from '../../formats/context.js';
@@ -12,11 +13,10 @@ import { parsePeriod } from '../../table/time/settle.js';
 import { unusedSheetNotes } from '../../table/unused-sheets.js';
 import { plural } from '../../wording.js';
 import { inspectFeatures } from './features.js';
-import type { Inspection, InspectOptions } from './inspection.js';
+import type { Inspection } from './inspection.js';
 import { ANY_TABLE, FEATURES, KINDS } from './kinds.js';
+import { INSPECT, type InspectOptions } from './specs.js';
 import { bestFit, inspectTable } from './table.js';
-
-export type { Inspection, InspectOptions };
 
 /** The files of a large folder are mostly alike. */
 const MOST_FILES = 10;
@@ -47,8 +47,9 @@ async function inspectFile(
 /** Shows how files will be read, from their first rows. A workbook gives one answer for each sheet. */
 export async function inspect(
   files: string | readonly string[],
-  options: InspectOptions = {},
+  given: InspectOptions = {},
 ): Promise<Inspection[]> {
+  const options = settle(INSPECT, given);
   const paths = [files].flat();
   if (paths.some((path) => typeof path !== 'string')) throw usageError('Give a path, or a list of paths.');
   parsePeriod(options);

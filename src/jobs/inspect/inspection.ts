@@ -1,18 +1,6 @@
 import { basename } from 'node:path';
 import { CitytraceError } from '../../errors.js';
-import type { ReadOptions } from '../../formats/context.js';
 import { shellWord } from '../../io/shell.js';
-import type { NumberOptions } from '../../table/spec.js';
-
-export interface InspectOptions extends ReadOptions, NumberOptions {
-  layout?: string;
-  timeFormat?: string;
-  timezone?: string;
-  /** Which layer of a GeoPackage, or which Shapefile of a zip. */
-  layer?: string;
-  temp?: string;
-  signal?: AbortSignal;
-}
 
 /** How a file, or one sheet of it, will be read. Its texts are for people, and their wording may change. */
 export interface Inspection {

@@ -8,8 +8,9 @@ import { explainNoIds, idEvidenceOf, whyNoId } from '../../table/values/ids.js';
 import { decodeLines, markLength } from '../../io/encoding.js';
 import type { Text } from '../../formats/source.js';
 import { firstPositions, positionColumns, settleCoordinates } from '../traces/read/coordinates.js';
-import { attempt, commandFor, type InspectOptions, type Inspection, SHOWN_ROWS } from './inspection.js';
+import { attempt, commandFor, type Inspection, SHOWN_ROWS } from './inspection.js';
 import { ANY_TABLE, type Fit, type Kind, KINDS, LISTS } from './kinds.js';
+import type { InspectOptions } from './specs.js';
 import { firstTime } from './time.js';
 
 const DELIMITERS: Record<string, string> = {

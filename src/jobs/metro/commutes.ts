@@ -1,26 +1,21 @@
 import { Texts } from '../../columns/texts.js';
 import { twoDigits } from '../../columns/time/calendar.js';
 import { MINUTE } from '../../columns/time/units.js';
-import { wholeNumber } from '../../command/units.js';
+import { columnsOf, settle } from '../../command/spec.js';
 import { kernel } from '../../engine/engine.js';
-import type { OutputColumn, RowFormat } from '../../formats/encode/encoder.js';
+import type { RowFormat } from '../../formats/encode/encoder.js';
 import { SortedWriter } from '../../formats/encode/sorted.js';
-import { Report } from '../../report/report.js';
+import { reportsOf } from '../../report/report.js';
 import type { Result } from '../../run/options.js';
-import { runJob, withDefaults } from '../../run/run.js';
+import { runJob } from '../../run/run.js';
 import type { Input } from '../../table/spec.js';
 import { plural } from '../../wording.js';
 import { PatternFinder } from './commute-pattern.js';
 import { CardTrips, countRoute, type TripParams, type TripsResult } from './read/card-trips.js';
 import { whyNoTrips } from './read/findings.js';
 import { groupTrips, loadTaps } from './read/load.js';
-import { type MetroOptions, TRIP_DEFAULTS } from './read/rules.js';
 import { reportNetwork } from './report/network.js';
-
-export interface MetroCommutesOptions extends MetroOptions {
-  /** The fewest days with a trip to work and back. The default is 3. */
-  minDays?: number;
-}
+import { METRO_COMMUTES, type MetroCommutesOptions } from './specs.js';
 
 export interface Commute {
   card: string;
@@ -34,16 +29,6 @@ export interface Commute {
   leaves_home: string | null;
   leaves_work: string | null;
 }
-
-const COLUMNS: OutputColumn[] = [
-  { name: 'card', type: 'text' },
-  { name: 'home', type: 'text' },
-  { name: 'work', type: 'text' },
-  { name: 'commute_days', type: 'integer' },
-  { name: 'days', type: 'integer' },
-  { name: 'leaves_home', type: 'text' },
-  { name: 'leaves_work', type: 'text' },
-];
 
 export const writeCommutes = kernel<TripParams & { format: RowFormat; minDays: number }, TripsResult>(
   import.meta.url,
@@ -90,13 +75,13 @@ export async function metroCommutes(
   input: Input,
   given: MetroCommutesOptions = {},
 ): Promise<Result<Commute>> {
-  const options = withDefaults(given, { ...TRIP_DEFAULTS, minDays: 3 });
-  const minDays = wholeNumber('--min-days', options.minDays);
+  const options = settle(METRO_COMMUTES, given);
+  const { minDays } = options;
   return runJob(
     options,
     async (run) => {
       const loaded = await loadTaps(run, input, options);
-      const format = run.format(COLUMNS);
+      const format = run.format(columnsOf(METRO_COMMUTES));
       const written = await groupTrips(run, loaded, writeCommutes, {
         format,
         minDays,
@@ -111,6 +96,6 @@ export async function metroCommutes(
       reportNetwork(run, loaded, written.results, { command: 'commutes', input });
       return { format, rows: run.sorted([written]) };
     },
-    { reports: Report },
+    { reports: reportsOf(METRO_COMMUTES) },
   );
 }

@@ -3,25 +3,24 @@ import { sum } from '../../columns/sort.js';
 import { Texts } from '../../columns/texts.js';
 import { Clock } from '../../columns/time/clock.js';
 import { DAY, SECOND } from '../../columns/time/units.js';
+import { columnsOf, settle } from '../../command/spec.js';
 import { usageError } from '../../errors.js';
-import { type OutputColumn, RowEncoder, type RowFormat } from '../../formats/encode/encoder.js';
-import { Report } from '../../report/report.js';
+import { RowEncoder, type RowFormat } from '../../formats/encode/encoder.js';
+import { reportsOf } from '../../report/report.js';
 import type { Result } from '../../run/options.js';
-import { runJob, withDefaults } from '../../run/run.js';
+import { runJob } from '../../run/run.js';
 import type { Input } from '../../table/spec.js';
 import { withoutZeroFraction } from '../../table/values/ids.js';
 import { type Criterion, reaches, similarity } from '../setjoin/measure.js';
 import { countOthers, type Evidence, lineUp, type Shown } from './join/evidence.js';
-import { pairDefaults, type PairOptions, parseCriterion, parseMatch, ruleFor } from './join/options.js';
+import { parseCriterion, parseMatch, ruleFor } from './join/options.js';
 import { makeRides } from './join/stages.js';
 import { findCards, unknownCards } from './named-cards.js';
 import { neighbourhoodOf } from './read/neighbourhood.js';
 import { INFERRED_WORDS } from './read/legs.js';
 import { groupTrips, loadTaps } from './read/load.js';
-import { type MetroOptions, TRIP_DEFAULTS } from './read/rules.js';
 import { reportExplain } from './report/explain.js';
-
-export interface MetroExplainOptions extends MetroOptions, PairOptions {}
+import { METRO_EXPLAIN, type MetroExplainOptions } from './specs.js';
 
 /** A trip of one card, or a shared trip of both. Under `points` it is a tap, and has one end only. */
 export interface EvidenceRow {
@@ -41,18 +40,6 @@ export interface EvidenceRow {
   similarity: number;
 }
 
-const columnsOf = (type: OutputColumn['type'], ...names: string[]): OutputColumn[] =>
-  names.map((name) => ({ name, type }));
-
-const COLUMNS = [
-  ...columnsOf('text', 'origin', 'destination'),
-  ...columnsOf('time', 'a_entered', 'b_entered', 'a_exited', 'b_exited'),
-  ...columnsOf('decimal', 'entry_gap_s', 'exit_gap_s'),
-  ...columnsOf('integer', 'other_cards'),
-  ...columnsOf('text', 'a_inferred', 'b_inferred'),
-  ...columnsOf('decimal', 'similarity'),
-];
-
 /** The evidence for one pair: every trip of both cards in time order, with the shared ones side by side. */
 export async function metroExplain(
   a: string,
@@ -60,7 +47,7 @@ export async function metroExplain(
   input: Input,
   given: MetroExplainOptions = {},
 ): Promise<Result<EvidenceRow>> {
-  const options = withDefaults(given, { ...TRIP_DEFAULTS, ...pairDefaults(given, false) });
+  const options = settle(METRO_EXPLAIN, given);
   const match = parseMatch(options);
   const criterion = parseCriterion(options);
   const ids = [a, b].map((id) => withoutZeroFraction(String(id).trim()));
@@ -110,14 +97,14 @@ export async function metroExplain(
           `similarity ${rounded}. ${listed} Similarity is a lead, not proof.`,
       );
       reportExplain(run, loaded.params, { input, cards: cards.map(({ id }) => id), lines, others });
-      const format = run.format(COLUMNS, zone);
+      const format = run.format(columnsOf(METRO_EXPLAIN), zone);
       const gap =
         rule.match === 'routine'
           ? (x: number, y: number) => gapInDay(clock, x, y)
           : (x: number, y: number) => Math.abs(x - y);
       return { format, rows: [encode(format, lines, { stations, others, value, gap })] };
     },
-    { reports: Report },
+    { reports: reportsOf(METRO_EXPLAIN) },
   );
 }
 

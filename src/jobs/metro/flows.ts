@@ -5,28 +5,21 @@ import { median } from '../../columns/median.js';
 import { accumulate, clamp, sum } from '../../columns/sort.js';
 import { Dictionary, Texts } from '../../columns/texts.js';
 import { DAY, HOUR, MINUTE } from '../../columns/time/units.js';
-import { wholeNumber } from '../../command/units.js';
+import { columnsOf, settle, valuesOf } from '../../command/spec.js';
 import { kernel } from '../../engine/engine.js';
-import { oneOf } from '../../errors.js';
 import type { OutputColumn, RowFormat } from '../../formats/encode/encoder.js';
 import { SortedWriter } from '../../formats/encode/sorted.js';
-import { Report } from '../../report/report.js';
+import { reportsOf } from '../../report/report.js';
 import type { Result } from '../../run/options.js';
-import { runJob, withDefaults } from '../../run/run.js';
+import { runJob } from '../../run/run.js';
 import type { Input } from '../../table/spec.js';
 import { plural } from '../../wording.js';
 import { CardTrips, type TripParams, type TripsResult } from './read/card-trips.js';
 import { reportUnlisted, whyNoTrips } from './read/findings.js';
 import { groupTrips, loadTaps } from './read/load.js';
-import { type MetroOptions, serviceDay, TRIP_DEFAULTS, type TripRules } from './read/rules.js';
+import { serviceDay, type TripRules } from './read/rules.js';
 import { reportNetwork, reportPublished, stationsIn, type Tallies } from './report/network.js';
-
-export interface MetroFlowsOptions extends MetroOptions {
-  /** Adds a leading column of that name. */
-  by?: 'hour' | 'day' | 'weekday';
-  /** Leaves out cells with fewer trips. */
-  minCount?: number;
-}
+import { METRO_FLOWS, type MetroFlowsOptions } from './specs.js';
 
 export interface Flow {
   /** Of the entry, from 0 to 23. */
@@ -162,19 +155,10 @@ export const writeFlows = kernel<
   };
 });
 
-const COLUMNS: OutputColumn[] = [
-  { name: 'origin', type: 'text' },
-  { name: 'destination', type: 'text' },
-  { name: 'trips', type: 'integer' },
-  { name: 'median_minutes', type: 'decimal' },
-];
-
 /** The origin-destination matrix, ordered by period, origin and destination. */
 export async function metroFlows(input: Input, given: MetroFlowsOptions = {}): Promise<Result<Flow>> {
-  const options = withDefaults(given, { ...TRIP_DEFAULTS, minCount: 1 });
-  const by =
-    options.by === undefined ? undefined : oneOf('--by', options.by, ['hour', 'day', 'weekday'] as const);
-  const minCount = wholeNumber('--min-count', options.minCount, 0);
+  const options = settle(METRO_FLOWS, given);
+  const { by, minCount } = valuesOf(METRO_FLOWS.options, options);
   const isGuarded = minCount > 1;
 
   return runJob(
@@ -195,7 +179,7 @@ export async function metroFlows(input: Input, given: MetroFlowsOptions = {}): P
         surveys: run.report !== undefined && !isGuarded,
       });
       const leading: OutputColumn[] = by ? [{ name: by, type: by === 'day' ? 'date' : 'integer' }] : [];
-      const format = run.format([...leading, ...COLUMNS]);
+      const format = run.format([...leading, ...columnsOf(METRO_FLOWS)]);
       const params = {
         format,
         stations: loaded.params.stations,
@@ -223,6 +207,6 @@ export async function metroFlows(input: Input, given: MetroFlowsOptions = {}): P
       } else reportNetwork(run, loaded, sent.results, { command: 'flows', input });
       return { format, rows: run.sorted([written]) };
     },
-    { reports: Report },
+    { reports: reportsOf(METRO_FLOWS) },
   );
 }

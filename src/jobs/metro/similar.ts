@@ -1,13 +1,13 @@
 import { sum } from '../../columns/sort.js';
-import { wholeNumber } from '../../command/units.js';
-import { Report } from '../../report/report.js';
+import { columnsOf, settle } from '../../command/spec.js';
+import { reportsOf } from '../../report/report.js';
 import type { Result } from '../../run/options.js';
-import { type Run, runJob, withDefaults } from '../../run/run.js';
+import { type Run, runJob } from '../../run/run.js';
 import type { Input } from '../../table/spec.js';
 import { listSome, plural } from '../../wording.js';
-import { GROUP_COLUMNS, PAIR_COLUMNS, type SimilarPair, writeGroups, writePairs } from './join/answer.js';
+import { GROUP_COLUMNS, type SimilarPair, writeGroups, writePairs } from './join/answer.js';
 import { joinRides } from './join/join.js';
-import { pairDefaults, type PairOptions, parseCriterion, parseMatch, ruleFor } from './join/options.js';
+import { parseCriterion, parseMatch, ruleFor } from './join/options.js';
 import { PAIRS } from './join/pairs.js';
 import { planCounting } from './join/rarity.js';
 import { isPlainJoin } from './join/search.js';
@@ -16,30 +16,18 @@ import { findCards, type NamedCard, readCardIds, unknownCards } from './named-ca
 import { neighbourhoodOf } from './read/neighbourhood.js';
 import { whyNoTrips } from './read/findings.js';
 import { groupTrips, loadTaps } from './read/load.js';
-import { type MetroOptions, TRIP_DEFAULTS } from './read/rules.js';
 import { reportSimilar } from './report/similar.js';
-
-export interface MetroSimilarOptions extends MetroOptions, PairOptions {
-  /** Only pairs with these cards. `@FILE` stands for the ids in a file. */
-  card?: string | readonly string[];
-  /** The encoding of such a file. The default is `encoding`. */
-  cardEncoding?: string;
-  /** Each card's so many most similar cards, with no threshold unless one is given. */
-  top?: number;
-  /** A file for the connected components of the pairs: `group,card,size`. */
-  groups?: string;
-}
+import { METRO_SIMILAR, type MetroSimilarOptions } from './specs.js';
 
 /** Every pair of cards whose trips are at least so similar, most similar first. */
 export async function metroSimilar(
   input: Input,
   given: MetroSimilarOptions = {},
 ): Promise<Result<SimilarPair>> {
-  const options = withDefaults(given, { ...TRIP_DEFAULTS, ...pairDefaults(given, given.top !== undefined) });
+  const options = settle(METRO_SIMILAR, given);
   const match = parseMatch(options);
   const criterion = parseCriterion(options);
-  const top = options.top === undefined ? undefined : wholeNumber('--top', options.top);
-  const { minTrips } = options;
+  const { top, minTrips } = options;
 
   // The summary must not give away the ids that pseudonyms hide.
   return runJob(
@@ -60,7 +48,7 @@ export async function metroSimilar(
 
       const question = { rule, criterion, chosen, top };
       const inputs = { [PAIRS]: await joinRides(run, made, counting, question) };
-      const format = run.format(PAIR_COLUMNS);
+      const format = run.format(columnsOf(METRO_SIMILAR));
       const written = await engine.group(
         'pairs',
         writePairs,
@@ -80,7 +68,7 @@ export async function metroSimilar(
       await reportSimilar(run, { input, loaded, rule, pairs: inputs, mayRepeat: !isPlainJoin(question) });
       return { format, rows: run.sorted([written]) };
     },
-    { reports: Report },
+    { reports: reportsOf(METRO_SIMILAR) },
   );
 }
 
@@ -107,7 +95,7 @@ function checkChosen(
 
 function whyNoPairs(
   run: Run,
-  { threshold, minShared, minTrips }: PairOptions,
+  { threshold, minShared, minTrips }: MetroSimilarOptions,
   mostTrips: number,
   chosen?: string[],
 ): string {

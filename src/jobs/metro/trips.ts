@@ -1,18 +1,19 @@
 import { Texts } from '../../columns/texts.js';
+import { columnsOf, settle } from '../../command/spec.js';
 import { kernel } from '../../engine/engine.js';
 import type { RowFormat } from '../../formats/encode/encoder.js';
 import { SortedWriter } from '../../formats/encode/sorted.js';
-import { Report } from '../../report/report.js';
+import { reportsOf } from '../../report/report.js';
 import type { Result } from '../../run/options.js';
-import { runJob, withDefaults } from '../../run/run.js';
+import { runJob } from '../../run/run.js';
 import type { Input } from '../../table/spec.js';
 import { CardTrips, type TripParams, type TripsResult } from './read/card-trips.js';
 import { whyNoTrips } from './read/findings.js';
 import { INFERRED_WORDS } from './read/legs.js';
 import { groupTrips, loadTaps } from './read/load.js';
-import { TRIP_COLUMNS } from './read/records.js';
-import { type MetroOptions, serviceDay, TRIP_DEFAULTS } from './read/rules.js';
+import { serviceDay } from './read/rules.js';
 import { reportNetwork } from './report/network.js';
+import { METRO_TRIPS, type MetroOptions } from './specs.js';
 
 export interface Trip {
   card: string;
@@ -53,17 +54,17 @@ export const writeTrips = kernel<TripParams & { format: RowFormat }, TripsResult
 
 /** Pairs each card's entries and exits into trips, ordered by card and time. */
 export async function metroTrips(input: Input, given: MetroOptions = {}): Promise<Result<Trip>> {
-  const options = withDefaults(given, TRIP_DEFAULTS);
+  const options = settle(METRO_TRIPS, given);
   return runJob(
     options,
     async (run) => {
       const loaded = await loadTaps(run, input, options);
-      const format = run.format(TRIP_COLUMNS, loaded.params.zone);
+      const format = run.format(columnsOf(METRO_TRIPS), loaded.params.zone);
       const stage = await groupTrips(run, loaded, writeTrips, { format, surveys: run.report !== undefined });
       reportNetwork(run, loaded, stage.results, { command: 'trips', input });
       if (run.ledger.counts.trips === 0) run.notes.push(`The table is empty: ${whyNoTrips(run)}`);
       return { format, rows: run.sorted([stage]) };
     },
-    { reports: Report },
+    { reports: reportsOf(METRO_TRIPS) },
   );
 }

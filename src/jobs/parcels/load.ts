@@ -1,13 +1,13 @@
 import { basename } from 'node:path';
 import { Readable } from 'node:stream';
 import { clamp, sum } from '../../columns/sort.js';
-import { wholeNumber } from '../../command/units.js';
+import { settle } from '../../command/spec.js';
 import { inputError, usageError } from '../../errors.js';
 import type { VectorSource } from '../../formats/features/source.js';
 import { crsNamed } from '../../geo/crs.js';
 import { datumShiftOf } from '../../geo/datum-shift.js';
 import { type Box, TYPE_NAMES } from '../../geo/geometry.js';
-import type { RunOptions, Summary } from '../../run/options.js';
+import type { Summary } from '../../run/options.js';
 import { type Run, runJob } from '../../run/run.js';
 import { addressOf, isIndexUrl } from '../../services/search.js';
 import { openVectors } from '../../table/features/open.js';
@@ -16,25 +16,14 @@ import type { Input } from '../../table/spec.js';
 import { plural } from '../../wording.js';
 import { indexDestination } from './index/destination.js';
 import { parseBox } from './measures.js';
-import { chooseLevel, defaultExtent, MAX_LEVEL } from './quadtree.js';
-import { type ParcelsInputOptions, requireField, scanFeatures } from './read/input.js';
+import { chooseLevel, defaultExtent } from './quadtree.js';
+import { requireField, scanFeatures } from './read/input.js';
+import { MAX_LEVEL, PARCELS_LOAD, type ParcelsLoadOptions } from './specs.js';
 import { fileDestination } from './store/destination.js';
 import { displacement } from './store/identity.js';
-import { requireStore, type StoreOptions } from './store/open.js';
+import { requireStore } from './store/open.js';
 import { CHECKED, checkFeatures, type Coded, codeFeatures } from './store/stages.js';
 import { STORE_FORMAT } from './store/store.js';
-
-export interface ParcelsLoadOptions extends Omit<RunOptions, 'output'>, ParcelsInputOptions, StoreOptions {
-  store: string;
-  /** The attribute that names a feature. A feature replaces the stored one of its id. The store remembers it. */
-  id?: string;
-  /** Lets a feature replace one of its id that lies elsewhere. */
-  replace?: boolean;
-  /** The depth of the codes. By default the first load chooses it, so that most features have one code. */
-  level?: number;
-  /** The root cell, as `minX,minY,maxX,maxY`. The default is the world, or more than a projected system can reach. */
-  extent?: string | readonly number[];
-}
 
 const FEATURES_TO_JUDGE_IDS = 10;
 /** The calling thread decodes the files and writes the store, and leaves as much garbage as any other. */
@@ -67,13 +56,13 @@ function requireSamePlaces({ ledger: { rows } }: Run, store: string, results: re
 }
 
 /** Builds a store, or adds to one. A file changes whole or not at all; a load into an index can be run again. */
-export async function parcelsLoad(input: Input, options: ParcelsLoadOptions): Promise<{ summary: Summary }> {
-  const [store, given, givenExtent] = [
+export async function parcelsLoad(input: Input, given: ParcelsLoadOptions): Promise<{ summary: Summary }> {
+  const options = settle(PARCELS_LOAD, given);
+  const [store, givenCrs, givenExtent] = [
     requireStore(options),
     crsNamed('--crs', options.crs),
     parseExtent(options.extent),
   ];
-  if (options.level !== undefined) wholeNumber('--level', options.level, 1, MAX_LEVEL);
 
   const { summary, rows } = await runJob(
     { ...options, output: undefined },
@@ -97,7 +86,12 @@ export async function parcelsLoad(input: Input, options: ParcelsLoadOptions): Pr
         : [];
       const all = planFeatures(
         [...stored, ...files],
-        { given, flag: '--crs', onto: old && { name: store, crs: old.crs }, shift: datumShiftOf(options) },
+        {
+          given: givenCrs,
+          flag: '--crs',
+          onto: old && { name: store, crs: old.crs },
+          shift: datumShiftOf(options),
+        },
         run.notes,
       );
       const features = { ...all, sources: all.sources.slice(held ? 0 : stored.length) };

@@ -1,17 +1,11 @@
-import { UNSIGNED_NUMBER } from '../../columns/spelling.js';
-import { inputError, oneOf, usageError } from '../../errors.js';
+import { valuesOf } from '../../command/spec.js';
+import { inputError, usageError } from '../../errors.js';
 import { type AreaOf, ellipsoidalArea, planarArea } from '../../geo/area.js';
 import type { Crs } from '../../geo/crs-plain.js';
 import { isInDegrees, nameOf, type Projection, projectionOf, systemOf } from '../../geo/crs.js';
 import type { Box } from '../../geo/geometry.js';
 import { printable } from '../../wording.js';
-
-export interface AreaOptions {
-  /** The default is `ellipsoid`. A local grid has only planar areas. */
-  area?: 'ellipsoid' | 'planar';
-  /** Smaller pieces are dropped: square metres, or with a unit such as `0.5ha`. The default is 0. */
-  minArea?: number | string;
-}
+import { type AreaOptions, AREAS } from './specs.js';
 
 export interface AreaRule {
   /** Missing where the grid is not placed on the Earth. */
@@ -20,8 +14,6 @@ export interface AreaRule {
   readonly metres?: number;
   readonly least: number;
 }
-
-const AREA_UNITS: Record<string, number> = { '': 1, m2: 1, ha: 1e4, km2: 1e6, mu: 1e4 / 15, 亩: 1e4 / 15 };
 
 export function parseNumbers(flag: string, given: string | readonly number[], names: string): number[] {
   const numbers =
@@ -41,21 +33,6 @@ export function parseBox(flag: string, given: string | readonly number[]): Box {
   throw usageError(`${flag} ${String(given)}: the smaller numbers come first: minX,minY,maxX,maxY.`);
 }
 
-const AREA = new RegExp(String.raw`^\s*(${UNSIGNED_NUMBER})\s*(\S*)\s*$`);
-
-export function parseAreaOptions({ area = 'ellipsoid', minArea = 0 }: AreaOptions): {
-  isPlanar: boolean;
-  least: number;
-} {
-  const [, number, unit] = AREA.exec(String(minArea).normalize('NFKC').toLowerCase()) ?? [];
-  if (!Object.hasOwn(AREA_UNITS, unit))
-    throw usageError(`--min-area ${minArea}: give square metres, or an area such as 0.5ha or 2mu.`);
-  return {
-    isPlanar: oneOf('--area', area, ['ellipsoid', 'planar']) === 'planar',
-    least: Number(number) * AREA_UNITS[unit],
-  };
-}
-
 /** Stops where areas would not be square metres. `patchCrs` tells the unit of a grid that has no name. */
 export function areaRuleFor(
   options: AreaOptions,
@@ -63,7 +40,8 @@ export function areaRuleFor(
   patchCrs: Crs | undefined,
   notes: string[],
 ): AreaRule {
-  const { isPlanar, least } = parseAreaOptions(options);
+  const { area, minArea: least } = valuesOf(AREAS, options);
+  const isPlanar = area === 'planar';
   if (!crs && isPlanar && !isInDegrees(patchCrs)) {
     const metres = systemOf(patchCrs)?.metres;
     if (!metres)

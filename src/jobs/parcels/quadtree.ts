@@ -3,12 +3,12 @@ import { clamp } from '../../columns/sort.js';
 import type { Crs } from '../../geo/crs-plain.js';
 import { isInDegrees, projectionOf } from '../../geo/crs.js';
 import type { Box } from '../../geo/geometry.js';
+import { MAX_LEVEL } from './specs.js';
 
 // The quadtree codes. Each level adds the digit of a Cartesian quadrant. A point on the line between two cells
 // is in the eastern or northern one, and a point outside the extent is in the nearest. So two boxes that have a
 // point in common always have a cell in common.
 
-export const MAX_LEVEL = 40;
 /** A feature that would have more gets shorter ones. */
 const MOST_CODES = 4;
 /** By row from the south, and then by column from the west. */

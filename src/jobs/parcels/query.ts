@@ -1,5 +1,6 @@
 import { ByteBuffer } from '../../columns/bytes.js';
 import { sum } from '../../columns/sort.js';
+import { settle } from '../../command/spec.js';
 import { kernel } from '../../engine/engine.js';
 import { usageError } from '../../errors.js';
 import { crsNamed } from '../../geo/crs.js';
@@ -8,41 +9,21 @@ import { BadGeometry, type Box, boxOf, type Geometry, ringAround } from '../../g
 import { without } from '../../geo/ordinates.js';
 import { figureOf, intersects } from '../../geo/overlay/intersects.js';
 import { reproject } from '../../geo/reprojection.js';
-import type { Result, RunOptions } from '../../run/options.js';
+import type { Result } from '../../run/options.js';
 import { pulled } from '../../run/rows.js';
 import { type Answer, type Run, runJob } from '../../run/run.js';
 import { ROWS } from '../../formats/encode/sorted.js';
-import type { Input } from '../../table/spec.js';
 import { type GeoJsonFeature, joinFields, type Value } from '../../formats/features/layer.js';
 import { type FeaturePiece, moveFor, planFeatures } from '../../table/features/plan.js';
 import { openVectors } from '../../table/features/open.js';
 import { FeatureReader, type FeaturesRead } from '../../table/features/reader.js';
 import { FeatureEncoder, type FeatureFormat } from '../../formats/features/encoder.js';
 import { boxesIn, PATCHES, PatchIndex, readPatches } from './clip/patches.js';
-import { type ParcelsInputOptions, requireField, scanFeatures } from './read/input.js';
+import { requireField, scanFeatures } from './read/input.js';
 import { parseBox, parseNumbers } from './measures.js';
-import { MAX_LEVEL } from './quadtree.js';
-import { openStore, requireStore, type SearchOptions } from './store/open.js';
+import { MAX_LEVEL, PARCELS_QUERY, type ParcelsQueryOptions } from './specs.js';
+import { openStore, requireStore } from './store/open.js';
 import { layerOf, sourceOf } from './store/store.js';
-
-/** A feature must meet every condition that is given. `crs`, `layer` and `encoding` speak of the conditions. */
-export interface ParcelsQueryOptions extends RunOptions, ParcelsInputOptions, SearchOptions {
-  store: string;
-  /** `minX,minY,maxX,maxY`. */
-  bbox?: string | readonly number[];
-  /** `x,y`. */
-  point?: string | readonly number[];
-  /** Features, of which it must meet one. */
-  intersects?: Input;
-  /** A cell. One of the feature's codes must begin with it, or it with one of them. */
-  code?: string;
-  /** `COLUMN=VALUE`. Several values of one column are alternatives. */
-  where?: string | readonly string[];
-  /** Leave the features' Z values out. */
-  dropZ?: boolean;
-  /** Leave their M values out, as GeoJSON and GeoParquet files need. */
-  dropM?: boolean;
-}
 
 interface QueryParams {
   readonly format: FeatureFormat;
@@ -175,7 +156,8 @@ async function query(run: Run, options: ParcelsQueryOptions): Promise<Answer> {
 }
 
 /** The features of a store that meet some conditions, each with its `codes`. */
-export async function parcelsQuery(options: ParcelsQueryOptions): Promise<Result<GeoJsonFeature>> {
+export async function parcelsQuery(given: ParcelsQueryOptions): Promise<Result<GeoJsonFeature>> {
+  const options = settle(PARCELS_QUERY, given);
   requireStore(options);
   const code = options.code === undefined ? undefined : String(options.code);
   if (code !== undefined && !new RegExp(`^[1-4]{1,${MAX_LEVEL}}$`).test(code))

@@ -1,9 +1,11 @@
 import { hash } from 'node:crypto';
 import { Texts } from '../../columns/texts.js';
 import { SECOND } from '../../columns/time/units.js';
+import { columnsOf } from '../../command/spec.js';
 import type { OutputColumn, RowEncoder } from '../../formats/encode/encoder.js';
 import type { Network, Sighting } from './network.js';
 import { splitKey } from './read/plate.js';
+import { PLATES_SCAN } from './specs.js';
 import type { Verdict } from './verdicts/verdict.js';
 
 export interface Conflict {
@@ -35,16 +37,7 @@ export type TimeType = 'time' | 'seconds';
 export const textColumns = (...names: string[]): OutputColumn[] =>
   names.map((name) => ({ name, type: 'text' }));
 
-export const conflictColumns = (timeType: TimeType): OutputColumn[] => [
-  ...textColumns('id', 'plate', 'plate_type'),
-  ...['from', 'to'].flatMap((end) => [
-    ...textColumns(`${end}_read`, `${end}_camera`),
-    { name: `${end}_time`, type: timeType },
-  ]),
-  { name: 'distance_m', type: 'decimal' },
-  { name: 'speed_kmh', type: 'decimal' },
-  ...textColumns('verdict'),
-];
+export const conflictColumns = (timeType: TimeType): OutputColumn[] => columnsOf(PLATES_SCAN, timeType);
 
 export const placeOf = (names: readonly string[], { camera, x, y }: Sighting): string =>
   camera >= 0 ? names[camera] : `${x} ${y}`;

@@ -4,30 +4,24 @@ import { DoubleList } from '../../columns/lists.js';
 import { sum } from '../../columns/sort.js';
 import { Texts } from '../../columns/texts.js';
 import { HOUR, SECOND } from '../../columns/time/units.js';
-import { wholeNumber } from '../../command/units.js';
+import { columnsOf, settle } from '../../command/spec.js';
 import { kernel } from '../../engine/engine.js';
 import type { RowFormat } from '../../formats/encode/encoder.js';
 import { SortedWriter } from '../../formats/encode/sorted.js';
-import type { Result, RunOptions } from '../../run/options.js';
-import { runJob, withDefaults } from '../../run/run.js';
+import type { Result } from '../../run/options.js';
+import { runJob } from '../../run/run.js';
 import { partitionCount } from '../../table/keyed.js';
 import { RejectLog, type Tally } from '../../table/rejects.js';
 import type { Input } from '../../table/spec.js';
 import { plural } from '../../wording.js';
-import { textColumns } from './conflict-rows.js';
 import { MAX_CAMERAS, Network } from './network.js';
-import { CONFLICT_DEFAULTS, type ConflictOptions, parseRule, type PlatesInputOptions } from './options.js';
+import { parseRule } from './options.js';
 import { openReads, scanReads } from './read/open.js';
 import type { NetworkParams } from './scan/conflicts.js';
 import { carriedBy, partitionReads, RECORDS } from './scan/records.js';
 import { newSighting, sightingAt } from './scan/tracks.js';
 import { readTracks, type TrackParams } from './scan/vehicles.js';
-
-export interface PlatesSectionsOptions
-  extends RunOptions, PlatesInputOptions, Omit<ConflictOptions, 'sections'> {
-  /** A section is listed only if so many plates agree on its time. The default is 8. */
-  minPlates?: number;
-}
+import { PLATES_SECTIONS, type PlatesSectionsOptions } from './specs.js';
 
 export interface Section {
   from: string;
@@ -143,8 +137,8 @@ export async function platesSections(
   input: Input,
   given: PlatesSectionsOptions = {},
 ): Promise<Result<Section>> {
-  const options = withDefaults(given, { ...CONFLICT_DEFAULTS, minPlates: 8 });
-  const [rule, minPlates] = [parseRule(options), wholeNumber('--min-plates', options.minPlates)];
+  const options = settle(PLATES_SECTIONS, given);
+  const [rule, minPlates] = [parseRule(options), options.minPlates];
   return runJob(options, async (run) => {
     const opened = await openReads(run, input, { ...options, sections: undefined }, true);
     const carried = { ...carriedBy(opened), looks: false, ids: false };
@@ -174,7 +168,7 @@ export async function platesSections(
     });
     scan.output(RECORDS).release();
     run.account(listed);
-    const format = run.format([...textColumns('from', 'to'), { name: 'min_seconds', type: 'integer' }]);
+    const format = run.format(columnsOf(PLATES_SECTIONS));
     const written = await run.engine.group(
       'sections',
       writeSections,

@@ -1,9 +1,9 @@
 import { firstWhere } from '../../columns/sort.js';
 import { usageError } from '../../errors.js';
 import { wholeNumber } from '../../command/units.js';
+import type { SetjoinOptions } from './specs.js';
 
-export const MEASURES = ['jaccard', 'cosine', 'dice', 'overlap'] as const;
-export type Measure = (typeof MEASURES)[number];
+export type Measure = NonNullable<SetjoinOptions['measure']>;
 
 export interface Ratio {
   readonly numerator: number;

@@ -1,9 +1,9 @@
 import { sum } from '../../columns/sort.js';
+import { columnsOf, settle, valuesOf } from '../../command/spec.js';
 import type { Dataset, Stage } from '../../engine/engine.js';
-import { inputError, oneOf, usageError } from '../../errors.js';
-import type { ReadOptions } from '../../formats/context.js';
-import type { Result, RunOptions } from '../../run/options.js';
-import { type Run, runJob, withDefaults } from '../../run/run.js';
+import { inputError, usageError } from '../../errors.js';
+import type { Result } from '../../run/options.js';
+import { type Run, runJob } from '../../run/run.js';
 import { checkMap } from '../../table/heading/roles.js';
 import { partitionCount } from '../../table/keyed.js';
 import { openTable } from '../../table/open.js';
@@ -14,24 +14,12 @@ import type { Input } from '../../table/spec.js';
 import { parsePeriod } from '../../table/time/settle.js';
 import { plural } from '../../wording.js';
 import { blockLabel, indexBlocks } from './blocks.js';
-import { type Measure, MEASURES, parseThreshold } from './measure.js';
+import { parseThreshold } from './measure.js';
 import { gatherSets, readSetLines, readTokenRows, SETS } from './read/read-sets.js';
 import { countTokens, firstRanks, rankTokens, type Side } from './read/vocabulary.js';
 import { mergeAlike, reorderSets } from './reorder.js';
+import { SETJOIN, type SetjoinOptions } from './specs.js';
 import { indexSets, type JoinParams, probeSets } from './stages.js';
-
-export interface SetjoinOptions extends RunOptions, ReadOptions {
-  /** The least similarity: a fraction, or a count of tokens for `overlap`. */
-  threshold: number;
-  /** The default is `jaccard`. */
-  measure?: Measure;
-  /** A second collection. Pairs then have `a` from the first and `b` from this one. */
-  with?: Input;
-  /** The default is `encoding`. */
-  withEncoding?: string;
-  /** Also applies the suffix filter of PPJoin+. The answer is the same. */
-  suffixFilter?: boolean;
-}
 
 /** Sets that have no ids are numbered from 1. */
 export interface SetPair {
@@ -47,16 +35,14 @@ interface Collection {
   readonly firstRowOfPiece: number[];
 }
 
-const DEFAULTS: { measure: Measure; suffixFilter: boolean } = { measure: 'jaccard', suffixFilter: false };
 /** A short token that is new to a task takes this many times its bytes in the dictionary. */
 const TOKEN_GROWTH = 24;
 const WITH = { ...SETS, prefix: 'with' };
 
 /** Every pair of sets that is at least so similar. A set is a line, an array, or the rows of one `id`. */
 export async function setjoin(input: Input, given: SetjoinOptions): Promise<Result<SetPair>> {
-  const options = withDefaults(given, DEFAULTS);
-  const measure = oneOf('--measure', options.measure, MEASURES);
-  if (options.threshold === undefined) throw usageError('--threshold is required, as in --threshold 0.8.');
+  const options = settle(SETJOIN, given);
+  const { measure } = valuesOf(SETJOIN.options, options);
   const criterion = { measure, threshold: parseThreshold(measure, options.threshold), minShared: 1 };
   const params = { criterion, selfJoin: options.with === undefined, suffixFilter: options.suffixFilter };
   checkMap([SETS, WITH], options.map);
@@ -82,11 +68,10 @@ export async function setjoin(input: Input, given: SetjoinOptions): Promise<Resu
     const ranked = await rank(run, collections, params, partitions);
 
     const numbered = { left: collections[0].numbered, right: collections.at(-1)!.numbered };
-    const format = run.format([
-      { name: 'a', type: numbered.left ? 'integer' : 'text' },
-      { name: 'b', type: numbered.right ? 'integer' : 'text' },
-      { name: 'similarity', type: measure === 'overlap' ? 'integer' : 'decimal' },
-    ]);
+    const isWhole = [numbered.left, numbered.right, measure === 'overlap'];
+    const format = run.format(
+      columnsOf(SETJOIN).map((column, at) => (isWhole[at] ? { ...column, type: 'integer' } : column)),
+    );
     const [probing, indexed] = [ranked[0], ranked.at(-1)!];
     const blocks = indexBlocks(indexed.indexBytes, run.limits);
     const probes = [];

@@ -1,8 +1,7 @@
 import { sum } from '../../columns/sort.js';
-import { parseDuration, parseSpeed, positive } from '../../command/units.js';
+import { type OptionsOf, valuesOf } from '../../command/spec.js';
 import { type Kernel, kernel, type Stage, type Task } from '../../engine/engine.js';
 import { inputError } from '../../errors.js';
-import type { ReportOptions } from '../../run/options.js';
 import type { Run } from '../../run/run.js';
 import { groupRecords, KeyedWriter, partitionCount } from '../../table/keyed.js';
 import type { TablePiece } from '../../table/reader.js';
@@ -10,27 +9,15 @@ import { RejectLog, type Tally } from '../../table/rejects.js';
 import type { Input } from '../../table/spec.js';
 import { FixReader, type ReadFixesParams, type ReadFixesResult } from './read/fix-reader.js';
 import { type OpenedFixes, scanFixes } from './read/open.js';
-import type { TracesOptions } from './read/options.js';
 import { MAPPED, reportTraces } from './report/report.js';
 import { Survey, type Surveyed } from './report/survey.js';
+import { TRACKS } from './specs.js';
 import { fixRecord, type TrackParams, type TrackRules, Tracks } from './tracks.js';
 
-export interface TrackOptions extends TracesOptions, ReportOptions {
-  /** A silence this long ends a trip or a stop. The default is `5m`. */
-  gap?: string;
-  /** Rejects fixes that could only be reached faster than this, such as `200km/h`, or with `none` keeps all. By default the limit suits each vehicle. */
-  maxSpeed?: string;
+export function parseTrackRules(options: OptionsOf<typeof TRACKS>): TrackRules {
+  const { gap, maxSpeed = 'auto' } = valuesOf(TRACKS, options);
+  return { gap, maxSpeed };
 }
-
-export const parseTrackRules = ({ gap, maxSpeed }: TrackOptions & { gap: string }): TrackRules => ({
-  gap: positive('--gap', parseDuration('--gap', gap)),
-  maxSpeed:
-    maxSpeed === undefined
-      ? 'auto'
-      : maxSpeed === 'none'
-        ? maxSpeed
-        : positive('--max-speed', parseSpeed('--max-speed', maxSpeed)),
-});
 
 export interface TracksResult {
   readonly rejected: Tally;

@@ -1,3 +1,4 @@
+import { settle } from '../../command/spec.js';
 import { kernel } from '../../engine/engine.js';
 import { sum } from '../../columns/sort.js';
 import { inputError } from '../../errors.js';
@@ -12,11 +13,9 @@ import type { Input } from '../../table/spec.js';
 import { evidenceOf, mergeEvidence, settleZone } from '../../table/time/settle.js';
 import { newInts } from '../../columns/workspace.js';
 import { FixReader, type ReadFixesParams, type ReadFixesResult } from './read/fix-reader.js';
-import { type KeepOptions, keptColumns, withKept } from './read/keep.js';
-import { openFixes, scanFixes, whyNoFixes } from './read/open.js';
-import type { TracesOptions } from './read/options.js';
-
-export interface TracesConvertOptions extends TracesOptions, KeepOptions {}
+import { keptColumns, withKept } from './read/keep.js';
+import { columnsFor, openFixes, scanFixes, whyNoFixes } from './read/open.js';
+import { TRACES_CONVERT, type TracesConvertOptions } from './specs.js';
 
 /** It has `lon` and `lat`, or else `x` and `y`; and any kept columns, as text. */
 export interface Fix {
@@ -56,7 +55,8 @@ export const convertFixes = kernel<
 });
 
 /** A clean table of fixes, in input order. */
-export async function tracesConvert(input: Input, options: TracesConvertOptions = {}): Promise<Result<Fix>> {
+export async function tracesConvert(input: Input, given: TracesConvertOptions = {}): Promise<Result<Fix>> {
+  const options = settle(TRACES_CONVERT, given);
   const kept = keptColumns(options);
   return runJob(
     options,
@@ -68,16 +68,7 @@ export async function tracesConvert(input: Input, options: TracesConvertOptions 
           evidenceOf(plan.times, sample.time.slice(0, sources.length > 100 ? 2 : undefined)),
         ),
       );
-      const columns = withKept(
-        [
-          { name: 'vehicle', type: 'text' },
-          { name: 'time', type: opened.timeType },
-          ...opened.positionColumns,
-          { name: 'speed', type: 'decimal' },
-        ],
-        kept,
-        sources[0],
-      );
+      const columns = withKept(columnsFor(opened, TRACES_CONVERT), kept, sources[0]);
       const format = run.format(columns, settleZone(first, params.period, opened.timezone));
       // Rows wait for the end only where the end may change what they mean.
       const mustWait = opened.inDoubt || sources.some(({ plan }) => plan.times.yearLast === 'open');

@@ -1,30 +1,18 @@
 import { SECOND } from '../../columns/time/units.js';
-import { parseDuration, parseLength, positive } from '../../command/units.js';
+import { settle, valuesOf } from '../../command/spec.js';
 import { kernel } from '../../engine/engine.js';
-import type { OutputColumn, RowFormat } from '../../formats/encode/encoder.js';
+import type { RowFormat } from '../../formats/encode/encoder.js';
 import { SortedWriter } from '../../formats/encode/sorted.js';
 import { wrapLongitude } from '../../geo/distance.js';
-import { Report } from '../../report/report.js';
+import { reportsOf } from '../../report/report.js';
 import type { Result } from '../../run/options.js';
-import { runJob, withDefaults } from '../../run/run.js';
+import { runJob } from '../../run/run.js';
 import type { Input } from '../../table/spec.js';
-import {
-  groupTracks,
-  parseTrackRules,
-  type TrackOptions,
-  type TracksResult,
-  withTracks,
-} from './by-vehicle.js';
+import { groupTracks, parseTrackRules, type TracksResult, withTracks } from './by-vehicle.js';
 import { findStops } from './find-stops.js';
-import { openFixes, whyNoFixes } from './read/open.js';
+import { columnsFor, openFixes, whyNoFixes } from './read/open.js';
+import { TRACES_STOPS, type TracesStopsOptions } from './specs.js';
 import type { TrackParams } from './tracks.js';
-
-export interface TracesStopsOptions extends TrackOptions {
-  /** How far a stop's fixes may lie from its first. The default is `100m`. */
-  radius?: string;
-  /** The default is `5m`. */
-  minDuration?: string;
-}
 
 /** It has `lon` and `lat`, or else `x` and `y`. */
 export interface Stop {
@@ -93,22 +81,14 @@ export const writeStops = kernel<TrackParams & StopParams, TracksResult>(
 
 /** Finds where each vehicle stayed, ordered by vehicle and time. */
 export async function tracesStops(input: Input, given: TracesStopsOptions = {}): Promise<Result<Stop>> {
-  const options = withDefaults(given, { gap: '5m', radius: '100m', minDuration: '5m' });
+  const options = settle(TRACES_STOPS, given);
   const rules = parseTrackRules(options);
-  const radius = parseLength('--radius', options.radius);
-  const minDuration = positive('--min-duration', parseDuration('--min-duration', options.minDuration));
+  const { radius, minDuration } = valuesOf(TRACES_STOPS.options, options);
   return runJob(
     options,
     async (run) => {
       const opened = await openFixes(run, input, options, { needsSpeeds: false });
-      const columns: OutputColumn[] = [
-        { name: 'vehicle', type: 'text' },
-        { name: 'start', type: opened.timeType },
-        { name: 'end', type: opened.timeType },
-        ...opened.positionColumns,
-        { name: 'points', type: 'integer' },
-        { name: 'duration_s', type: 'decimal' },
-      ];
+      const columns = columnsFor(opened, TRACES_STOPS);
       const { stage, params } = await groupTracks(
         run,
         opened,
@@ -127,6 +107,6 @@ export async function tracesStops(input: Input, given: TracesStopsOptions = {}):
       if (stops === 0) run.notes.push(`The table is empty: ${vehicles === 0 ? whyNoFixes(run) : why}`);
       return { format: params.format, rows: run.sorted([stage]) };
     },
-    { geographic: true, reports: Report },
+    { geographic: true, reports: reportsOf(TRACES_STOPS) },
   );
 }

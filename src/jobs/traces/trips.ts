@@ -1,36 +1,22 @@
 import type { Cells } from '../../columns/rows.js';
 import { MINUTE } from '../../columns/time/units.js';
-import { wholeNumber } from '../../command/units.js';
+import { settle } from '../../command/spec.js';
 import { kernel } from '../../engine/engine.js';
-import type { OutputColumn, RowFormat } from '../../formats/encode/encoder.js';
+import type { RowFormat } from '../../formats/encode/encoder.js';
 import { SortedWriter } from '../../formats/encode/sorted.js';
-import { Report } from '../../report/report.js';
+import { reportsOf } from '../../report/report.js';
 import type { Result } from '../../run/options.js';
-import { type Run, runJob, withDefaults } from '../../run/run.js';
+import { type Run, runJob } from '../../run/run.js';
 import type { Input } from '../../table/spec.js';
 import { plural } from '../../wording.js';
-import {
-  groupTracks,
-  parseTrackRules,
-  type TrackOptions,
-  type TracksResult,
-  withTracks,
-} from './by-vehicle.js';
+import { groupTracks, parseTrackRules, type TracksResult, withTracks } from './by-vehicle.js';
 import type { Fix } from './convert.js';
 import { findStops } from './find-stops.js';
-import { type KeepOptions, keptColumns, withKept } from './read/keep.js';
-import { type OpenedFixes, openFixes, whyNoFixes } from './read/open.js';
+import { keptColumns, withKept } from './read/keep.js';
+import { columnsFor, openFixes, whyNoFixes } from './read/open.js';
+import { PER_TRIP, TRACES_TRIPS, type TracesTripsOptions } from './specs.js';
 import type { TrackParams, Tracks } from './tracks.js';
 import { fixWriter, summaryWriter } from './trip-rows.js';
-
-export interface TracesTripsOptions extends TrackOptions, KeepOptions {
-  /** Also starts a trip where this column's value changes. */
-  splitOn?: string | number;
-  /** Trips of fewer fixes are dropped. The default is 2. */
-  minPoints?: number;
-  /** One row for each trip, not for each fix. */
-  perTrip?: boolean;
-}
 
 export interface TripFix extends Fix {
   /** From 1 within each vehicle. */
@@ -108,19 +94,6 @@ export const cutTrips = kernel<TrackParams & TripParams, TracksResult>(
   },
 );
 
-function ownColumns({ timeType, positionColumns }: OpenedFixes, perTrip: boolean): OutputColumn[] {
-  const rest: OutputColumn[] = perTrip
-    ? [
-        { name: 'start', type: timeType },
-        { name: 'end', type: timeType },
-        { name: 'points', type: 'integer' },
-        { name: 'length_m', type: 'decimal' },
-        { name: 'duration_s', type: 'decimal' },
-      ]
-    : [{ name: 'time', type: timeType }, ...positionColumns, { name: 'speed', type: 'decimal' }];
-  return [{ name: 'trip', type: 'integer' }, { name: 'vehicle', type: 'text' }, ...rest];
-}
-
 function whyNoTrips(run: Run, { gap, minPoints }: { gap: string; minPoints: number }): string {
   const { counts, rejected } = run.ledger;
   if (counts.vehicles === 0) return whyNoFixes(run);
@@ -143,17 +116,17 @@ export function tracesTrips(
   options: TracesTripsOptions,
 ): Promise<Result<TripFix | VehicleTrip>>;
 export async function tracesTrips(input: Input, given: TracesTripsOptions = {}): Promise<Result<unknown>> {
-  const options = withDefaults(given, { gap: '5m', minPoints: 2 });
-  const { splitOn, perTrip = false } = options;
+  const options = settle(TRACES_TRIPS, given);
+  const { splitOn, minPoints, perTrip = false } = options;
   const rules = parseTrackRules(options);
-  const minPoints = wholeNumber('--min-points', options.minPoints);
   const kept = keptColumns(options);
   const named = splitOn === undefined ? kept : [...kept, { flag: '--split-on', column: String(splitOn) }];
   return runJob(
     options,
     async (run) => {
       const opened = await openFixes(run, input, options, { named, needsSpeeds: !perTrip });
-      const columns = withKept(ownColumns(opened, perTrip), kept, opened.sources[0]);
+      const own = columnsFor(opened, perTrip ? { columns: PER_TRIP } : TRACES_TRIPS);
+      const columns = withKept(own, kept, opened.sources[0]);
       if (perTrip && run.format(columns).geographic)
         columns.push({ name: ' line', type: 'line', planar: opened.params.planar });
       const { stage, params } = await groupTracks(
@@ -166,6 +139,6 @@ export async function tracesTrips(input: Input, given: TracesTripsOptions = {}):
       if (run.ledger.counts.trips === 0) run.notes.push(`The table is empty: ${whyNoTrips(run, options)}`);
       return { format: params.format, rows: run.sorted([stage]) };
     },
-    { geographic: true, reports: Report },
+    { geographic: true, reports: reportsOf(TRACES_TRIPS) },
   );
 }

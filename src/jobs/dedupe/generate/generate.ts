@@ -1,24 +1,9 @@
 import { Random } from '../../../columns/random.js';
-import { share, wholeNumber } from '../../../command/units.js';
-import { oneOf } from '../../../errors.js';
+import { settle, valuesOf } from '../../../command/spec.js';
 import { type OutputColumn, rowChunks, RowEncoder } from '../../../formats/encode/encoder.js';
-import type { OutputOptions, Result } from '../../../run/options.js';
-import { runJob, withDefaults } from '../../../run/run.js';
-
-export interface GeneratePointsOptions extends OutputOptions {
-  /** The default is 10,000. */
-  records?: number;
-  /** The default is 2. */
-  dimensions?: number;
-  /** The default is `clustered`. */
-  shape?: 'clustered' | 'uniform';
-  /** The share of records that are altered copies of an earlier one. The default is 0.05. */
-  duplicates?: number;
-  /** The default is 1. */
-  seed?: number;
-  /** A file that lists each copy `b` with its original `a`, by their rows from 1. */
-  truth?: string;
-}
+import type { Result } from '../../../run/options.js';
+import { runJob } from '../../../run/run.js';
+import { GENERATE_POINTS, type GeneratePointsOptions } from '../specs.js';
 
 type Settings = Required<
   Pick<GeneratePointsOptions, 'records' | 'dimensions' | 'shape' | 'duplicates' | 'seed'>
@@ -65,19 +50,9 @@ class Cloud {
 export async function generatePoints(
   given: GeneratePointsOptions = {},
 ): Promise<Result<Record<string, number>>> {
-  const options = withDefaults(given, {
-    records: 10_000,
-    dimensions: 2,
-    shape: 'clustered' as const,
-    duplicates: 0.05,
-    seed: 1,
-  });
-  const { records, dimensions, duplicates } = options;
-  wholeNumber('--records', records);
-  wholeNumber('--dimensions', dimensions, 1, 1024);
-  wholeNumber('--seed', options.seed, 0);
-  share('--duplicates', duplicates);
-  const cloud = new Cloud({ ...options, shape: oneOf('--shape', options.shape, ['clustered', 'uniform']) });
+  const options = settle(GENERATE_POINTS, given);
+  const { records, dimensions } = options;
+  const cloud = new Cloud(valuesOf(GENERATE_POINTS.options, options));
 
   return runJob(options, async (run) => {
     const truth = options.truth === undefined ? undefined : run.sideSink('--truth', options.truth);

@@ -6,8 +6,9 @@ import { withOwnEncoding } from '../../../table/own-encoding.js';
 import type { Source } from '../../../table/plan.js';
 import { LAT_NAMES, LON_NAMES } from '../../../table/heading/position-names.js';
 import type { Input, Role, TableSpec } from '../../../table/spec.js';
+import type { DedupeOptions } from '../specs.js';
 import { requireUnit } from './degrees.js';
-import type { DedupeOptions, Fields } from '../options.js';
+import type { Fields } from '../options.js';
 import type { Rule } from '../join/rule.js';
 
 const OTHER = 'with';

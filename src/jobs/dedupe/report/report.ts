@@ -13,9 +13,10 @@ import { formatCount, plural } from '../../../wording.js';
 import type { ClusterFacts, ClusterNumbers } from '../clusters.js';
 import { binWidth, DISTANCE_BINS } from '../join/cell-join.js';
 import type { Rule } from '../join/rule.js';
-import type { DedupeOptions, Fields } from '../options.js';
+import type { Fields } from '../options.js';
 import type { Loaded } from '../read/load.js';
 import { mergeColumns, type WholeRows } from '../read/whole-rows.js';
+import type { DedupeOptions } from '../specs.js';
 
 export const CLUSTERS_SHOWN = 1500;
 const [RECORDS_SHOWN, FIELDS_SHOWN, LONGEST_CELL] = [6, 60, 200];

@@ -1,25 +1,13 @@
 import { Random } from '../../../columns/random.js';
 import { TextList, Texts } from '../../../columns/texts.js';
-import type { OutputOptions, Result } from '../../../run/options.js';
-import { runJob, withDefaults } from '../../../run/run.js';
+import { settle } from '../../../command/spec.js';
+import type { Result } from '../../../run/options.js';
+import { runJob } from '../../../run/run.js';
 import { type OutputColumn, type RowFormat, rowChunks } from '../../../formats/encode/encoder.js';
-import { share, wholeNumber } from '../../../command/units.js';
+import { GENERATE_METRO, type GenerateMetroOptions } from '../specs.js';
 import { City } from './city.js';
 import { KINDS, Riders, SHARING } from './riders.js';
 import { TAP_COLUMNS, TapLog } from './tap-log.js';
-
-export interface GenerateMetroOptions extends OutputOptions {
-  /** The default is 10,000. */
-  cards?: number;
-  /** From Saturday 1 September 2018. The default is 14. */
-  days?: number;
-  /** The default is 1. */
-  seed?: number;
-  /** The share of taps that go unrecorded. The default is 0.002. */
-  missing?: number;
-  /** A file that says who each card is: `card,kind,home,work,group,shares`. */
-  truth?: string;
-}
 
 export interface Tap {
   id: string;
@@ -27,9 +15,6 @@ export interface Tap {
   station: string;
   type: string;
 }
-
-const MAX_CARDS = 20_000_000;
-const MAX_DAYS = 3660;
 
 const TRUTH_COLUMNS: OutputColumn[] = ['card', 'kind', 'home', 'work', 'group', 'shares'].map((name) => ({
   name,
@@ -63,12 +48,8 @@ function truthChunks(city: City, riders: Riders, ids: Texts, format: RowFormat):
 
 /** A made-up tap log in time order, with companions planted in it. The same options give the same bytes. */
 export async function generateMetro(given: GenerateMetroOptions = {}): Promise<Result<Tap>> {
-  const options = withDefaults(given, { cards: 10_000, days: 14, seed: 1, missing: 0.002 });
-  const { cards, days, seed, missing } = options;
-  wholeNumber('--cards', cards, 1, MAX_CARDS);
-  wholeNumber('--days', days, 1, MAX_DAYS);
-  wholeNumber('--seed', seed, 0);
-  share('--missing', missing);
+  const options = settle(GENERATE_METRO, given);
+  const { cards, days, seed } = options;
 
   return runJob(options, async (run) => {
     const truth = options.truth === undefined ? undefined : run.sideSink('--truth', options.truth);

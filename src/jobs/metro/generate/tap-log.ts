@@ -5,15 +5,16 @@ import { groupByKey } from '../../../columns/sort.js';
 import { Texts } from '../../../columns/texts.js';
 import { midnight } from '../../../columns/time/calendar.js';
 import { DAY, SECOND } from '../../../columns/time/units.js';
+import { columnsOf } from '../../../command/spec.js';
 import { type OutputColumn, RowEncoder, type RowFormat } from '../../../formats/encode/encoder.js';
+import { GENERATE_METRO } from '../specs.js';
 import type { City } from './city.js';
 import type { Riders } from './riders.js';
 
 /** All text, as some of the cells are broken on purpose. */
-export const TAP_COLUMNS: OutputColumn[] = ['id', 'time', 'station', 'type'].map((name) => ({
-  name,
-  type: 'text',
-  isCarried: name === 'time',
+export const TAP_COLUMNS: OutputColumn[] = columnsOf(GENERATE_METRO).map((column) => ({
+  ...column,
+  isCarried: column.name === 'time',
 }));
 
 const FIRST_DAY = midnight(2018, 9, 1);

@@ -12,15 +12,6 @@ import { Ranking } from './ranking.js';
 
 // From the pairs that the blocks of the index gave, to the tables that are written.
 
-export const PAIR_COLUMNS: OutputColumn[] = [
-  { name: 'a', type: 'text' },
-  { name: 'b', type: 'text' },
-  { name: 'similarity', type: 'decimal' },
-  { name: 'shared', type: 'integer' },
-  { name: 'a_trips', type: 'integer' },
-  { name: 'b_trips', type: 'integer' },
-];
-
 export const GROUP_COLUMNS: OutputColumn[] = [
   { name: 'group', type: 'integer' },
   { name: 'card', type: 'text' },

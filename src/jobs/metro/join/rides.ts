@@ -5,9 +5,9 @@ import type { Clock } from '../../../columns/time/clock.js';
 import { DAY } from '../../../columns/time/units.js';
 import { DESTINATION_INFERRED, ORIGIN_INFERRED, type TripColumns } from '../read/legs.js';
 import { ENTRY, EXIT } from '../read/rules.js';
+import type { MetroSimilarOptions } from '../specs.js';
 
-export const MATCHES = ['together', 'slots', 'routine', 'points'] as const;
-export type Match = (typeof MATCHES)[number];
+export type Match = NonNullable<MetroSimilarOptions['match']>;
 
 export interface MatchRule {
   readonly match: Match;

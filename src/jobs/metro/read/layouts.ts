@@ -1,4 +1,5 @@
 import type { Layout } from '../../../table/spec.js';
+import type { MetroOptions } from '../specs.js';
 
 export interface MetroLayout extends Layout {
   /** Type words that this layout adds. */
@@ -32,4 +33,4 @@ export const LAYOUTS: Readonly<Record<string, MetroLayout>> = {
     pricedType: '地铁',
     stationPrefix: /^(\d+号线|浦江线)/,
   },
-};
+} satisfies Record<NonNullable<MetroOptions['layout']>, MetroLayout>;

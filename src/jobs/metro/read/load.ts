@@ -12,12 +12,13 @@ import { parsePeriod, requireTimesOfDay, settleLocalZone } from '../../../table/
 import { pseudonymKey, spellingsOf } from '../../../table/values/pseudonym.js';
 import { plural } from '../../../wording.js';
 import { narrowed, type Neighbourhood } from './neighbourhood.js';
+import type { MetroOptions } from '../specs.js';
 import type { TripParams, TripsResult } from './card-trips.js';
 import { checkTypes, reportImputing, reportUnlisted } from './findings.js';
 import { readTaps } from './read-taps.js';
 import { readTrips } from './read-trips.js';
 import { RECORDS } from './records.js';
-import { type MetroOptions, parseTripRules, type TRIP_DEFAULTS, typeWords } from './rules.js';
+import { parseTripRules, typeWords } from './rules.js';
 import { knownStations, positionsOf, resolveStations } from './stations.js';
 import { findStrayIds } from './stray-ids.js';
 import { CARD_LIST, STATIONS, TAPS } from './tables.js';
@@ -50,7 +51,7 @@ const ROWS_PER_TEST_SAMPLE = 40_000;
 export async function loadTaps(
   run: Run,
   input: Input,
-  options: MetroOptions & typeof TRIP_DEFAULTS,
+  options: MetroOptions,
   { named = [], narrow, keepsSingleJourneys = false, hidesSomeStations }: Needs = {},
 ): Promise<Loaded> {
   const key = options.pseudonymize ? pseudonymKey() : undefined;

@@ -5,8 +5,7 @@ import { mapSourceOf } from '../../../table/pieces.js';
 import type { Source } from '../../../table/plan.js';
 import { plainReader, type TablePiece } from '../../../table/reader.js';
 import type { MatchRule } from '../join/rides.js';
-import { TRIP_COLUMNS } from './records.js';
-import type { MetroOptions } from './rules.js';
+import { METRO_TRIPS, type MetroOptions } from '../specs.js';
 
 /** With more cards than this, most of the file is near one of them. */
 const MAX_CARDS = 2000;
@@ -92,7 +91,7 @@ export async function narrowed(
   const [source] = sources;
   if (sources.length !== 1 || !isTypedTable(source.content) || !source.content.ownRows) return sources;
   const { plan } = source;
-  if (plan.header.join() !== TRIP_COLUMNS.map(({ name }) => name).join()) return sources;
+  if (plan.header.join() !== Object.keys(METRO_TRIPS.columns!).join()) return sources;
   async function find(role: string, texts: readonly string[], entries?: Entries): Promise<Found[]> {
     const dialect = { ...plan.dialect, used: ROLES.map((name) => plan.cells[name]) };
     const some = {

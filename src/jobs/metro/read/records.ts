@@ -1,6 +1,5 @@
 import { record } from '../../../columns/record.js';
 import type { Coded } from '../../../columns/rows.js';
-import type { OutputColumn } from '../../../formats/encode/encoder.js';
 import type { ReadParams, ReadResult, TablePiece } from '../../../table/reader.js';
 import { MAX_STATIONS, tooManyStations } from './stations.js';
 
@@ -15,17 +14,6 @@ export const TRIP = record({
   destination: 'uint16',
   inferred: 'uint8',
 });
-
-/** What `metro trips` writes, and every command reads back. */
-export const TRIP_COLUMNS: OutputColumn[] = [
-  { name: 'card', type: 'text' },
-  { name: 'day', type: 'date' },
-  { name: 'origin', type: 'text' },
-  { name: 'destination', type: 'text' },
-  { name: 'entered', type: 'time' },
-  { name: 'exited', type: 'time' },
-  { name: 'inferred', type: 'text' },
-];
 
 export const RECORDS = 'records';
 

@@ -1,4 +1,5 @@
 import { Clock } from '../../../columns/time/clock.js';
+import { columnsOf } from '../../../command/spec.js';
 import { type Dataset, kernel } from '../../../engine/engine.js';
 import type { OutputColumn, RowFormat } from '../../../formats/encode/encoder.js';
 import type { Row, Section } from '../../../report/model.js';
@@ -7,12 +8,13 @@ import { parseRows } from '../../../run/rows.js';
 import type { Run } from '../../../run/run.js';
 import type { Input } from '../../../table/spec.js';
 import { formatCount, plural } from '../../../wording.js';
-import { GROUP_COLUMNS, PAIR_COLUMNS, type SimilarPair, writeGroups, writePairs } from '../join/answer.js';
+import { GROUP_COLUMNS, type SimilarPair, writeGroups, writePairs } from '../join/answer.js';
 import { lineUp } from '../join/evidence.js';
 import type { MatchRule } from '../join/rides.js';
 import { CardTrips, type TripParams, type TripsResult } from '../read/card-trips.js';
 import type { Loaded } from '../read/load.js';
 import { RECORDS } from '../read/records.js';
+import { METRO_SIMILAR } from '../specs.js';
 import { leadNotProof, timelineOf } from './pair.js';
 
 const [PAIRS_SHOWN, TRIPS_SHOWN, GROUPS_SHOWN, CARDS_SHOWN] = [200, 200, 1000, 12];
@@ -45,7 +47,7 @@ async function pairSections(
   const written = await run.engine.group(
     'report',
     writePairs,
-    { format: asJson(PAIR_COLUMNS), mayRepeat },
+    { format: asJson(columnsOf(METRO_SIMILAR)), mayRepeat },
     { inputs: pairs },
   );
   const [best, counts] = [[] as SimilarPair[], new Array<number>(BINS).fill(0)];

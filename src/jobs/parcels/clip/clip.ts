@@ -1,4 +1,5 @@
 import { sum } from '../../../columns/sort.js';
+import { settle } from '../../../command/spec.js';
 import type { MapOptions, Stage } from '../../../engine/engine.js';
 import { usageError } from '../../../errors.js';
 import { ROWS } from '../../../formats/encode/sorted.js';
@@ -6,8 +7,8 @@ import { fieldNamed, type GeoJsonFeature } from '../../../formats/features/layer
 import { crsNamed } from '../../../geo/crs.js';
 import { datumShiftOf } from '../../../geo/datum-shift.js';
 import { type Box, joinBoxes } from '../../../geo/geometry.js';
-import { Report } from '../../../report/report.js';
-import type { ReportOptions, Result, RunOptions } from '../../../run/options.js';
+import { reportsOf } from '../../../report/report.js';
+import type { Result } from '../../../run/options.js';
 import { pulled } from '../../../run/rows.js';
 import { type Answer, type Run, runJob } from '../../../run/run.js';
 import { openVectors } from '../../../table/features/open.js';
@@ -16,28 +17,17 @@ import { withOwnEncoding } from '../../../table/own-encoding.js';
 import type { Input } from '../../../table/spec.js';
 import { IndexStore } from '../index/index-store.js';
 import { clipOnCluster } from '../index/spread.js';
-import { type AreaOptions, areaRuleFor, parseAreaOptions, roundArea } from '../measures.js';
-import { accountFor, type ParcelsInputOptions, requireField, scanFeatures } from '../read/input.js';
+import { areaRuleFor, roundArea } from '../measures.js';
+import { accountFor, requireField, scanFeatures } from '../read/input.js';
 import { classField, reportPieces } from '../report/report.js';
 import { Sample } from '../report/sample.js';
-import { openStore, type SearchOptions } from '../store/open.js';
+import { PARCELS_CLIP, type ParcelsClipOptions } from '../specs.js';
+import { openStore } from '../store/open.js';
 import { requireNoOwnCrs, sourceOf } from '../store/store.js';
 import { layerOfParts } from './clipper.js';
 import { boxesIn, PATCHES, readPatches } from './patches.js';
 import { type ClipParams, clipParcels, type Clipped, mergeClipped } from './stage.js';
 import { encodeTotals, fromUnits, type Totals, totalsColumns } from './totals.js';
-
-export interface ParcelsClipOptions
-  extends RunOptions, ReportOptions, ParcelsInputOptions, SearchOptions, AreaOptions {
-  /** As `crs`, `layer` and `encoding`, for the patches. Patches that do not state their encoding are taken to have the parcels'. */
-  patchCrs?: string | number;
-  patchLayer?: string;
-  patchEncoding?: string;
-  /** Gives what remains of each parcel, in place of the pieces. */
-  erase?: boolean;
-  /** Gives a table of the pieces and their area by this attribute, in place of the pieces. */
-  totals?: string;
-}
 
 /** A row of `totals`: the attribute under its own name, and these. */
 export type ParcelTotal = { pieces: number; area_m2: number } & Record<string, string | number | null>;
@@ -201,15 +191,15 @@ export function parcelsClip(
 export async function parcelsClip(
   parcels: Input | undefined,
   patches: Input,
-  options: ParcelsClipOptions = {},
+  given: ParcelsClipOptions = {},
 ): Promise<Result<unknown>> {
+  const options = settle(PARCELS_CLIP, given);
   if ((parcels === undefined) === (options.store === undefined) || patches === undefined)
     throw usageError('Give the parcels and then the patches, or else --store and the patches.');
   if (parcels === '-' && patches === '-')
     throw usageError('Only one of the parcels and the patches can come from standard input.');
-  parseAreaOptions(options);
   return runJob(options, (run) => clip(run, parcels, patches, options), {
     features: options.totals === undefined,
-    reports: Report,
+    reports: reportsOf(PARCELS_CLIP),
   });
 }

@@ -1,6 +1,6 @@
 import { inChunks } from '../../../columns/chunks.js';
 import { Random } from '../../../columns/random.js';
-import { share, wholeNumber } from '../../../command/units.js';
+import { settle } from '../../../command/spec.js';
 import { CitytraceError, usageError } from '../../../errors.js';
 import { FeatureEncoder, type FeatureFormat } from '../../../formats/features/encoder.js';
 import type { Feature, Field, GeoJsonFeature, Layer } from '../../../formats/features/layer.js';
@@ -10,22 +10,9 @@ import { crsNamed, isSameCrs, projectionOf, WGS84 } from '../../../geo/crs.js';
 import type { DatumShift } from '../../../geo/datum-shift.js';
 import { areaGeometry, BadGeometry, type Path, reversed } from '../../../geo/geometry.js';
 import { planReprojection, reproject } from '../../../geo/reprojection.js';
-import type { OutputOptions, Result } from '../../../run/options.js';
-import { runJob, withDefaults } from '../../../run/run.js';
-
-export interface GenerateParcelsOptions extends OutputOptions {
-  /** The default is 10,000. */
-  parcels?: number;
-  /** How many patches go to `patchesOutput`. The default is one for every 20 parcels. */
-  patches?: number;
-  patchesOutput?: string;
-  /** The share of patches that follow the borders of four parcels exactly. The default is 0. */
-  traced?: number;
-  /** The default is WGS 84. */
-  crs?: string | number;
-  /** The default is 1. */
-  seed?: number;
-}
+import type { Result } from '../../../run/options.js';
+import { runJob } from '../../../run/run.js';
+import { GENERATE_PARCELS, type GenerateParcelsOptions } from '../specs.js';
 
 const CLASSES = ['水田', '旱地', '果园', '乔木林地', '农村宅基地', '工业用地', '坑塘水面', '公路用地'];
 const CHANGES = ['新增建筑', '推填土', '新增道路', '植被减少'];
@@ -154,11 +141,9 @@ const layerOf = (fields: Field[], crs: Crs): Layer => ({ fields, crs, geometry: 
 
 /** Made-up parcels that cover a town with no gap and no overlap, and patches over them. The same options give the same features. */
 export async function generateParcels(given: GenerateParcelsOptions = {}): Promise<Result<GeoJsonFeature>> {
-  const options = withDefaults(given, { parcels: 10_000, traced: 0, seed: 1 });
+  const options = settle(GENERATE_PARCELS, given);
   const { parcels, patches = Math.ceil(parcels / 20), patchesOutput, traced } = options;
-  const town = new Town(wholeNumber('--parcels', parcels, 1, 1e8), wholeNumber('--seed', options.seed, 0));
-  wholeNumber('--patches', patches, 0);
-  share('--traced', traced);
+  const town = new Town(parcels, options.seed);
   if (options.patches !== undefined && patchesOutput === undefined)
     throw usageError('--patches needs a file for them: add --patches-output FILE.');
   const crs = crsNamed('--crs', options.crs) ?? WGS84;

@@ -1,7 +1,8 @@
 import { readGeoJson, writeGeoJson } from '../../../geo/geojson.js';
 import type { Box, Geometry } from '../../../geo/geometry.js';
 import { type Field, type Value, valueAs } from '../../../formats/features/layer.js';
-import { CellSearch, codesOf, MAX_LEVEL } from '../quadtree.js';
+import { CellSearch, codesOf } from '../quadtree.js';
+import { MAX_LEVEL } from '../specs.js';
 import type { Place, StoreFacts } from '../store/store.js';
 
 // A feature as a document, and a place as a query. `docs/parcels.md` describes the format.

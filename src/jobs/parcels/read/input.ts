@@ -1,20 +1,11 @@
 import { sum } from '../../../columns/sort.js';
 import type { Kernel, MapOptions, Stage } from '../../../engine/engine.js';
 import { inputError } from '../../../errors.js';
-import type { ReadOptions } from '../../../formats/context.js';
 import { type Field, fieldNamed } from '../../../formats/features/layer.js';
-import type { DatumShiftOptions } from '../../../geo/datum-shift.js';
 import type { Run } from '../../../run/run.js';
 import type { FeatureInput, FeaturePiece } from '../../../table/features/plan.js';
 import type { FeaturesRead } from '../../../table/features/reader.js';
 import { formatCount, listSome } from '../../../wording.js';
-
-export interface ParcelsInputOptions extends ReadOptions, DatumShiftOptions {
-  /** The files' coordinate system, where they name none or the wrong one: a code such as `EPSG:4549`, WKT, or `metres` for a local grid. */
-  crs?: string | number;
-  /** Which layer of a GeoPackage, or which Shapefile of a zip. */
-  layer?: string;
-}
 
 /** With fewer features than this, only a file in which none can be read stops the run. */
 const FEATURES_TO_JUDGE = 100;

@@ -4,34 +4,21 @@ import { findFiles } from '../../../formats/find-files.js';
 import { localPath } from '../../../io/files.js';
 import { atStart } from '../../../services/outage.js';
 import { addressOf, isIndexUrl, SearchClient } from '../../../services/search.js';
-import type { TlsOptions } from '../../../services/tls.js';
 import { IndexStore } from '../index/index-store.js';
+import { type SearchOptions, STORE } from '../specs.js';
 import { FileStore } from './file-store.js';
 import type { ParcelStore } from './store.js';
 
-export interface StoreOptions extends TlsOptions {
-  /**
-   * The path of a store's file, or a search index as `http(s)://HOST:PORT/INDEX`. A login comes from
-   * `CITYTRACE_SEARCH_USERNAME` and `CITYTRACE_SEARCH_PASSWORD`, or `CITYTRACE_SEARCH_API_KEY`.
-   */
-  store?: string;
-}
-
-export interface SearchOptions extends StoreOptions {
-  /** Searches an index even though a load into it has not ended, so that the answer may lack parcels. */
-  unfinished?: boolean;
-}
-
-export function requireStore(options: StoreOptions): string {
+export function requireStore(options: SearchOptions): string {
   const { store } = options;
-  if (!store) throw usageError('Name the store with --store PATH.');
+  if (!store) throw usageError(STORE.required!);
   if (isIndexUrl(store)) addressOf(store, options);
   else if (/^(?!file:)\w{2,}:\/\//i.test(store))
     throw usageError('--store: give a path, or a search index as http(s)://HOST:PORT/INDEX.');
   return store;
 }
 
-export async function connectStore(options: StoreOptions, signal?: AbortSignal): Promise<ParcelStore> {
+export async function connectStore(options: SearchOptions, signal?: AbortSignal): Promise<ParcelStore> {
   const store = requireStore(options);
   return isIndexUrl(store)
     ? IndexStore.open(new SearchClient(addressOf(store, options), signal))

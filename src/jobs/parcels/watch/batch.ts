@@ -24,9 +24,9 @@ import { Clipper, layerOfParts } from '../clip/clipper.js';
 import { boxesIn, PatchPacker } from '../clip/patches.js';
 import { IndexStore } from '../index/index-store.js';
 import { areaRuleFor } from '../measures.js';
+import type { ParcelsWatchOptions } from '../specs.js';
 import { connectStore } from '../store/open.js';
 import { type ParcelStore, requireNoOwnCrs, sourceOf } from '../store/store.js';
-import type { ParcelsWatchOptions } from './options.js';
 
 /** One record of a stream: a feature, a bare geometry or a collection. */
 export interface Message {

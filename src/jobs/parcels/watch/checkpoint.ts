@@ -1,11 +1,12 @@
 import { readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { resolve } from 'node:path';
+import { valuesOf } from '../../../command/spec.js';
 import { errorCode, fileError, inputError } from '../../../errors.js';
 import type { AppendedFile } from '../../../io/appended-file.js';
 import { localPath } from '../../../io/files.js';
 import { Redis } from '../../../services/redis.js';
-import type { ParcelsWatchOptions } from './options.js';
+import { PARCELS_WATCH, type ParcelsWatchOptions } from '../specs.js';
 
 // Kafka keeps the offsets, but cannot save them in one step with a file's length. So a watcher that writes files
 // first notes both here: beside its file, or in Redis.
@@ -51,7 +52,7 @@ function inRedis(
   warn: (text: string) => void,
 ): Checkpoint {
   const redis = new Redis(options.redis!, options);
-  const key = `${options.redisPrefix ?? 'citytrace'}:v${FORMAT}:parcels:file:${encodeURIComponent(`${hostname()}:${resolve(name)}`)}`;
+  const key = `${valuesOf(PARCELS_WATCH.options, options).redisPrefix}:v${FORMAT}:parcels:file:${encodeURIComponent(`${hostname()}:${resolve(name)}`)}`;
   return {
     read: () => redis.warnIfForgetful(warn).then(() => redis.send('GET', key)),
     write: (text) =>

@@ -6,9 +6,9 @@ import type { Cluster } from '../../../services/kafka.js';
 import { atStart, type Outage } from '../../../services/outage.js';
 import { sessionMilliseconds } from '../../../services/topic-options.js';
 import type { LiveRun } from '../../../stream/live.js';
+import type { ParcelsWatchOptions } from '../specs.js';
 import { account, type BatchClipper, type Outcome } from './batch.js';
 import { type Checkpoint, checkpointFor, readSaved, save } from './checkpoint.js';
-import type { ParcelsWatchOptions } from './options.js';
 
 /** Watches a topic. A batch's pieces go out first, then the checkpoint is saved, and then the offsets are committed. */
 export class PatchTopic {

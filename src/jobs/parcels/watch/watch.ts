@@ -1,11 +1,11 @@
 import { utf8 } from '../../../columns/bytes.js';
+import { settle, type Settled } from '../../../command/spec.js';
 import { usageError } from '../../../errors.js';
 import type { GeoJsonFeature } from '../../../formats/features/layer.js';
 import { encodingNamed } from '../../../io/encoding.js';
 import type { LiveInput } from '../../../stream/lines.js';
 import type { Ledger } from '../../../run/ledger.js';
 import type { Result } from '../../../run/options.js';
-import { withDefaults } from '../../../run/run.js';
 import { Cluster } from '../../../services/kafka.js';
 import { type Metric, serveMetrics } from '../../../services/metrics.js';
 import { atStart, Outage } from '../../../services/outage.js';
@@ -13,14 +13,11 @@ import { parseRedisUrl } from '../../../services/redis.js';
 import { isIndexUrl } from '../../../services/search.js';
 import { checkTopicOptions } from '../../../services/topic-options.js';
 import { type LiveRun, runLive } from '../../../stream/live.js';
-import { parseAreaOptions } from '../measures.js';
+import { PARCELS_WATCH, type ParcelsWatchOptions } from '../specs.js';
 import { requireStore } from '../store/open.js';
 import { account, BatchClipper } from './batch.js';
 import { PatchTopic } from './from-kafka.js';
 import { batchesOf } from './messages.js';
-import type { ParcelsWatchOptions } from './options.js';
-
-const DEFAULTS = { topic: 'patches', group: 'citytrace' };
 
 async function* watchLines(
   run: LiveRun,
@@ -52,7 +49,7 @@ const metricsOf = ({ rows, rejected, counts }: Ledger, lag: Record<string, numbe
 async function* watch(
   run: LiveRun,
   input: LiveInput,
-  options: ParcelsWatchOptions & typeof DEFAULTS,
+  options: Settled<typeof PARCELS_WATCH.options>,
 ): AsyncGenerator<Uint8Array> {
   const { kafka, store, metrics } = options;
   Object.assign(run.ledger.counts, { patches: 0, pieces: 0, repaired: 0 });
@@ -86,12 +83,11 @@ export async function parcelsWatch(
   input: LiveInput = '-',
   given: ParcelsWatchOptions,
 ): Promise<Result<GeoJsonFeature>> {
+  const options = settle(PARCELS_WATCH, given);
   requireStore(given);
-  parseAreaOptions(given);
   encodingNamed(given.encoding);
-  checkTopicOptions(given, DEFAULTS.topic, { '--results-topic': given.resultsTopic });
+  checkTopicOptions(given, options.topic, { '--results-topic': given.resultsTopic });
   if (given.redis !== undefined) parseRedisUrl(given.redis);
   if (given.kafka !== undefined && input !== '-') throw usageError('Give either a file or --kafka.');
-  const options = withDefaults(given, DEFAULTS);
   return runLive(options, (run) => watch(run, input, options));
 }

@@ -4,9 +4,9 @@ import type { Outgoing } from '../../../services/kafka-writer.js';
 import { type OutputColumn, RowEncoder } from '../../../formats/encode/encoder.js';
 import { textColumns } from '../conflict-rows.js';
 import type { Roads } from '../network.js';
-import type { PlatesInputOptions } from '../options.js';
 import { splitKey } from '../read/plate.js';
 import { DETAILS } from '../read/plate-reader.js';
+import type { RoadOptions } from '../specs.js';
 import { type LineRead, type Parsed, StreamParser } from '../watch/parser.js';
 import { GrowingLog, type Log } from './log.js';
 import type { Position } from './positions.js';
@@ -36,7 +36,7 @@ export class Cursor {
     private readonly run: LiveRun,
     readonly name: string,
     readonly log: Log,
-    options: PlatesInputOptions,
+    options: RoadOptions,
     private resumeAt?: Position,
     /** That of an earlier log of this name. */
     private readonly header?: string,

@@ -1,26 +1,18 @@
 import { setTimeout } from 'node:timers/promises';
+import { settle } from '../../../command/spec.js';
 import { raceAbort } from '../../../io/abort.js';
 import { usageError } from '../../../errors.js';
-import { type LiveOptions, LiveRun } from '../../../stream/live.js';
+import { LiveRun } from '../../../stream/live.js';
 import type { Summary } from '../../../run/options.js';
-import { withDefaults } from '../../../run/run.js';
 import { KafkaWriter, type Outgoing } from '../../../services/kafka-writer.js';
-import { Cluster, type KafkaOptions, topicNamed } from '../../../services/kafka.js';
+import { Cluster, topicNamed } from '../../../services/kafka.js';
 import { atStart, Outage } from '../../../services/outage.js';
-import type { PlatesInputOptions } from '../options.js';
 import { checkOptions } from '../read/open.js';
+import { PLATES_FEED, type PlatesFeedOptions } from '../specs.js';
 import type { Cursor } from './cursor.js';
 import { GrowingLog } from './log.js';
 import { Logs } from './logs.js';
 import { loadPositions, savePositions } from './positions.js';
-
-export interface PlatesFeedOptions
-  extends Omit<LiveOptions, 'output'>, Omit<PlatesInputOptions, 'cameras' | 'camerasEncoding'>, KafkaOptions {
-  /** Goes on as the files grow, and as new ones appear. */
-  follow?: boolean;
-  /** A file that notes how far each log has been sent. With `follow`, the default is `.citytrace-feed-TOPIC.json`. */
-  state?: string;
-}
 
 const BATCH_READS = 10_000;
 const POLL_MILLISECONDS = 200;
@@ -91,11 +83,8 @@ export async function platesFeed(
   files: string | readonly string[],
   given: PlatesFeedOptions,
 ): Promise<{ summary: Summary }> {
-  const topic = topicNamed('--topic', given.topic ?? 'reads');
-  const options = withDefaults(given, {
-    topic,
-    state: given.follow ? `.citytrace-feed-${topic}.json` : undefined,
-  });
+  const options = settle(PLATES_FEED, given);
+  topicNamed('--topic', options.topic);
   const paths = [files].flat();
   checkOptions(options);
   if (options.state !== undefined && paths.includes('-'))

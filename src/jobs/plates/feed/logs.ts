@@ -5,8 +5,8 @@ import { isWorkbookName } from '../../../formats/registry.js';
 import { encodingNamed } from '../../../io/encoding.js';
 import type { InputFile } from '../../../io/files.js';
 import type { LiveRun } from '../../../stream/live.js';
-import type { PlatesInputOptions } from '../options.js';
 import { workbookLines } from '../read/workbook.js';
+import type { RoadOptions } from '../specs.js';
 import { Cursor } from './cursor.js';
 import { GrowingLog, streamedLog } from './log.js';
 import type { Position } from './positions.js';
@@ -23,7 +23,7 @@ export class Logs {
   constructor(
     private readonly run: LiveRun,
     private readonly paths: readonly string[],
-    private readonly options: PlatesInputOptions & { follow?: boolean; state?: string },
+    private readonly options: RoadOptions & { follow?: boolean; state?: string },
     private saved: Position[],
   ) {}
 

@@ -5,45 +5,19 @@ import { groupByKey } from '../../../columns/sort.js';
 import { Texts } from '../../../columns/texts.js';
 import { midnight } from '../../../columns/time/calendar.js';
 import { DAY, SECOND } from '../../../columns/time/units.js';
-import { positive, share, wholeNumber } from '../../../command/units.js';
+import { columnsOf, settle } from '../../../command/spec.js';
 import { usageError } from '../../../errors.js';
 import { type OutputColumn, RowEncoder } from '../../../formats/encode/encoder.js';
-import type { OutputOptions, Result } from '../../../run/options.js';
-import { runJob, withDefaults } from '../../../run/run.js';
+import type { Result } from '../../../run/options.js';
+import { runJob } from '../../../run/run.js';
 import { checkMap } from '../../../table/heading/roles.js';
-import { textColumns } from '../conflict-rows.js';
-import type { PlatesInputOptions } from '../options.js';
 import { readRoads } from '../read/roads.js';
 import { CAMERAS } from '../read/tables.js';
+import { GENERATE_PLATES, type GeneratePlatesOptions } from '../specs.js';
 import { City, madeUpRoads } from './city.js';
 import { COLOURS, makeFleet, MAKES, PLATE_TYPE, readPlate } from './fleet.js';
 import { DAY_SECONDS, driveDay } from './traffic.js';
 import { Truth } from './truth.js';
-
-export interface GeneratePlatesOptions
-  extends
-    OutputOptions,
-    Pick<PlatesInputOptions, 'cameras' | 'camerasEncoding' | 'map' | 'encoding' | 'sheet' | 'planar'> {
-  /** The default is 2,000. */
-  vehicles?: number;
-  /** The default is 7. */
-  days?: number;
-  /** The share of plates that are on a second car. The default is 0.001. */
-  clones?: number;
-  /** The share of reads with a wrong plate. The default is 0.03. */
-  misreads?: number;
-  /** The share of passages that are not read, by default 0.1; and that are read again, by default 0.01. */
-  missed?: number;
-  repeats?: number;
-  /** The share of cameras whose clock is ten minutes off. The default is 0.01. */
-  badClocks?: number;
-  /** The default is 1. */
-  seed?: number;
-  /** A file that lists the cloned plates, and how often their two cars conflict: `plate,plate_type,conflicts`. */
-  truth?: string;
-  /** Gives so many reads a second, as a live stream. */
-  rate?: number;
-}
 
 /** Without `cameras`, it also has `lon` and `lat`. */
 export interface GeneratedRead {
@@ -58,16 +32,6 @@ export interface GeneratedRead {
   lat?: number;
 }
 
-const DEFAULTS = {
-  vehicles: 2000,
-  days: 7,
-  clones: 0.001,
-  misreads: 0.03,
-  missed: 0.1,
-  repeats: 0.01,
-  badClocks: 0.01,
-  seed: 1,
-};
 const FIRST_DAY = midnight(2023, 12, 4);
 /** How often a camera gets the make, or the colour, wrong. */
 const WRONG_LOOKS = 0.05;
@@ -83,15 +47,9 @@ function clockErrorsOf(cameras: number, badShare: number, seed: number): Int32Ar
 
 /** Made-up reads in the order of their times, with known clones. The same options give the same bytes. */
 export async function generatePlates(given: GeneratePlatesOptions = {}): Promise<Result<GeneratedRead>> {
-  const options = withDefaults(given, DEFAULTS);
+  const options = settle(GENERATE_PLATES, given);
   const { vehicles, days, seed, rate } = options;
-  wholeNumber('--vehicles', vehicles, 1, 1_000_000);
-  wholeNumber('--days', days, 1, 3660);
-  wholeNumber('--seed', seed, 0);
-  for (const name of ['clones', 'misreads', 'missed', 'repeats'] as const) share(`--${name}`, options[name]);
-  if (options.repeats > 0.5) throw usageError(`--repeats ${options.repeats}: give at most 0.5.`);
-  share('--bad-clocks', options.badClocks);
-  if (rate !== undefined && positive('--rate', rate) && typeof options.output === 'string')
+  if (rate !== undefined && typeof options.output === 'string')
     throw usageError('--rate makes a live stream, but -o writes a file only at the end. Use > FILE instead.');
   checkMap([CAMERAS], options.map);
 
@@ -109,10 +67,7 @@ export async function generatePlates(given: GeneratePlatesOptions = {}): Promise
     run.ledger.lists.faulty_cameras = roads.cameras.filter((_, camera) => clockErrors[camera] !== 0);
 
     const format = run.format([
-      { name: 'read', type: 'integer' },
-      ...textColumns('plate', 'plate_type', 'camera'),
-      { name: 'time', type: 'time' },
-      ...textColumns('make', 'colour'),
+      ...columnsOf(GENERATE_PLATES),
       ...(isMadeUp ? ['lon', 'lat'] : []).map((name): OutputColumn => ({ name, type: 'decimal' })),
     ]);
     const [names, plates, type, makes, colours] = [

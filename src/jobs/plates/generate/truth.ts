@@ -3,7 +3,7 @@ import { RowEncoder } from '../../../formats/encode/encoder.js';
 import type { Sink } from '../../../formats/sink.js';
 import { textColumns } from '../conflict-rows.js';
 import { Network, type Roads, type Sighting } from '../network.js';
-import { CONFLICT_DEFAULTS, parseRule } from '../options.js';
+import { parseRule } from '../options.js';
 import { PLATE_TYPE, type Vehicle } from './fleet.js';
 
 /** The cloned plates, and how often the two cars conflict by the default rule. Where they never do, nothing can show. */
@@ -12,7 +12,7 @@ export class Truth {
   private readonly clones = new Map<string, { conflicts: number; last?: Sighting & { vehicle: Vehicle } }>();
 
   constructor(roads: Roads, clones: readonly Vehicle[]) {
-    this.network = new Network(roads, parseRule(CONFLICT_DEFAULTS));
+    this.network = new Network(roads, parseRule({}));
     for (const { plate } of clones) this.clones.set(plate, { conflicts: 0 });
   }
 

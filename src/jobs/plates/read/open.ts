@@ -19,9 +19,10 @@ import {
 import { formatCount, listSome, plural } from '../../../wording.js';
 import type { TimeType } from '../conflict-rows.js';
 import { MAX_CAMERAS, type Roads } from '../network.js';
+import type { RoadOptions } from '../specs.js';
 import type { ReadPlatesParams, ReadPlatesResult } from './plate-reader.js';
 import { MAX_TYPES } from './plate.js';
-import { numbererOf, readRoads, type RoadOptions, tooManyCameras } from './roads.js';
+import { numbererOf, readRoads, tooManyCameras } from './roads.js';
 import { CAMERAS, POSITION_ROLES, readsSpec, SECTIONS } from './tables.js';
 
 /** What the files of reads and the side files settle between them. */

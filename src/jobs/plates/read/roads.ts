@@ -12,10 +12,8 @@ import {
 } from '../../../table/values/degrees.js';
 import { formatCount, listSome, plural, printable } from '../../../wording.js';
 import { MAX_CAMERAS, type Roads } from '../network.js';
-import type { ConflictOptions, PlatesInputOptions } from '../options.js';
+import type { RoadOptions } from '../specs.js';
 import { CAMERAS, SECTIONS } from './tables.js';
-
-export interface RoadOptions extends PlatesInputOptions, ConflictOptions {}
 
 type Positions = Map<string, number[]>;
 

@@ -43,7 +43,7 @@ const atPositions = (camera: Role): Shape[] => [
   { name: 'plane', roles: { ...COMMON, camera, ...PLANE } },
 ];
 
-const LAYOUTS: Record<string, Layout> = {
+export const LAYOUTS: Record<string, Layout> = {
   paper: {
     shape: 'plane',
     firstRow: /^id,registId,hangId,x,y,dir,time$/i,

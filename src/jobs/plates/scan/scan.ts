@@ -1,18 +1,20 @@
 import { sum } from '../../../columns/sort.js';
+import { settle } from '../../../command/spec.js';
 import type { Dataset } from '../../../engine/engine.js';
 import { usageError } from '../../../errors.js';
-import { Report } from '../../../report/report.js';
-import type { ReportOptions, Result, RunOptions } from '../../../run/options.js';
-import { type Run, runJob, withDefaults } from '../../../run/run.js';
+import { reportsOf } from '../../../report/report.js';
+import type { Result } from '../../../run/options.js';
+import { type Run, runJob } from '../../../run/run.js';
 import { partitionCount } from '../../../table/keyed.js';
 import type { Input } from '../../../table/spec.js';
 import { formatCount, listSome, plural } from '../../../wording.js';
 import { type Conflict, conflictColumns } from '../conflict-rows.js';
 import { Network } from '../network.js';
-import { CONFLICT_DEFAULTS, type ConflictOptions, parseRule, type PlatesInputOptions } from '../options.js';
+import { parseRule } from '../options.js';
 import { openReads, requirePlaces, scanReads } from '../read/open.js';
 import { foldPlate, whyNoPlate } from '../read/plate.js';
 import { reportCases } from '../report/report.js';
+import { PLATES_SCAN, type PlatesScanOptions } from '../specs.js';
 import { trailOf, type TrailRow } from '../trail.js';
 import { type FaultyCamera, findFaulty } from '../verdicts/cameras.js';
 import { REPEATED_HOUR_NOTE } from '../verdicts/repeated-hours.js';
@@ -22,13 +24,6 @@ import { answerQuestions, askQuestions } from './questions.js';
 import { carriedBy, partitionReads, RECORDS } from './records.js';
 import type { JudgeParams } from './suspects.js';
 import { CASES, noCounts, writeVerdicts } from './write.js';
-
-export interface PlatesScanOptions extends RunOptions, ReportOptions, PlatesInputOptions, ConflictOptions {
-  /** A file for the suspected plates, strongest first. */
-  cases?: string;
-  /** Gives this plate's reads, divided between vehicles, in place of the conflicts. */
-  trail?: string;
-}
 
 function noteFaulty(run: Run, faulty: readonly FaultyCamera[]): void {
   if (faulty.length === 0) return;
@@ -87,7 +82,7 @@ export function platesScan(
 ): Promise<Result<Conflict>>;
 export function platesScan(input: Input, options: PlatesScanOptions): Promise<Result<Conflict | TrailRow>>;
 export async function platesScan(input: Input, given: PlatesScanOptions = {}): Promise<Result<unknown>> {
-  const options = withDefaults(given, CONFLICT_DEFAULTS);
+  const options = settle(PLATES_SCAN, given);
   const rule = parseRule(options);
   const trail = options.trail === undefined ? undefined : foldPlate(options.trail);
   if (trail !== undefined && whyNoPlate(trail))
@@ -156,6 +151,6 @@ export async function platesScan(input: Input, given: PlatesScanOptions = {}): P
       await cases?.write(casesFormat!, run.sorted([written], CASES));
       return trailAnswer ?? { format: format!, rows: run.sorted([written]) };
     },
-    { reports: Report },
+    { reports: reportsOf(PLATES_SCAN) },
   );
 }

@@ -2,28 +2,17 @@ import { readFileSync } from 'node:fs';
 import { mkdir, readFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { valuesOf } from '../../../command/spec.js';
 import { fileError, inputError, usageError } from '../../../errors.js';
 import { LiveRun } from '../../../stream/live.js';
 import { writeTogether } from '../../../run/outputs.js';
 import { brokersOf, mechanismOf } from '../../../services/kafka.js';
-import { wholeNumber } from '../../../command/units.js';
 import { readRoads } from '../read/roads.js';
-import { type Settings, settingsOf, type StreamOptions } from '../watch/options.js';
-
-export interface PlatesTopologyOptions extends StreamOptions {
-  /** The folder to write in. */
-  output: string;
-  cameras?: string;
-  sections?: string;
-  /** The file that the storage bolt appends to. The default is `conflicts.jsonl` in that folder. */
-  alerts?: string;
-  /** The tasks of the split bolt, and of the speed bolt. The default is 2. */
-  parallelism?: number;
-  signal?: AbortSignal;
-}
+import { PLATES_TOPOLOGY, type PlatesTopologyOptions, type PlatesWatchOptions } from '../specs.js';
+import { type Settings, settingsOf } from '../watch/options.js';
 
 /** What the bolts read. */
-export interface TopologySettings extends StreamOptions {
+export interface TopologySettings extends PlatesWatchOptions {
   format: 1;
   alerts: string;
 }
@@ -106,15 +95,9 @@ function fluxOf(settings: Settings, settingsPath: string, parallelism: number): 
 }
 
 /** Writes an Apache Storm topology for Flux, and the settings that its bolts read. Returns their paths. */
-export async function platesTopology({
-  output,
-  alerts,
-  parallelism = 2,
-  signal,
-  ...given
-}: PlatesTopologyOptions): Promise<{ files: string[] }> {
-  if (typeof output !== 'string') throw usageError('Name the folder to write in with -o DIR.');
-  wholeNumber('--parallelism', parallelism, 1, 1024);
+export async function platesTopology(options: PlatesTopologyOptions): Promise<{ files: string[] }> {
+  const { kafka, redis, parallelism } = valuesOf(PLATES_TOPOLOGY.options, options);
+  const { output, alerts, parallelism: _, signal, ...given } = options;
   if (given.encoding !== undefined && given.cameras === undefined && given.sections === undefined)
     throw usageError(
       '--encoding applies here only to side files: the spout reads UTF-8. Send the reads with plates feed.',
@@ -123,12 +106,7 @@ export async function platesTopology({
   const absolute = Object.fromEntries(
     paths.flatMap(([name, path]) => (path === undefined ? [] : [[name, resolve(path)]])),
   );
-  const settings = settingsOf({
-    kafka: 'localhost:9092',
-    redis: 'redis://localhost:6379',
-    ...given,
-    ...absolute,
-  });
+  const settings = settingsOf({ kafka, redis, ...given, ...absolute });
   const run = new LiveRun({ signal });
   await run.complete(() => readRoads(run, settings));
   if (alerts !== undefined && !/\.(jsonl|ndjson|log)$/i.test(alerts))

@@ -1,4 +1,4 @@
-import { CitytraceError, inputError, oneOf } from '../../../errors.js';
+import { CitytraceError, inputError } from '../../../errors.js';
 import { markLength } from '../../../io/encoding.js';
 import { LONGEST_LINE, splitLines } from '../../../stream/lines.js';
 import { wrongEncoding } from '../../../io/streams.js';
@@ -12,8 +12,9 @@ import { printable } from '../../../wording.js';
 import { MAX_CAMERAS, type Roads } from '../network.js';
 import { positionColumns, requirePlaces, type Setting, settle } from '../read/open.js';
 import { PlateReader } from '../read/plate-reader.js';
-import { type RoadOptions, tooManyCameras } from '../read/roads.js';
+import { tooManyCameras } from '../read/roads.js';
 import { readsSpec } from '../read/tables.js';
+import type { RoadOptions } from '../specs.js';
 import { withLateKeys } from './late-keys.js';
 import type { KeyedRead } from './waiting-room.js';
 
@@ -65,8 +66,6 @@ export class StreamParser {
   ) {
     this.cameraNames = [...roads.cameras];
     this.numbers = new Map(roads.cameras.map((camera, number) => [camera, number]));
-    if (options.layout !== undefined)
-      oneOf('--layout', options.layout, Object.keys(readsSpec(false).layouts!));
   }
 
   numberOf(camera: string): number {

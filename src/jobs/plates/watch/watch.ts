@@ -7,13 +7,12 @@ import { type Metric, serveMetrics } from '../../../services/metrics.js';
 import { Outage } from '../../../services/outage.js';
 import type { Conflict } from '../conflict-rows.js';
 import { readRoads } from '../read/roads.js';
+import type { PlatesWatchOptions } from '../specs.js';
 import { TopicWatch } from './from-kafka.js';
 import { watchLines } from './from-lines.js';
 import type { LiveInput } from '../../../stream/lines.js';
-import { type PlatesWatchOptions, type Settings, settingsOf } from './options.js';
+import { type Settings, settingsOf } from './options.js';
 import { Watcher } from './watcher.js';
-
-export type { PlatesWatchOptions };
 
 function metricsOf(
   { rows, rejected, counts }: Ledger,

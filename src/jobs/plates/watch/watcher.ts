@@ -1,14 +1,15 @@
 import { ByteBuffer, compareText, textOf } from '../../../columns/bytes.js';
+import { valuesOf } from '../../../command/spec.js';
 import { inputError } from '../../../errors.js';
 import type { Ledger } from '../../../run/ledger.js';
 import { RowEncoder } from '../../../formats/encode/encoder.js';
 import type { ListedReject } from '../../../table/rejects.js';
-import { parseDuration } from '../../../command/units.js';
 import { conflictColumns, placeOf, textColumns, type TimeType } from '../conflict-rows.js';
 import { Network, type Roads } from '../network.js';
 import { parseRule } from '../options.js';
 import { unknownCamerasNote } from '../read/open.js';
 import { splitKey } from '../read/plate.js';
+import { PLATES_WATCH } from '../specs.js';
 import { RepeatedHours } from '../verdicts/repeated-hours.js';
 import { NO_CONFLICTS } from '../verdicts/verdict.js';
 import { CameraWatch } from './camera-watch.js';
@@ -83,7 +84,7 @@ export class Watcher {
       cameras: this.cameras,
       repeatedHours: new RepeatedHours(frame.zone),
       hasPositions: frame.hasPositions,
-      lateness: parseDuration('--lateness', settings.lateness),
+      lateness: valuesOf(PLATES_WATCH.options, settings).lateness,
       notesChanges: settings.redis !== undefined,
       row: new RowEncoder(this.out, {
         syntax: 'jsonl',

@@ -3,29 +3,18 @@ import { sum } from '../../../columns/sort.js';
 import { midnight } from '../../../columns/time/calendar.js';
 import { SECOND } from '../../../columns/time/units.js';
 import { copyIn, newDoubles, newInts, wasm } from '../../../columns/workspace.js';
-import { wholeNumber } from '../../../command/units.js';
-import { oneOf, usageError } from '../../../errors.js';
+import { columnsOf, settle } from '../../../command/spec.js';
+import { usageError } from '../../../errors.js';
 import { BatchEncoder } from '../../../formats/encode/batch-encoder.js';
 import { type OutputColumn, rowChunks, type RowFormat } from '../../../formats/encode/encoder.js';
 import { EARTH_RADIUS, RADIANS } from '../../../geo/distance.js';
-import type { OutputOptions, Result } from '../../../run/options.js';
-import { runJob, withDefaults } from '../../../run/run.js';
+import type { Result } from '../../../run/options.js';
+import { runJob } from '../../../run/run.js';
 import type { Fix } from '../convert.js';
+import { GENERATE_TRACES, type GenerateTracesOptions } from '../specs.js';
 import { Timetable } from './timetable.js';
 import { LAST_SECOND, Traffic } from './traffic.js';
 
-export interface GenerateTracesOptions extends OutputOptions {
-  /** Each makes about 500 fixes. The default is 1,000. */
-  vehicles?: number;
-  /** The default is 1. */
-  seed?: number;
-  /** `cologne`: lines of time, id, x, y and speed, with spaces and no header. */
-  layout?: string;
-  /** A file that lists the trips: `trip,vehicle,start,end,points,parked_s`. */
-  truth?: string;
-}
-
-const MAX_VEHICLES = 2_000_000;
 const BATCH_ROWS = 2 ** 17;
 const REPEATED_SHARE = 0.001;
 
@@ -96,11 +85,9 @@ function nextChunk(
 
 /** A made-up day of traffic in time order, with a fix every second. The same options give the same bytes. */
 export async function generateTraces(given: GenerateTracesOptions = {}): Promise<Result<Fix>> {
-  const options = withDefaults(given, { vehicles: 1000, seed: 1 });
+  const options = settle(GENERATE_TRACES, given);
   const { vehicles, seed } = options;
-  wholeNumber('--vehicles', vehicles, 1, MAX_VEHICLES);
-  wholeNumber('--seed', seed, 0);
-  const layout = options.layout === undefined ? 'degrees' : oneOf('--layout', options.layout, ['cologne']);
+  const layout = options.layout === undefined ? 'degrees' : 'cologne';
   const timeType = layout === 'cologne' ? 'seconds' : 'time';
   const [vehicle, time] = [column('vehicle', 'text'), column('time', timeType)];
 
@@ -109,7 +96,7 @@ export async function generateTraces(given: GenerateTracesOptions = {}): Promise
     let format = run.format(
       layout === 'cologne'
         ? [time, vehicle, column('x'), column('y'), column('speed')]
-        : [vehicle, time, column('lon'), column('lat'), column('speed_mps')],
+        : columnsOf(GENERATE_TRACES),
     );
     if (layout === 'cologne' && options.output !== undefined) {
       if (format.syntax !== 'csv')

@@ -1,13 +1,14 @@
 import { resolve } from 'node:path';
+import { valuesOf } from '../../../command/spec.js';
 import { SPEED_UNITS } from '../../../command/units.js';
-import { inputError, oneOf } from '../../../errors.js';
+import { inputError } from '../../../errors.js';
 import { unpackedName } from '../../../formats/registry.js';
 import type { Source, TablePlan } from '../../../table/plan.js';
+import { TRACES_CONVERT, type TracesOptions } from '../specs.js';
 import type { FileFacts } from './fixes.js';
 import { OTHER_VEHICLE } from './formats/gpx-tracks.js';
 import { suspectsOf } from './hidden-vehicles.js';
 import { LAYOUTS } from './layouts.js';
-import type { TracesOptions } from './options.js';
 
 type SpeedUnit = keyof typeof SPEED_UNITS;
 
@@ -56,10 +57,7 @@ export function factsOf(
   needsSpeeds: boolean,
   notes: string[],
 ): FileFacts[] {
-  const given =
-    options.speedUnit === undefined
-      ? undefined
-      : oneOf('--speed-unit', options.speedUnit, Object.keys(SPEED_UNITS) as SpeedUnit[]);
+  const given = valuesOf(TRACES_CONVERT.options, options).speedUnit as SpeedUnit | undefined;
   const lacking = sources.find(({ plan }) => !('speed' in plan.cells));
   if (lacking && options.moving) {
     throw inputError(`${lacking.name}: --moving needs speeds. Name their column with --map speed=COLUMN`);

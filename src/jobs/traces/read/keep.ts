@@ -2,13 +2,9 @@ import type { OutputColumn } from '../../../formats/encode/encoder.js';
 import { type NamedColumn, roleOf } from '../../../table/heading/named-columns.js';
 import type { Source } from '../../../table/plan.js';
 import { listOf } from '../../../command/units.js';
+import type { TracesConvertOptions } from '../specs.js';
 
-export interface KeepOptions {
-  /** Other columns to carry along, by name or by number from 1. */
-  keep?: string | readonly (string | number)[];
-}
-
-export const keptColumns = ({ keep }: KeepOptions): NamedColumn[] =>
+export const keptColumns = ({ keep }: TracesConvertOptions): NamedColumn[] =>
   listOf(keep).map((column) => ({ flag: '--keep', column }));
 
 /** Adds the kept columns under the input's names for them, with `_input` after one that is taken. */

@@ -1,4 +1,5 @@
 import { sum } from '../../../columns/sort.js';
+import { columnsOf, type Spec } from '../../../command/spec.js';
 import type { Kernel, MapOptions } from '../../../engine/engine.js';
 import { usageError } from '../../../errors.js';
 import type { OutputColumn } from '../../../formats/encode/encoder.js';
@@ -14,12 +15,13 @@ import type { Input } from '../../../table/spec.js';
 import { parsePeriod, requireTimesOfDay, settleZone } from '../../../table/time/settle.js';
 import { checkDegrees, mergePositions, requireMetres } from '../../../table/values/degrees.js';
 import { plural } from '../../../wording.js';
+import type { TracesOptions } from '../specs.js';
 import { firstPositions, positionColumns, settleCoordinates } from './coordinates.js';
 import { factsOf, withVehicleCells } from './file-facts.js';
 import type { ReadFixesParams, ReadFixesResult } from './fix-reader.js';
 import { requireNoHiddenVehicles } from './hidden-vehicles.js';
 import { withLayoutFacts } from './layouts.js';
-import { type Box, parseFilters, type TracesOptions } from './options.js';
+import { type Box, parseFilters } from './options.js';
 import { settleSpeedUnits } from './speed-unit.js';
 import { FIXES } from './tables.js';
 
@@ -32,9 +34,8 @@ export interface OpenedFixes {
   readonly inDoubt: boolean;
   /** A file whose vehicles were taken from a column named just `id`, which may number the rows. */
   readonly withBareId?: string;
-  /** How times and positions are written. */
+  /** How times are written. */
   readonly timeType: 'time' | 'seconds';
-  readonly positionColumns: OutputColumn[];
 }
 
 /** So many rows with impossible positions at the start of a file stop the run before it is read. */
@@ -87,9 +88,17 @@ export async function openFixes(
         : undefined,
     inDoubt,
     timeType: inSeconds ? 'seconds' : 'time',
-    positionColumns: (planar ? ['x', 'y'] : ['lon', 'lat']).map((name) => ({ name, type: 'decimal' })),
   };
 }
+
+const ON_PLANE: Record<string, string | undefined> = { lon: 'x', lat: 'y' };
+
+/** The columns that a spec declares, with times and positions as this input has them. */
+export const columnsFor = ({ timeType, params }: OpenedFixes, spec: Pick<Spec, 'columns'>): OutputColumn[] =>
+  columnsOf(spec, timeType).map(({ name, type }) => ({
+    name: (params.planar && ON_PLANE[name]) || name,
+    type,
+  }));
 
 /** Runs a kernel that is built on `FixReader`, and checks what only the whole input can show. */
 export async function scanFixes<Params, Result extends ReadFixesResult>(

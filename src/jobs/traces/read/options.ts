@@ -1,26 +1,5 @@
 import { errorMessage, usageError } from '../../../errors.js';
-import type { ReadOptions } from '../../../formats/context.js';
-import type { RunOptions } from '../../../run/options.js';
-import type { NumberOptions } from '../../../table/spec.js';
-import type { TimeOptions } from '../../../table/time/settle.js';
-
-/** What every `traces` command takes. */
-export interface TracesOptions extends RunOptions, ReadOptions, TimeOptions, NumberOptions {
-  /** A known public layout, such as `cologne`. */
-  layout?: string;
-  /** Says that `x` and `y` are metres. */
-  planar?: boolean;
-  /** Says that a file with no vehicle column is one vehicle, even if its rows do not look like one track. */
-  oneVehicle?: boolean;
-  /** The unit of the input's speeds: `m/s`, `km/h`, `mph` or `knots`. */
-  speedUnit?: string;
-  /** Leaves out fixes whose speed is 0. */
-  moving?: boolean;
-  /** Keeps vehicles in whose id this regular expression finds a match. */
-  vehicles?: string;
-  /** Keeps fixes in this box, edges included: west, south, east, north. */
-  bbox?: string | readonly number[];
-}
+import type { TracesOptions } from '../specs.js';
 
 export type Box = readonly [west: number, south: number, east: number, north: number];
 

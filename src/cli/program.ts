@@ -1,0 +1,87 @@
+// Turns the specs into a command line.
+import { Argument, Command, InvalidArgumentError, Option } from 'commander';
+import { describe, examplesOf, flagsOf, helpOf, signatureOf } from '../command/help.js';
+import { MESSAGES } from '../command/shared.js';
+import type { Option as Declared, Spec } from '../command/spec.js';
+import { errorMessage } from '../errors.js';
+import { type Job, SPECS } from '../library/checked.js';
+import { COMMANDS } from '../library/commands.js';
+import { version } from '../run/version.js';
+import { OFFERS, SCRIPTS } from './completion.js';
+import type { Flags } from './execute.js';
+
+/** The first words of the commands that have two. */
+const TOPICS: Record<string, string> = {
+  metro: 'metro taps: trips, passengers who travel together, flows and commutes',
+  traces: 'vehicle traces: a clean table, trips and stops',
+  plates: 'plate reads: cloned plates, in files or live',
+  parcels: 'land parcels: a store, searches, and clipping by patches',
+  generate: 'made-up data with known answers',
+};
+
+const withExamples = (command: Command, lines: string[]): Command =>
+  command.addHelpText('after', [`\nExample${lines.length > 1 ? 's' : ''}:`, ...lines].join('\n  '));
+
+function flagFor(name: string, declared: Declared): Option {
+  const { required, group, fromText, choices, offers } = declared;
+  const flag = new Option(signatureOf(name, declared), helpOf(declared));
+  OFFERS.set(flag, choices ?? offers);
+  flag.makeOptionMandatory(required !== undefined).helpGroup(`${group}:`);
+  if (!fromText) return flag;
+  return flag.argParser((text, earlier) => {
+    try {
+      return fromText(text, earlier as never);
+    } catch (error) {
+      throw new InvalidArgumentError(errorMessage(error));
+    }
+  });
+}
+
+function parentOf(spec: Spec): Command {
+  const [topic, own] = spec.name.split(' ');
+  if (own === undefined) return program;
+  return (
+    program.commands.find((command) => command.name() === topic) ??
+    withExamples(program.command(topic).description(TOPICS[topic]), examplesOf(spec).slice(-1))
+  );
+}
+
+function add(job: Job): void {
+  const spec = SPECS.get(job)!;
+  const command = parentOf(spec)
+    .command(spec.name.split(' ').at(-1)!)
+    .summary(spec.summary)
+    .description(describe(spec));
+  if (spec.usage) command.usage(spec.usage.text);
+  for (const { name, help, default: usual, isNoPath } of spec.arguments ?? []) {
+    const argument = new Argument(name, help).default(usual);
+    OFFERS.set(argument, isNoPath ? undefined : 'files');
+    command.addArgument(argument);
+  }
+  for (const [name, declared] of flagsOf(spec.options, MESSAGES)) command.addOption(flagFor(name, declared));
+  for (const [signature, remedy] of Object.entries(spec.refuses ?? {})) {
+    const flag = new Option(signature).hideHelp();
+    command.addOption(flag).on(`option:${flag.name()}`, () => command.error(remedy));
+  }
+  withExamples(command, examplesOf(spec)).action(async () => {
+    const [values, flags] = [command.processedArgs, command.opts<Flags>()];
+    const { execute } = await import('./execute.js');
+    await execute(spec, job, spec.usage?.arrange(values, flags) ?? values, flags);
+  });
+}
+
+export const program = new Command('citytrace')
+  .description("Exact answers from a city's raw movement records.")
+  .version(version)
+  .showHelpAfterError('Add --help to see the flags.')
+  .exitOverride((error) => process.exit(error.exitCode === 0 ? 0 : 2));
+
+Object.values(COMMANDS).forEach(add);
+
+withExamples(program.command('completion'), ['source <(citytrace completion bash)'])
+  .summary('complete commands, flags and files in a shell')
+  .description('Print a script that makes a shell complete commands, flags, their choices and files.')
+  .addArgument(new Argument('<shell>', 'which shell').choices(Object.keys(SCRIPTS)))
+  .action((shell: string) => void process.stdout.write(SCRIPTS[shell]));
+
+withExamples(program, ['citytrace metro similar taps.csv -o pairs.csv']);

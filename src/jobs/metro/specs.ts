@@ -1,0 +1,260 @@
+import { timeOfDay } from '../../columns/time/calendar.js';
+import { DAY } from '../../columns/time/units.js';
+import * as kinds from '../../command/kinds.js';
+import * as shared from '../../command/shared.js';
+import { group, option, type OptionsOf, spec } from '../../command/spec.js';
+import * as type from '../../command/types.js';
+import { usageError } from '../../errors.js';
+
+declare module '../../run/options.js' {
+  interface SummaryLists {
+    /** Station names that the stations file does not have. */
+    unknown_stations?: string[];
+    /** Cards that were asked for, and that no tap has. */
+    unknown_cards?: string[];
+  }
+}
+
+const DAY_START: type.OptionType<string, number | 'none'> = {
+  kind: kinds.string,
+  placeholder: 'time',
+  parse(flag, given) {
+    if (given.toLowerCase() === 'none') return 'none';
+    const [, hour, minute, second = 0] = /^(\d\d?):(\d\d)(?::(\d\d))?$/.exec(given) ?? [];
+    const start = timeOfDay(Number(hour), Number(minute), Number(second));
+    if (start < DAY) return start;
+    throw usageError(`${flag} ${given}: give a time of day such as 04:00, or none.`);
+  },
+};
+
+const SLOT = type.refusing(
+  type.positive(type.DURATION),
+  (slot, given) => slot > DAY && `${given}: slots are counted from midnight, so give at most 24h.`,
+);
+
+/** How taps become trips, in every `metro` command. */
+export const TRIPS = {
+  ...shared.RUN,
+  ...shared.REPORT,
+  ...group('Input', {
+    ...shared.INPUT,
+    layout: option(type.choice('name', ['shenzhen', 'hangzhou', 'shanghai']), 'a known public layout'),
+    ...shared.TIMES,
+  }),
+  ...group('Trips', {
+    entry: option(type.words('words', kinds.string), 'further words that mean an entry'),
+    exit: option(type.words('words', kinds.string), 'further words that mean an exit'),
+    stations: option(type.TABLE, 'a table of station and alias, to correct misspelt names'),
+    stationsEncoding: option(type.ENCODING, 'its encoding', { defaultText: 'that of the taps' }),
+    maxTrip: option(type.positive(type.DURATION), 'drop longer trips', { default: '4h' }),
+    dayStart: option(DAY_START, 'when a service day starts, or none', { default: '04:00' }),
+    impute: option(
+      type.SWITCH,
+      "fill a trip's missing end from the card's habits, where the evidence is strong",
+    ),
+    pseudonymize: option(type.SWITCH, 'replace card ids in all outputs by a hash keyed with CITYTRACE_KEY'),
+  }),
+};
+
+const [THRESHOLD, TOLERANCE, USUAL_SLOT, ROUTINE_SLOT] = [0.85, '2m', '10m', '30m'];
+const isMatch = (match: unknown, name: string): boolean => String(match).toLowerCase() === name;
+
+/** When two trips are the same, and when two cards are similar. */
+export const PAIRS = group('Pairs', {
+  match: option(
+    type.choice('how', ['together', 'slots', 'routine', 'points']),
+    'when two trips are the same',
+    {
+      default: 'together',
+    },
+  ),
+  tolerance: option(type.DURATION, 'for together: how far apart the entries, and the exits, may be', {
+    defaultText: TOLERANCE,
+    defaultBeside: ({ match }) => (isMatch(match, 'together') ? TOLERANCE : undefined),
+  }),
+  slot: option(SLOT, 'for the other matches: the length of a slot', {
+    defaultText: `${USUAL_SLOT}; for routine ${ROUTINE_SLOT}`,
+    defaultBeside: ({ match }) =>
+      isMatch(match, 'together') ? undefined : isMatch(match, 'routine') ? ROUTINE_SLOT : USUAL_SLOT,
+  }),
+  threshold: option(type.number('t'), 'the least similarity', {
+    defaultText: `${THRESHOLD}; none with --min-shared or --top`,
+    defaultBeside: ({ minShared, top }) => ((minShared ?? top) === undefined ? THRESHOLD : undefined),
+  }),
+  minShared: option(type.count(), 'the fewest shared trips'),
+  minTrips: option(type.count(), 'compare only cards with this many trips', { default: 4 }),
+});
+
+const TAPS = { name: '<taps...>', help: 'files, folders or globs of taps or trips, or - for standard input' };
+
+const OF_TAPS = {
+  arguments: [TAPS],
+  roles: 'card, time, station, type; or card, origin, destination, entered, exited',
+  reasons: {
+    not_metro: ['Not a metro tap', '不是地铁刷卡记录'],
+    missing_card: ['No card', '缺少卡号'],
+    single_journey: ['A single-journey ticket', '单程票'],
+    bad_price: ['The fare cannot be read', '票价无法识别'],
+    unpaired: ['An entry with no exit, or the reverse', '进出站记录不成对'],
+    exit_before_entry: ['The exit is before the entry', '出站早于进站'],
+    unknown_station: ['No station', '缺少车站'],
+    same_station: ['In and out at one station', '同站进出'],
+    too_long: ['The trip is too long', '行程时间过长'],
+    different_days: ['The trip spans two service days', '行程跨运营日'],
+  },
+} as const;
+
+export const METRO_TRIPS = spec({
+  ...OF_TAPS,
+  name: 'metro trips',
+  summary: 'pair taps into trips',
+  about: "Pair each card's entries and exits into trips.",
+  options: TRIPS,
+  columns: {
+    card: 'text',
+    day: 'date',
+    origin: 'text',
+    destination: 'text',
+    entered: 'time',
+    exited: 'time',
+    inferred: 'text',
+  },
+  memory: 'about 60 bytes a tap, spilled to disk past --memory',
+  examples: ['taps.csv -o trips.csv --rejects rejects.csv'],
+});
+
+export const METRO_SIMILAR = spec({
+  ...OF_TAPS,
+  name: 'metro similar',
+  summary: 'find passengers who travel together',
+  about: `Find every pair of cards that make the same trips. Similarity is
+shared / (a_trips + b_trips - shared). It is a lead, not proof.`,
+  options: {
+    ...TRIPS,
+    ...group('Pairs', {
+      ...PAIRS,
+      card: option(
+        type.repeated('id', kinds.string),
+        'only pairs with this card; repeat it, or give @FILE with one id a line',
+      ),
+      cardEncoding: option(type.ENCODING, "that file's encoding", { defaultText: 'that of the taps' }),
+      top: option(type.count(), "each card's k most similar cards", { placeholder: 'k' }),
+      groups: option(type.OUTPUT_FILE, 'write the connected components of the pairs: group,card,size'),
+    }),
+  },
+  columns: {
+    a: 'text',
+    b: 'text',
+    similarity: 'decimal',
+    shared: 'integer',
+    a_trips: 'integer',
+    b_trips: 'integer',
+  },
+  memory: 'about 35 bytes a tap, spilled to disk past --memory',
+  examples: [
+    'trips.parquet --card 602141128 --top 5',
+    'taps.csv -o pairs.csv',
+    '"2018-09-*.csv.gz" --min-shared 10 --tolerance 30s',
+  ],
+});
+
+export const METRO_EXPLAIN = spec({
+  ...OF_TAPS,
+  name: 'metro explain',
+  summary: 'show the evidence for one pair',
+  about: `Show the evidence for one pair: every trip of both cards in time order, the
+shared ones side by side with the seconds between them, and how many other cards
+match each. The flags under Pairs say whether metro similar would list the pair.`,
+  arguments: [
+    { name: '<a>', help: 'a card', isNoPath: true },
+    { name: '<b>', help: 'another card', isNoPath: true },
+    TAPS,
+  ],
+  options: { ...TRIPS, ...PAIRS },
+  columns: {
+    origin: 'text',
+    destination: 'text',
+    a_entered: 'time',
+    b_entered: 'time',
+    a_exited: 'time',
+    b_exited: 'time',
+    entry_gap_s: 'decimal',
+    exit_gap_s: 'decimal',
+    other_cards: 'integer',
+    a_inferred: 'text',
+    b_inferred: 'text',
+    similarity: 'decimal',
+  },
+  memory: 'about 35 bytes a tap, spilled to disk past --memory',
+  examples: ['602141128 602141129 trips.parquet'],
+});
+
+export const METRO_FLOWS = spec({
+  ...OF_TAPS,
+  name: 'metro flows',
+  summary: 'count trips between stations',
+  about: 'Count the trips between each two stations: the origin-destination matrix.',
+  options: {
+    ...TRIPS,
+    ...group('Cells', {
+      by: option(
+        type.choice('period', ['hour', 'day', 'weekday']),
+        'add a leading column, in which Monday is 1',
+      ),
+      minCount: option(type.count(0), 'leave out cells with fewer trips, for publication', { default: 1 }),
+    }),
+  },
+  columns: { origin: 'text', destination: 'text', trips: 'integer', median_minutes: 'decimal' },
+  memory: 'about 30 bytes a tap, spilled to disk past --memory',
+  examples: ['taps.csv --by hour --min-count 10 -o flows.csv'],
+});
+
+export const METRO_COMMUTES = spec({
+  ...OF_TAPS,
+  name: 'metro commutes',
+  summary: 'find where cards live and work',
+  about: "Find each commuter's home and work stations, from repeated trips there and back.",
+  options: {
+    ...TRIPS,
+    ...group('Commuters', {
+      minDays: option(type.count(), 'the fewest days with a trip to work and back', { default: 3 }),
+    }),
+  },
+  columns: {
+    card: 'text',
+    home: 'text',
+    work: 'text',
+    commute_days: 'integer',
+    days: 'integer',
+    leaves_home: 'text',
+    leaves_work: 'text',
+  },
+  memory: 'about 25 bytes a tap, spilled to disk past --memory',
+  examples: ['taps.csv --pseudonymize -o commutes.csv'],
+});
+
+export const GENERATE_METRO = spec({
+  name: 'generate metro',
+  summary: 'a tap log with companions planted in it',
+  about: 'Make up a tap log in time order: commuters, occasional riders, companions and dirt.',
+  options: {
+    ...shared.TABLE_OUTPUT,
+    ...group('City', {
+      cards: option(type.count(1, 20_000_000), 'how many cards', { default: 10_000 }),
+      days: option(type.count(1, 3660), 'how many days, from Saturday 2018-09-01', { default: 14 }),
+      seed: shared.SEED,
+      missing: option(type.SHARE, 'the share of taps that go unrecorded', { default: 0.002 }),
+      truth: option(type.OUTPUT_FILE, 'write who each card is: card,kind,home,work,group,shares'),
+    }),
+  },
+  columns: { id: 'text', time: 'text', station: 'text', type: 'text' },
+  memory: 'about 150 bytes a card, however many days',
+  examples: ['--cards 50000 --days 30 -o taps.csv --truth truth.csv'],
+});
+
+export interface MetroOptions extends OptionsOf<typeof METRO_TRIPS.options> {}
+export interface MetroSimilarOptions extends OptionsOf<typeof METRO_SIMILAR.options> {}
+export interface MetroExplainOptions extends OptionsOf<typeof METRO_EXPLAIN.options> {}
+export interface MetroFlowsOptions extends OptionsOf<typeof METRO_FLOWS.options> {}
+export interface MetroCommutesOptions extends OptionsOf<typeof METRO_COMMUTES.options> {}
+export interface GenerateMetroOptions extends OptionsOf<typeof GENERATE_METRO.options> {}

@@ -57,10 +57,42 @@ function compressBlock(start: i32, end: i32, table: i32, out: i32): i32 {
   return writeLiteral(out, waiting, end - waiting);
 }
 
+/** Like `compressBlock`, but copies only whole values of eight bytes, the first of which is `phase` bytes in. */
+function compressValues(start: i32, end: i32, phase: i32, table: i32, out: i32): i32 {
+  memory.fill(table, 0, 2 << TABLE_BITS);
+  let waiting = start;
+  for (let at = start + phase + 8; at <= end - 8; ) {
+    const value = load<u64>(at);
+    const slot = table + 2 * <i32>((value * 0x9e3779b97f4a7c15) >> (64 - TABLE_BITS));
+    const earlier = start + <i32>load<u16>(slot);
+    store<u16>(slot, at - start);
+    if (load<u64>(earlier) != value) {
+      at += 8;
+      continue;
+    }
+    let length: i32 = 8;
+    while (at + length <= end - 8 && load<u64>(at + length) == load<u64>(earlier + length)) length += 8;
+    out = inline.always(writeLiteral(out, waiting, at - waiting));
+    out = inline.always(writeCopy(out, at - earlier, length));
+    waiting = at += length;
+  }
+  return writeLiteral(out, waiting, end - waiting);
+}
+
 /** Returns where the output ends, which is at most a sixth and 32 bytes longer than the input. */
 export function compressSnappy(start: i32, end: i32, out: i32): i32 {
   const table = allocate(2 << TABLE_BITS);
+  const phase = (end - start) & 7;
   out = writeVarint(out, end - start);
-  for (; start < end; start += BLOCK) out = compressBlock(start, min(start + BLOCK, end), table, out);
+  // In coordinates and times, short matches take most of the time and save little. A block in the middle shows if so.
+  const sample = start + (((end - start) >> 1) & ~7);
+  const byValue =
+    end - start > 4 * BLOCK &&
+    9 * (compressValues(sample, sample + BLOCK, phase, table, out) - out) <
+      10 * (compressBlock(sample, sample + BLOCK, table, out) - out);
+  for (; start < end; start += BLOCK) {
+    const stop = min(start + BLOCK, end);
+    out = byValue ? compressValues(start, stop, phase, table, out) : compressBlock(start, stop, table, out);
+  }
   return out;
 }

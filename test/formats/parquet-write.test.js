@@ -112,7 +112,7 @@ describe('typed columns', () => {
       { values: Float64Array.of(-n, 2 ** 40, 3, 3) },
       valuesOf('date', [-1, 0, 1, 1]),
     ]);
-    const path = await saved(parquetOfColumns(columns, groups, () => ({ geo: '{"名": 1}' })));
+    const path = await saved(parquetOfColumns(columns, groups, () => ({ note: '{"名": 1}' })));
     const bounds = 'stats_min_value, stats_max_value, stats_null_count::INTEGER';
     expect(await ask(`SELECT ${bounds} FROM parquet_metadata($1) WHERE row_group_id = 19`, path)).toEqual([
       ['b19', '罗', 1],
@@ -121,7 +121,7 @@ describe('typed columns', () => {
       ['1969-12-31', '1970-01-02', 0],
     ]);
     expect(await ask('SELECT decode(key), decode(value) FROM parquet_kv_metadata($1)', path)).toEqual([
-      ['geo', '{"名": 1}'],
+      ['note', '{"名": 1}'],
     ]);
   });
 });

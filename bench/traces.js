@@ -4,6 +4,10 @@ import { cached, citytrace, peer, printRatio, race, requireSameValues, run, THRE
 const VEHICLES = { small: 6000, full: 40_000 };
 /** MovingPandas would take hours on the whole. */
 const FEWER_VEHICLES = { small: 1500, full: 10_000 };
+/** About a million fixes, and ten million. */
+const WRITTEN_VEHICLES = { small: 2000, full: 20_000 };
+/** Each format, and how many times as long as CSV it may take. */
+const FORMATS = { parquet: ['Parquet', 1], fgb: ['FlatGeobuf', 2], gpkg: ['GeoPackage', 2] };
 const FIX = 'vehicle:VARCHAR,time:DOUBLE,x:DOUBLE,y:DOUBLE,speed:DOUBLE';
 const TRIP = 'vehicle:VARCHAR,start:DOUBLE,end:DOUBLE,points:BIGINT';
 
@@ -35,6 +39,37 @@ export function benchmark({ size, rounds }) {
       printRatio(`times as fast as ${label}`, times[route].seconds / times.ours.seconds, target(goal));
   }
 
+  function writing(vehicles) {
+    const input = fixesFile(vehicles);
+    console.log(`traces convert, to each format: ${vehicles} vehicles in the Cologne layout`);
+    const output = (extension) => cached(`traces-written.${extension}`);
+    const side = (extension, label) => ({
+      label,
+      command: citytrace(
+        'traces',
+        'convert',
+        input,
+        '--layout',
+        'cologne',
+        '--memory',
+        '512MB',
+        '-o',
+        output(extension),
+      ),
+    });
+    const sides = { csv: side('csv', 'CSV') };
+    for (const [extension, [label]] of Object.entries(FORMATS)) sides[extension] = side(extension, label);
+    const times = race(sides, { rounds, input });
+    requireSameValues(Object.keys(sides).map(output), FIX);
+    for (const [extension, [label, atMost]] of Object.entries(FORMATS))
+      printRatio(
+        `${label}, times as long as CSV`,
+        times[extension].seconds / times.csv.seconds,
+        size === 'full' ? { atMost } : {},
+      );
+  }
+
+  writing(WRITTEN_VEHICLES[size]);
   contest(VEHICLES[size], ['convert', '--moving', '--vehicles', '^\\d+$'], FIX, [
     ['loop', 'a Python line loop', 5],
   ]);

@@ -61,7 +61,7 @@ function compressBlock(start: i32, end: i32, table: i32, out: i32): i32 {
 function compressValues(start: i32, end: i32, phase: i32, table: i32, out: i32): i32 {
   memory.fill(table, 0, 2 << TABLE_BITS);
   let waiting = start;
-  for (let at = start + phase + 8; at <= end - 8; ) {
+  for (let at = start + phase + 8; at <= end - 8;) {
     const value = load<u64>(at);
     const slot = table + 2 * <i32>((value * 0x9e3779b97f4a7c15) >> (64 - TABLE_BITS));
     const earlier = start + <i32>load<u16>(slot);

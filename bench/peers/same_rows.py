@@ -1,12 +1,23 @@
-"""Fails unless large CSV files have the same rows. Usage: same_rows.py COLUMN:TYPE,... FILE..."""
+"""Fails unless large files (CSV, Parquet, FlatGeobuf, GeoPackage) have the same rows. Usage: same_rows.py COLUMN:TYPE,... FILE..."""
 import sys
 
 import duckdb
 
 columns = [column.split(":") for column in sys.argv[1].split(",")]
 row = ", ".join(f'"{name}"::{kind}' for name, kind in columns)
-query = f"SELECT count(*), sum(hash({row})) FROM read_csv($path, all_varchar = true, header = true)"
-digests = {path: duckdb.execute(query, {"path": path}).fetchone() for path in sys.argv[2:]}
+
+
+def table_of(path):
+    if path.endswith(".parquet"):
+        return duckdb.read_parquet(path)
+    if path.endswith((".fgb", ".gpkg")):
+        import pyogrio
+
+        return duckdb.from_arrow(pyogrio.read_arrow(path, read_geometry=False)[1])
+    return duckdb.read_csv(path, all_varchar=True, header=True)
+
+
+digests = {path: table_of(path).aggregate(f"count(*), sum(hash({row}))").fetchone() for path in sys.argv[2:]}
 (count, _), *others = set(digests.values())
 if others or count == 0:
     sys.exit(f"The answers differ: {digests}")

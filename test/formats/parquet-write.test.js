@@ -104,6 +104,22 @@ describe('typed columns', () => {
     await fc.assert(property, { numRuns: 80 });
   });
 
+  it('are compressed in long pages, whether whole values repeat or only parts of them', async () => {
+    const random = new Random(1);
+    const pool = Array.from({ length: 60_000 }, () => 114 + random.next());
+    const whole = cellsOf({ pool, changes: 0.6, nulls: 0.01 }, 60_000, random);
+    const parts = whole.map((_, row) => row);
+    const columns = ['whole', 'parts'].map((name) => ({ name, type: 'double' }));
+    const group = [whole, parts].map((cells) => valuesOf('double', cells));
+    const path = await saved(parquetOfColumns(columns, [group], () => ({})));
+    expect(await ask('FROM read_parquet($1)', path)).toEqual(whole.map((cell, row) => [cell, row]));
+    const shares = await ask(
+      'SELECT total_compressed_size / total_uncompressed_size FROM parquet_metadata($1)',
+      path,
+    );
+    expect(Math.max(...shares.flat())).toBeLessThan(0.8);
+  });
+
   it('give each row group its bounds, in the order of bytes, and the file its metadata', async () => {
     const columns = ['text', 'double', 'integer', 'date'].map((type) => ({ name: type, type }));
     const groups = Array.from({ length: 20 }, (_, n) => [

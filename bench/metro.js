@@ -20,34 +20,43 @@ export function tapsFile(cards, days = 61) {
   return path;
 }
 
+function parquetFile(csv) {
+  const path = csv.replace(/csv$/, 'parquet');
+  if (!existsSync(path)) run(peer('metro.py', 'parquet', csv, path, THREADS));
+  return path;
+}
+
 export function benchmark({ size, rounds }) {
   const input = tapsFile(CARDS[size]);
-  const similar = (match) => ({
-    label: `metro similar --match ${match}`,
+  const parquet = parquetFile(input);
+  const similar = (match, name = match, taps = input) => ({
+    label: `metro similar --match ${match}${taps === input ? '' : ', from Parquet'}`,
     command: citytrace(
-      ...['metro', 'similar', input, '--match', match, '--memory', `${MEMORY_MB}MB`],
-      ...['-o', cached(`${match}.csv`), '--summary', cached(`${match}.json`)],
+      ...['metro', 'similar', taps, '--match', match, '--memory', `${MEMORY_MB}MB`],
+      ...['-o', cached(`${name}.csv`), '--summary', cached(`${name}.json`)],
     ),
   });
-  const duckdb = (route, label) => ({
+  const duckdb = (route, label, name = route, taps = input) => ({
     label,
-    command: peer('metro.py', route, input, cached(`${route}.csv`), THREADS),
+    command: peer('metro.py', route, taps, cached(`${name}.csv`), THREADS),
   });
 
-  console.log(`metro: ${CARDS[size]} cards over 61 days, CSV in to pairs out`);
-  const { slots, together, points, floor, sql, sets } = race(
+  console.log(`metro: ${CARDS[size]} cards over 61 days, taps in to pairs out`);
+  const { slots, together, points, floor, sql, sets, typed, typedSql } = race(
     {
       slots: similar('slots'),
       together: similar('together'),
       points: similar('points'),
       floor: duckdb('floor', 'the floor: DuckDB only parsing'),
       sql: duckdb('sql', 'all in DuckDB SQL'),
+      typed: similar('slots', 'typed', parquet),
+      typedSql: duckdb('sql', 'all in DuckDB SQL, from Parquet', 'typedSql', parquet),
       sets: { ...duckdb('sets', 'DuckDB SQL, then SetSimilaritySearch'), once: true },
     },
     { rounds, input },
   );
   requireSameRows(
-    ['slots', 'sql', 'sets'].map((name) => cached(`${name}.csv`)),
+    ['slots', 'sql', 'sets', 'typed', 'typedSql'].map((name) => cached(`${name}.csv`)),
     ['a', 'b', 'shared', 'a_trips', 'b_trips'],
   );
 
@@ -62,6 +71,16 @@ export function benchmark({ size, rounds }) {
     target({ atLeast: 10 }),
   );
   printRatio('slots: times as fast as all-SQL DuckDB', sql.seconds / slots.seconds, target({ atLeast: 3 }));
+  printRatio(
+    'slots from Parquet: times its time from CSV',
+    typed.seconds / slots.seconds,
+    target({ atMost: 0.6 }),
+  );
+  printRatio(
+    'slots from Parquet: times as fast as all-SQL DuckDB',
+    typedSql.seconds / typed.seconds,
+    target({ atLeast: 2 }),
+  );
   printRatio('together: times the time of slots', together.seconds / slots.seconds, target({ atMost: 1.3 }));
   printRatio(
     'together: times the time of the floor',

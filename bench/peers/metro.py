@@ -1,4 +1,6 @@
-"""metro.py floor|sql|sets TAPS OUT THREADS: `metro similar --match slots` with DuckDB.
+"""metro.py floor|sql|sets|parquet TAPS OUT THREADS: `metro similar --match slots` with DuckDB.
+
+`parquet` only turns the taps into Parquet, with typed times. `sql` reads either format.
 
 The peer has every shortcut that the generated file allows: ids are integers, stations and trips are
 hashes, a tap is one BIGINT, repeats need no pass of their own, and no row is accounted for.
@@ -15,6 +17,8 @@ db.execute("SET enable_progress_bar = false")
 CSV = """read_csv($taps, header = true, auto_detect = false, ignore_errors = true,
   columns = {id: '%s', time: 'TIMESTAMP', station: 'VARCHAR', type: 'VARCHAR'})"""
 
+TAPS = "(SELECT * REPLACE (id::INTEGER AS id) FROM read_parquet($taps))" if taps.endswith(".parquet") else CSV % "INTEGER"
+
 # A tap is its second, then one bit for an exit, then 24 bits of station, which are 0 if it is unknown.
 TRIPS = f"""
 CREATE TABLE trips AS
@@ -24,7 +28,7 @@ WITH taps AS (
          + CASE WHEN station IS NULL OR station = '-' THEN 0
                 WHEN suffix(station, '站') OR suffix(station, ' ') THEN hash(trim(station, '站 ')) & 16777215
                 ELSE hash(station) & 16777215 END::BIGINT AS tap
-  FROM {CSV % 'INTEGER'}
+  FROM {TAPS}
   WHERE type IN ('地铁入站', '地铁出站') AND id IS NOT NULL),
 paired AS (SELECT card, tap, lead(tap) OVER (PARTITION BY card ORDER BY tap) AS next FROM taps),
 ends AS (
@@ -75,6 +79,9 @@ def join_in_python():
 
 if route == "floor":
     db.execute(f"SELECT bit_xor(hash(COLUMNS(*))) FROM {CSV % 'VARCHAR'}", {"taps": taps}).fetchall()
+elif route == "parquet":
+    db.execute("SET preserve_insertion_order = true")
+    db.execute(f"COPY (FROM {CSV % 'VARCHAR'}) TO $out (FORMAT parquet)", {"taps": taps, "out": out})
 else:
     db.execute(TRIPS, {"taps": taps})
     if route == "sets":

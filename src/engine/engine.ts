@@ -70,8 +70,11 @@ export interface TextSource<Plan> {
   readonly content: { path: string; size: number } | (() => AsyncIterable<Uint8Array>);
   /** The `.gz` file, if the stream is nothing but its expansion. */
   readonly gzipFile?: { path: string; size: number };
-  /** The Parquet file whose rows the lines stand for, and Spark's SQL for a line, from columns `c0`, `c1`… and `row`. */
-  readonly parquetFile?: { path: string; size: number; schema: string; line: string };
+  /**
+   * The Parquet file whose rows the source stands for, Spark's SQL for a line from columns `c0`, `c1`… and `row`,
+   * and the opener of a piece of such lines.
+   */
+  readonly parquetFile?: { path: string; size: number; schema: string; line: string; opener: string };
   readonly estimatedSize: number;
   /** How many times the bytes of a piece its task may need, if that is unusually many. */
   readonly growth?: number;
@@ -85,10 +88,10 @@ export interface TextSource<Plan> {
   readonly plan: Plan;
 }
 
-/** Ranges of one file, to be read end to end. */
+/** Ranges of a file, to be read end to end. One may name a companion of it, such as a Shapefile's table. */
 export interface FileRanges {
   readonly path: string;
-  readonly ranges: readonly (readonly [start: number, end: number])[];
+  readonly ranges: readonly (readonly [start: number, end: number, path?: string])[];
 }
 
 /** A part of an input that can be read by itself, such as some row groups of Parquet. */
@@ -109,6 +112,8 @@ export interface SplitSource<Plan> extends Pick<
 > {
   /** Splits of about `size` each, in order. Bytes that it gives must not change afterwards. */
   readonly splits: (size: number) => Iterable<Split> | AsyncIterable<Split>;
+  /** The same input as splits whose tasks fetch it themselves. An engine whose tasks run on other machines takes these. */
+  readonly fetchingSplits?: () => AsyncIterable<Split>;
 }
 
 export type MapSource<Plan> = TextSource<Plan> | SplitSource<Plan>;

@@ -10,8 +10,8 @@ export const lengthOf = (content: Split['content']): number =>
 export function readRanges({ path, ranges }: FileRanges, bytes: Uint8Array): Uint8Array {
   let filled = 0;
   try {
-    for (const [start, end] of ranges)
-      filled += readAt(path, start, bytes.subarray(filled, filled + end - start));
+    for (const [start, end, own = path] of ranges)
+      filled += readAt(own, start, bytes.subarray(filled, filled + end - start));
   } catch (error) {
     throw fileError(path, error);
   }

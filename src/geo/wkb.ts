@@ -14,12 +14,12 @@ import {
 const [HAS_Z, HAS_M, HAS_SYSTEM] = [0x80000000, 0x40000000, 0x20000000];
 
 class WkbReader {
-  private at = 0;
   private little = true;
   private vertices = 0;
 
   constructor(
     private readonly view: DataView,
+    private at: number,
     private readonly end: number,
   ) {}
 
@@ -82,11 +82,10 @@ class WkbReader {
   }
 }
 
-/** From the start of a view, which may be longer. */
-export const readWkbIn = (view: DataView, length: number): Geometry | undefined =>
-  new WkbReader(view, length).geometry(0);
+export const readWkbIn = (view: DataView, start: number, end: number): Geometry | undefined =>
+  new WkbReader(view, start, end).geometry(0);
 
-export const readWkb = (bytes: Uint8Array): Geometry | undefined => readWkbIn(viewOf(bytes), bytes.length);
+export const readWkb = (bytes: Uint8Array): Geometry | undefined => readWkbIn(viewOf(bytes), 0, bytes.length);
 
 function wkbLength({ dimension, isMulti, parts, hasZ, hasM }: Geometry): number {
   const vertexBytes = 16 + (hasZ ? 8 : 0) + (hasM ? 8 : 0);

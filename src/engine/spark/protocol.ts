@@ -32,6 +32,8 @@ export interface MapSetup {
     longestLine?: number;
     plan: unknown;
     holdsSplits: boolean;
+    /** Of lines that Spark made of Parquet. */
+    opener?: string;
   }[];
   readonly pieceBytes: number;
   /** By piece: what an earlier round has shown to come before it, and that nothing comes after. */

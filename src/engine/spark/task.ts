@@ -16,6 +16,7 @@ import {
   ROW_BYTES,
   type FilePart,
   decodeSplit,
+  type SplitLine,
   type StageFile,
 } from './protocol.js';
 import { PACKAGE_ROOT } from './submit.js';
@@ -124,8 +125,11 @@ async function runGroups(): Promise<void> {
   await finish();
 }
 
-async function openSplit(line: string): Promise<Pick<Piece<unknown>, 'bytes' | 'part'>> {
-  const { bytes, part, opener } = decodeSplit(line);
+async function openSplit({
+  bytes,
+  part,
+  opener,
+}: SplitLine): Promise<Pick<Piece<unknown>, 'bytes' | 'part'>> {
   return { bytes, part: await openedPart({ part, opener: opener && new URL(opener, PACKAGE_ROOT).href }) };
 }
 
@@ -137,7 +141,7 @@ async function runPieces({ splits, sources, pieceBytes, carries, finals }: MapSe
   const finish = async (): Promise<void> => {
     if (!split || (text.length === 0 && !tooLong) || done === split.pieces) return void (text.length = 0);
     const { source, firstPiece, pieces, startsFile } = split;
-    const { name, plan, holdsSplits } = sources[source];
+    const { name, plan, holdsSplits, opener } = sources[source];
     const number = firstPiece + done;
     await runTask(number, new Map(), async (): Promise<Piece<unknown>> => {
       if (tooLong) throw lineTooLong(name);
@@ -147,7 +151,9 @@ async function runPieces({ splits, sources, pieceBytes, carries, finals }: MapSe
       return {
         plan,
         source,
-        ...(holdsSplits ? await openSplit(textOf(text.contents())) : { bytes: text.contents() }),
+        ...(await openSplit(
+          holdsSplits ? decodeSplit(textOf(text.contents())) : { bytes: text.contents(), opener },
+        )),
         first: startsFile && done === 0,
         carry: carries.get(number),
         final: finals.has(number),

@@ -17,6 +17,7 @@ import { PACKAGE_ROOT } from './submit.js';
 // pieces. Every split is given a range of piece numbers in advance, so tasks need not hear of each other.
 
 const MB = 2 ** 20;
+const LEAST_SPLIT_BYTES = 2 ** 14;
 const FEW_FILES = 16;
 const SMALL_FILE_BYTES = 8 * MB;
 /** Spark cannot split gzip, so such a file is given piece numbers for this many times its size. */
@@ -44,18 +45,20 @@ interface Readable {
 /** A text with a line for each split. Writing it fills `lineStarts`. */
 function asText(
   session: Session,
-  { splits, ...source }: SplitSource<unknown>,
+  { splits, fetchingSplits, ...source }: SplitSource<unknown>,
   size: number,
 ): TextSource<unknown> & { lineStarts: number[] } {
   const lineStarts: number[] = [];
   async function* content(): AsyncGenerator<Uint8Array> {
     let written = 0;
-    for await (const { content, part, opener } of splits(size)) {
+    for await (const { content, part, opener } of fetchingSplits?.() ?? splits(size)) {
       const bytes =
         content instanceof Uint8Array || !isRemote(content.path)
           ? bytesOf(content)
           : await fetched(session, content);
-      const line = utf8(`${encodeSplit({ bytes, part, opener: opener?.slice(PACKAGE_ROOT.href.length) })}\n`);
+      const text = encodeSplit({ bytes, part, opener: opener?.slice(PACKAGE_ROOT.href.length) });
+      // Spark shares lines out by their bytes, so those that stand for much more are padded.
+      const line = utf8(`${text.padEnd(fetchingSplits ? LEAST_SPLIT_BYTES : 0)}\n`);
       lineStarts.push(written);
       written += line.length;
       yield line;
@@ -116,7 +119,7 @@ export async function planText(
   );
   const files: Readable[] = [];
   for (const source of sources) files.push(await makeReadable(session, source, temp));
-  const least = sources.reduce((bytes, source) => Math.max(bytes, source.preamble + 8), 2 ** 14);
+  const least = sources.reduce((bytes, source) => Math.max(bytes, source.preamble + 8), LEAST_SPLIT_BYTES);
   const total = sum(files.map((file) => file.size));
   const splitBytes = Math.ceil(
     clamp(total / (2 * Math.max(2, await session.call<number>('cores'))), least, 128 * MB),
@@ -171,12 +174,13 @@ export async function planText(
       for (let piece = 0; piece < pieces; piece++) sourceOfPiece.push(source);
     }
   });
-  const described = sources.map(({ name, newline, longestLine, plan, lineStarts }, source) => ({
+  const described = sources.map(({ name, newline, longestLine, plan, lineStarts, parquetFile }, source) => ({
     name,
     newline,
     longestLine,
     plan,
     holdsSplits: lineStarts !== undefined && !files[source].line,
+    opener: files[source].line && parquetFile!.opener.slice(PACKAGE_ROOT.href.length),
   }));
   const setup = { splits, sources: described, pieceBytes, carries: new Map(), finals: new Set<number>() };
   return { lines: selects.join(' UNION ALL '), setup, sourceOfPiece };

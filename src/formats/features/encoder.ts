@@ -1,4 +1,3 @@
-import { mapped } from '../../columns/arrays.js';
 import type { ByteBuffer } from '../../columns/bytes.js';
 import { inputError } from '../../errors.js';
 import { isSameCrs, projectionOf, WGS84 } from '../../geo/crs.js';
@@ -15,7 +14,7 @@ import { writeWkt } from '../../geo/wkt.js';
 import { printable } from '../../wording.js';
 import { RowEncoder, type RowFormat } from '../encode/encoder.js';
 import { type Feature, isInt64, type Layer, type Value } from './layer.js';
-import { appendRecord, geometryCell } from './records.js';
+import { appendRecord } from './records.js';
 
 /** How tasks must write features for the place that they go to. */
 export interface FeatureFormat {
@@ -72,7 +71,7 @@ export class FeatureEncoder {
       const wkt = geometry ? writeWkt(geometry) : '';
       row.verbatim(format.syntax === 'csv' && wkt ? `"${wkt}"` : wkt).end();
     } else if (format.syntax === 'records') {
-      appendRecord(out, '', geometryCell(geometry && this.asDeclared(geometry)), mapped(values, flatValue));
+      appendRecord(out, [], geometry && this.asDeclared(geometry), values);
     } else {
       const properties = values.map((value, at) => this.keys[at] + JSON.stringify(value));
       const placed = geometry && format.move ? reproject(format.move, geometry) : geometry;

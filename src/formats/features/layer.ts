@@ -17,6 +17,19 @@ export interface Feature {
   readonly values: readonly Value[];
 }
 
+/** A feature as its source has it. */
+export interface SourceFeature {
+  /** Where it is in its file. */
+  readonly row: number;
+  /** If it is a record. */
+  readonly label?: readonly Value[];
+  /** If its geometry is text. */
+  readonly wkt?: string;
+  /** May throw a `BadGeometry`. */
+  geometry(): Geometry | undefined;
+  values(): Value[];
+}
+
 /** What all the features of a file have in common. */
 export interface Layer {
   readonly fields: readonly Field[];
@@ -40,8 +53,11 @@ export function widerType(a: Field['type'], b: Field['type']): Field['type'] {
   return [a, b].every((type) => type === 'integer' || type === 'decimal') ? 'decimal' : 'text';
 }
 
-export const valueAs = (type: Field['type'], value: Value | undefined): Value =>
-  value === undefined || value === null ? null : type === 'text' ? String(value) : value;
+export function valueAs(type: Field['type'], value: Value | undefined): Value {
+  if (value === undefined || value === null || (typeof value === 'number' && !Number.isFinite(value)))
+    return null;
+  return type === 'text' ? String(value) : value;
+}
 
 /** Numbers a name until `taken` does not have it in any case, and adds it there. */
 export function claimName(

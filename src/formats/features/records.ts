@@ -1,122 +1,209 @@
 import { setImmediate } from 'node:timers/promises';
-import { bufferOf, ByteBuffer } from '../../columns/bytes.js';
-import { BadGeometry, type Geometry, MAX_VERTICES, vertexCount } from '../../geo/geometry.js';
+import { bufferOf, ByteBuffer, viewOf } from '../../columns/bytes.js';
+import type { Split } from '../../engine/engine.js';
+import { BadGeometry, type Geometry, MAX_VERTICES } from '../../geo/geometry.js';
 import { appendWkb, readWkbIn } from '../../geo/wkb.js';
 import { readWkt } from '../../geo/wkt.js';
-import type { Chunks } from '../../io/chunks.js';
-import type { Feature, Value } from './layer.js';
+import type { Chunks, RowChunks } from '../../io/chunks.js';
+import type { SourceFeature, Value } from './layer.js';
 
-// Every format is brought to records, which engines can cut into pieces as they do any text. A record is a line
-// of three cells between tabs: a label, which from a file is its row; the geometry; and the values as JSON.
-// The geometry is WKB in base64, or WKT after a `~`, or after a `!` the reason that it could not be read.
-// A `*` before the WKB marks a partial geometry.
+// Records are how features travel when no file holds them: between stages, to a writer, and in a store. A record
+// is its length and the place of its geometry, as 32-bit numbers, and then cells: a label's, the geometry, and the
+// values. A cell is a tag, and after it nothing, a double, or a 32-bit length and bytes. All is little-endian.
 
-export type FeatureRecord = [label: string, geometry: string, values: string];
-
-export function appendRecord(
-  out: ByteBuffer,
-  label: string | number,
-  geometry: string,
-  values: readonly Value[],
-): void {
-  out.appendText(`${label}\t`);
-  if (geometry[0] === '~') out.appendText(geometry);
-  else {
-    const at = out.extend(geometry.length);
-    out.asBuffer().write(geometry, at, 'latin1');
-  }
-  out.appendText(`\t${JSON.stringify(values)}\n`);
-}
-
-/** WKB on its way to or from base64. */
-const scratch = new ByteBuffer();
-
-export function geometryCell(geometry: Geometry | undefined): string {
-  scratch.length = 0;
-  if (geometry) appendWkb(scratch, geometry);
-  return scratch.asBuffer().toString('base64', 0, scratch.length);
-}
-
-export const wktCell = (wkt: string): string => wkt && `~${wkt.replace(/[^\S ]/g, ' ')}`;
+export const [NULL, FALSE, TRUE, NUMBER, TEXT] = [0, 1, 2, 3, 4];
+/** Text with half a surrogate pair, which UTF-8 cannot hold. */
+const UTF16 = 5;
+/** A fault is the reason that the geometry could not be read. */
+const [WKB, PARTIAL_WKB, WKT, FAULT] = [6, 7, 8, 9];
+const HEAD_BYTES = 8;
+/** Of a tag and a length. */
+export const LEAD_BYTES = 5;
 
 /** The longest WKB that is passed on, with four numbers for each vertex. */
-export const MAX_WKB_BYTES = 40 * MAX_VERTICES;
+const MAX_WKB_BYTES = 40 * MAX_VERTICES;
 
-export const wkbCell = (bytes: Uint8Array): string =>
-  bytes.length > MAX_WKB_BYTES ? '!too_many_vertices' : bufferOf(bytes).toString('base64');
+/** Bytes are WKB. */
+export type GeometryCell = Geometry | Uint8Array | { wkt: string } | { fault: string } | undefined;
 
-export function cellOrFault(read: () => Geometry | undefined): string {
-  try {
-    const geometry = read();
-    return geometry && vertexCount(geometry.parts) > MAX_VERTICES
-      ? '!too_many_vertices'
-      : (geometry?.isPartial ? '*' : '') + geometryCell(geometry);
-  } catch (error) {
-    if (error instanceof BadGeometry) return `!${error.message}`;
-    // A length in the file points past its end.
-    if (error instanceof RangeError) return '!bad_geometry';
-    throw error;
+/** From a file, the label is the feature's row. */
+export type Row = [label: readonly Value[], geometry: GeometryCell, values: readonly Value[]];
+
+/** Returns where its bytes begin, which `endCell` wants once they have been added. */
+export function beginCell(out: ByteBuffer, tag: number): number {
+  const at = out.extend(LEAD_BYTES);
+  out.bytes[at] = tag;
+  return out.length;
+}
+
+export const endCell = (out: ByteBuffer, start: number): void =>
+  out.view.setUint32(start - 4, out.length - start, true);
+
+function appendTextCell(out: ByteBuffer, tag: number, text: string): void {
+  const start = beginCell(out, tag);
+  out.appendText(text);
+  if (tag === TEXT && out.length - start > text.length && /\p{Cs}/u.test(text)) {
+    [out.length, out.bytes[start - LEAD_BYTES]] = [start, UTF16];
+    out.appendAll(Buffer.from(text, 'utf16le'));
+  }
+  endCell(out, start);
+}
+
+export function appendValue(out: ByteBuffer, value: Value | undefined): void {
+  if (typeof value === 'number' && Number.isFinite(value)) {
+    const at = out.extend(9);
+    out.bytes[at] = NUMBER;
+    out.view.setFloat64(at + 1, value + 0, true);
+  } else if (typeof value === 'string') appendTextCell(out, TEXT, value);
+  else if (Array.isArray(value)) appendTextCell(out, TEXT, value.join(' '));
+  else out.push(value === true ? TRUE : value === false ? FALSE : NULL);
+}
+
+function appendGeometry(out: ByteBuffer, geometry: GeometryCell): void {
+  if (!geometry) return out.push(NULL);
+  if ('wkt' in geometry) return appendTextCell(out, WKT, geometry.wkt);
+  if ('fault' in geometry) return appendTextCell(out, FAULT, geometry.fault);
+  const isBytes = geometry instanceof Uint8Array;
+  if (isBytes && geometry.length > MAX_WKB_BYTES) return appendTextCell(out, FAULT, 'too_many_vertices');
+  const start = beginCell(out, !isBytes && geometry.isPartial ? PARTIAL_WKB : WKB);
+  if (isBytes) out.appendAll(geometry);
+  else appendWkb(out, geometry);
+  endCell(out, start);
+}
+
+/** Adds all that comes before the geometry. Returns where the record begins, for `endRecord`. */
+export function beginRecord(out: ByteBuffer, label: readonly Value[]): number {
+  const start = out.extend(HEAD_BYTES);
+  for (const value of label) appendValue(out, value);
+  out.view.setUint32(start + 4, out.length - start, true);
+  return start;
+}
+
+export const endRecord = (out: ByteBuffer, start: number): void =>
+  out.view.setUint32(start, out.length - start, true);
+
+export function appendRecord(out: ByteBuffer, ...[label, geometry, values]: Row): void {
+  const start = beginRecord(out, label);
+  appendGeometry(out, geometry);
+  for (let at = 0; at < values.length; at++) appendValue(out, values[at]);
+  endRecord(out, start);
+}
+
+/** Steps through whole records, standing before the first. */
+export class RecordReader implements SourceFeature {
+  readonly bytes: Buffer;
+  readonly view: DataView;
+  start = 0;
+  /** Where the cell of the geometry begins, and that of the first value. */
+  geometryAt = 0;
+  valuesAt = 0;
+  end = 0;
+
+  constructor(records: Uint8Array) {
+    [this.bytes, this.view] = [bufferOf(records), viewOf(records)];
+  }
+
+  next(): boolean {
+    const { view, end: start } = this;
+    if (start === view.byteLength) return false;
+    this.start = start;
+    this.end = start + view.getUint32(start, true);
+    this.geometryAt = start + view.getUint32(start + 4, true);
+    this.valuesAt = this.after(this.geometryAt);
+    if (this.valuesAt > this.end) throw new RangeError('This is no record.');
+    return true;
+  }
+
+  /** Where the cell that begins here ends. */
+  after(at: number): number {
+    const tag = this.bytes[at];
+    return at + (tag < NUMBER ? 1 : tag === NUMBER ? 9 : LEAD_BYTES + this.view.getUint32(at + 1, true));
+  }
+
+  valueAt(at: number): Value {
+    const tag = this.bytes[at];
+    if (tag < NUMBER) return tag === NULL ? null : tag === TRUE;
+    if (tag === NUMBER) return this.view.getFloat64(at + 1, true);
+    return this.bytes.toString(tag === UTF16 ? 'utf16le' : 'utf8', at + LEAD_BYTES, this.after(at));
+  }
+
+  /** The label's first cell. */
+  get key(): Value {
+    return this.valueAt(this.start + HEAD_BYTES);
+  }
+
+  get row(): number {
+    return this.key as number;
+  }
+
+  get label(): Value[] {
+    return this.cells(this.start + HEAD_BYTES, this.geometryAt);
+  }
+
+  get wkt(): string | undefined {
+    return this.bytes[this.geometryAt] === WKT ? (this.valueAt(this.geometryAt) as string) : undefined;
+  }
+
+  /** The number of the type in WKB that we wrote, or 0 if there is no geometry. */
+  get wkbType(): number {
+    const at = this.geometryAt;
+    return this.bytes[at] === NULL ? 0 : this.view.getUint32(at + LEAD_BYTES + 1, true);
+  }
+
+  geometry(): Geometry | undefined {
+    const tag = this.bytes[this.geometryAt];
+    if (tag === NULL) return undefined;
+    if (tag === FAULT) throw new BadGeometry(this.valueAt(this.geometryAt) as string);
+    if (tag === WKT) return readWkt(this.wkt!);
+    const geometry = readWkbIn(this.view, this.geometryAt + LEAD_BYTES, this.valuesAt);
+    return tag === PARTIAL_WKB ? { ...geometry!, isPartial: true } : geometry;
+  }
+
+  values(): Value[] {
+    return this.cells(this.valuesAt, this.end);
+  }
+
+  /** Adds the record to `out`, perhaps under another label. */
+  copyTo(out: ByteBuffer, label?: readonly Value[]): void {
+    if (!label) return out.append(this.view, this.start, this.end);
+    const start = beginRecord(out, label);
+    out.append(this.view, this.geometryAt, this.end);
+    endRecord(out, start);
+  }
+
+  private cells(start: number, end: number): Value[] {
+    const values: Value[] = [];
+    for (let at = start; at < end; at = this.after(at)) values.push(this.valueAt(at));
+    return values;
   }
 }
 
-export function geometryIn(cell: string): Geometry | undefined {
-  if (cell === '') return undefined;
-  if (cell[0] === '!') throw new BadGeometry(cell.slice(1));
-  if (cell[0] === '~') return readWkt(cell.slice(1));
-  if (cell[0] === '*') return { ...geometryIn(cell.slice(1))!, isPartial: true };
-  scratch.length = 0;
-  scratch.extend(cell.length);
-  return readWkbIn(scratch.view, scratch.asBuffer().write(cell, 'base64'));
+/** Each is good until the next is asked for. */
+export function* recordsIn(bytes: Uint8Array): Generator<RecordReader> {
+  for (const reader = new RecordReader(bytes); reader.next();) yield reader;
 }
 
-/** Whether a cell that we wrote has Z and M, as `ordinatesNumber` has it. The type lies in its first four characters. */
-export function ordinatesIn(cell: string): number {
-  return Math.floor(Buffer.from(cell.slice(0, 4), 'base64').readUInt16LE(1) / 1000);
-}
-
-export const featureIn = ([, geometry, values]: FeatureRecord): Feature => ({
-  geometry: geometryIn(geometry),
-  values: JSON.parse(values) as Value[],
-});
-
-const [TAB, LF] = [0x09, 0x0a];
-
-export function* recordsIn(lines: Uint8Array): Generator<FeatureRecord> {
-  const bytes = bufferOf(lines);
-  for (let start = 0, end; start < bytes.length; start = end + 1) {
-    const first = bytes.indexOf(TAB, start);
-    const second = bytes.indexOf(TAB, first + 1);
-    end = (bytes.indexOf(LF, second) + 1 || bytes.length + 1) - 1;
-    yield [
-      bytes.toString('latin1', start, first),
-      bytes.toString('latin1', first + 1, second),
-      bytes.toString('utf8', second + 1, end),
-    ];
-  }
-}
-
-export type Row = [label: string | number, geometry: string, values: readonly Value[]];
-
-/** Gathers records into chunks, and lets other work in between them. */
+/** Gathers records into chunks, and lets other work in between them. Each is good until the next is asked for. */
 export async function* chunksOfRows(rows: Iterable<Row>): Chunks {
-  let out = new ByteBuffer(2 ** 12);
+  const out = new ByteBuffer(2 ** 12);
   for (const row of rows) {
     appendRecord(out, row[0], row[1], row[2]);
     if (out.length < 2 ** 18) continue;
     yield out.contents();
-    out = new ByteBuffer(2 ** 18 + 2 ** 14);
+    out.length = 0;
     await setImmediate();
   }
   if (out.length > 0) yield out.contents();
 }
 
-/** Cuts chunks again, so that each ends with a line. */
-export async function* wholeLines(chunks: Chunks | Iterable<Uint8Array>): AsyncGenerator<Buffer> {
-  const held: Uint8Array[] = [];
+/** Joins chunks of whole records into splits of about `size` bytes. */
+export async function* splitsOfRecords(chunks: RowChunks, size: number): AsyncGenerator<Split> {
+  const held = new ByteBuffer();
   for await (const chunk of chunks) {
-    const end = bufferOf(chunk).lastIndexOf(LF) + 1;
-    if (end > 0) yield Buffer.concat([...held.splice(0), chunk.subarray(0, end)]);
-    if (end < chunk.length) held.push(Buffer.from(chunk.subarray(end)));
+    held.appendAll(chunk);
+    if (held.length < size) continue;
+    yield { content: held.contents().slice() };
+    held.length = 0;
   }
-  if (held.length > 0) yield Buffer.concat([...held, Buffer.of(LF)]);
+  if (held.length > 0) yield { content: held.contents().slice() };
 }

@@ -13,7 +13,6 @@ import { geoPackageDraft } from '../geopackage/draft.js';
 import { streamSink, withHeader } from '../sink.js';
 import { type FeatureFormat, moveToWgs84, tableFormat } from './encoder.js';
 import type { Field, Layer } from './layer.js';
-import { surveyed } from './survey.js';
 
 /** Somewhere that features go. */
 export interface FeatureSink {
@@ -112,9 +111,8 @@ function binaryWriter(context: SinkContext, file: OutputFile, extension: string)
   const name = parse(file.name).name.replace(/\.shp$/i, '');
   if (extension === '.fgb') {
     return async (layer, rows) => {
-      const survey = await surveyed(context, rows);
       await file.write(
-        (await import('../flatgeobuf/write.js')).encodeFlatGeobuf(name, layer, survey),
+        (await import('../flatgeobuf/write.js')).encodeFlatGeobuf(context, name, layer, rows),
         signal,
       );
     };
@@ -125,13 +123,13 @@ function binaryWriter(context: SinkContext, file: OutputFile, extension: string)
       const path = await draft();
       await (
         await import('../geopackage/write.js')
-      ).writeGeoPackage({ path, file: file.name }, name, layer, rows);
+      ).writeGeoPackage(context, { path, file: file.name }, name, layer, rows);
       await file.write(createReadStream(path, { highWaterMark: 2 ** 20 }), signal);
     };
   }
   if (extension.endsWith('parquet'))
     return async (layer, rows) =>
-      (await import('../geoparquet/write.js')).writeGeoParquet(context, file, layer, rows);
+      file.write((await import('../geoparquet/write.js')).encodeGeoParquet(file.name, layer, rows), signal);
   if (extension !== '.shp' && extension !== '.zip') return undefined;
   const beside = (part: string): OutputFile =>
     context.outputFile(file.flag, `${file.name.slice(0, -3)}${part}`);

@@ -1,10 +1,10 @@
-import { createReadStream } from 'node:fs';
-import type { TextSource } from '../../engine/engine.js';
+import type { SplitSource } from '../../engine/engine.js';
+import { bytesOf, openedPart } from '../../engine/splits.js';
 import { type CitytraceError, inputError } from '../../errors.js';
-import type { Chunks } from '../../io/chunks.js';
 import type { InputFile } from '../../io/files.js';
 import type { OpenContext, ReadOptions } from '../context.js';
-import type { Layer, Value } from './layer.js';
+import { featuresIn } from './decoder.js';
+import type { Layer, SourceFeature, Value } from './layer.js';
 
 export interface VectorOptions extends ReadOptions {
   /** Which layer of a GeoPackage, or which Shapefile of a zip. */
@@ -21,9 +21,8 @@ export interface VectorOptions extends ReadOptions {
   keepsZm?: boolean;
 }
 
-/** A layer, and its features as records. */
-export interface VectorSource
-  extends Layer, Pick<TextSource<unknown>, 'name' | 'content' | 'estimatedSize' | 'parquetFile'> {
+/** A layer, and its features in splits. */
+export interface VectorSource extends Layer, Omit<SplitSource<unknown>, 'plan'> {
   /** From a store: the geometry is sound, and the label holds its codes. */
   readonly isStored?: boolean;
   /** The values of the last fields, which come from the names of folders and are in no record. */
@@ -39,8 +38,16 @@ export type Reader = (
 export const damaged = (name: string, format: string): CitytraceError =>
   inputError(`${name}: the ${format} is truncated or damaged. Copy or export it again.`);
 
-export const chunksOf = ({ content }: Pick<VectorSource, 'content'>): Chunks =>
-  typeof content === 'function' ? content() : createReadStream(content.path, { highWaterMark: 2 ** 20 });
+/** Reads a source in the calling thread, in splits of about `size`. */
+export async function* featuresOf(
+  { splits }: Pick<VectorSource, 'splits'>,
+  size = 2 ** 18,
+): AsyncGenerator<() => Iterable<SourceFeature>> {
+  for await (const split of splits(size)) {
+    const piece = { bytes: bytesOf(split.content), part: await openedPart(split) };
+    yield () => featuresIn(piece);
+  }
+}
 
 /** The one layer there is, or the one that was asked for. */
 export function chooseLayer(

@@ -5,11 +5,12 @@ import { crsOf, WGS84 } from '../../geo/crs.js';
 import { readGeoJson } from '../../geo/geojson.js';
 import { MAX_VERTICES } from '../../geo/geometry.js';
 import type { Chunks } from '../../io/chunks.js';
-import { spool } from '../../io/spool.js';
 import { formatCount, printable } from '../../wording.js';
 import type { OpenContext } from '../context.js';
 import { type Field, type Value, widerType } from '../features/layer.js';
-import { cellOrFault, chunksOfRows, type Row, wholeLines } from '../features/records.js';
+import { geometryOrFault } from '../features/decoder.js';
+import { chunksOfRows, type Row } from '../features/records.js';
+import { spoolRecords } from '../features/spooled.js';
 import { damaged, type VectorSource } from '../features/source.js';
 import { isNestedTooDeep, JSON_STRING, sizeOfJson } from '../json/json-size.js';
 import { parseRecord } from '../json/line-rows.js';
@@ -57,7 +58,7 @@ export class GeoJsonRecords {
 
   /** The records of a feature, a bare geometry or a collection. `next` gives each its row. */
   convert(given: string, next: () => number): Row[] {
-    const fault = (reason: string): Row[] => [[next(), `!${reason}`, [given.slice(0, 2 ** 14)]]];
+    const fault = (reason: string): Row[] => [[[next()], { fault: reason }, [given.slice(0, 2 ** 14)]]];
     if (hasTooManyVertices(given)) return fault('too_many_vertices');
     if (!this.isDepthChecked && isNestedTooDeep(given)) return fault('bad_json');
     try {
@@ -100,14 +101,14 @@ export class GeoJsonRecords {
         : { id, ...(properties as object) };
     let attributes = attributesOf(value);
     if (Object.values(attributes).some(isRounded)) attributes = attributesOf(exact() as JsonObject);
-    const cell = cellOrFault(() => {
+    const cell = geometryOrFault(() => {
       const geometry = readGeoJson(isFeature ? value.geometry : value);
       const [x, y] = geometry?.parts[0][0] ?? [];
       if (geometry) this.beyondDegrees += Math.abs(x) > 360 || Math.abs(y) > 180 ? 1 : -1;
       return geometry;
     });
     const values = this.valuesOf(attributes);
-    return [[next(), cell, values]];
+    return [[[next()], cell, values]];
   }
 
   private valuesOf(attributes: JsonObject): Value[] {
@@ -148,8 +149,9 @@ export class GeoJsonRecords {
 // eslint-disable-next-line no-control-regex
 export const bareLine = (line: string): string => line.trim().replace(/^\x1e|,$/g, '');
 
-/** `onUnended` is called if the last line has no line end. */
-async function* withBoundedLines(name: string, chunks: Chunks, onUnended: () => void): Chunks {
+/** Cuts chunks again, so that each ends with a line. Only the last may lack a line end. */
+async function* wholeLines(name: string, chunks: Chunks): AsyncGenerator<Buffer> {
+  const held: Uint8Array[] = [];
   let open = 0;
   for await (const chunk of chunks) {
     const end = bufferOf(chunk).lastIndexOf(0x0a) + 1;
@@ -158,22 +160,26 @@ async function* withBoundedLines(name: string, chunks: Chunks, onUnended: () => 
       throw inputError(
         `${name}: a line is longer than 400 MB. If it is a whole collection, name the file .geojson.`,
       );
-    yield chunk;
+    if (end > 0) yield Buffer.concat([...held.splice(0), chunk.subarray(0, end)]);
+    if (end < chunk.length) held.push(Buffer.from(chunk.subarray(end)));
   }
-  if (open > 0) onUnended();
+  if (open > 0) yield Buffer.concat(held);
 }
 
 async function* fromLines(name: string, records: GeoJsonRecords, chunks: Chunks): Chunks {
-  let [number, isUnended] = [0, false];
-  for await (const bytes of wholeLines(withBoundedLines(name, chunks, () => (isUnended = true)))) {
+  let number = 0;
+  for await (const bytes of wholeLines(name, chunks)) {
+    const isEnded = bytes.at(-1) === 0x0a;
     const lines = bytes
-      .toString('utf8', 0, bytes.length - 1)
+      .toString('utf8', 0, bytes.length - Number(isEnded))
       .split('\n')
       .map(bareLine);
     const rows = lines.flatMap((line, at) =>
       line === '' ? [] : records.convert(line, () => number + at + 1),
     );
-    if (isUnended && lines[0][0] === '{' && rows.at(-1)?.[1] === '!bad_json') throw damaged(name, 'GeoJSON');
+    const last = rows.at(-1)?.[1];
+    if (!isEnded && lines[0][0] === '{' && last && 'fault' in last && last.fault === 'bad_json')
+      throw damaged(name, 'GeoJSON');
     yield* chunksOfRows(rows);
     number += lines.length;
     records.checkWidth();
@@ -198,9 +204,9 @@ export async function openGeoJson(
   byLine: boolean,
 ): Promise<VectorSource> {
   const records = new GeoJsonRecords(name, !byLine);
-  const content = await spool(
+  const { splits, size } = await spoolRecords(
     context,
     byLine ? fromLines(name, records, chunks) : fromDocuments(name, records, chunks),
   );
-  return { name, fields: records.fields, crs: records.crs, content, estimatedSize: content.size };
+  return { name, fields: records.fields, crs: records.crs, splits, estimatedSize: size };
 }

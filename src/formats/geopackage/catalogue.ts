@@ -3,7 +3,7 @@ import { inputError } from '../../errors.js';
 import type { Crs } from '../../geo/crs-plain.js';
 import { toWkt } from '../../geo/crs-text.js';
 import { codeOf, nameOf, WGS84 } from '../../geo/crs.js';
-import { sqlName } from '../parquet/parquet.js';
+import { sqlName } from './sqlite.js';
 
 // The tables in which a GeoPackage lists its layers and their systems.
 

@@ -1,16 +1,17 @@
 import { constants, copyFileSync, existsSync, statSync } from 'node:fs';
-import type { Database } from 'node-sqlite3-wasm';
+import type { Database, Statement } from 'node-sqlite3-wasm';
+import { mapped } from '../../columns/arrays.js';
 import { bufferOf } from '../../columns/bytes.js';
-import { CitytraceError, fileError, inputError } from '../../errors.js';
+import { fileError, inputError } from '../../errors.js';
 import type { Crs } from '../../geo/crs-plain.js';
 import { crsOf, crsOfCode } from '../../geo/crs.js';
+import type { Chunks } from '../../io/chunks.js';
 import { boundedBy, mostExpanded } from '../../io/expansion.js';
-import { seekable, spool } from '../../io/spool.js';
+import { seekable } from '../../io/spool.js';
 import type { Field, Value } from '../features/layer.js';
-import { chunksOfRows, type Row, wkbCell } from '../features/records.js';
+import { chunksOfRows, type GeometryCell, type Row, splitsOfRecords } from '../features/records.js';
 import { chooseLayer, damaged, type Reader } from '../features/source.js';
-import { sqlName } from '../parquet/parquet.js';
-import { sqlite } from './sqlite.js';
+import { sqlite, sqlName } from './sqlite.js';
 
 const ENVELOPE_BYTES = [0, 32, 48, 48, 64];
 
@@ -26,11 +27,11 @@ function valueOf(cell: unknown, { type }: Field): Value {
   return type === 'boolean' && cell !== null ? Boolean(cell) : (cell as Value);
 }
 
-function cellOf(blob: unknown): string {
-  if (blob === null) return '';
+function cellOf(blob: unknown): GeometryCell {
+  if (blob === null) return undefined;
   const envelope =
     blob instanceof Uint8Array && blob[0] === 0x47 ? ENVELOPE_BYTES.at((blob[3] >> 1) & 7) : undefined;
-  return envelope === undefined ? '!bad_geometry' : wkbCell((blob as Uint8Array).subarray(8 + envelope));
+  return envelope === undefined ? { fault: 'bad_geometry' } : (blob as Uint8Array).subarray(8 + envelope);
 }
 
 function systemOf(database: Database, id: number): Crs | undefined {
@@ -43,6 +44,44 @@ function systemOf(database: Database, id: number): Crs | undefined {
   return crs ? { ...crs, code } : code ? crsOfCode(code) : undefined;
 }
 
+function openCopy(path: string): Database {
+  const database = new sqlite.Database(path, { readOnly: true });
+  database.exec('PRAGMA locking_mode = EXCLUSIVE');
+  return database;
+}
+
+function faultOf(name: string, error: unknown): Error {
+  return error instanceof sqlite.SQLite3Error ? damaged(name, 'GeoPackage') : fileError(name, error);
+}
+
+/** `select` gives the geometry and then the fields, as `c0`, `c1`… */
+async function* recordsOf(name: string, path: string, select: string, fields: readonly Field[]): Chunks {
+  // A layer may be a view, whose rows need have no end.
+  const bounded = boundedBy(mostExpanded(statSync(path).size), () =>
+    inputError(`${name}: the layer is a view that gives far more than the file holds. Export it as a table.`),
+  );
+  const keys = fields.map((_, at) => `c${at + 1}`);
+  function* rows(): Generator<Row> {
+    const database = openCopy(path);
+    let [number, query] = [0, undefined as Statement | undefined];
+    try {
+      for (const row of (query = database.prepare(select)).iterate())
+        yield [[++number], cellOf(row.c0), mapped(fields, (field, at) => valueOf(row[keys[at]], field))];
+    } finally {
+      try {
+        query?.finalize();
+      } finally {
+        database.close();
+      }
+    }
+  }
+  try {
+    yield* bounded(chunksOfRows(rows()));
+  } catch (error) {
+    throw faultOf(name, error);
+  }
+}
+
 export const readGeoPackage: Reader = async (context, file, options) => {
   const [path, copy] = [await seekable(context, file), context.temp.newFile('.gpkg')];
   let database: Database | undefined;
@@ -50,8 +89,7 @@ export const readGeoPackage: Reader = async (context, file, options) => {
     // SQLite here locks by making a folder beside the file, and an open editor keeps its latest changes in a log.
     for (const suffix of ['', '-wal'].filter((one) => existsSync(path + one)))
       copyFileSync(path + suffix, copy + suffix, constants.COPYFILE_FICLONE);
-    database = new sqlite.Database(copy, { readOnly: true });
-    database.exec('PRAGMA locking_mode = EXCLUSIVE');
+    database = openCopy(copy);
     const layers = database.all('SELECT * FROM gpkg_geometry_columns ORDER BY table_name');
     // SQLite would fill a last page that is cut short with zeros.
     if (statSync(copy).size % Number(database.get('PRAGMA page_size')!.page_size) !== 0)
@@ -84,33 +122,18 @@ export const readGeoPackage: Reader = async (context, file, options) => {
     const selected = [geometry as string, ...fields.map(({ name }) => name)].map(
       (name, at) => `${sqlName(name)} AS c${at}`,
     );
-    const query = database.prepare(`SELECT ${selected.join()} FROM ${sqlName(table)}`);
-    function* records(): Generator<Row> {
-      let number = 0;
-      for (const row of query.iterate())
-        yield [++number, cellOf(row.c0), fields.map((field, at) => valueOf(row[`c${at + 1}`], field))];
-    }
-    // A layer may be a view, whose rows need have no end.
-    const bounded = boundedBy(mostExpanded(statSync(copy).size), () =>
-      inputError(
-        `${file.name}: the layer is a view that gives far more than the file holds. Export it as a table.`,
-      ),
-    );
-    const content = await spool(context, bounded(chunksOfRows(records()))).finally(() => query.finalize());
+    const select = `SELECT ${selected.join()} FROM ${sqlName(table)}`;
     return [
       {
         name: file.name,
         fields,
         crs: systemOf(database, Number(system)),
-        content,
-        estimatedSize: content.size,
+        estimatedSize: statSync(copy).size,
+        splits: (size) => splitsOfRecords(recordsOf(file.name, copy, select, fields), size),
       },
     ];
   } catch (error) {
-    if (error instanceof CitytraceError) throw error;
-    throw error instanceof sqlite.SQLite3Error
-      ? damaged(file.name, 'GeoPackage')
-      : fileError(file.name, error);
+    throw faultOf(file.name, error);
   } finally {
     database?.close();
   }

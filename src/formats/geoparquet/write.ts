@@ -1,54 +1,110 @@
-import { clamp } from '../../columns/sort.js';
+import { ByteBuffer } from '../../columns/bytes.js';
+import { TextList } from '../../columns/texts.js';
+import { isoDate } from '../../columns/time/calendar.js';
+import { inputError } from '../../errors.js';
 import { toProjJson } from '../../geo/crs-text.js';
 import { codeOf, WGS84 } from '../../geo/crs.js';
-import type { RowChunks } from '../../io/chunks.js';
-import type { OutputFile } from '../../io/output-file.js';
-import type { WorkContext } from '../context.js';
+import type { Chunks, RowChunks } from '../../io/chunks.js';
+import { printable } from '../../wording.js';
 import type { Field, Layer } from '../features/layer.js';
-import { surveyed } from '../features/survey.js';
-import { sqlCsv, sqlName, sqlText, withDuckDb } from '../parquet/parquet.js';
+import { LEAD_BYTES, NULL, NUMBER, RecordReader, TEXT } from '../features/records.js';
+import { type ColumnValues, parquetOfColumns } from '../parquet/write/columns.js';
+import { GROUP_BYTES } from '../parquet/write/file.js';
+import type { ColumnType, ParquetColumn } from '../parquet/write/types.js';
 
-const TYPES: Record<Field['type'], string> = {
-  text: 'VARCHAR',
-  list: 'VARCHAR',
-  integer: 'BIGINT',
-  decimal: 'DOUBLE',
-  boolean: 'BOOLEAN',
-  date: 'DATE',
+const TYPES: Record<Field['type'], ColumnType> = {
+  text: 'text',
+  list: 'text',
+  integer: 'integer',
+  decimal: 'double',
+  boolean: 'boolean',
+  date: 'date',
 };
 
-/** Writers and readers hold a row group whole, and DuckDB's usual 122,880 rows of polygons take 70 MB. */
-const GROUP_BYTES = 8e6;
-/** Enough for such groups. It comes on top of the memory that the run holds. */
-const LEAST_MEMORY = 128e6;
+/** Gathers the cells of one column of a row group. */
+class ColumnBuilder {
+  private readonly nulls = new ByteBuffer();
+  private readonly numbers = new ByteBuffer();
+  private readonly texts?: TextList;
 
-export async function writeGeoParquet(
-  context: WorkContext,
-  file: OutputFile,
-  { fields, crs, geometry }: Layer,
-  records: RowChunks,
-): Promise<void> {
-  const { path, count, size, longest, hasZ, lacksZ } = await surveyed(context, records);
-  const types = geometry ? [...(lacksZ || !hasZ ? [geometry] : []), ...(hasZ ? [`${geometry} Z`] : [])] : [];
+  constructor(
+    private readonly file: string,
+    private readonly column: ParquetColumn,
+  ) {
+    if (column.type === 'text' || column.type === 'binary') this.texts = new TextList();
+  }
+
+  add(record: RecordReader, at: number, end: number): void {
+    const { texts, numbers } = this;
+    const [tag, { type }] = [record.bytes[at], this.column];
+    this.nulls.push(Number(tag === NULL));
+    if (texts) {
+      if (tag === TEXT || (tag !== NULL && type === 'binary')) texts.add(record.view, at + LEAD_BYTES, end);
+      else texts.addString(String(record.valueAt(at) ?? ''));
+      return;
+    }
+    const [to, value] = [numbers.extend(8), record.valueAt(at)];
+    if (tag === NULL) return;
+    if (type === 'integer') numbers.view.setBigInt64(to, BigInt(value as number | string), true);
+    else if (type === 'date') numbers.view.setFloat64(to, this.dayOf(String(value)), true);
+    else numbers.view.setFloat64(to, tag === NUMBER ? (value as number) : Number(value), true);
+  }
+
+  /** Good until the next cell is added. */
+  take(): ColumnValues {
+    const { texts, numbers, nulls } = this;
+    const Numbers = this.column.type === 'integer' ? BigInt64Array : Float64Array;
+    const values = texts?.texts() ?? new Numbers(numbers.bytes.buffer as ArrayBuffer, 0, nulls.length);
+    const taken = { values, nulls: nulls.contents() };
+    texts?.clear();
+    numbers.length = nulls.length = 0;
+    return taken;
+  }
+
+  private dayOf(text: string): number {
+    const [year, month, date] = /^(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[ T][0:.]+Z?)?$/.exec(text)?.slice(1) ?? [];
+    const iso = `${year}-${month?.padStart(2, '0')}-${date?.padStart(2, '0')}`;
+    const day = Date.parse(iso) / 86_400_000;
+    if (Number.isInteger(day) && isoDate(day) === iso) return day;
+    throw inputError(
+      `${this.file}: its column of dates, ${printable(this.column.name)}, cannot hold ${printable(text)}. Write a .gpkg, .geojson or .csv file.`,
+    );
+  }
+}
+
+export function encodeGeoParquet(file: string, { fields, crs, geometry }: Layer, records: RowChunks): Chunks {
+  const columns: ParquetColumn[] = [
+    ...fields.map(({ name, type }) => ({ name, type: TYPES[type] })),
+    { name: 'geometry', type: 'binary' },
+  ];
+  let [hasZ, lacksZ] = [false, false];
+  async function* groups(): AsyncGenerator<ColumnValues[]> {
+    const builders = columns.map((column) => new ColumnBuilder(file, column));
+    let bytes = 0;
+    for await (const chunk of records) {
+      for (const record = new RecordReader(chunk); record.next();) {
+        const { wkbType, valuesAt, end } = record;
+        if (wkbType > 1000) hasZ = true;
+        else if (wkbType > 0) lacksZ = true;
+        builders[fields.length].add(record, record.geometryAt, valuesAt);
+        for (let column = 0, at = valuesAt; at < end; column++)
+          builders[column].add(record, at, (at = record.after(at)));
+        if ((bytes += end - record.start) < GROUP_BYTES) continue;
+        yield builders.map((builder) => builder.take());
+        bytes = 0;
+      }
+    }
+    yield builders.map((builder) => builder.take());
+  }
   // With no system named, the standard means WGS 84.
   const system = crs && codeOf(crs) === WGS84.code ? {} : { crs: crs ? toProjJson(crs) : null };
-  const geo = {
-    version: '1.1.0',
-    primary_column: 'geometry',
-    columns: { geometry: { encoding: 'WKB', geometry_types: types, ...system } },
-  };
-  const values = fields.map(({ name, type }, at) => `cells[${at + 1}]::${TYPES[type]} AS ${sqlName(name)}, `);
-  const columns = `columns = {label: 'VARCHAR', wkb: 'VARCHAR', json: 'VARCHAR'}`;
-  const lines = sqlCsv(path, `header = false, delim = '\t', quote = '', escape = '', ${columns}`, longest);
-  const groupRows = Math.floor(clamp((count * GROUP_BYTES) / (size + 1), 2048, 122_880));
-  await withDuckDb(
-    file.name,
-    context,
-    (database) =>
-      database.run(
-        `COPY (SELECT ${values.join('')}from_base64(wkb) AS geometry FROM (SELECT wkb, json->>'$[*]' AS cells FROM ${lines})) ` +
-          `TO ${sqlText(file.draft)} (FORMAT parquet, USE_TMP_FILE false, ROW_GROUP_SIZE ${groupRows}, KV_METADATA {geo: ${sqlText(JSON.stringify(geo))}})`,
-      ),
-    LEAST_MEMORY,
-  );
+  return parquetOfColumns(columns, groups(), () => {
+    const types = geometry
+      ? [...(lacksZ || !hasZ ? [geometry] : []), ...(hasZ ? [`${geometry} Z`] : [])]
+      : [];
+    const described = { encoding: 'WKB', geometry_types: types, ...system };
+    return {
+      geo: JSON.stringify({ version: '1.1.0', primary_column: 'geometry', columns: { geometry: described } }),
+    };
+  });
 }

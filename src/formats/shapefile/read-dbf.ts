@@ -30,59 +30,66 @@ function parseCell({ type }: Column, text: string): Value {
 }
 
 /** The attribute table of a Shapefile. */
-export class Dbf {
-  readonly count: number;
-  readonly columns: Column[] = [];
-  private readonly firstRow: number;
-  private readonly rowBytes: number;
+export interface DbfLayout {
+  readonly name: string;
+  readonly path: string;
   /** Undefined if nothing names one. The text must then be UTF-8. */
-  private readonly encoding?: string;
+  readonly encoding?: string;
+  readonly count: number;
+  /** Of the first row. */
+  readonly start: number;
+  readonly rowBytes: number;
+  readonly columns: Column[];
+}
+
+/** `named` outranks the table's language byte, which outranks `assumed`. */
+export function readDbfLayout(file: FileWindow, named?: string, assumed?: string): DbfLayout {
+  const { name, path } = file;
+  const head = file.read(0, FIELD_BYTES);
+  const table: DbfLayout = {
+    name,
+    path,
+    encoding: named ?? encodingOfLanguage(head[29]) ?? assumed,
+    count: head.readUInt32LE(4),
+    start: head.readUInt16LE(8),
+    rowBytes: head.readUInt16LE(10),
+    columns: [],
+  };
+  if (table.start + table.count * table.rowBytes > file.size) throw damaged(name, 'table');
+  const [header, reader] = [file.read(0, table.start), new DbfReader(table)];
+  for (
+    let at = FIELD_BYTES, start = 1;
+    at + FIELD_BYTES <= header.length && header[at] !== END_OF_FIELDS;
+    at += FIELD_BYTES
+  ) {
+    table.columns.push({
+      name: reader.text(header, at, Math.min(at + 11, header.indexOf(0, at))),
+      type: typeOf(String.fromCharCode(header[at + 11]), header[at + 17]),
+      start,
+      end: (start += header[at + 16]),
+    });
+    if (start > table.rowBytes) throw damaged(name, 'table');
+  }
+  return table;
+}
+
+export class DbfReader {
   private decode: ReturnType<typeof strictDecoder>;
 
-  /** `named` outranks the table's language byte, which outranks `assumed`. */
-  constructor(
-    private readonly file: FileWindow,
-    named: string | undefined,
-    assumed: string | undefined,
-  ) {
-    const head = file.read(0, FIELD_BYTES);
-    [this.count, this.firstRow, this.rowBytes] = [
-      head.readUInt32LE(4),
-      head.readUInt16LE(8),
-      head.readUInt16LE(10),
-    ];
-    if (this.firstRow + this.count * this.rowBytes > file.size) throw damaged(file.name, 'table');
-    this.encoding = named ?? encodingOfLanguage(head[29]) ?? assumed;
-    this.decode = strictDecoder(this.encoding ?? 'utf-8');
-    const header = file.read(0, this.firstRow);
-    for (
-      let at = FIELD_BYTES, start = 1;
-      at + FIELD_BYTES <= header.length && header[at] !== END_OF_FIELDS;
-      at += FIELD_BYTES
-    ) {
-      const letter = String.fromCharCode(header[at + 11]);
-      const name = this.text(header, at, Math.min(at + 11, header.indexOf(0, at)));
-      this.columns.push({
-        name,
-        type: typeOf(letter, header[at + 17]),
-        start,
-        end: (start += header[at + 16]),
-      });
-      if (start > this.rowBytes) throw damaged(file.name, 'table');
-    }
+  constructor(private readonly table: DbfLayout) {
+    this.decode = strictDecoder(table.encoding ?? 'utf-8');
   }
 
   /** Undefined for a row that is marked as deleted. */
-  row(number: number): Value[] | undefined {
-    const bytes = this.file.read(this.firstRow + number * this.rowBytes, this.rowBytes);
-    if (bytes[0] === DELETED) return undefined;
-    return mapped(this.columns, (column) => {
-      const text = this.text(bytes, column.start, column.end);
+  row(bytes: Buffer, at: number): Value[] | undefined {
+    if (bytes[at] === DELETED) return undefined;
+    return mapped(this.table.columns, (column) => {
+      const text = this.text(bytes, at + column.start, at + column.end);
       return text === '' ? null : parseCell(column, text);
     });
   }
 
-  private text(bytes: Buffer, start: number, limit: number): string {
+  text(bytes: Buffer, start: number, limit: number): string {
     let end = limit;
     while (end > start && (bytes[end - 1] === SPACE || bytes[end - 1] === 0)) end--;
     while (start < end && bytes[start] === SPACE) start++;
@@ -95,13 +102,14 @@ export class Dbf {
 
   /** Writers cut a long text where its cell ends, even inside a character. */
   private cutText(cell: Buffer, isFull: boolean): string {
-    const { encoding = 'utf-8' } = this;
+    const { name, encoding: named } = this.table;
+    const encoding = named ?? 'utf-8';
     this.decode = strictDecoder(encoding);
     const text = isFull ? strictDecoder(encoding)(cell, true) : undefined;
     // The é of a Western code page looks like the start of a character in UTF-8.
-    if (text !== undefined && (this.encoding !== undefined || /\P{ASCII}/u.test(text))) return text;
+    if (text !== undefined && (named !== undefined || /\P{ASCII}/u.test(text))) return text;
     throw inputError(
-      `${this.file.name}: this is not ${encoding.toUpperCase()} text${this.encoding ? '' : ', and no .cpg file names its encoding'}. ` +
+      `${name}: this is not ${encoding.toUpperCase()} text${named ? '' : ', and no .cpg file names its encoding'}. ` +
         `Name it, as in --encoding ${encoding === 'utf-8' ? 'gbk' : 'utf-8'} or --encoding windows-1252.`,
     );
   }

@@ -1,4 +1,3 @@
-import { createReadStream } from 'node:fs';
 import { utf8 } from '../../columns/bytes.js';
 import { type CitytraceError, inputError } from '../../errors.js';
 import { toPrj } from '../../geo/crs-text.js';
@@ -13,11 +12,11 @@ import {
   vertexCount,
 } from '../../geo/geometry.js';
 import { wound } from '../../geo/ordinates.js';
-import type { Chunks, RowChunks } from '../../io/chunks.js';
-import { spool } from '../../io/spool.js';
+import type { RowChunks } from '../../io/chunks.js';
 import type { SinkContext } from '../context.js';
-import type { Feature, Layer } from '../features/layer.js';
-import { featureIn, recordsIn, wholeLines } from '../features/records.js';
+import type { Layer } from '../features/layer.js';
+import { type RecordReader, recordsIn } from '../features/records.js';
+import { spoolRecords } from '../features/spooled.js';
 import { DbfWriter } from './write-dbf.js';
 
 const HEADER_BYTES = 100;
@@ -120,55 +119,51 @@ export async function encodeShapefile(
   let [count, flatBytes, axisBytes, lacksZ] = [0, HEADER_BYTES, 0, false];
   let box: Box | undefined;
   const size = (): number => flatBytes + axisBytes * (Number(file.hasZ) + Number(file.hasM));
-  async function* measured(): Chunks {
-    for await (const lines of wholeLines(records)) {
-      for (const record of recordsIn(lines)) {
-        const { geometry, values } = featureIn(record);
-        table.measure(values);
-        const bytes = shapeBytes(geometry, FLAT);
-        [count, flatBytes] = [count + 1, flatBytes + 8 + bytes];
-        if (!geometry) continue;
-        axisBytes += shapeBytes(geometry, ONE_AXIS) - bytes;
-        box = joinBoxes(box, boxOf(geometry.parts));
-        types.add(SHAPE_TYPES[typeNumber(geometry)]);
-        const zm = geometry.zm?.flat(2);
-        if (zm) rangesOf(zm, ranges);
-        lacksZ ||= zm?.some((value, at) => at % 2 === 0 && !Number.isFinite(value)) ?? true;
-        file.hasZ ||= geometry.hasZ === true;
-        file.hasM ||= geometry.hasM === true;
-      }
-      if (types.size > 1) throw refusal('cannot mix points, lines and polygons');
-      if (file.hasZ && lacksZ)
-        throw refusal(
-          'cannot mix vertices that have a Z with those that have none, unless --drop-z is given',
-        );
-      if (Math.max(size(), table.fileBytes) >= MAX_FILE_BYTES) throw refusal('holds 2 GB, and this is more');
-      yield lines;
+  const spooled = await spoolRecords(context, records, (record) => {
+    table.measure(record.values());
+    const geometry = record.geometry();
+    const bytes = shapeBytes(geometry, FLAT);
+    [count, flatBytes] = [count + 1, flatBytes + 8 + bytes];
+    if (geometry) {
+      axisBytes += shapeBytes(geometry, ONE_AXIS) - bytes;
+      box = joinBoxes(box, boxOf(geometry.parts));
+      types.add(SHAPE_TYPES[typeNumber(geometry)]);
+      const zm = geometry.zm?.flat(2);
+      if (zm) rangesOf(zm, ranges);
+      lacksZ ||= zm?.some((value, at) => at % 2 === 0 && !Number.isFinite(value)) ?? true;
+      file.hasZ ||= geometry.hasZ === true;
+      file.hasM ||= geometry.hasM === true;
     }
-  }
-  const { path } = await spool(context, measured());
+    if (types.size > 1) throw refusal('cannot mix points, lines and polygons');
+    if (file.hasZ && lacksZ)
+      throw refusal('cannot mix vertices that have a Z with those that have none, unless --drop-z is given');
+    if (Math.max(size(), table.fileBytes) >= MAX_FILE_BYTES) throw refusal('holds 2 GB, and this is more');
+  });
   context.notes.push(...table.notes(name));
 
-  async function* encoded(header: Buffer, encode: (feature: Feature) => Buffer, end = ''): Chunks {
+  function* encoded(
+    header: Buffer,
+    encode: (record: RecordReader) => Buffer,
+    end = '',
+  ): Generator<Uint8Array> {
     yield header;
-    for await (const lines of wholeLines(createReadStream(path)))
-      yield Buffer.concat(Array.from(recordsIn(lines), (record) => encode(featureIn(record))));
+    for (const chunk of spooled.chunks()) yield Buffer.concat(Array.from(recordsIn(chunk), encode));
     if (end) yield utf8(end);
   }
   const [type = SHAPE_TYPES[TYPE_NAMES.indexOf(layer.geometry ?? 'Polygon') + 1]] = types;
   let [number, offset] = [0, HEADER_BYTES];
-  const indexEntry = ({ geometry }: Feature): Buffer => {
-    const entry = Buffer.allocUnsafe(8);
+  const indexEntry = (record: RecordReader): Buffer => {
+    const [entry, geometry] = [Buffer.allocUnsafe(8), record.geometry()];
     entry.writeInt32BE(shapeBytes(geometry, file) / 2, entry.writeInt32BE(offset / 2));
     offset += 8 + shapeBytes(geometry, file);
     return entry;
   };
   return {
-    shp: encoded(headerOf(size(), shapeType(type, file), ranges, box), ({ geometry }) =>
-      shapeOf(++number, geometry, file),
+    shp: encoded(headerOf(size(), shapeType(type, file), ranges, box), (record) =>
+      shapeOf(++number, record.geometry(), file),
     ),
     shx: encoded(headerOf(HEADER_BYTES + 8 * count, shapeType(type, file), ranges, box), indexEntry),
-    dbf: encoded(table.header(), ({ values }) => table.row(values), '\x1a'),
+    dbf: encoded(table.header(), (record) => table.row(record.values()), '\x1a'),
     cpg: [utf8('UTF-8')],
     ...(layer.crs && { prj: [utf8(toPrj(layer.crs))] }),
   };

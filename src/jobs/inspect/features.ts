@@ -1,7 +1,6 @@
 import type { OpenContext } from '../../formats/context.js';
-import type { Value } from '../../formats/features/layer.js';
-import { geometryIn, recordsIn, wholeLines } from '../../formats/features/records.js';
-import { chunksOf, type VectorSource } from '../../formats/features/source.js';
+import type { SourceFeature } from '../../formats/features/layer.js';
+import { featuresOf, type VectorSource } from '../../formats/features/source.js';
 import type { FoundFile } from '../../formats/format.js';
 import { nameOf } from '../../geo/crs.js';
 import { BadGeometry, vertexCount } from '../../geo/geometry.js';
@@ -11,9 +10,9 @@ import { commandFor, type Inspection, SHOWN_ROWS } from './inspection.js';
 import { FEATURES } from './kinds.js';
 import type { InspectOptions } from './specs.js';
 
-function describeGeometry(cell: string): string {
+function describeGeometry(feature: SourceFeature): string {
   try {
-    const geometry = geometryIn(cell);
+    const geometry = feature.geometry();
     return geometry ? plural(vertexCount(geometry.parts), 'point') : '';
   } catch (error) {
     if (error instanceof BadGeometry) return error.message;
@@ -23,10 +22,10 @@ function describeGeometry(cell: string): string {
 
 async function firstRows(source: VectorSource): Promise<string[][]> {
   const rows: string[][] = [];
-  for await (const lines of wholeLines(chunksOf(source))) {
-    for (const [, geometry, json] of recordsIn(lines)) {
-      const values = JSON.parse(json) as Value[];
-      rows.push([...source.fields.map((_, at) => String(values[at] ?? '')), describeGeometry(geometry)]);
+  for await (const features of featuresOf(source)) {
+    for (const feature of features()) {
+      const values = feature.values();
+      rows.push([...source.fields.map((_, at) => String(values[at] ?? '')), describeGeometry(feature)]);
       if (rows.length === SHOWN_ROWS) return rows;
     }
   }

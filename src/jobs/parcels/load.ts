@@ -1,5 +1,4 @@
 import { basename } from 'node:path';
-import { Readable } from 'node:stream';
 import { clamp, sum } from '../../columns/sort.js';
 import { settle } from '../../command/spec.js';
 import { inputError, usageError } from '../../errors.js';
@@ -80,7 +79,7 @@ export async function parcelsLoad(input: Input, given: ParcelsLoadOptions): Prom
               name: store,
               isStored: true,
               estimatedSize: 0,
-              content: () => Readable.from([]),
+              splits: () => [],
             },
           ]
         : [];

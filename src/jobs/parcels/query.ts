@@ -16,14 +16,14 @@ import { ROWS } from '../../formats/encode/sorted.js';
 import { type GeoJsonFeature, joinFields, type Value } from '../../formats/features/layer.js';
 import { type FeaturePiece, moveFor, planFeatures } from '../../table/features/plan.js';
 import { openVectors } from '../../table/features/open.js';
-import { FeatureReader, type FeaturesRead } from '../../table/features/reader.js';
+import { featureTask, type FeaturesRead } from '../../table/features/reader.js';
 import { FeatureEncoder, type FeatureFormat } from '../../formats/features/encoder.js';
 import { boxesIn, PATCHES, PatchIndex, readPatches } from './clip/patches.js';
 import { requireField, scanFeatures } from './read/input.js';
 import { parseBox, parseNumbers } from './measures.js';
 import { MAX_LEVEL, PARCELS_QUERY, type ParcelsQueryOptions } from './specs.js';
 import { openStore, requireStore } from './store/open.js';
-import { layerOf, sourceOf } from './store/store.js';
+import { codesIn, type EntryLabel, layerOf, sourceOf } from './store/store.js';
 
 interface QueryParams {
   readonly format: FeatureFormat;
@@ -53,11 +53,11 @@ export const testFeatures = kernel<QueryParams, FeaturesRead & { guarded: number
         (patches?.near(own.shape.box).some(({ prepared }) => intersects(own, prepared)) ?? true)
       );
     };
-    return (task, piece) => {
-      const [reader, out] = [new FeatureReader(task, piece, false), new ByteBuffer()];
+    return featureTask(false, (reader, task) => {
+      const out = new ByteBuffer();
       const encoder = new FeatureEncoder(out, format);
       reader.forEach((geometry, record) => {
-        const [codes, values] = [record[0].split(' ').filter(Boolean), reader.values(record)];
+        const [codes, values] = [codesIn(record.label as EntryLabel), reader.values(record)];
         if (code !== undefined && !codes.some((own) => own.startsWith(code) || code.startsWith(own))) return;
         for (const [field, wanted] of where) if (!wanted.some((one) => isValue(values[field], one))) return;
         if (!isThere(geometry)) return;
@@ -67,7 +67,7 @@ export const testFeatures = kernel<QueryParams, FeaturesRead & { guarded: number
       });
       if (out.length > 0) task.emit(ROWS, task.partition, [out.contents()]);
       return { ...reader.finish(), guarded: encoder.guarded };
-    };
+    });
   },
 );
 
@@ -130,7 +130,9 @@ async function query(run: Run, options: ParcelsQueryOptions): Promise<Answer> {
     (await scanFeatures(run, 'patches', readPatches, params, planFeatures(files, placing, run.notes)));
   const boxes = places.length > 0 ? [boxOf(places[0].parts)] : read && boxesIn(read.results);
   const place = boxes ? { boxes } : code === undefined ? undefined : { code };
-  const input = planFeatures([sourceOf(store, place)], { flag: '--crs' }, run.notes);
+  // The answer has to come to this process anyway, so no executor need reach an index.
+  const source = { ...sourceOf(store, place), fetchingSplits: undefined };
+  const input = planFeatures([source], { flag: '--crs' }, run.notes);
   const format = run.featureFormat(
     {
       ...layerOf(store.facts),

@@ -1,4 +1,4 @@
-import type { Piece, TextSource } from '../../engine/engine.js';
+import type { Piece, SplitSource } from '../../engine/engine.js';
 import { inputError } from '../../errors.js';
 import { type Field, type Layer, mergeFields, type Value } from '../../formats/features/layer.js';
 import type { VectorSource } from '../../formats/features/source.js';
@@ -35,7 +35,7 @@ export type FeaturePiece = Piece<FeaturePlan>;
 
 /** Several sources as one layer. */
 export interface FeatureInput extends Layer {
-  readonly sources: TextSource<FeaturePlan>[];
+  readonly sources: SplitSource<FeaturePlan>[];
 }
 
 export interface Placing {
@@ -95,7 +95,8 @@ export function planFeatures(
   const { fields, places } = mergeFields(sources.map((source) => source.fields));
   const types = fields.map(({ type }) => type);
   const remarks: string[] = [];
-  const planned = sources.map(({ name, content, parquetFile, estimatedSize, isStored, folderValues }, at) => {
+  const planned = sources.map((source, at) => {
+    const { name, isStored, folderValues, splits, fetchingSplits, parquetFile, estimatedSize } = source;
     const move = moveFor(name, systems[at], { ...placing, onto: base }, remarks);
     const crs = systems[at] ?? base.crs;
     // What a store holds was checked when it was loaded, unless it had no system then.
@@ -105,18 +106,7 @@ export function planFeatures(
         ? { isInDegrees: isInDegrees(crs), isAssumed: !systems[at], flag }
         : undefined;
     const plan = { name, types, places: places[at], folderValues, crs, move, expected, isStored };
-    // The readers hold a feature to its limit.
-    return {
-      name,
-      content,
-      parquetFile,
-      estimatedSize,
-      mayBeEmpty: true,
-      newline: 0x0a,
-      preamble: 0,
-      longestLine: Infinity,
-      plan,
-    };
+    return { name, splits, fetchingSplits, parquetFile, estimatedSize, plan };
   });
   notes.push(...[...new Set(remarks)].slice(0, 6));
   return { fields, crs: base.crs, sources: planned };

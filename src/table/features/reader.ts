@@ -6,9 +6,10 @@ import type { Shape } from '../../geo/overlay/shape.js';
 import { shapeOf, validShape } from '../../geo/overlay/validity.js';
 import { reproject } from '../../geo/reprojection.js';
 import { RejectLog, type Tally } from '../rejects.js';
-import { type Value, valueAs } from '../../formats/features/layer.js';
+import { type SourceFeature, type Value, valueAs } from '../../formats/features/layer.js';
 import type { FeaturePiece, FeaturePlan } from './plan.js';
-import { type FeatureRecord, geometryIn, recordsIn } from '../../formats/features/records.js';
+import { featuresIn } from '../../formats/features/decoder.js';
+import { withGeos } from '../../geo/overlay/geos.js';
 
 /** What every kernel that reads features returns. */
 export interface FeaturesRead {
@@ -25,8 +26,7 @@ const LARGEST_COORDINATE = 1e15;
 /** As a width in metres, too small for a parcel. In degrees, few are wider. */
 const SPECK = 0.5;
 
-function valuesIn({ types, places, folderValues }: FeaturePlan, json: string): Value[] {
-  const own = JSON.parse(json) as Value[];
+function valuesIn({ types, places, folderValues }: FeaturePlan, own: readonly Value[]): Value[] {
   const values = mapped(types, (): Value => null);
   places.forEach((place, at) => (values[place] = valueAs(types[place], own[at])));
   folderValues?.forEach((value, at) => (values[places[places.length - folderValues.length + at]] = value));
@@ -44,29 +44,30 @@ export class FeatureReader {
 
   constructor(
     private readonly task: Pick<Task, 'partition' | 'emit'>,
-    private readonly piece: FeaturePiece,
+    readonly piece: Pick<FeaturePiece, 'plan' | 'source'>,
+    private readonly features: Iterable<SourceFeature>,
     listRejects: boolean,
   ) {
     this.rejects = new RejectLog(task, listRejects);
   }
 
   /** A `BadGeometry` that `visit` throws rejects the feature. */
-  forEach(visit: (geometry: Geometry | undefined, record: FeatureRecord, row: number) => void): void {
-    for (const record of recordsIn(this.piece.bytes)) {
+  forEach(visit: (geometry: Geometry | undefined, record: SourceFeature, row: number) => void): void {
+    for (const record of this.features) {
       this.rows++;
-      const row = this.piece.plan.isStored ? 0 : Number(record[0]);
+      const row = this.piece.plan.isStored ? 0 : record.row;
       try {
-        const geometry = geometryIn(record[1]);
+        const geometry = record.geometry();
         visit(geometry && this.placed(geometry), record, row);
       } catch (error) {
         if (!(error instanceof BadGeometry)) throw error;
-        const [, cell, values] = record;
+        const [{ wkt }, values] = [record, JSON.stringify(record.values())];
         this.firstRejected ??= { row, reason: error.message };
         this.rejects.addAs(
           error.message,
           this.task.partition,
           row,
-          cell[0] === '~' ? `${values} ${cell.slice(1)}` : values,
+          wkt === undefined ? values : `${values} ${wkt}`,
         );
       }
     }
@@ -77,8 +78,8 @@ export class FeatureReader {
       );
   }
 
-  values(record: FeatureRecord): Value[] {
-    return valuesIn(this.piece.plan, record[2]);
+  values(record: SourceFeature): Value[] {
+    return valuesIn(this.piece.plan, record.values());
   }
 
   /** The feature's polygons, repaired if need be. Anything else is rejected. */
@@ -115,3 +116,12 @@ export class FeatureReader {
     return move ? reproject(move, geometry) : geometry;
   }
 }
+
+/** The task of a kernel over features. `work` is done again from its start if it turns out to need GEOS. */
+export const featureTask = <Result>(
+  listRejects: boolean,
+  work: (reader: FeatureReader, task: Task) => Result,
+): ((task: Task, piece: FeaturePiece) => Promise<Result>) =>
+  withGeos((task: Task, piece: FeaturePiece) =>
+    work(new FeatureReader(task, piece, featuresIn(piece), listRejects), task),
+  );

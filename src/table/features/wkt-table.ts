@@ -1,11 +1,11 @@
-import { readFileSync } from 'node:fs';
+import { createReadStream, readFileSync } from 'node:fs';
 import { bufferOf, ByteBuffer } from '../../columns/bytes.js';
 import { faultOf } from '../../columns/rows.js';
 import { cutPieces } from '../../engine/local/pieces.js';
 import { type Field, GEOMETRY_NAMES, type Value } from '../../formats/features/layer.js';
-import { appendRecord, wktCell } from '../../formats/features/records.js';
+import { appendRecord, splitsOfRecords } from '../../formats/features/records.js';
 import { crsBeside } from '../../formats/features/sidecars.js';
-import { chunksOf, damaged, type VectorOptions, type VectorSource } from '../../formats/features/source.js';
+import { damaged, type VectorOptions, type VectorSource } from '../../formats/features/source.js';
 import type { Text } from '../../formats/source.js';
 import type { Crs } from '../../geo/crs-plain.js';
 import { crsOf, crsOfCode } from '../../geo/crs.js';
@@ -38,6 +38,9 @@ function typesIn(csvt: string | undefined, width: number): Field['type'][] {
   );
 }
 
+const wktCell = (wkt: string): { wkt: string } | undefined =>
+  wkt === '' ? undefined : { wkt: wkt.replace(/[^\S ]/g, ' ') };
+
 function valueOf(text: string, type: Field['type']): Value {
   if (text === '') return null;
   if (type === 'date') return text.replaceAll('/', '-');
@@ -69,13 +72,13 @@ async function* recordsOf(source: Source, columns: { cell: number; type: Field['
       for (let row = 0; row < rows.count; row++) {
         const [fault, number] = [faultOf(rows.flags[row]), line + rows.lines[row]];
         if (fault)
-          appendRecord(out, number, `!${fault}`, [
+          appendRecord(out, [number], { fault }, [
             rows.string({ starts: rows.rowStarts, ends: rows.rowEnds }, row),
           ]);
         else
           appendRecord(
             out,
-            number,
+            [number],
             wktCell(rows.string(geometries, row)),
             columns.map(({ type }, at) => valueOf(rows.string(cells[at], row), type)),
           );
@@ -84,10 +87,12 @@ async function* recordsOf(source: Source, columns: { cell: number; type: Field['
     [line, first, carry] = [line + rows.lineCount, false, rows.unfinished];
     return out.contents();
   };
-  for await (const { content: bytes } of cutPieces(
-    { ...source, content: () => chunksOf({ content: source.content as Lines }) },
-    PIECE_BYTES,
-  )) {
+  const content = source.content as Lines;
+  const chunks = (): Chunks =>
+    typeof content === 'function'
+      ? content()
+      : createReadStream(content.path, { highWaterMark: PIECE_BYTES });
+  for await (const { content: bytes } of cutPieces({ ...source, content: chunks }, PIECE_BYTES)) {
     if (breaksOff(bytes as Uint8Array)) throw damaged(source.name, 'table');
     yield convert(bytes as Uint8Array, false);
   }
@@ -127,6 +132,6 @@ export function openWktTable(
       (text.crs === undefined ? undefined : crsOf(text.crs)) ??
       crsStatedIn(source.sample.geometry.find(Boolean)),
     estimatedSize: text.estimatedSize,
-    content: () => recordsOf(source, columns),
+    splits: (size) => splitsOfRecords(recordsOf(source, columns), size),
   };
 }

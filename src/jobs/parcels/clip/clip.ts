@@ -1,6 +1,6 @@
 import { sum } from '../../../columns/sort.js';
 import { settle } from '../../../command/spec.js';
-import type { MapOptions, Stage } from '../../../engine/engine.js';
+import type { MapOptions } from '../../../engine/engine.js';
 import { usageError } from '../../../errors.js';
 import { ROWS } from '../../../formats/encode/sorted.js';
 import { fieldNamed, type GeoJsonFeature } from '../../../formats/features/layer.js';
@@ -15,10 +15,8 @@ import { openVectors } from '../../../table/features/open.js';
 import { planFeatures } from '../../../table/features/plan.js';
 import { withOwnEncoding } from '../../../table/own-encoding.js';
 import type { Input } from '../../../table/spec.js';
-import { IndexStore } from '../index/index-store.js';
-import { clipOnCluster } from '../index/spread.js';
 import { areaRuleFor, roundArea } from '../measures.js';
-import { accountFor, requireField, scanFeatures } from '../read/input.js';
+import { requireField, scanFeatures } from '../read/input.js';
 import { classField, reportPieces } from '../report/report.js';
 import { Sample } from '../report/sample.js';
 import { PARCELS_CLIP, type ParcelsClipOptions } from '../specs.js';
@@ -122,19 +120,11 @@ async function clip(
     const sample = new Sample();
     const check = ({ sampled }: Clipped): void =>
       sampled.splice(0).forEach((one) => sample.offer(one.area, () => one));
-    let stage: Stage<Clipped>;
-    if (store instanceof IndexStore && run.remote) {
-      stage = await clipOnCluster(
-        run,
-        store,
-        place,
-        { clip: params, plan: parcels.sources[0].plan },
-        broadcast,
-      );
-      accountFor(run, stage, parcels);
-      stage.results.forEach(check);
-      if (drain) for await (const block of run.engine.ordered([stage.output(ROWS)])) await drain.take(block);
-    } else stage = await scanFeatures(run, 'clip', clipParcels, params, parcels, { drain, broadcast, check });
+    const stage = await scanFeatures(run, 'clip', clipParcels, params, parcels, {
+      drain,
+      broadcast,
+      check,
+    }).finally(() => store?.close());
     const { area, guarded, box, totals } = mergeClipped(stage.results);
     ledger.counts.area_m2 = roundArea(fromUnits(area));
     run.guarded += guarded;

@@ -4,21 +4,19 @@ import { pack, unpackEach } from '../../../columns/block.js';
 import { copyOf } from '../../../columns/bytes.js';
 import { DoubleList } from '../../../columns/lists.js';
 import { TextList, type Texts } from '../../../columns/texts.js';
-import { kernel, type Task } from '../../../engine/engine.js';
+import { kernel } from '../../../engine/engine.js';
 import { areaGeometry, BadGeometry, type Box, boxOf, type Geometry } from '../../../geo/geometry.js';
-import { withGeos } from '../../../geo/overlay/geos.js';
-import { appendWkb, readWkb } from '../../../geo/wkb.js';
+import { appendRecord, recordsIn } from '../../../formats/features/records.js';
 import type { Feature, Value } from '../../../formats/features/layer.js';
 import type { FeaturePiece } from '../../../table/features/plan.js';
-import { FeatureReader, type FeaturesRead } from '../../../table/features/reader.js';
+import { featureTask, type FeaturesRead } from '../../../table/features/reader.js';
 
 export const PATCHES = 'patches';
 
 interface PatchBlock {
   /** Four numbers a patch. */
   boxes: Float64Array;
-  wkb: Texts;
-  values: Texts;
+  records: Texts;
 }
 
 export interface PatchesRead extends FeaturesRead {
@@ -32,8 +30,7 @@ export const boxesIn = (results: readonly { boxes: Float64Array }[]): Box[] =>
 
 export class PatchPacker {
   private readonly corners = new DoubleList();
-  private readonly wkb = new TextList();
-  private readonly values = new TextList();
+  private readonly records = new TextList();
 
   get boxes(): Float64Array {
     return this.corners.contents().slice();
@@ -41,17 +38,12 @@ export class PatchPacker {
 
   add({ geometry, values }: Required<Feature>): void {
     for (const value of boxOf(geometry.parts)) this.corners.push(value);
-    appendWkb(this.wkb.buffer, geometry);
-    this.wkb.close();
-    this.values.addString(JSON.stringify(values));
+    appendRecord(this.records.buffer, [], geometry, values);
+    this.records.close();
   }
 
   block(): Uint8Array {
-    return copyOf(
-      Buffer.concat(
-        pack<PatchBlock>({ boxes: this.boxes, wkb: this.wkb.texts(), values: this.values.texts() }),
-      ),
-    );
+    return copyOf(Buffer.concat(pack<PatchBlock>({ boxes: this.boxes, records: this.records.texts() })));
   }
 }
 
@@ -60,8 +52,7 @@ export const readPatches = kernel<{ listRejects: boolean; onlyAreas: boolean }, 
   import.meta.url,
   'readPatches',
   ({ listRejects, onlyAreas }) =>
-    withGeos((task: Task, piece: FeaturePiece) => {
-      const reader = new FeatureReader(task, piece, listRejects);
+    featureTask(listRejects, (reader, task) => {
       const packer = new PatchPacker();
       reader.forEach((given, record) => {
         const geometry =
@@ -82,7 +73,7 @@ export interface Patch<Prepared> {
   readonly values: Value[];
 }
 
-/** Past this many bytes of WKB, what has been prepared is dropped, to be prepared again when needed. */
+/** Past this many bytes of records, what has been prepared is dropped, to be prepared again when needed. */
 const PREPARED_BYTES = 2 ** 24;
 
 /** Finds patches by their boxes, and prepares each when it is first met. */
@@ -98,7 +89,7 @@ export class PatchIndex<Prepared> {
     private readonly prepare: (geometry: Geometry) => Prepared,
   ) {
     for (const block of unpackEach<PatchBlock>(blocks))
-      for (let at = 0; at < block.wkb.count; at++) this.places.push([block, at]);
+      for (let at = 0; at < block.records.count; at++) this.places.push([block, at]);
     if (this.places.length === 0) return;
     this.tree = new Flatbush(this.places.length);
     for (const [{ boxes }, at] of this.places)
@@ -118,15 +109,15 @@ export class PatchIndex<Prepared> {
   }
 
   private load(number: number): Patch<Prepared> {
-    const [{ wkb, values }, at] = this.places[number];
-    this.largest = Math.max(this.largest, wkb.byteLength(at));
+    const [{ records }, at] = this.places[number];
+    this.largest = Math.max(this.largest, records.byteLength(at));
     if (this.readyBytes > PREPARED_BYTES + 16 * this.largest) {
       this.ready.clear();
       this.readyBytes = 0;
     }
-    this.readyBytes += wkb.byteLength(at);
-    const prepared = this.prepare(readWkb(wkb.bytes.subarray(wkb.starts[at], wkb.starts[at + 1]))!);
-    const patch = { number, prepared, values: JSON.parse(values.string(at)) as Value[] };
+    this.readyBytes += records.byteLength(at);
+    const [record] = recordsIn(records.bytes.subarray(records.starts[at], records.starts[at + 1]));
+    const patch = { number, prepared: this.prepare(record.geometry()!), values: record.values() };
     this.ready.set(number, patch);
     return patch;
   }

@@ -1,14 +1,12 @@
 import { ByteBuffer } from '../../../columns/bytes.js';
 import { sum } from '../../../columns/sort.js';
-import { kernel, type Task } from '../../../engine/engine.js';
+import { kernel } from '../../../engine/engine.js';
 import { type Box, joinBoxes } from '../../../geo/geometry.js';
-import { withGeos } from '../../../geo/overlay/geos.js';
 import type { Shape } from '../../../geo/overlay/shape.js';
-import { addTally } from '../../../table/rejects.js';
 import { ROWS } from '../../../formats/encode/sorted.js';
 import type { Value } from '../../../formats/features/layer.js';
 import type { FeaturePiece } from '../../../table/features/plan.js';
-import { FeatureReader, type FeaturesRead } from '../../../table/features/reader.js';
+import { featureTask, type FeaturesRead } from '../../../table/features/reader.js';
 import { FeatureEncoder, type FeatureFormat } from '../../../formats/features/encoder.js';
 import type { AreaRule } from '../measures.js';
 import { Clipper, type Part } from './clipper.js';
@@ -40,19 +38,10 @@ export interface Clipped extends FeaturesRead {
 
 const VERTICES_A_RING = 400;
 
-export function mergeClipped(results: readonly Clipped[]): Clipped {
-  const [rejected, counts, sample] = [{}, {}, new Sample()];
-  for (const result of results) {
-    addTally(rejected, result.rejected);
-    addTally(counts, result.counts);
-    for (const one of result.sampled) sample.offer(one.area, () => one);
-  }
+export function mergeClipped(
+  results: readonly Clipped[],
+): Pick<Clipped, 'totals' | 'area' | 'guarded' | 'box'> {
   return {
-    source: 0,
-    rows: sum(results.map(({ rows }) => rows)),
-    rejected,
-    counts,
-    sampled: sample.largest(),
     totals: mergeTotals(results.map(({ totals }) => totals)),
     area: results.reduce((total, { area }) => total + area, 0n),
     guarded: sum(results.map(({ guarded }) => guarded)),
@@ -75,8 +64,7 @@ export const clipParcels = kernel<ClipParams, Clipped, FeaturePiece>(
       })),
       patches: parts.flatMap(({ patch }) => patch?.number ?? []),
     });
-    return withGeos((task: Task, piece: FeaturePiece) => {
-      const reader = new FeatureReader(task, piece, listRejects);
+    return featureTask(listRejects, (reader, task) => {
       const encoder = format && new FeatureEncoder(out, format);
       const [totals, sample] = [new Map() as Totals, new Sample()];
       let [area, box] = [0n, undefined as Box | undefined];

@@ -1,17 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
 import { inputError, usageError } from '../../../errors.js';
-import { mergeFields, type Value } from '../../../formats/features/layer.js';
-import { geometryIn } from '../../../formats/features/records.js';
-import { type Box, TYPE_NAMES } from '../../../geo/geometry.js';
+import { mergeFields } from '../../../formats/features/layer.js';
+import { recordsIn } from '../../../formats/features/records.js';
+import { TYPE_NAMES } from '../../../geo/geometry.js';
 import type { RowChunks } from '../../../io/chunks.js';
-import { linesOf } from '../../../io/streams.js';
 import type { Run } from '../../../run/run.js';
 import { atStart, Outage, Unavailable } from '../../../services/outage.js';
 import { type Document, sendAll } from '../../../services/search-bulk.js';
 import type { Shards } from '../../../services/search-view.js';
 import { type IndexAddress, SearchClient } from '../../../services/search.js';
 import { displacement } from '../store/identity.js';
-import type { Destination, StoreFacts } from '../store/store.js';
+import { boxIn, codesIn, type Destination, type EntryLabel, type StoreFacts } from '../store/store.js';
 import { lookUp, type Placed } from './displaced.js';
 import { documentWriter, OWN_PROPERTIES, propertiesOf } from './document.js';
 import { type IndexFacts, readFacts } from './index-store.js';
@@ -20,14 +19,14 @@ import { type IndexFacts, readFacts } from './index-store.js';
 const PATIENCE_MILLISECONDS = 5 * 60_000;
 const [MOST_FIELDS, MOST_TRIES] = [10_000, 10];
 
-function placed(key: string, box: string): Placed {
-  const [id, replaces] = JSON.parse(key) as string[];
-  return { id, replaces, box: JSON.parse(box) as Box | null };
+function placed(label: EntryLabel): Placed {
+  const [id, replaces] = JSON.parse(label[0]) as string[];
+  return { id, replaces, box: boxIn(label) };
 }
 
 async function* placesOf(entries: RowChunks): AsyncGenerator<Placed[]> {
-  for await (const lines of linesOf(entries))
-    yield lines.map((line) => placed(...(line.split('\t', 2) as [string, string])));
+  for await (const chunk of entries)
+    yield Array.from(recordsIn(chunk), ({ label }) => placed(label as EntryLabel));
 }
 
 async function* documentsOf(
@@ -37,18 +36,15 @@ async function* documentsOf(
 ): AsyncGenerator<(Document & Placed)[]> {
   const write = documentWriter(facts);
   let count = 0;
-  for await (const lines of linesOf(entries)) {
-    onCount((count += lines.length));
-    yield lines.map((line) => {
-      const [key, box, codes, geometry, values] = line.split('\t');
-      const place = placed(key, box);
-      const feature = {
-        codes: codes.split(' ').filter(Boolean),
-        geometry: geometryIn(geometry),
-        values: JSON.parse(values) as Value[],
-      };
+  for await (const chunk of entries) {
+    const documents = Array.from(recordsIn(chunk), (entry) => {
+      const label = entry.label as EntryLabel;
+      const place = placed(label);
+      const feature = { codes: codesIn(label), geometry: entry.geometry(), values: entry.values() };
       return { ...place, json: write(place.id, place.box, feature) };
     });
+    onCount((count += documents.length));
+    yield documents;
   }
 }
 

@@ -1,10 +1,12 @@
+import type { Split } from '../../../engine/engine.js';
 import { inputError } from '../../../errors.js';
-import { chunksOfRows, geometryCell, type Row } from '../../../formats/features/records.js';
+import { splitsOfRecords } from '../../../formats/features/records.js';
 import type { Chunks } from '../../../io/chunks.js';
 import { SearchView } from '../../../services/search-view.js';
 import type { SearchClient } from '../../../services/search.js';
 import { type ParcelStore, type Place, requireKnownFormat, type StoreFacts } from '../store/store.js';
-import { documentReader, ORDER, queryFor } from './document.js';
+import { queryFor } from './document.js';
+import { entriesFound, rangesOf } from './spread.js';
 
 export interface IndexFacts extends StoreFacts {
   /** The names of the files whose load has begun and not ended. Never empty. */
@@ -31,23 +33,13 @@ export async function readFacts(client: SearchClient): Promise<IndexFacts | unde
   return facts;
 }
 
-export async function* recordsFound(view: SearchView, facts: StoreFacts, query: object): Chunks {
-  const read = documentReader(facts);
-  for await (const hits of view.pages<Record<string, unknown>>(query, ORDER)) {
-    yield* chunksOfRows(
-      hits.map(({ _source: source }): Row => {
-        const { codes, geometry, values } = read(source);
-        return [codes.join(' '), geometryCell(geometry), values];
-      }),
-    );
-  }
-}
-
 /** A guess, which only sets how finely work is divided. */
 const USUAL_BYTES = 2 ** 22;
 
 export class IndexStore implements ParcelStore {
   readonly name: string;
+  /** Those that tasks fetch from, which must outlast their splits. */
+  private readonly sharedViews: SearchView[] = [];
 
   private constructor(
     readonly client: SearchClient,
@@ -65,22 +57,30 @@ export class IndexStore implements ParcelStore {
     return new IndexStore(client, facts);
   }
 
-  openView(): Promise<SearchView> {
-    return SearchView.open(this.client);
-  }
-
   search(place?: Place): ReturnType<ParcelStore['search']> {
-    return { estimatedSize: USUAL_BYTES, content: () => this.recordsIn(place) };
+    return {
+      estimatedSize: USUAL_BYTES,
+      splits: (size) => splitsOfRecords(this.entriesAt(place), size),
+      fetchingSplits: () => this.rangesAt(place),
+    };
   }
 
-  close(): void {}
+  async close(): Promise<void> {
+    for (const view of this.sharedViews.splice(0)) await view.close();
+  }
 
-  private async *recordsIn(place?: Place): Chunks {
-    const view = await this.openView();
+  private async *entriesAt(place?: Place): Chunks {
+    const view = await SearchView.open(this.client);
     try {
-      yield* recordsFound(view, this.facts, queryFor(this.facts, place));
+      yield* entriesFound(view, this.facts, queryFor(this.facts, place));
     } finally {
       await view.close();
     }
+  }
+
+  private async *rangesAt(place?: Place): AsyncGenerator<Split> {
+    const [{ client, facts }, view] = [this, await SearchView.open(this.client)];
+    this.sharedViews.push(view);
+    yield* await rangesOf(view, { address: client.address, facts, query: queryFor(facts, place) });
   }
 }

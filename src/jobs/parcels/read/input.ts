@@ -17,7 +17,7 @@ const REMEDIES: Record<string, string> = {
   curved_geometry: 'Export it with its curves turned into lines.',
 };
 
-export function accountFor(run: Run, stage: Stage<FeaturesRead>, { sources }: FeatureInput): void {
+function accountFor(run: Run, stage: Stage<FeaturesRead>, { sources }: FeatureInput): void {
   const { results } = stage;
   sources.forEach(({ name }, source) => {
     const own = results.filter((result) => result.source === source);

@@ -1,15 +1,23 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { crc32 } from 'node:zlib';
-import { ByteBuffer, utf8, viewOf } from '../../../columns/bytes.js';
+import { ByteBuffer, utf8 } from '../../../columns/bytes.js';
 import { firstWhere } from '../../../columns/sort.js';
 import { type CitytraceError, fileError, inputError } from '../../../errors.js';
-import { wholeLines } from '../../../formats/features/records.js';
-import type { Box } from '../../../geo/geometry.js';
+import { recordsIn, splitsOfRecords } from '../../../formats/features/records.js';
 import type { Chunks, RowChunks } from '../../../io/chunks.js';
 import { identityOf } from '../../../io/files.js';
 import { CellSearch } from '../quadtree.js';
-import { type ParcelStore, type Place, requireKnownFormat, STORE_FORMAT, type StoreFacts } from './store.js';
+import {
+  boxIn,
+  type EntryLabel,
+  type ParcelStore,
+  type Place,
+  requireKnownFormat,
+  STORE_FORMAT,
+  type StoreFacts,
+} from './store.js';
+import { textEntriesIn } from './text-entries.js';
 
 // A store in one file, which is never changed: a load writes a new one and puts it in the old one's place.
 // `docs/parcels.md` describes the format.
@@ -18,7 +26,6 @@ const MAGIC = 'citytrace store ';
 const PAGE_BYTES = 2 ** 15;
 const CELLS_A_BOX = 256;
 const TRAILER_BYTES = 8;
-const [TAB, LF] = utf8('\t\n');
 /** Where features with no geometry are filed. */
 export const NO_CELL = '0';
 
@@ -28,24 +35,22 @@ interface Footer extends StoreFacts {
   readonly pages: Page[];
 }
 
-/** A feature has an entry under each of its codes: the code, its box and its record, between tabs. They come in the order of the codes. */
+/** A feature has an entry under each of its codes. They come in the order of the codes. */
 export async function* encodeStore(facts: StoreFacts, entries: RowChunks): Chunks {
   const header = utf8(`${MAGIC}${STORE_FORMAT}\n`);
   yield header;
   const pages: Page[] = [];
   let offset = header.length;
-  for await (const lines of wholeLines(entries)) {
-    for (let start = 0, end; start < lines.length; start = end) {
-      end = lines.indexOf(LF, Math.min(start + PAGE_BYTES, lines.length - 1)) + 1;
-      pages.push([
-        lines.toString('latin1', start, lines.indexOf(TAB, start)),
-        offset + start,
-        end - start,
-        crc32(lines.subarray(start, end)),
-      ]);
+  for await (const chunk of entries) {
+    let [start, code] = [0, undefined as string | undefined];
+    for (const entry of recordsIn(chunk)) {
+      code ??= entry.key as string;
+      if (entry.end - start < PAGE_BYTES && entry.end < chunk.length) continue;
+      pages.push([code, offset + start, entry.end - start, crc32(chunk.subarray(start, entry.end))]);
+      [start, code] = [entry.end, undefined];
     }
-    offset += lines.length;
-    yield lines;
+    offset += chunk.length;
+    yield chunk;
   }
   const [footer, trailer] = [
     utf8(JSON.stringify({ ...facts, pages } satisfies Footer)),
@@ -87,7 +92,11 @@ export class FileStore implements ParcelStore {
         ? new CellSearch([place.code])
         : CellSearch.of(place.boxes, extent, level, CELLS_A_BOX));
     const pages = cells ? this.pagesOf(cells) : this.pages;
-    return { estimatedSize: pages.length * PAGE_BYTES, content: () => this.recordsIn(pages, cells) };
+    return {
+      estimatedSize: pages.length * PAGE_BYTES,
+      // Tasks could find the file only by its name, which a load may since have given to another.
+      splits: (size) => splitsOfRecords(this.entriesIn(pages, cells), size),
+    };
   }
 
   close(): void {
@@ -125,30 +134,29 @@ export class FileStore implements ParcelStore {
     return pages.filter((_, page) => isWanted[page]);
   }
 
-  private async *recordsIn(pages: readonly Page[], cells?: CellSearch): Chunks {
+  private async *entriesIn(pages: readonly Page[], cells?: CellSearch): Chunks {
     const isFound = (code: string): boolean => cells?.finds(code) ?? true;
-    let out = new ByteBuffer();
+    const entriesOf = this.facts.format === 1 ? textEntriesIn : recordsIn;
+    const out = new ByteBuffer();
     // Entries come in runs of one code, which is looked up once.
     let [code, isCodeFound] = ['', false];
     for (const [, offset, length, checksum] of pages) {
-      const bytes = this.read(offset, length, checksum);
-      const view = viewOf(bytes);
-      for (let start = 0, end; start < length; start = end) {
-        const box = bytes.indexOf(TAB, start) + 1;
-        end = bytes.indexOf(LF, box) + 1;
-        const own = bytes.toString('latin1', start, box - 1);
-        if (own !== code) [code, isCodeFound] = [own, isFound(own)];
-        if (!isCodeFound) continue;
-        const record = bytes.indexOf(TAB, box) + 1;
-        const label = bytes.toString('latin1', record, bytes.indexOf(TAB, record));
-        // A feature is given at the first of its codes that the search finds, so nothing has to be remembered.
-        if (label !== code && (label || NO_CELL).split(' ').find(isFound) !== code) continue;
-        if (cells?.wants(JSON.parse(bytes.toString('latin1', box, record)) as Box) ?? true)
-          out.append(view, record, end);
+      try {
+        for (const entry of entriesOf(this.read(offset, length, checksum))) {
+          const own = entry.key as string;
+          if (own !== code) [code, isCodeFound] = [own, isFound(own)];
+          if (!isCodeFound) continue;
+          const label = entry.label as EntryLabel;
+          // A feature is given at the first of its codes that the search finds, so nothing has to be remembered.
+          if (label[1] !== code && (label[1] || NO_CELL).split(' ').find(isFound) !== code) continue;
+          if (cells?.wants(boxIn(label)!) ?? true) entry.copyTo(out);
+        }
+      } catch (error) {
+        throw error instanceof RangeError ? this.damaged() : error;
       }
       if (out.length < 2 ** 18) continue;
       yield out.contents();
-      out = new ByteBuffer(2 ** 19);
+      out.length = 0;
       await setImmediate();
     }
     if (out.length > 0) yield out.contents();

@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
+import { bufferOf } from '../../../columns/bytes.js';
 import { type CitytraceError, inputError } from '../../../errors.js';
 import type { Value } from '../../../formats/features/layer.js';
-import { BadGeometry, type Box } from '../../../geo/geometry.js';
+import { BadGeometry, type Box, type Geometry } from '../../../geo/geometry.js';
+import { writeWkb } from '../../../geo/wkb.js';
 import { type IdFault, whyNoId, withoutZeroFraction } from '../../../table/values/ids.js';
 import { plural, printable } from '../../../wording.js';
 
@@ -11,9 +13,15 @@ export const digest = (text: string): string =>
   createHash('sha256').update(text).digest('base64url').slice(0, 27);
 
 /** Stands for an id where there is none. Documents of an index are named by it, so it cannot change. */
-export function contentId(cell: string, names: readonly string[], values: readonly Value[]): string {
+export function contentId(
+  geometry: Geometry | undefined,
+  names: readonly string[],
+  values: readonly Value[],
+): string {
   const pairs = names.flatMap((name, at) => (values[at] === null ? [] : [[name, String(values[at])]]));
-  return digest(cell + JSON.stringify(pairs.sort()));
+  return digest(
+    (geometry ? bufferOf(writeWkb(geometry)).toString('base64') : '') + JSON.stringify(pairs.sort()),
+  );
 }
 
 export const idOf = (value: Value): string => withoutZeroFraction(String(value ?? '').trim());

@@ -16,10 +16,6 @@ export type Label = [
   former?: string,
 ];
 
-/** Labels are read as Latin-1. */
-export const inLabel = (id: string): string => Buffer.from(id).toString('base64');
-export const outOfLabel = (id: string): string => Buffer.from(id, 'base64').toString();
-
 /** The features that give way to one elsewhere: from another source, and from their own. */
 export interface Displaced {
   byOther: number;
@@ -37,7 +33,7 @@ export function judgeByIds(labels: Iterable<Label>, sources: readonly number[], 
     const [piece, row, , , id] = label;
     if (id === null || row === 0) continue;
     const before = latest.get(id);
-    if (before && sources[before[0]] === sources[piece]) faults.set(id, whyNoSharedId(outOfLabel(id)));
+    if (before && sources[before[0]] === sources[piece]) faults.set(id, whyNoSharedId(id));
     latest.set(id, label);
   }
   return ([piece, row, serial, box, id]) => {
@@ -49,7 +45,7 @@ export function judgeByIds(labels: Iterable<Label>, sources: readonly number[], 
     if (piece === lastPiece && serial === lastSerial) return undefined;
     if (liesElsewhere(box, lastBox)) {
       displaced[sources[piece] === sources[lastPiece] ? 'byOwn' : 'byOther']++;
-      displaced.example ??= outOfLabel(id!);
+      displaced.example ??= id!;
     }
     return row === 0 ? 'replaced' : 'duplicate_id';
   };

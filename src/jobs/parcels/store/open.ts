@@ -28,7 +28,7 @@ export async function connectStore(options: SearchOptions, signal?: AbortSignal)
 /** Opens a store for reading. It is closed at the end of the run. */
 export async function openStore(context: OpenContext, options: SearchOptions): Promise<ParcelStore> {
   const store = await connectStore(options, context.signal).catch(atStart);
-  context.temp.onRemove(() => store.close());
+  context.temp.onRemove(() => void store.close());
   if (store instanceof IndexStore && store.facts.loading && options.unfinished !== true)
     throw inputError(
       `--store ${store.name}: the load of ${store.facts.loading.join(', ')} is running, or was cut off, so the answer would lack parcels. ` +

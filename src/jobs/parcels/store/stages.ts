@@ -9,18 +9,18 @@ import {
   typeName,
 } from '../../../geo/geometry.js';
 import { draped, wound } from '../../../geo/ordinates.js';
-import { withGeos } from '../../../geo/overlay/geos.js';
 import { validShape } from '../../../geo/overlay/validity.js';
 import { RejectLog, type Tally } from '../../../table/rejects.js';
 import { SortedWriter } from '../../../formats/encode/sorted.js';
 import type { FeaturePiece } from '../../../table/features/plan.js';
-import { FeatureReader, type FeaturesRead } from '../../../table/features/reader.js';
-import { appendRecord, geometryCell, recordsIn } from '../../../formats/features/records.js';
+import { type FeatureReader, featureTask, type FeaturesRead } from '../../../table/features/reader.js';
+import { appendRecord, type RecordReader, recordsIn } from '../../../formats/features/records.js';
 import { codesOf, levelOfOneCode } from '../quadtree.js';
 import { MAX_LEVEL } from '../specs.js';
 import { NO_CELL } from './file-store.js';
 import { contentId, digest, idOf, requireId } from './identity.js';
-import { type Displaced, inLabel, judgeByContent, judgeByIds, type Label, outOfLabel } from './judges.js';
+import { type Displaced, judgeByContent, judgeByIds, type Label } from './judges.js';
+import type { EntryLabel } from './store.js';
 
 // A load's two stages. The first checks the features and brings those of one id together; the second, once the
 // level is known, keeps the last of each id and sorts them by code. What the store held is the first source.
@@ -67,10 +67,9 @@ export const checkFeatures = kernel<CheckParams, Checked, FeaturePiece>(
   ({ extent, id: idField, contentKeys, partitions, listRejects }) => {
     // They serve task after task, since the collector is slow to free buffers. The last is for features with no id.
     const outputs: (ByteBuffer | undefined)[] = [];
-    return withGeos((task: Task, piece: FeaturePiece) => {
-      const reader = new FeatureReader(task, piece, listRejects);
+    return featureTask(listRejects, (reader, task) => {
       const [levels, types] = [new Array<number>(MAX_LEVEL + 1).fill(0), new Set<TypeName>()];
-      const { isStored } = piece.plan;
+      const { isStored } = reader.piece.plan;
       let serial = 0;
       for (const out of outputs) if (out) out.length = 0;
       reader.forEach((given, record, row) => {
@@ -85,21 +84,24 @@ export const checkFeatures = kernel<CheckParams, Checked, FeaturePiece>(
           types.add(typeName(geometry!));
           if (!isStored && isOutside(box, extent)) reader.count('outside_extent');
         }
-        const cell = isStored ? record[1] : geometryCell(geometry);
         if (contentKeys) {
-          id = former = contentId(cell, contentKeys, values);
+          id = former = contentId(geometry, contentKeys, values);
           if (geometry?.zm)
-            former = contentId(
-              geometryCell(flat ?? { ...geometry, hasZ: false, hasM: false }),
-              contentKeys,
-              values,
-            );
+            former = contentId(flat ?? { ...geometry, hasZ: false, hasM: false }, contentKeys, values);
         }
         const key = utf8(contentKeys ? former : id);
         const slot = id === '' ? partitions : (hashBytes(viewOf(key), 0, key.length) >>> 0) % partitions;
-        const label: Label = [task.partition, row, serial++, box, id === '' ? null : inLabel(id)];
-        if (former !== id) label.push(inLabel(former));
-        appendRecord((outputs[slot] ??= new ByteBuffer()), JSON.stringify(label), cell, values);
+        const label = [
+          task.partition,
+          row,
+          serial++,
+          id || null,
+          former === id ? null : former,
+          ...(box ?? []),
+        ];
+        // A collection's lesser members have been counted, and are no part of what is stored.
+        const whole = geometry?.isPartial ? { ...geometry, isPartial: false } : geometry;
+        appendRecord((outputs[slot] ??= new ByteBuffer()), label, whole, values);
       });
       outputs.forEach((out, slot) => {
         if (out?.length)
@@ -128,19 +130,22 @@ export interface Coded {
   readonly displaced: Displaced;
 }
 
+function labelOf({ label }: RecordReader): Label {
+  const [piece, row, serial, id, former] = label as [number, number, number, string | null, string | null];
+  return [piece, row, serial, label.length > 5 ? (label.slice(5) as Box) : null, id, former ?? undefined];
+}
+
 function* labelsOf(task: Task): Generator<Label> {
-  for (const block of task.blocks(CHECKED))
-    for (const [label] of recordsIn(block)) yield JSON.parse(label) as Label;
+  for (const block of task.blocks(CHECKED)) for (const record of recordsIn(block)) yield labelOf(record);
 }
 
 /** Gives a feature the JSON of its document's id, and then of the one that it had in format 1, if that must go. */
 function documentNamer(task: Task, match: CodeParams['match']): (id: string, former?: string) => string {
   const alike = new Map<string, number>();
   const nameOf = (id: string): string => {
-    const text = outOfLabel(id);
     // Features that are alike in everything are numbered, so that all are kept.
-    if (match === 'content') return `${text}-${alike.set(id, (alike.get(id) ?? 0) + 1).get(id)}`;
-    return text.length > LONGEST_ID ? digest(text) : text;
+    if (match === 'content') return `${id}-${alike.set(id, (alike.get(id) ?? 0) + 1).get(id)}`;
+    return id.length > LONGEST_ID ? digest(id) : id;
   };
   let loaded: Set<string | null> | undefined;
   const isLoaded = (id: string): boolean =>
@@ -161,29 +166,25 @@ export const codeFeatures = kernel<CodeParams, Coded>(
           : match && judgeByContent(labelsOf(task), sources);
       const documentIds = documentNamer(task, match);
       const writer = new SortedWriter(task, { syntax: 'tsv', columns: [], guard: false });
-      const rejects = new RejectLog(task, listRejects);
+      const [rejects, entry] = [new RejectLog(task, listRejects), new ByteBuffer()];
       const counts = { features: 0, replaced: 0, with_one_code: 0 };
       for (const block of task.blocks(CHECKED)) {
-        for (const [text, geometry, values] of recordsIn(block)) {
-          const label = JSON.parse(text) as Label;
+        for (const record of recordsIn(block)) {
+          const label = labelOf(record);
           const [piece, row, serial, box, id, former] = label;
           const reason = judge?.(label);
           if (reason === 'replaced') counts.replaced++;
-          else if (reason) rejects.addAs(reason, piece, row, values);
+          else if (reason) rejects.addAs(reason, piece, row, JSON.stringify(record.values()));
           if (reason) continue;
           const codes = box ? codesOf(box, extent, level) : [];
           counts.features++;
           if (codes.length === 1) counts.with_one_code++;
           for (const code of box ? codes.slice(0, isIndex ? 1 : undefined) : [NO_CELL]) {
             writer.key.ascii(code).integer(piece).integer(serial);
-            writer.row
-              .verbatim(isIndex ? documentIds(id!, former) : code)
-              .verbatim(JSON.stringify(box))
-              .verbatim(codes.join(' '))
-              .verbatim(geometry)
-              .verbatim(values)
-              .end();
-            writer.add();
+            const key = isIndex ? documentIds(id!, former) : code;
+            entry.length = 0;
+            record.copyTo(entry, [key, codes.join(' '), ...(box ?? ([] as const))] satisfies EntryLabel);
+            writer.addEncoded(entry.contents(), 0);
           }
         }
       }

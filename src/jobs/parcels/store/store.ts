@@ -4,9 +4,9 @@ import type { VectorSource } from '../../../formats/features/source.js';
 import type { Crs } from '../../../geo/crs-plain.js';
 import { systemOf } from '../../../geo/crs.js';
 import type { Box, TypeName } from '../../../geo/geometry.js';
-import type { Chunks, RowChunks } from '../../../io/chunks.js';
+import type { RowChunks } from '../../../io/chunks.js';
 
-/** Format 1 is the same with no Z or M, so it is read as it is. */
+/** Format 1 has no Z or M, and in a file its entries are text. */
 export const STORE_FORMAT = 2;
 
 /** What a store knows of itself. */
@@ -23,15 +23,21 @@ export interface StoreFacts {
 
 export type Place = { readonly boxes: readonly Box[] } | { readonly code: string };
 
+/** An entry is a record with this label. The key is a code, or a document's id. A feature with no geometry has no codes and no box. */
+export type EntryLabel = [key: string, codes: string, ...box: Box | []];
+
+export const codesIn = ([, codes]: EntryLabel): string[] => (codes === '' ? [] : codes.split(' '));
+export const boxIn = ([, , ...box]: EntryLabel): Box | null => (box.length === 0 ? null : box);
+
 export interface ParcelStore {
   readonly name: string;
   readonly facts: StoreFacts;
   /**
-   * The features at a place, or all of them, each once and as records whose label is their codes.
+   * The features at a place, or all of them, each once and as entries.
    * It may give some more than were asked for.
    */
-  search(place?: Place): Pick<VectorSource, 'estimatedSize'> & { content: () => Chunks };
-  close(): void;
+  search(place?: Place): Pick<VectorSource, 'estimatedSize' | 'splits' | 'fetchingSplits'>;
+  close(): Promise<void> | void;
 }
 
 /** Where a load goes. */

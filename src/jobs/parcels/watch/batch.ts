@@ -1,8 +1,9 @@
 import { ByteBuffer, textOf } from '../../../columns/bytes.js';
 import { CitytraceError } from '../../../errors.js';
 import { FeatureEncoder, moveToWgs84 } from '../../../formats/features/encoder.js';
-import type { Field } from '../../../formats/features/layer.js';
-import { appendRecord } from '../../../formats/features/records.js';
+import type { Field, SourceFeature } from '../../../formats/features/layer.js';
+import { appendRecord, recordsIn } from '../../../formats/features/records.js';
+import { featuresOf } from '../../../formats/features/source.js';
 import { bareLine, GeoJsonRecords } from '../../../formats/geojson/read.js';
 import type { Crs } from '../../../geo/crs-plain.js';
 import { crsNamed } from '../../../geo/crs.js';
@@ -11,13 +12,7 @@ import { areaGeometry } from '../../../geo/geometry.js';
 import { withGeos } from '../../../geo/overlay/geos.js';
 import { Unavailable } from '../../../services/outage.js';
 import type { LiveRun } from '../../../stream/live.js';
-import {
-  type FeaturePiece,
-  type FeaturePlan,
-  moveFor,
-  type Placing,
-  planFeatures,
-} from '../../../table/features/plan.js';
+import { moveFor, type Placing, planFeatures } from '../../../table/features/plan.js';
 import { FeatureReader } from '../../../table/features/reader.js';
 import { addTally, type ListedReject, listedRejects, type Tally } from '../../../table/rejects.js';
 import { Clipper, layerOfParts } from '../clip/clipper.js';
@@ -44,14 +39,6 @@ export interface Outcome {
 }
 
 const NO_SHIFT = 'Patches on a datum with no known shift are rejected as bad_crs. --datum-shift gives one.';
-
-const pieceOf = (plan: FeaturePlan, bytes: Uint8Array): FeaturePiece => ({
-  plan,
-  bytes,
-  source: 0,
-  first: true,
-  final: true,
-});
 
 /** Clips the store by one batch of patches after another. Each message keeps its own attributes and system. */
 export class BatchClipper {
@@ -81,7 +68,7 @@ export class BatchClipper {
         );
       return await this.clipIn(store, messages, notes);
     } finally {
-      store.close();
+      await store.close();
       for (const note of notes) if (this.said.size < this.said.add(note).size) this.run.warn(note);
     }
   }
@@ -111,13 +98,19 @@ export class BatchClipper {
     if (origins.length === 0) return outcome;
 
     const clipper = new Clipper([packer.block()], rule);
-    const [{ plan, content }] = planFeatures(
-      [sourceOf(store, { boxes: boxesIn([packer]) })],
+    const parcels = sourceOf(store, { boxes: boxesIn([packer]) });
+    const [{ plan }] = planFeatures(
+      [parcels],
       { given: this.crs, flag: '--crs', isMeasured: true },
       notes,
     ).sources;
-    const cut = withGeos((bytes: Uint8Array) => {
-      const reader = new FeatureReader({ partition: 0, emit: () => {} }, pieceOf(plan, bytes), false);
+    const cut = withGeos((features: () => Iterable<SourceFeature>) => {
+      const reader = new FeatureReader(
+        { partition: 0, emit: () => {} },
+        { plan, source: 0 },
+        features(),
+        false,
+      );
       const found: [patch: number, ...Parameters<FeatureEncoder['add']>][] = [];
       reader.forEach((geometry, record) => {
         if (geometry?.dimension !== 2) return;
@@ -130,8 +123,8 @@ export class BatchClipper {
       });
       return { found, failed: reader.finish().rejected };
     });
-    for await (const bytes of (content as () => AsyncIterable<Uint8Array>)()) {
-      const { found, failed } = await cut(bytes);
+    for await (const features of featuresOf(parcels)) {
+      const { found, failed } = await cut(features);
       if (Object.keys(failed).length > 0)
         this.run.warn(
           `Some parcels could not be clipped (${JSON.stringify(failed)}). parcels clip --rejects lists them.`,
@@ -161,14 +154,15 @@ export class BatchClipper {
         name: 'a patch',
         fields: records.fields,
         crs: records.crs,
-        content: { path: '', size: 0 },
+        splits: () => [],
         estimatedSize: 0,
       };
       const { fields, sources } = planFeatures([source], placing, notes);
       let rejected: ListedReject[] = [];
       const reader = new FeatureReader(
         { partition: 0, emit: (_, __, parts) => (rejected = listedRejects(parts)) },
-        pieceOf(sources[0].plan, bytes.contents()),
+        { plan: sources[0].plan, source: 0 },
+        recordsIn(bytes.contents()),
         true,
       );
       reader.forEach((geometry, record) =>

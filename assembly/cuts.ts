@@ -1,4 +1,4 @@
-import { item, setItem } from './memory';
+import { allocate, item, setItem } from './memory';
 
 // Takes records down a tree of cuts to their cells. `src/jobs/dedupe/join/cells.ts` describes the tree.
 
@@ -12,6 +12,10 @@ const NODE: i32 = 32;
 
 /** So many records go down abreast, so that none waits for its own last step. */
 const ABREAST: i32 = 512;
+
+export function newCuts(count: i32): i32 {
+  return allocate(NODE * count);
+}
 
 export function setCut(
   nodes: i32,

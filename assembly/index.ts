@@ -1,6 +1,6 @@
 // The innermost loops, in AssemblyScript. `src/columns/workspace.ts` loads them.
 export { joinTree, searchTree } from './addr';
-export { descendCuts, setCut } from './cuts';
+export { descendCuts, newCuts, setCut } from './cuts';
 export { copyTexts, dictionarySize, internAll, internCells, newDictionary, textBytes } from './dictionary';
 export { encodeBinaryRows, encodedEnd, encodeRows } from './encoder';
 export { addIdWord, screenIds } from './ids';

@@ -1,5 +1,5 @@
 import { extentOf, LEAF_SIZE, NODE_SIZE } from '../dist/jobs/dedupe/tree/points.js';
-import { END, NODE, RTree, START } from '../dist/jobs/dedupe/tree/r-tree.js';
+import { NODE, RTree } from '../dist/jobs/dedupe/tree/r-tree.js';
 import { squaredDistance } from '../dist/jobs/dedupe/join/rule.js';
 
 // The methods that the paper compares itself with. Each builds, and gives a search that counts.
@@ -40,10 +40,10 @@ export function ddr(points, reach) {
   const tree = new RTree(points, reach, greedySplit(points));
   return () => {
     const counts = { comparisons: 0, pairs: 0 };
-    for (let node = 0; node < tree.nodes.length / NODE; node++) {
+    for (let node = 0; node < tree.nodes.length / NODE.width; node++) {
       if (!tree.isLeaf(node)) continue;
-      const end = tree.nodes[NODE * node + END];
-      for (let a = tree.nodes[NODE * node + START]; a < end; a++)
+      const end = tree.nodes[NODE.width * node + NODE.end];
+      for (let a = tree.nodes[NODE.width * node + NODE.start]; a < end; a++)
         for (let b = a + 1; b < end; b++) compare(points, tree.order[a], tree.order[b], reach, counts);
     }
     return counts;

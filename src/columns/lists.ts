@@ -10,16 +10,24 @@ export class IntList {
   }
 
   push(value: number): void {
-    if (this.length === this.values.length) {
-      const grown = new Int32Array(this.length * 2);
-      grown.set(this.values);
-      this.values = grown;
-    }
+    if (this.length === this.values.length) this.grow(1);
     this.values[this.length++] = value;
+  }
+
+  /** Adds `count` values for the caller to fill, and returns where they begin. */
+  extend(count: number): number {
+    if (this.length + count > this.values.length) this.grow(count);
+    return (this.length += count) - count;
   }
 
   contents(): Int32Array {
     return this.values.subarray(0, this.length);
+  }
+
+  private grow(count: number): void {
+    const grown = new Int32Array(Math.max(2 * this.values.length, this.length + count));
+    grown.set(this.values);
+    this.values = grown;
   }
 }
 

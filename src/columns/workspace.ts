@@ -77,6 +77,7 @@ type RoutineName =
   | 'findNewKey'
   | 'addPlateLetter'
   | 'foldPlates'
+  | 'newCuts'
   | 'setCut'
   | 'descendCuts'
   | 'buildTree'

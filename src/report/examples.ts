@@ -20,14 +20,12 @@ export const pickExamples = kernel<PieceIndex, Placed[]>(
   'pickExamples',
   (pieces) => (task) => {
     const kept = new Map<string, Placed[]>();
-    for (const { reasonNames, places, texts } of unpackEach<RejectBlock>(task.blocks(REJECTS))) {
-      const reasons = reasonNames.strings();
+    for (const block of unpackEach<RejectBlock>(task.blocks(REJECTS))) {
+      const [{ reasons, lines, texts }, names] = [block, block.reasonNames.strings()];
       for (let i = 0; i < texts.count; i++) {
-        const [reason, piece] = [reasons[places[3 * i]], places[3 * i + 1]];
-        const [row, last] = [
-          pieces.firstRowOfPiece[piece] + places[3 * i + 2],
-          kept.get(reason)?.at(EXAMPLES_EACH - 1),
-        ];
+        const [reason, piece] = [names[reasons[i]], block.pieces[i]];
+        const row = pieces.firstRowOfPiece[piece] + lines[i];
+        const last = kept.get(reason)?.at(EXAMPLES_EACH - 1);
         if (last && (piece - last.piece || row - last.row) > 0) continue;
         keepFirst(kept, {
           file: pieces.files[pieces.fileOfPiece[piece]],

@@ -25,8 +25,10 @@ export const REJECT_COLUMNS: OutputColumn[] = [
 
 export interface RejectBlock {
   reasonNames: Texts;
-  /** Three numbers a row: its reason, its piece, and its line in that piece. */
-  places: Int32Array;
+  reasons: Int32Array;
+  pieces: Int32Array;
+  /** Within the piece. */
+  lines: Int32Array;
   texts: Texts;
 }
 
@@ -34,8 +36,12 @@ export interface RejectBlock {
 export class RejectLog {
   private readonly reasons: string[] = [];
   private readonly counts: number[] = [];
-  private readonly places = new IntList();
-  private readonly texts = new TextList();
+  private readonly listed = {
+    reasons: new IntList(),
+    pieces: new IntList(),
+    lines: new IntList(),
+    texts: new TextList(),
+  };
 
   constructor(
     private readonly task: Pick<Task, 'partition' | 'emit'>,
@@ -53,10 +59,10 @@ export class RejectLog {
   add(reason: string, piece: number, line: number, text: DataView, start: number, end: number): void {
     const number = this.count(reason);
     if (!this.listing) return;
-    this.places.push(number);
-    this.places.push(piece);
-    this.places.push(line);
-    this.texts.add(text, start, end);
+    this.listed.reasons.push(number);
+    this.listed.pieces.push(piece);
+    this.listed.lines.push(line);
+    this.listed.texts.add(text, start, end);
   }
 
   /** Lists a row with other text than its own. */
@@ -66,11 +72,14 @@ export class RejectLog {
   }
 
   finish(): Tally {
-    if (this.texts.count > 0) {
+    const { reasons, pieces, lines, texts } = this.listed;
+    if (texts.count > 0) {
       const block = {
         reasonNames: Texts.from(this.reasons),
-        places: this.places.contents(),
-        texts: this.texts.texts(),
+        reasons: reasons.contents(),
+        pieces: pieces.contents(),
+        lines: lines.contents(),
+        texts: texts.texts(),
       };
       this.task.emit(REJECTS, this.task.partition, pack<RejectBlock>(block));
     }
@@ -89,11 +98,9 @@ export const isUnreadable = ({ reason }: ListedReject): boolean => /^(bad|missin
 
 /** The rows in a block that a `RejectLog` has emitted. Lines count from 0. */
 export function listedRejects(parts: Uint8Array[]): ListedReject[] {
-  const { reasonNames, places, texts } = unpack<RejectBlock>(copyOf(Buffer.concat(parts)));
-  const reasons = reasonNames.strings();
-  return texts
-    .strings()
-    .map((text, i) => ({ reason: reasons[places[3 * i]], line: places[3 * i + 2], text }));
+  const { reasonNames, reasons, lines, texts } = unpack<RejectBlock>(copyOf(Buffer.concat(parts)));
+  const names = reasonNames.strings();
+  return texts.strings().map((text, i) => ({ reason: names[reasons[i]], line: lines[i], text }));
 }
 
 /** Where each piece of an input lies, which is known only once all have been read. */
@@ -113,12 +120,13 @@ export const writeRejects = kernel<{ format: RowFormat; pieces: PieceIndex }>(
     return (task) => {
       const writer = new SortedWriter(task, format);
       const { key, row } = writer;
-      for (const { reasonNames, places, texts } of unpackEach<RejectBlock>(task.blocks(REJECTS))) {
+      for (const block of unpackEach<RejectBlock>(task.blocks(REJECTS))) {
+        const { reasonNames, reasons, lines, texts } = block;
         for (let i = 0; i < texts.count; i++) {
-          const [reason, piece, line] = [places[3 * i], places[3 * i + 1], places[3 * i + 2]];
+          const [piece, line] = [block.pieces[i], lines[i]];
           key.integer(pieces.input).integer(piece).integer(line);
           row.text(files, pieces.fileOfPiece[piece]).integer(pieces.firstRowOfPiece[piece] + line);
-          row.text(reasonNames, reason).text(texts, i).end();
+          row.text(reasonNames, reasons[i]).text(texts, i).end();
           writer.add();
         }
       }

@@ -1,12 +1,12 @@
-import { pack, unpackEach } from '../../columns/block.js';
-import { mix, viewOf } from '../../columns/bytes.js';
+import { ByteBuffer, mix, viewOf } from '../../columns/bytes.js';
 import { IntList } from '../../columns/lists.js';
 import { median } from '../../columns/median.js';
+import { record } from '../../columns/record.js';
 import { accumulate, clamp, sum } from '../../columns/sort.js';
 import { Dictionary, Texts } from '../../columns/texts.js';
 import { DAY, HOUR, MINUTE } from '../../columns/time/units.js';
 import { columnsOf, settle, valuesOf } from '../../command/spec.js';
-import { kernel } from '../../engine/engine.js';
+import { kernel, type Task } from '../../engine/engine.js';
 import type { OutputColumn, RowFormat } from '../../formats/encode/encoder.js';
 import { SortedWriter } from '../../formats/encode/sorted.js';
 import { reportsOf } from '../../report/report.js';
@@ -45,11 +45,8 @@ const PERIODS: Record<Period, (wall: number, rules: TripRules) => number> = {
   weekday: (wall, rules) => modulo(serviceDay(wall, rules) + THURSDAY_1970, 7) + 1,
 };
 
-/** Each trip is 16 bytes: its period and its route, which are its cell, then its duration. */
-interface CellTrips {
-  words: Int32Array;
-}
-const WORDS = 4;
+/** The fields before the duration are the key of the trip's cell. */
+const TRIP = record({ period: 'int32', route: 'int32', duration: 'float64' });
 
 export const sendDurations = kernel<TripParams & { by?: Period; partitions: number }, TripsResult>(
   import.meta.url,
@@ -57,26 +54,22 @@ export const sendDurations = kernel<TripParams & { by?: Period; partitions: numb
   (params) => {
     const { by, partitions, rules } = params;
     const cardTrips = new CardTrips(params);
-    const lists = Array.from({ length: partitions }, () => new IntList());
-    const duration = new Float64Array(1);
-    const halves = new Int32Array(duration.buffer);
+    const buffers = Array.from({ length: partitions }, () => new ByteBuffer());
     return (task) => {
-      for (const list of lists) list.length = 0;
+      for (const buffer of buffers) buffer.length = 0;
       const result = cardTrips.forEach(task, (_cards, _card, trips) => {
         for (let trip = 0; trip < trips.count; trip++) {
           const period = by ? PERIODS[by](cardTrips.clock.local(trips.knownTime(trip)), rules) : 0;
           const route = (trips.origins[trip] << 16) | trips.destinations[trip];
-          const list = lists[(mix(route + Math.imul(period, 0x9e3779b1)) >>> 1) % partitions];
-          duration[0] = trips.exited[trip] - trips.entered[trip];
-          list.push(period);
-          list.push(route);
-          list.push(halves[0]);
-          list.push(halves[1]);
+          const buffer = buffers[(mix(route + Math.imul(period, 0x9e3779b1)) >>> 1) % partitions];
+          const at = buffer.extend(TRIP.bytes);
+          TRIP.period.set(buffer.view, at, period);
+          TRIP.route.set(buffer.view, at, route);
+          TRIP.duration.set(buffer.view, at, trips.exited[trip] - trips.entered[trip]);
         }
       });
-      lists.forEach(
-        (list, partition) =>
-          list.length > 0 && task.emit('trips', partition, pack<CellTrips>({ words: list.contents() })),
+      buffers.forEach(
+        (buffer, partition) => buffer.length > 0 && task.emit('trips', partition, [buffer.contents()]),
       );
       return result;
     };
@@ -84,17 +77,17 @@ export const sendDurations = kernel<TripParams & { by?: Period; partitions: numb
 );
 
 /** The cells of a partition, with the durations of cell `c` at `starts[c] .. ends[c]`. */
-function gatherCells(blocks: () => Iterable<CellTrips>): {
-  keys: Int32Array;
+function gatherCells(task: Task): {
+  keys: Texts;
   trips: Int32Array;
   starts: Int32Array;
   ends: Int32Array;
   durations: Float64Array;
 } {
   const [cells, cellOfTrip] = [new Dictionary(), new IntList()];
-  for (const { words } of blocks()) {
-    const view = viewOf(new Uint8Array(words.buffer, words.byteOffset, words.byteLength));
-    for (let at = 0; at < view.byteLength; at += 4 * WORDS) cellOfTrip.push(cells.intern(view, at, at + 8));
+  for (const block of task.blocks('trips')) {
+    for (let at = 0, view = viewOf(block); at < block.length; at += TRIP.bytes)
+      cellOfTrip.push(cells.intern(view, at, at + TRIP.duration.offset));
   }
   const starts = new Int32Array(cells.count + 1);
   for (let trip = 0; trip < cellOfTrip.length; trip++) starts[cellOfTrip.values[trip] + 1]++;
@@ -102,19 +95,13 @@ function gatherCells(blocks: () => Iterable<CellTrips>): {
   accumulate(starts);
   const [ends, durations] = [starts.slice(), new Float64Array(cellOfTrip.length)];
   let trip = 0;
-  for (const { words } of blocks()) {
-    const doubles = new Float64Array(words.buffer, words.byteOffset, words.length / 2);
-    for (let at = 1; at < doubles.length; at += 2, trip++) {
-      if (!Number.isNaN(doubles[at])) durations[ends[cellOfTrip.values[trip]]++] = doubles[at];
+  for (const block of task.blocks('trips')) {
+    for (let at = 0, view = viewOf(block); at < block.length; at += TRIP.bytes, trip++) {
+      const duration = TRIP.duration.get(view, at);
+      if (!Number.isNaN(duration)) durations[ends[cellOfTrip.values[trip]]++] = duration;
     }
   }
-  return {
-    keys: new Int32Array(cells.texts().bytes.buffer, 0, 2 * cells.count),
-    trips,
-    starts,
-    ends,
-    durations,
-  };
+  return { keys: cells.texts(), trips, starts, ends, durations };
 }
 
 export const writeFlows = kernel<
@@ -123,9 +110,7 @@ export const writeFlows = kernel<
 >(import.meta.url, 'writeFlows', ({ format, stations, by, minCount, tallies }) => {
   const names = Texts.from(stations);
   return (task) => {
-    const { keys, trips, starts, ends, durations } = gatherCells(() =>
-      unpackEach<CellTrips>(task.blocks('trips')),
-    );
+    const { keys, trips, starts, ends, durations } = gatherCells(task);
     const writer = new SortedWriter(task, format);
     const { key, row } = writer;
     const counts = { cells: 0, suppressed_cells: 0, suppressed_trips: 0 };
@@ -136,7 +121,8 @@ export const writeFlows = kernel<
         counts.suppressed_trips += count;
         return;
       }
-      const [period, route] = [keys[2 * cell], keys[2 * cell + 1]];
+      const period = TRIP.period.get(keys.view, keys.starts[cell]);
+      const route = TRIP.route.get(keys.view, keys.starts[cell]);
       key.number(period).integer(route >>> 0);
       if (by === 'day') row.date(period);
       else if (by) row.integer(period);

@@ -1,6 +1,5 @@
-import { pack, unpackEach } from '../../columns/block.js';
-import { mix } from '../../columns/bytes.js';
-import { DoubleList } from '../../columns/lists.js';
+import { ByteBuffer, mix, viewOf } from '../../columns/bytes.js';
+import { record } from '../../columns/record.js';
 import { sum } from '../../columns/sort.js';
 import { Texts } from '../../columns/texts.js';
 import { HOUR, SECOND } from '../../columns/time/units.js';
@@ -29,10 +28,8 @@ export interface Section {
   min_seconds: number;
 }
 
-/** Three numbers for each vehicle and pair of cameras: the pair, the vehicle's least time, and any car's or 0. */
-interface Passages {
-  values: Float64Array;
-}
+/** One for each vehicle and pair of cameras: the vehicle's least time, and any car's or 0. */
+const PASSAGE = record({ pair: 'float64', time: 'float64', possible: 'float64' });
 
 /** A car that takes longer has stopped on the way. */
 const LONGEST_DRIVE = 2 * HOUR;
@@ -62,7 +59,7 @@ export const listPassages = kernel<TrackParams & NetworkParams & { partitions: n
   (params) => {
     const network = new Network(params.roads, params.rule);
     return (task) => {
-      const lists = Array.from({ length: params.partitions }, () => new DoubleList());
+      const buffers = Array.from({ length: params.partitions }, () => new ByteBuffer());
       /** By pair, the later read of the vehicle's fastest passage. */
       const fastest = new Map<number, number>();
       const [rejects, from, to] = [new RejectLog(task, params.listRejects), newSighting(), newSighting()];
@@ -78,17 +75,18 @@ export const listPassages = kernel<TrackParams & NetworkParams & { partitions: n
               fastest.set(pair, at);
           }
           for (const [pair, at] of fastest) {
-            const list = lists[(mix(Math.floor(pair / MAX_CAMERAS)) >>> 0) % lists.length];
-            list.push(pair);
-            list.push(times[at] - times[at - 1]);
-            list.push(network.leastTime(sightingAt(tracks, at - 1, from), sightingAt(tracks, at, to)) || 0);
+            const buffer = buffers[(mix(Math.floor(pair / MAX_CAMERAS)) >>> 0) % buffers.length];
+            const possible = network.leastTime(sightingAt(tracks, at - 1, from), sightingAt(tracks, at, to));
+            const passage = buffer.extend(PASSAGE.bytes);
+            PASSAGE.pair.set(buffer.view, passage, pair);
+            PASSAGE.time.set(buffer.view, passage, times[at] - times[at - 1]);
+            PASSAGE.possible.set(buffer.view, passage, possible || 0);
           }
           fastest.clear();
         }
       }
-      lists.forEach(
-        (list, partition) =>
-          list.length > 0 && task.emit('passages', partition, pack<Passages>({ values: list.contents() })),
+      buffers.forEach(
+        (buffer, partition) => buffer.length > 0 && task.emit('passages', partition, [buffer.contents()]),
       );
       return { rejected: rejects.finish() };
     };
@@ -102,12 +100,13 @@ export const writeSections = kernel<{ format: RowFormat; names: string[]; minPla
     const texts = Texts.from(names);
     return (task) => {
       const byPair = new Map<number, { times: number[]; possible: number }>();
-      for (const { values } of unpackEach<Passages>(task.blocks('passages'))) {
-        for (let at = 0; at < values.length; at += 3) {
-          let section = byPair.get(values[at]);
-          if (!section) byPair.set(values[at], (section = { times: [], possible: Infinity }));
-          section.times.push(values[at + 1]);
-          section.possible = Math.min(section.possible, values[at + 2]);
+      for (const block of task.blocks('passages')) {
+        for (let at = 0, view = viewOf(block); at < block.length; at += PASSAGE.bytes) {
+          const pair = PASSAGE.pair.get(view, at);
+          let section = byPair.get(pair);
+          if (!section) byPair.set(pair, (section = { times: [], possible: Infinity }));
+          section.times.push(PASSAGE.time.get(view, at));
+          section.possible = Math.min(section.possible, PASSAGE.possible.get(view, at));
         }
       }
       const writer = new SortedWriter(task, format);

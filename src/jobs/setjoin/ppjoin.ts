@@ -1,6 +1,6 @@
 import { IntList } from '../../columns/lists.js';
 import type { Bounds } from './measure.js';
-import { POSTING, REST, type SelfIndex, SET, SIGNATURE, SIZE, storedPrefix } from './self-index.js';
+import { POSTING, type SelfIndex, storedPrefix } from './self-index.js';
 import { bitCount, compareSets, type Sets } from './sets.js';
 import { leastDifference, SUFFIX_DEPTH } from './suffix-filter.js';
 
@@ -86,23 +86,28 @@ export class PPJoin {
       const listEnd = lists[sets.tokens[at] + 1];
       let otherSize = 0;
       let required = 0;
-      for (let p = firstOfSize(postings, lists[sets.tokens[at]], listEnd, least); p < listEnd; p += POSTING) {
-        if (postings[p + SIZE] !== otherSize) {
-          otherSize = postings[p + SIZE];
+      for (
+        let p = firstOfSize(postings, lists[sets.tokens[at]], listEnd, least);
+        p < listEnd;
+        p += POSTING.width
+      ) {
+        if (postings[p + POSTING.size] !== otherSize) {
+          otherSize = postings[p + POSTING.size];
           if (otherSize > largest) break;
           required = bounds.required(size, otherSize);
           // The position filter. A pair first meets at its rarest common token, and can share no
           // more than what is left of either set. Larger sets only require more.
           if (end - at < required) break;
         }
-        if (postings[p + REST] < required) continue;
+        if (postings[p + POSTING.rest] < required) continue;
         // Each bit in which the signatures differ is a token that only one set has.
         const differing =
-          bitCount(low ^ postings[p + SIGNATURE]) + bitCount(high ^ postings[p + SIGNATURE + 1]);
+          bitCount(low ^ postings[p + POSTING.lowSignature]) +
+          bitCount(high ^ postings[p + POSTING.highSignature]);
         if (differing > size + otherSize - 2 * required) continue;
-        const other = postings[p + SET];
+        const other = postings[p + POSTING.set];
         if (areJoined?.(set, other)) {
-          p = this.endOfJoined(set, p, listEnd, areJoined) - POSTING;
+          p = this.endOfJoined(set, p, listEnd, areJoined) - POSTING.width;
           continue;
         }
         if (met[other] === probe) continue;
@@ -118,7 +123,7 @@ export class PPJoin {
             sets.tokens,
             at + 1,
             end,
-            otherEnd - postings[p + REST] + 1,
+            otherEnd - postings[p + POSTING.rest] + 1,
             otherEnd,
             required - 1,
             order === 0,
@@ -131,13 +136,13 @@ export class PPJoin {
   /** Where the postings of sets that are joined with this one end. The next probe gets there in one step. */
   private endOfJoined(set: number, from: number, listEnd: number, areJoined: AreJoined): number {
     const { postings } = this.index;
-    const runs = (this.runs ??= new Int32Array(postings.length / POSTING));
+    const runs = (this.runs ??= new Int32Array(postings.length / POSTING.width));
     let end = from;
-    do end += POSTING + runs[end / POSTING];
-    while (end < listEnd && areJoined(set, postings[end + SET]));
+    do end += POSTING.width + runs[end / POSTING.width];
+    while (end < listEnd && areJoined(set, postings[end + POSTING.set]));
     for (let p = from; p < end;) {
-      const next = p + POSTING + runs[p / POSTING];
-      runs[p / POSTING] = end - p - POSTING;
+      const next = p + POSTING.width + runs[p / POSTING.width];
+      runs[p / POSTING.width] = end - p - POSTING.width;
       p = next;
     }
     return end;
@@ -186,10 +191,10 @@ export class PPJoin {
 /** The length filter: the first posting of a set with at least this many tokens. */
 function firstOfSize(postings: Int32Array, start: number, end: number, size: number): number {
   let low = 0;
-  for (let high = ((end - start) / POSTING) | 0; low < high;) {
+  for (let high = ((end - start) / POSTING.width) | 0; low < high;) {
     const middle = (low + high) >>> 1;
-    if (postings[start + middle * POSTING + SIZE] < size) low = middle + 1;
+    if (postings[start + middle * POSTING.width + POSTING.size] < size) low = middle + 1;
     else high = middle;
   }
-  return start + low * POSTING;
+  return start + low * POSTING.width;
 }

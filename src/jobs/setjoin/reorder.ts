@@ -122,7 +122,10 @@ export const mergeAlike = kernel<JoinParams, { partition: number; indexBytes: nu
         0,
       );
       // Building takes about as much again as the sets themselves.
-      return { partition: task.partition, indexBytes: 4 * POSTING * prefixes + 2 * task.size('sets') };
+      return {
+        partition: task.partition,
+        indexBytes: Int32Array.BYTES_PER_ELEMENT * POSTING.width * prefixes + 2 * task.size('sets'),
+      };
     };
   },
 );

@@ -1,17 +1,13 @@
 import { bytesOf, copyBytes, viewOf } from '../../columns/bytes.js';
 import { IntList } from '../../columns/lists.js';
+import { tuple } from '../../columns/record.js';
 import { accumulate, groupByKey, sum } from '../../columns/sort.js';
 import { TextList } from '../../columns/texts.js';
 import type { Bounds } from './measure.js';
 import type { Sets } from './sets.js';
 
-/** The fields of a posting. */
-export const SIZE = 0;
-/** The tokens from this one to the end of the set: the paper's suffix length, plus one. */
-export const REST = 1;
-export const SET = 2;
-export const SIGNATURE = 3;
-export const POSTING = 5;
+/** `rest` counts the tokens from this one to the end of the set: the paper's suffix length, plus one. */
+export const POSTING = tuple('size', 'rest', 'set', 'lowSignature', 'highSignature');
 
 /**
  * The paper's self index: each set under the key (token, position, suffix length) for every token of
@@ -80,7 +76,7 @@ export function buildSelfIndex(parts: readonly Sets[], bounds: Bounds, selfJoin:
 
   const lists = new Int32Array(lastToken + 2);
   for (let set = 0; set < sizes.length; set++) {
-    for (let at = starts[set]; at < prefixEnds[set]; at++) lists[tokens[at] + 1] += POSTING;
+    for (let at = starts[set]; at < prefixEnds[set]; at++) lists[tokens[at] + 1] += POSTING.width;
   }
   accumulate(lists);
   const postings = new Int32Array(lists[lastToken + 1]);
@@ -88,12 +84,12 @@ export function buildSelfIndex(parts: readonly Sets[], bounds: Bounds, selfJoin:
   for (let set = 0; set < sizes.length; set++) {
     for (let at = starts[set]; at < prefixEnds[set]; at++) {
       const posting = next[tokens[at]];
-      next[tokens[at]] += POSTING;
-      postings[posting + SIZE] = sizes[set];
-      postings[posting + REST] = starts[set + 1] - at;
-      postings[posting + SET] = set;
-      postings[posting + SIGNATURE] = signatures[2 * set];
-      postings[posting + SIGNATURE + 1] = signatures[2 * set + 1];
+      next[tokens[at]] += POSTING.width;
+      postings[posting + POSTING.size] = sizes[set];
+      postings[posting + POSTING.rest] = starts[set + 1] - at;
+      postings[posting + POSTING.set] = set;
+      postings[posting + POSTING.lowSignature] = signatures[2 * set];
+      postings[posting + POSTING.highSignature] = signatures[2 * set + 1];
     }
   }
   return { ...sets, lists, postings };

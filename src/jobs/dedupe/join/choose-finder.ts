@@ -4,7 +4,7 @@ import type { Subspace } from './apriori.js';
 import type { Entries } from './entries.js';
 import { type Finder, treeFinder } from './finder.js';
 import { textJudgeOf, unlikenessOf } from './judge.js';
-import { Names, namesakeFinder } from '../namesakes.js';
+import { Names, namesakeFinder } from './namesakes.js';
 import { type Rule, strideOf } from './rule.js';
 import { textFinder } from './text-finder.js';
 
@@ -40,14 +40,8 @@ function namesToSearchBy(
   own: Entries,
   components?: Components,
 ): Names | undefined {
-  const [
-    pairs,
-    stride,
-    {
-      first,
-      records: { values },
-    },
-  ] = [samplePairs(own), strideOf(rule), own];
+  const [pairs, stride] = [samplePairs(own), strideOf(rule)];
+  const [{ first }, { values }] = [own, own.records];
   const areNear = ([a, b]: number[]): boolean =>
     axes.every(
       (axis) => Math.abs(values[stride * first[a] + axis] - values[stride * first[b] + axis]) <= reach,

@@ -5,7 +5,7 @@ import type { Entries } from './entries.js';
 import { type Rule, strideOf } from './rule.js';
 import { nsksa } from '../tree/nsksa.js';
 import { newPoints, type Points } from '../tree/points.js';
-import { CHILDREN, CHILDREN_END, END, NODE, RTree, START, type Visitor } from '../tree/r-tree.js';
+import { NODE, RTree, type Visitor } from '../tree/r-tree.js';
 
 /**
  * Proposes pairs of a cell's own entries and `others`, which may be those same entries. It proposes each
@@ -40,16 +40,16 @@ export function project(
 /** Gives the component that all of a node's entries are in, or -1 while they are in several. */
 function componentOfNodes(tree: RTree, components: Components): (node: number) => number {
   const { nodes, order } = tree;
-  const isWhole = new Uint8Array(nodes.length / NODE);
+  const isWhole = new Uint8Array(nodes.length / NODE.width);
   return function componentOf(node): number {
-    const at = NODE * node;
-    const root = components.rootOf(order[nodes[at + START]]);
+    const at = NODE.width * node;
+    const root = components.rootOf(order[nodes[at + NODE.start]]);
     if (isWhole[node]) return root;
     if (tree.isLeaf(node)) {
-      for (let point = nodes[at + START]; point < nodes[at + END]; point++)
+      for (let point = nodes[at + NODE.start]; point < nodes[at + NODE.end]; point++)
         if (components.rootOf(order[point]) !== root) return -1;
     }
-    for (let child = nodes[at + CHILDREN]; child < nodes[at + CHILDREN_END]; child++)
+    for (let child = nodes[at + NODE.children]; child < nodes[at + NODE.childrenEnd]; child++)
       if (componentOf(child) !== root) return -1;
     isWhole[node] = 1;
     return root;

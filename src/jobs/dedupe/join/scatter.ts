@@ -15,9 +15,6 @@ export interface ScatterParams {
   readonly onlyGuests: boolean;
 }
 
-/** The size of a node in `assembly/cuts.ts`. */
-const NODE_BYTES = 32;
-
 /** Finds the cells of one piece's records. */
 class Router {
   readonly guests = new IntList();
@@ -64,7 +61,7 @@ class Router {
     wasm.reset();
     const values = copyIn(bytesOf(this.values)).byteOffset;
     const hashes = copyIn(bytesOf(new Float64Array(this.hashes))).byteOffset;
-    const [nodes, cells, isNear] = [wasm.allocate(NODE_BYTES * axes.length), newInts(count), newBytes(count)];
+    const [nodes, cells, isNear] = [wasm.newCuts(axes.length), newInts(count), newBytes(count)];
     axes.forEach((axis, node) => {
       const column = axis < stride ? [values + 8 * axis, 8 * stride] : [hashes, 8];
       wasm.setCut(nodes, node, cuts[node], margins[node], ...column, sides[2 * node], sides[2 * node + 1]);

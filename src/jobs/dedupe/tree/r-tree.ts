@@ -1,14 +1,11 @@
+import { tuple } from '../../../columns/record.js';
 import { intsAt, newInts, useCallbacks, wasm } from '../../../columns/workspace.js';
 import type { Divide, Points } from './points.js';
 
 // The tree is built in `assembly/r-tree.ts`, and searched in `assembly/addr.ts`.
 
-/** The fields of a node. Its points are `order[START .. END]`, and its children `CHILDREN .. CHILDREN_END`. */
-export const START = 0;
-export const END = 1;
-export const CHILDREN = 2;
-export const CHILDREN_END = 3;
-export const NODE = 5;
+/** As there. A node's points are `order[start .. end]`, and its children `children .. childrenEnd`. */
+export const NODE = tuple('start', 'end', 'children', 'childrenEnd', 'axis');
 
 export interface Visitor {
   /** Gets each pair within reach once, by the numbers that the points were given with. */
@@ -24,7 +21,7 @@ export class RTree {
 
   /** Without `divide`, it is built by sort-tile packing. */
   constructor({ values, count, dimensions }: Points, reach: number, divide?: Divide) {
-    const [order, nodes] = [newInts(count), newInts(2 * NODE * (count + 1))];
+    const [order, nodes] = [newInts(count), newInts(2 * NODE.width * (count + 1))];
     useCallbacks({
       divide(start, end, at) {
         const ends = divide!(order, start, end);
@@ -41,11 +38,11 @@ export class RTree {
       order.byteOffset,
       nodes.byteOffset,
     );
-    [this.order, this.nodes] = [order, nodes.subarray(0, NODE * total)];
+    [this.order, this.nodes] = [order, nodes.subarray(0, NODE.width * total)];
   }
 
   isLeaf(node: number): boolean {
-    return this.nodes[NODE * node + CHILDREN] === this.nodes[NODE * node + CHILDREN_END];
+    return this.nodes[NODE.width * node + NODE.children] === this.nodes[NODE.width * node + NODE.childrenEnd];
   }
 
   /** Finds the pairs among its points. Returns how many it compared. */

@@ -1,6 +1,6 @@
 import { pack } from '../../../columns/block.js';
 import { IntList } from '../../../columns/lists.js';
-import { groupsOf } from '../../../columns/sort.js';
+import { clamp, groupsOf, pick } from '../../../columns/sort.js';
 import { TextList, type Texts } from '../../../columns/texts.js';
 import type { Task } from '../../../engine/engine.js';
 import { similarity } from '../../setjoin/measure.js';
@@ -19,28 +19,13 @@ export interface Pairs {
 export const similarityOf = ({ shared, sizesA, sizesB }: Pairs, pair: number): number =>
   similarity('jaccard', shared[pair], sizesA[pair], sizesB[pair]);
 
-class PairList {
-  private readonly texts = [new TextList(), new TextList()];
-  private readonly numbers = [new IntList(), new IntList(), new IntList()];
-
-  get count(): number {
-    return this.texts[0].count;
-  }
-
-  add(a: Texts, cardA: number, sizeA: number, b: Texts, cardB: number, sizeB: number, shared: number): void {
-    this.texts[0].addFrom(a, cardA);
-    this.texts[1].addFrom(b, cardB);
-    this.numbers[0].push(shared);
-    this.numbers[1].push(sizeA);
-    this.numbers[2].push(sizeB);
-  }
-
-  pairs(): Pairs {
-    const [a, b] = this.texts.map((list) => list.texts());
-    const [shared, sizesA, sizesB] = this.numbers.map((list) => list.contents());
-    return { a, b, shared, sizesA, sizesB };
-  }
-}
+const noPairs = (): Record<'a' | 'b', TextList> & Record<'shared' | 'sizesA' | 'sizesB', IntList> => ({
+  a: new TextList(),
+  b: new TextList(),
+  shared: new IntList(),
+  sizesA: new IntList(),
+  sizesB: new IntList(),
+});
 
 export interface PairRouting {
   readonly partitions: number;
@@ -50,7 +35,7 @@ export interface PairRouting {
 
 /** Sends pairs to their partitions, a bounded number at a time. */
 export class PairSender {
-  private list = new PairList();
+  private waiting = noPairs();
 
   constructor(
     private readonly task: Task,
@@ -58,29 +43,34 @@ export class PairSender {
   ) {}
 
   add(a: Texts, cardA: number, sizeA: number, b: Texts, cardB: number, sizeB: number, shared: number): void {
-    if (this.routing.toRanking || a.compare(cardA, b, cardB) < 0)
-      this.list.add(a, cardA, sizeA, b, cardB, sizeB, shared);
-    else this.list.add(b, cardB, sizeB, a, cardA, sizeA, shared);
-    if (this.list.count > Math.min(2 ** 18, Math.max(2 ** 12, this.task.memory / 512))) this.flush();
+    if (!this.routing.toRanking && a.compare(cardA, b, cardB) > 0)
+      return this.add(b, cardB, sizeB, a, cardA, sizeA, shared);
+    const { waiting } = this;
+    waiting.a.addFrom(a, cardA);
+    waiting.b.addFrom(b, cardB);
+    waiting.shared.push(shared);
+    waiting.sizesA.push(sizeA);
+    waiting.sizesB.push(sizeB);
+    if (waiting.a.count > clamp(this.task.memory / 512, 2 ** 12, 2 ** 18)) this.flush();
   }
 
   flush(): void {
-    const { a, b, shared, sizesA, sizesB } = this.list.pairs();
+    const { waiting } = this;
+    const [a, b, shared] = [waiting.a.texts(), waiting.b.texts(), waiting.shared.contents()];
     const { partitions, toRanking } = this.routing;
     const partitionOf = shared.map(
       (_, pair) => ((a.hash(pair) ^ (toRanking ? 0 : b.hash(pair))) >>> 12) % partitions,
     );
     for (const [partition, chosen] of groupsOf(partitionOf, partitions)) {
-      const pick = (column: Int32Array): Int32Array => chosen.map((pair) => column[pair]);
       const block = {
         a: a.pick(chosen),
         b: b.pick(chosen),
-        shared: pick(shared),
-        sizesA: pick(sizesA),
-        sizesB: pick(sizesB),
+        shared: pick(shared, chosen),
+        sizesA: pick(waiting.sizesA.values, chosen),
+        sizesB: pick(waiting.sizesB.values, chosen),
       };
       this.task.emit(PAIRS, partition, pack<Pairs>(block));
     }
-    this.list = new PairList();
+    this.waiting = noPairs();
   }
 }

@@ -1,5 +1,6 @@
 import { mix } from '../../../columns/bytes.js';
 import { IntList } from '../../../columns/lists.js';
+import { tuple } from '../../../columns/record.js';
 import { accumulate, sortNumbers } from '../../../columns/sort.js';
 import { SECOND } from '../../../columns/time/units.js';
 import { busynessOf, pickRarest, placeOf } from './rarity.js';
@@ -9,14 +10,11 @@ import { copiesFrom, type MatchRule, type Rides } from './rides.js';
 // any n - k + 1 of them. So each card's rarest rides are indexed, and all rides look them up. Rides
 // within a tolerance have no common order, which the two-sided filter of `setjoin` would need.
 
-/** The fields of a posting. It holds all that a lookup tests, since fetching the ride would miss the cache. */
-export const CELL = 0;
-export const SIZE = 1;
-export const TICKS = 2;
-export const CARD = 3;
-/** The count of copies, above two bits that say which times are to be ignored. */
-export const COPIES = 4;
-export const POSTING = 5;
+/**
+ * A posting holds all that a lookup tests, since fetching the ride would miss the cache. `copies` is their
+ * count, above two bits that say which times are to be ignored.
+ */
+export const POSTING = tuple('cell', 'size', 'ticks', 'card', 'copies');
 
 export const NO_ENTRY = 1;
 export const NO_EXIT = 2;
@@ -90,11 +88,13 @@ export function choosePrefixes(
     const time = (byExit ? rides.exits : rides.entries)[ride];
     const last = Math.floor((time + rule.tolerance) / grid.cellWidth);
     for (let step = Math.floor((time - rule.tolerance) / grid.cellWidth); step <= last; step++) {
-      postings.push(cellOf(rides.routes[ride], step, byExit));
-      postings.push(sizes[card]);
-      postings.push(grid.ticks(rides, ride));
-      postings.push(card);
-      postings.push((copies << 2) | timesToIgnore(rule, rides, ride, byExit));
+      const p = postings.extend(POSTING.width);
+      const { values } = postings;
+      values[p + POSTING.cell] = cellOf(rides.routes[ride], step, byExit);
+      values[p + POSTING.size] = sizes[card];
+      values[p + POSTING.ticks] = grid.ticks(rides, ride);
+      values[p + POSTING.card] = card;
+      values[p + POSTING.copies] = (copies << 2) | timesToIgnore(rule, rides, ride, byExit);
     }
   };
   for (let card = 0; card < cards.count; card++) {
@@ -124,13 +124,13 @@ export function choosePrefixes(
 
 function byRange(unsorted: Int32Array): Pick<Prefixes, 'postings' | 'ranges'> {
   const ranges = new Int32Array(2 ** RANGE_BITS + 1);
-  for (let p = 0; p < unsorted.length; p += POSTING)
-    ranges[(unsorted[p + CELL] >>> (32 - RANGE_BITS)) + 1] += POSTING;
+  for (let p = 0; p < unsorted.length; p += POSTING.width)
+    ranges[(unsorted[p + POSTING.cell] >>> (32 - RANGE_BITS)) + 1] += POSTING.width;
   accumulate(ranges);
   const [postings, next] = [new Int32Array(unsorted.length), ranges.slice()];
-  for (let p = 0; p < unsorted.length; p += POSTING) {
-    const to = (next[unsorted[p + CELL] >>> (32 - RANGE_BITS)] += POSTING) - POSTING;
-    for (let field = 0; field < POSTING; field++) postings[to + field] = unsorted[p + field];
+  for (let p = 0; p < unsorted.length; p += POSTING.width) {
+    const to = (next[unsorted[p + POSTING.cell] >>> (32 - RANGE_BITS)] += POSTING.width) - POSTING.width;
+    for (let field = 0; field < POSTING.width; field++) postings[to + field] = unsorted[p + field];
   }
   return { postings, ranges };
 }

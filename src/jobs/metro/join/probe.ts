@@ -1,22 +1,10 @@
 import { IntList } from '../../../columns/lists.js';
-import {
-  CARD,
-  CELL,
-  cellOf,
-  COPIES,
-  Grid,
-  NO_ENTRY,
-  NO_EXIT,
-  POSTING,
-  SIZE,
-  TICKS,
-  timesToIgnore,
-} from './prefixes.js';
-import { CARD_FIELDS, PART, type RideIndex, RIDES, UNINDEXED } from './ride-index.js';
+import { tuple } from '../../../columns/record.js';
+import { cellOf, Grid, NO_ENTRY, NO_EXIT, POSTING, timesToIgnore } from './prefixes.js';
+import { INDEXED_CARD, type RideIndex } from './ride-index.js';
 import { copiesFrom, type MatchRule, type Rides } from './rides.js';
 
-/** The fields of a lookup. */
-const [HASH, RIDE, RIDE_COPIES, FROM, TO, LOOKUP] = [0, 1, 2, 3, 4, 5];
+const LOOKUP = tuple('cell', 'ride', 'copies', 'from', 'to');
 
 /** A ride, with its copies, and the postings that it must be tested against. */
 export interface Lookup {
@@ -50,28 +38,30 @@ export class RideProbe {
     private readonly parts: readonly Rides[],
     private readonly rule: MatchRule,
   ) {
-    this.hits = new Int32Array(index.cards.length / CARD_FIELDS);
+    this.hits = new Int32Array(index.cards.length / INDEXED_CARD.width);
     this.grid = new Grid(rule);
   }
 
   sizeOf(indexed: number): number {
-    return this.index.cards[CARD_FIELDS * indexed + RIDES];
+    return this.index.cards[INDEXED_CARD.width * indexed + INDEXED_CARD.rides];
   }
 
   ridesOf(indexed: number): Rides {
-    return this.parts[this.index.cards[CARD_FIELDS * indexed + PART]];
+    return this.parts[this.index.cards[INDEXED_CARD.width * indexed + INDEXED_CARD.part]];
   }
 
   /** The card's number within `ridesOf`. */
   cardOf(indexed: number): number {
-    return indexed - this.index.firstCards[this.index.cards[CARD_FIELDS * indexed + PART]];
+    return (
+      indexed - this.index.firstCards[this.index.cards[INDEXED_CARD.width * indexed + INDEXED_CARD.part]]
+    );
   }
 
   /** The most that the card last probed can share with one that it met. */
   mostShared(indexed: number): number {
     return Math.min(
       this.sizeOf(indexed),
-      this.hits[indexed] + this.index.cards[CARD_FIELDS * indexed + UNINDEXED],
+      this.hits[indexed] + this.index.cards[INDEXED_CARD.width * indexed + INDEXED_CARD.unindexed],
     );
   }
 
@@ -89,14 +79,14 @@ export class RideProbe {
     const found: Lookup[] = [];
     for (const byExit of this.rule.lacksEntries ? [false, true] : [false]) {
       const count = this.locate(rides, card, byExit);
-      for (let i = 0, { lookups } = this; i < count; i += LOOKUP) {
+      for (let i = 0, { lookups } = this; i < count; i += LOOKUP.width) {
         found.push({
-          cell: lookups[i + HASH],
-          copies: lookups[i + RIDE_COPIES],
-          from: lookups[i + FROM],
-          length: (lookups[i + TO] - lookups[i + FROM]) / POSTING,
-          ticks: this.grid.ticks(rides, lookups[i + RIDE]),
-          ignored: timesToIgnore(this.rule, rides, lookups[i + RIDE], byExit),
+          cell: lookups[i + LOOKUP.cell],
+          copies: lookups[i + LOOKUP.copies],
+          from: lookups[i + LOOKUP.from],
+          length: (lookups[i + LOOKUP.to] - lookups[i + LOOKUP.from]) / POSTING.width,
+          ticks: this.grid.ticks(rides, lookups[i + LOOKUP.ride]),
+          ignored: timesToIgnore(this.rule, rides, lookups[i + LOOKUP.ride], byExit),
           byExit,
         });
       }
@@ -105,13 +95,13 @@ export class RideProbe {
   }
 
   postingsOf({ cell, from, length }: Lookup): Int32Array {
-    return Int32Array.from({ length }, (_, i) => from + POSTING * i).filter(
-      (posting) => this.index.postings[posting + CELL] === cell,
+    return Int32Array.from({ length }, (_, i) => from + POSTING.width * i).filter(
+      (posting) => this.index.postings[posting + POSTING.cell] === cell,
     );
   }
 
   cardAt(posting: number): number {
-    return this.index.postings[posting + CARD];
+    return this.index.postings[posting + POSTING.card];
   }
 
   mayMatch({ ticks, ignored, byExit }: Lookup, posting: number): boolean {
@@ -119,8 +109,8 @@ export class RideProbe {
     return areClose(
       this.grid.reach,
       ticks,
-      postings[posting + TICKS],
-      ignored | postings[posting + COPIES],
+      postings[posting + POSTING.ticks],
+      ignored | postings[posting + POSTING.copies],
       byExit,
     );
   }
@@ -134,38 +124,40 @@ export class RideProbe {
     const times = byExit ? rides.exits : rides.entries;
     const start = rides.starts[card];
     const end = rides.starts[card + 1];
-    if (this.lookups.length < LOOKUP * (end - start))
-      this.lookups = new Int32Array(2 * LOOKUP * (end - start));
+    if (this.lookups.length < LOOKUP.width * (end - start))
+      this.lookups = new Int32Array(2 * LOOKUP.width * (end - start));
     const { lookups } = this;
     const { cellWidth } = this.grid;
     let all = 0;
     for (let ride = start, copies: number; ride < end; ride += copies) {
       copies = copiesFrom(rides, ride, end);
       if (Number.isNaN(times[ride])) continue;
-      lookups[all + HASH] = cellOf(rides.routes[ride], Math.floor(times[ride] / cellWidth), byExit);
-      lookups[all + RIDE] = ride;
-      lookups[all + RIDE_COPIES] = copies;
-      all += LOOKUP;
+      lookups[all + LOOKUP.cell] = cellOf(rides.routes[ride], Math.floor(times[ride] / cellWidth), byExit);
+      lookups[all + LOOKUP.ride] = ride;
+      lookups[all + LOOKUP.copies] = copies;
+      all += LOOKUP.width;
     }
     let kept = 0;
-    for (let i = 0; i < all; i += LOOKUP) {
-      lookups[i + FROM] = (occupied[lookups[i + HASH] >>> shift] >>> lookups[i + HASH]) & 1;
+    for (let i = 0; i < all; i += LOOKUP.width) {
+      lookups[i + LOOKUP.from] =
+        (occupied[lookups[i + LOOKUP.cell] >>> shift] >>> lookups[i + LOOKUP.cell]) & 1;
     }
-    for (let i = 0; i < all; i += LOOKUP) {
-      lookups[kept + HASH] = lookups[i + HASH];
-      lookups[kept + RIDE] = lookups[i + RIDE];
-      lookups[kept + RIDE_COPIES] = lookups[i + RIDE_COPIES];
-      kept += LOOKUP * lookups[i + FROM];
+    for (let i = 0; i < all; i += LOOKUP.width) {
+      lookups[kept + LOOKUP.cell] = lookups[i + LOOKUP.cell];
+      lookups[kept + LOOKUP.ride] = lookups[i + LOOKUP.ride];
+      lookups[kept + LOOKUP.copies] = lookups[i + LOOKUP.copies];
+      kept += LOOKUP.width * lookups[i + LOOKUP.from];
     }
-    for (let i = 0; i < kept; i += LOOKUP) {
-      const bucket = lookups[i + HASH] >>> shift;
-      lookups[i + FROM] = buckets[bucket];
-      lookups[i + TO] = buckets[bucket + 1];
+    for (let i = 0; i < kept; i += LOOKUP.width) {
+      const bucket = lookups[i + LOOKUP.cell] >>> shift;
+      lookups[i + LOOKUP.from] = buckets[bucket];
+      lookups[i + LOOKUP.to] = buckets[bucket + 1];
     }
-    for (let i = 0; i < kept; i += LOOKUP) {
+    for (let i = 0; i < kept; i += LOOKUP.width) {
       // A set bit means that the bucket is not empty. Passing over a stranger at its head fetches it.
-      lookups[i + FROM] +=
-        POSTING * Math.min(1, (postings[lookups[i + FROM] + CELL] ^ lookups[i + HASH]) >>> 0);
+      lookups[i + LOOKUP.from] +=
+        POSTING.width *
+        Math.min(1, (postings[lookups[i + LOOKUP.from] + POSTING.cell] ^ lookups[i + LOOKUP.cell]) >>> 0);
     }
     return kept;
   }
@@ -173,20 +165,29 @@ export class RideProbe {
   private meet(rides: Rides, count: number, least: number, most: number, byExit: boolean): void {
     const { met, hits, rule, grid, lookups } = this;
     const { postings } = this.index;
-    for (let i = 0; i < count; i += LOOKUP) {
-      const cell = lookups[i + HASH];
-      const ticks = grid.ticks(rides, lookups[i + RIDE]);
-      const ownIgnored = timesToIgnore(rule, rides, lookups[i + RIDE], byExit);
-      for (let p = lookups[i + FROM]; p < lookups[i + TO]; p += POSTING) {
-        const size = postings[p + SIZE];
-        if (((postings[p + CELL] ^ cell) | ((size - least) >> 31) | ((most - size) >> 31)) !== 0) continue;
-        if (!areClose(grid.reach, ticks, postings[p + TICKS], ownIgnored | postings[p + COPIES], byExit))
+    for (let i = 0; i < count; i += LOOKUP.width) {
+      const cell = lookups[i + LOOKUP.cell];
+      const ticks = grid.ticks(rides, lookups[i + LOOKUP.ride]);
+      const ownIgnored = timesToIgnore(rule, rides, lookups[i + LOOKUP.ride], byExit);
+      for (let p = lookups[i + LOOKUP.from]; p < lookups[i + LOOKUP.to]; p += POSTING.width) {
+        const size = postings[p + POSTING.size];
+        if (((postings[p + POSTING.cell] ^ cell) | ((size - least) >> 31) | ((most - size) >> 31)) !== 0)
           continue;
-        const other = postings[p + CARD];
+        if (
+          !areClose(
+            grid.reach,
+            ticks,
+            postings[p + POSTING.ticks],
+            ownIgnored | postings[p + POSTING.copies],
+            byExit,
+          )
+        )
+          continue;
+        const other = postings[p + POSTING.card];
         if (hits[other] === 0) met.push(other);
         hits[other] = Math.min(
           size,
-          hits[other] + Math.min(lookups[i + RIDE_COPIES], postings[p + COPIES] >> 2),
+          hits[other] + Math.min(lookups[i + LOOKUP.copies], postings[p + POSTING.copies] >> 2),
         );
       }
     }

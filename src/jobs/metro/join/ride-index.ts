@@ -1,11 +1,8 @@
+import { tuple } from '../../../columns/record.js';
 import { accumulate, sum } from '../../../columns/sort.js';
-import { CARD, CELL, POSTING, type Prefixes, RANGE_BITS } from './prefixes.js';
+import { POSTING, type Prefixes, RANGE_BITS } from './prefixes.js';
 
-/** The fields of an indexed card. */
-export const RIDES = 0;
-export const UNINDEXED = 1;
-export const PART = 2;
-export const CARD_FIELDS = 3;
+export const INDEXED_CARD = tuple('rides', 'unindexed', 'part');
 
 /** The prefixes of several partitions ("parts"), hashed by route and time. Cards are numbered through. */
 export interface RideIndex {
@@ -24,7 +21,7 @@ export const indexBytes = (prefixBytes: number): number => Math.ceil(1.5 * prefi
 
 export function buildRideIndex(parts: readonly Prefixes[]): RideIndex {
   const postings = new Int32Array(sum(parts.map((part) => part.postings.length)));
-  const bucketBits = Math.max(RANGE_BITS, Math.ceil(Math.log2(postings.length / POSTING / 4)));
+  const bucketBits = Math.max(RANGE_BITS, Math.ceil(Math.log2(postings.length / POSTING.width / 4)));
   const index = {
     ...listCards(parts),
     occupied: new Int32Array(2 ** bucketBits),
@@ -42,10 +39,10 @@ export function buildRideIndex(parts: readonly Prefixes[]): RideIndex {
 }
 
 function mark({ occupied, buckets, shift }: RideIndex, { postings, ranges }: Prefixes, range: number): void {
-  for (let p = ranges[range]; p < ranges[range + 1]; p += POSTING) {
-    const cell = postings[p + CELL];
+  for (let p = ranges[range]; p < ranges[range + 1]; p += POSTING.width) {
+    const cell = postings[p + POSTING.cell];
     occupied[cell >>> shift] |= 1 << cell;
-    buckets[(cell >>> shift) + 2] += POSTING;
+    buckets[(cell >>> shift) + 2] += POSTING.width;
   }
 }
 
@@ -55,22 +52,23 @@ function fill(
   range: number,
   firstCard: number,
 ): void {
-  for (let p = ranges[range]; p < ranges[range + 1]; p += POSTING) {
-    const to = (buckets[(postings[p + CELL] >>> shift) + 1] += POSTING) - POSTING;
-    for (let field = 0; field < POSTING; field++) all[to + field] = postings[p + field];
-    all[to + CARD] += firstCard;
+  for (let p = ranges[range]; p < ranges[range + 1]; p += POSTING.width) {
+    const to = (buckets[(postings[p + POSTING.cell] >>> shift) + 1] += POSTING.width) - POSTING.width;
+    for (let field = 0; field < POSTING.width; field++) all[to + field] = postings[p + field];
+    all[to + POSTING.card] += firstCard;
   }
 }
 
 function listCards(parts: readonly Prefixes[]): Pick<RideIndex, 'cards' | 'firstCards'> {
   const firstCards = Int32Array.of(0, ...parts.map((part) => part.sizes.length));
   accumulate(firstCards);
-  const cards = new Int32Array(CARD_FIELDS * firstCards[parts.length]);
+  const cards = new Int32Array(INDEXED_CARD.width * firstCards[parts.length]);
   parts.forEach(({ sizes, unindexed }, part) => {
-    for (let card = 0, at = CARD_FIELDS * firstCards[part]; card < sizes.length; card++, at += CARD_FIELDS) {
-      cards[at + RIDES] = sizes[card];
-      cards[at + UNINDEXED] = unindexed[card];
-      cards[at + PART] = part;
+    for (let card = 0; card < sizes.length; card++) {
+      const at = INDEXED_CARD.width * (firstCards[part] + card);
+      cards[at + INDEXED_CARD.rides] = sizes[card];
+      cards[at + INDEXED_CARD.unindexed] = unindexed[card];
+      cards[at + INDEXED_CARD.part] = part;
     }
   });
   return { cards, firstCards };

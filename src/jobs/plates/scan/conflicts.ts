@@ -1,6 +1,8 @@
 import { pack } from '../../../columns/block.js';
-import { viewOf } from '../../../columns/bytes.js';
+import { ByteBuffer, viewOf } from '../../../columns/bytes.js';
 import { IntList } from '../../../columns/lists.js';
+import { record } from '../../../columns/record.js';
+import { pick } from '../../../columns/sort.js';
 import { TextList, type Texts } from '../../../columns/texts.js';
 import { kernel } from '../../../engine/engine.js';
 import { RejectLog, type Tally } from '../../../table/rejects.js';
@@ -12,9 +14,13 @@ import { type CameraTally, hourOf } from '../verdicts/cameras.js';
 import { newSighting, sightingAt, type Tracks } from './tracks.js';
 import { readTracks, type TrackParams } from './vehicles.js';
 
-export interface CheckedTracks extends Tracks {
-  /** Two numbers a conflict: its vehicle, and the later of its reads. */
-  conflicts: Int32Array;
+interface Conflicts {
+  /** By conflict: its vehicle, and the later of its reads. */
+  vehicleOf: Int32Array;
+  laterReadOf: Int32Array;
+}
+
+export interface CheckedTracks extends Tracks, Conflicts {
   /** Two a conflict, if reads have ids. */
   ids: Texts;
 }
@@ -24,15 +30,18 @@ export interface NetworkParams {
   readonly rule: Rule;
 }
 
+/** A conflict, as it counts against its two cameras. */
+const HIT = record({ vehicle: 'int32', from: 'int32', to: 'int32', hour: 'int32' });
+
 interface Survey {
   readonly rejected: Tally;
   readonly vehicles: number;
   /** Those in which there are reads. */
   readonly hours: Set<number>;
-  /** Two numbers a camera: its own, and how many vehicles it saw. */
-  readonly seen: Int32Array;
-  /** Four numbers a conflict, repeats aside: its vehicle, its two cameras, and its hour. */
-  readonly hits: Int32Array;
+  /** The cameras that saw vehicles, and how many each saw. */
+  readonly seen: { cameras: Int32Array; counts: Int32Array };
+  /** Repeats aside. */
+  readonly hits: Uint8Array;
   /** The least position of each hash that stands for a camera in those. */
   readonly places: Map<number, string>;
 }
@@ -59,27 +68,26 @@ class SeenCounter {
     }
   }
 
-  take(): Int32Array {
-    const seen = Int32Array.from(
-      [...this.touched.contents()].flatMap((slot) => [slot - PLACE_HASHES, this.counts[slot]]),
-    );
-    for (const slot of this.touched.contents()) this.counts[slot] = 0;
+  take(): Survey['seen'] {
+    const slots = this.touched.contents();
+    const seen = { cameras: slots.map((slot) => slot - PLACE_HASHES), counts: pick(this.counts, slots) };
+    for (const slot of slots) this.counts[slot] = 0;
     this.touched.length = 0;
     return seen;
   }
 }
 
-function conflictsIn(network: Network, tracks: Tracks): Int32Array {
+function conflictsIn(network: Network, tracks: Tracks): Conflicts {
   const { starts } = tracks;
-  const [conflicts, from, to] = [new IntList(), newSighting(), newSighting()];
+  const [vehicles, reads, from, to] = [new IntList(), new IntList(), newSighting(), newSighting()];
   for (let vehicle = 0; vehicle + 1 < starts.length; vehicle++) {
     for (let at = starts[vehicle] + 1; at < starts[vehicle + 1]; at++) {
       if (!network.conflicts(sightingAt(tracks, at - 1, from), sightingAt(tracks, at, to))) continue;
-      conflicts.push(vehicle);
-      conflicts.push(at);
+      vehicles.push(vehicle);
+      reads.push(at);
     }
   }
-  return conflicts.contents();
+  return { vehicleOf: vehicles.contents(), laterReadOf: reads.contents() };
 }
 
 /** A plate with more conflicts is on a crowd of cars, or is no plate, and a sample shows as much as all. */
@@ -87,12 +95,12 @@ const CROWD = 10_000;
 const SAMPLE = 2000;
 
 /** Each vehicle that has conflicts, which are `first .. end`. Every `step`th of them is weighed. */
-export function* suspectsIn(
-  conflicts: Int32Array,
-): Generator<{ vehicle: number; first: number; end: number; step: number }> {
-  for (let first = 0, end = 0; 2 * first < conflicts.length; first = end) {
-    const vehicle = conflicts[2 * first];
-    while (2 * end < conflicts.length && conflicts[2 * end] === vehicle) end++;
+export function* suspectsIn({
+  vehicleOf,
+}: Conflicts): Generator<{ vehicle: number; first: number; end: number; step: number }> {
+  for (let first = 0, end = 0; first < vehicleOf.length; first = end) {
+    const vehicle = vehicleOf[first];
+    while (end < vehicleOf.length && vehicleOf[end] === vehicle) end++;
     yield { vehicle, first, end, step: end - first > CROWD ? Math.ceil((end - first) / SAMPLE) : 1 };
   }
 }
@@ -104,7 +112,7 @@ export const findConflicts = kernel<TrackParams & NetworkParams, Survey>(
   (params) => {
     const [network, counter] = [new Network(params.roads, params.rule), new SeenCounter(params.names.length)];
     return (task) => {
-      const [hits, places] = [new IntList(), new Map<number, string>()];
+      const [hits, places] = [new ByteBuffer(), new Map<number, string>()];
       const [hours, rejects] = [new Set<number>(), new RejectLog(task, params.listRejects)];
       let vehicles = 0;
       for (const { tracks, ids: allIds } of readTracks(task, params, rejects)) {
@@ -113,23 +121,32 @@ export const findConflicts = kernel<TrackParams & NetworkParams, Survey>(
           counter.addVehicle(cameras, starts[vehicle], starts[vehicle + 1]);
         const [conflicts, ids, view] = [conflictsIn(network, tracks), new TextList(), viewOf(allBytes())];
         addHours(hours, tracks.times);
-        for (let i = 1; allIds && i < conflicts.length; i += 2) {
-          for (let read = conflicts[i] - 1; read <= conflicts[i]; read++)
-            ids.add(view, allIds.starts[read], allIds.ends[read]);
+        for (const later of allIds ? conflicts.laterReadOf : []) {
+          for (let read = later - 1; read <= later; read++)
+            ids.add(view, allIds!.starts[read], allIds!.ends[read]);
         }
         const pairs = new Set<number>();
         for (const { vehicle, first, end, step } of suspectsIn(conflicts)) {
-          for (let conflict = first; conflict < end; conflict += step) {
-            const at = conflicts[2 * conflict + 1];
+          for (let conflict = first, lastHour = NaN; conflict < end; conflict += step) {
+            const at = conflicts.laterReadOf[conflict];
             for (const read of [at - 1, at])
               if (cameras[read] < 0) notePlace(places, cameras[read], placeOf([], sightingAt(tracks, read)));
             const hour = hourOf(tracks.times[at]);
-            if (conflict === first || hour !== hits.values[hits.length - 1]) pairs.clear();
-            if (pairs.size < pairs.add(cameras[at - 1] * 2 ** 22 + cameras[at]).size)
-              for (const value of [vehicles + vehicle, cameras[at - 1], cameras[at], hour]) hits.push(value);
+            if (hour !== lastHour) pairs.clear();
+            lastHour = hour;
+            if (pairs.size === pairs.add(cameras[at - 1] * 2 ** 22 + cameras[at]).size) continue;
+            const hit = hits.extend(HIT.bytes);
+            HIT.vehicle.set(hits.view, hit, vehicles + vehicle);
+            HIT.from.set(hits.view, hit, cameras[at - 1]);
+            HIT.to.set(hits.view, hit, cameras[at]);
+            HIT.hour.set(hits.view, hit, hour);
           }
         }
-        task.emit('tracks', task.partition, pack<CheckedTracks>({ ...tracks, conflicts, ids: ids.texts() }));
+        task.emit(
+          'tracks',
+          task.partition,
+          pack<CheckedTracks>({ ...tracks, ...conflicts, ids: ids.texts() }),
+        );
         task.commit();
         vehicles += keys.count;
       }
@@ -161,13 +178,15 @@ export function tallyCameras(surveys: readonly Survey[], names: readonly string[
   ];
   let firstVehicle = 0;
   for (const { vehicles, seen, hits, places: own } of surveys) {
-    for (let at = 0; at < seen.length; at += 2) {
-      if (!tallies.has(seen[at])) tallies.set(seen[at], { seen: 0, conflicts: [] });
-      tallies.get(seen[at])!.seen += seen[at + 1];
-    }
-    for (let at = 0; at < hits.length; at += 4) {
-      tallies.get(hits[at + 1])!.conflicts.push(firstVehicle + hits[at], hits[at + 2], hits[at + 3]);
-      tallies.get(hits[at + 2])!.conflicts.push(firstVehicle + hits[at], hits[at + 1], hits[at + 3]);
+    seen.cameras.forEach((camera, at) => {
+      if (!tallies.has(camera)) tallies.set(camera, { seen: 0, conflicts: [] });
+      tallies.get(camera)!.seen += seen.counts[at];
+    });
+    for (let at = 0, view = viewOf(hits); at < hits.length; at += HIT.bytes) {
+      const [plate, hour] = [firstVehicle + HIT.vehicle.get(view, at), HIT.hour.get(view, at)];
+      const [from, to] = [HIT.from.get(view, at), HIT.to.get(view, at)];
+      tallies.get(from)!.conflicts.push(plate, to, hour);
+      tallies.get(to)!.conflicts.push(plate, from, hour);
     }
     for (const [hash, place] of own) notePlace(places, hash, place);
     firstVehicle += vehicles;

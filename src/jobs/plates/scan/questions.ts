@@ -1,5 +1,7 @@
 import { pack, unpackEach } from '../../../columns/block.js';
-import { DoubleList, IntList } from '../../../columns/lists.js';
+import { ByteBuffer, viewOf } from '../../../columns/bytes.js';
+import { IntList } from '../../../columns/lists.js';
+import { record } from '../../../columns/record.js';
 import { firstWhere } from '../../../columns/sort.js';
 import { TextList, type Texts } from '../../../columns/texts.js';
 import { kernel } from '../../../engine/engine.js';
@@ -22,24 +24,43 @@ import { sightingAt, sightingsOf, type Tracks } from './tracks.js';
 // A look-alike plate may be in any partition. So the few reads whose verdict it could change are put to
 // all partitions as questions.
 
+/** A read, with its number in its block, and how well it fits among its own plate's. */
+const QUESTION = record({
+  number: 'int32',
+  time: 'float64',
+  camera: 'int32',
+  x: 'float64',
+  y: 'float64',
+  looks: 'int32',
+  ownFit: 'float64',
+});
+
+function addQuestion(to: ByteBuffer, number: number, read: Sighting, ownFit: number): void {
+  const at = to.extend(QUESTION.bytes);
+  QUESTION.number.set(to.view, at, number);
+  QUESTION.ownFit.set(to.view, at, ownFit);
+  QUESTION.time.set(to.view, at, read.time);
+  QUESTION.camera.set(to.view, at, read.camera);
+  QUESTION.x.set(to.view, at, read.x);
+  QUESTION.y.set(to.view, at, read.y);
+  QUESTION.looks.set(to.view, at, read.looks);
+}
+
 interface Questions {
   partition: number;
   block: number;
-  /** The reads of vehicle `v` are `starts[v] .. starts[v + 1]`. */
+  /** The questions of vehicle `v` are the bytes `starts[v] .. starts[v + 1]` of `reads`. */
   keys: Texts;
   starts: Int32Array;
-  /** For each read: its number in its block; and its time, camera, x, y, looks, and fit among its own plate's. */
-  numbers: Int32Array;
-  values: Float64Array;
+  reads: Uint8Array;
 }
-
-const VALUES = 6;
 
 /** Reads that a look-alike explains. */
 export interface Answers {
   block: number;
-  /** Two a read: its own, and a hash of the look-alike's key. */
-  numbers: Int32Array;
+  reads: Int32Array;
+  /** For each, a hash of the look-alike's key. */
+  rivals: Int32Array;
 }
 
 /** So many reads on each side show where a car was going. */
@@ -52,12 +73,7 @@ export const askQuestions = kernel<JudgeParams>(import.meta.url, 'askQuestions',
   return (task) => {
     let block = 0;
     for (const tracks of unpackEach<CheckedTracks>(task.blocks('tracks'))) {
-      const [keys, starts, numbers, values] = [
-        new TextList(),
-        IntList.of(0),
-        new IntList(),
-        new DoubleList(),
-      ];
+      const [keys, starts, reads] = [new TextList(), IntList.of(0), new ByteBuffer()];
       for (const { vehicle, step, judged } of judge.suspects(tracks, new Map())) {
         const [first, last] = [tracks.starts[vehicle], tracks.starts[vehicle + 1]];
         let asked = first;
@@ -71,28 +87,14 @@ export const askQuestions = kernel<JudgeParams>(import.meta.url, 'askQuestions',
               Math.max(first, asked - NEIGHBOURS),
               Math.min(last, asked + NEIGHBOURS + 1),
             );
-            numbers.push(asked);
-            for (const value of [
-              read.time,
-              read.camera,
-              read.x,
-              read.y,
-              read.looks,
-              fitAmong(judge.network, read, own),
-            ])
-              values.push(value);
+            addQuestion(reads, asked, read, fitAmong(judge.network, read, own));
           }
         }
         if (asked === first) continue;
         keys.addFrom(tracks.keys, vehicle);
-        starts.push(numbers.length);
+        starts.push(reads.length);
       }
-      const columns = {
-        keys: keys.texts(),
-        starts: starts.contents(),
-        numbers: numbers.contents(),
-        values: values.contents(),
-      };
+      const columns = { keys: keys.texts(), starts: starts.contents(), reads: reads.contents() };
       if (keys.count > 0)
         task.emit(
           'questions',
@@ -131,19 +133,25 @@ function explainedBy(
   rival: number,
   { questions, vehicle }: Asker,
 ): number[] {
-  const { starts, numbers, values } = questions;
+  const [{ starts }, view] = [questions, viewOf(questions.reads)];
   const [first, last] = [tracks.starts[rival], tracks.starts[rival + 1]];
   const found: Record<Explanation, number[]> = { none: [], possible: [], likely: [] };
-  for (let at = starts[vehicle]; at < starts[vehicle + 1]; at++) {
-    const time = values[VALUES * at];
+  for (let at = starts[vehicle]; at < starts[vehicle + 1]; at += QUESTION.bytes) {
+    const time = QUESTION.time.get(view, at);
     const next = firstWhere(first, last, (other) => tracks.times[other] > time);
     const isNear = (other: number): boolean =>
       other >= first && other < last && Math.abs(tracks.times[other] - time) <= JOURNEY_GAP;
     if (!isNear(next - 1) && !isNear(next)) continue;
-    const [camera, x, y, looks, ownFit] = values.subarray(VALUES * at + 1, VALUES * (at + 1));
-    const read: Sighting = { time, camera, x, y, looks };
+    const read: Sighting = {
+      time,
+      camera: QUESTION.camera.get(view, at),
+      x: QUESTION.x.get(view, at),
+      y: QUESTION.y.get(view, at),
+      looks: QUESTION.looks.get(view, at),
+    };
     const near = sightingsOf(tracks, Math.max(first, next - NEIGHBOURS), Math.min(last, next + NEIGHBOURS));
-    found[explanationOf(network, read, ownFit, near, last - first)].push(numbers[at]);
+    const explanation = explanationOf(network, read, QUESTION.ownFit.get(view, at), near, last - first);
+    found[explanation].push(QUESTION.number.get(view, at));
   }
   return acceptedFrom(found.likely.length, last - first).flatMap((kind) => found[kind]);
 }
@@ -154,7 +162,7 @@ export const answerQuestions = kernel<NetworkParams>(
   ({ roads, rule }, broadcast) => {
     const [network, index] = [new Network(roads, rule), indexAskers(broadcast('questions'))];
     return (task) => {
-      const answers = new Map<Questions, IntList>();
+      const answers = new Map<Questions, { reads: IntList; rivals: IntList }>();
       for (const tracks of unpackEach<CheckedTracks>(task.blocks('tracks'))) {
         for (let rival = 0; rival < tracks.keys.count; rival++) {
           // One read is no journey.
@@ -167,15 +175,21 @@ export const answerQuestions = kernel<NetworkParams>(
           for (const asker of askers) {
             if (asker.key === key || !lookAlike(asker.plate, plate)) continue;
             for (const number of explainedBy(network, tracks, rival, asker)) {
-              if (!answers.has(asker.questions)) answers.set(asker.questions, new IntList());
-              answers.get(asker.questions)!.push(number);
-              answers.get(asker.questions)!.push(tracks.keys.hash(rival));
+              let found = answers.get(asker.questions);
+              if (!found)
+                answers.set(asker.questions, (found = { reads: new IntList(), rivals: new IntList() }));
+              found.reads.push(number);
+              found.rivals.push(tracks.keys.hash(rival));
             }
           }
         }
       }
-      for (const [{ partition, block }, numbers] of answers)
-        task.emit('answers', partition, pack<Answers>({ block, numbers: numbers.contents() }));
+      for (const [{ partition, block }, { reads, rivals }] of answers)
+        task.emit(
+          'answers',
+          partition,
+          pack<Answers>({ block, reads: reads.contents(), rivals: rivals.contents() }),
+        );
     };
   },
 );

@@ -63,7 +63,7 @@ export class Judge {
 
   /** `explained` has, by read, the look-alikes that explain it better. */
   *suspects(tracks: CheckedTracks, explained: ReadonlyMap<number, number[]>): Generator<Suspect> {
-    for (const { vehicle, first, end, step } of suspectsIn(tracks.conflicts)) {
+    for (const { vehicle, first, end, step } of suspectsIn(tracks)) {
       const weighed: Judged[] = [];
       for (let conflict = first; conflict < end; conflict += step)
         weighed.push(this.judge(tracks, conflict, explained));
@@ -95,10 +95,10 @@ export class Judge {
 
   private judge(tracks: CheckedTracks, conflict: number, explained: ReadonlyMap<number, number[]>): Judged {
     const { isFaulty } = this;
-    const at = tracks.conflicts[2 * conflict + 1];
+    const at = tracks.laterReadOf[conflict];
     const [from, to] = [sightingAt(tracks, at - 1), sightingAt(tracks, at)];
     const byCamera = isFaulty(from) || isFaulty(to);
-    const [start, end] = byCamera ? [at - 1, at + 1] : contextOf(tracks, tracks.conflicts[2 * conflict], at);
+    const [start, end] = byCamera ? [at - 1, at + 1] : contextOf(tracks, tracks.vehicleOf[conflict], at);
     const reads = sightingsOf(tracks, start, end);
     const rivalsOf = (read: Sighting): number[] =>
       (explained.size > 0 && explained.get(start + reads.indexOf(read))) || [];

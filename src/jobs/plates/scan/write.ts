@@ -41,16 +41,15 @@ export const writeVerdicts = kernel<
     let [block, shown] = [0, [] as Case[]];
     for (const tracks of unpackEach<CheckedTracks>(task.blocks('tracks'))) {
       const explained = new Map<number, number[]>();
-      for (const { numbers } of answers.filter((some) => some.block === block))
-        for (let at = 0; at < numbers.length; at += 2)
-          explained.set(numbers[at], [...(explained.get(numbers[at]) ?? []), numbers[at + 1]]);
+      for (const { reads, rivals } of answers.filter((some) => some.block === block))
+        reads.forEach((read, at) => explained.set(read, [...(explained.get(read) ?? []), rivals[at]]));
       const idOf = (number: number): string => (tracks.ids.count > 0 ? tracks.ids.string(number) : '');
       for (const { vehicle, first, end, step, judged } of judge.suspects(tracks, explained)) {
         const [key, clonesBefore] = [tracks.keys.string(vehicle), counts.clone];
         const verdictOnOther = step > 1 ? judge.verdictsLike(judged) : undefined;
         counts.conflicts += end - first;
         for (let conflict = first; conflict < end; conflict++) {
-          const at = tracks.conflicts[2 * conflict + 1];
+          const at = tracks.laterReadOf[conflict];
           sightingAt(tracks, at - 1, from);
           sightingAt(tracks, at, to);
           const verdict =

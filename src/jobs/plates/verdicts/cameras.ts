@@ -1,4 +1,5 @@
 import { compareText } from '../../../columns/bytes.js';
+import { tuple } from '../../../columns/record.js';
 import { sum } from '../../../columns/sort.js';
 import { HOUR } from '../../../columns/time/units.js';
 import type { Sighting } from '../network.js';
@@ -18,11 +19,13 @@ export function isFaulty(hit: number, seen: number, usualShare: number): boolean
   return hit >= LEAST_SHARE * seen && standsOut(hit, seen * Math.min(usualShare, MOST_USUAL_SHARE));
 }
 
+const CONFLICT = tuple('plate', 'otherCamera', 'hour');
+
 export interface CameraTally {
   readonly camera: number;
   readonly name: string;
   readonly seen: number;
-  /** Three numbers a conflict: its plate, the other camera, and its hour. A plate's conflicts are together. */
+  /** Each is a `CONFLICT`. Those of a plate are together. */
   readonly conflicts: number[];
 }
 
@@ -52,9 +55,10 @@ function burstsOf(
   isBlamed: (camera: number) => boolean,
 ): { hit: number; hours: number[] } {
   const byHour = new Map<number, Set<number>>();
-  for (let at = 0; at < conflicts.length; at += 3) {
-    for (const hour of isBlamed(conflicts[at + 1]) ? [] : [conflicts[at + 2] - 1, conflicts[at + 2]])
-      byHour.set(hour, (byHour.get(hour) ?? new Set<number>()).add(conflicts[at]));
+  for (let at = 0; at < conflicts.length; at += CONFLICT.width) {
+    if (isBlamed(conflicts[at + CONFLICT.otherCamera])) continue;
+    const [plate, last] = [conflicts[at + CONFLICT.plate], conflicts[at + CONFLICT.hour]];
+    for (const hour of [last - 1, last]) byHour.set(hour, (byHour.get(hour) ?? new Set<number>()).add(plate));
   }
   const bursts = [...byHour].filter(([, plates]) => standsOut(plates.size, expected));
   return {
@@ -68,9 +72,10 @@ export function findFaulty(tallies: readonly CameraTally[], hours: number): Faul
   const faulty = new Map<number, FaultyCamera>();
   const platesHit = ({ conflicts }: CameraTally): number => {
     let [plates, last] = [0, NaN];
-    for (let at = 0; at < conflicts.length; at += 3) {
-      if (conflicts[at] !== last && !faulty.has(conflicts[at + 1]))
-        [plates, last] = [plates + 1, conflicts[at]];
+    for (let at = 0; at < conflicts.length; at += CONFLICT.width) {
+      const plate = conflicts[at + CONFLICT.plate];
+      if (plate !== last && !faulty.has(conflicts[at + CONFLICT.otherCamera]))
+        [plates, last] = [plates + 1, plate];
     }
     return plates;
   };

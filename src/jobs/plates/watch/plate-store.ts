@@ -1,4 +1,5 @@
 import { combine, mix } from '../../../columns/bytes.js';
+import { record, type RecordLayout } from '../../../columns/record.js';
 import { SECOND } from '../../../columns/time/units.js';
 import type { Read } from '../conflict-rows.js';
 import { KEY_SEPARATOR, SEPARATOR_CODE } from '../read/plate.js';
@@ -14,15 +15,17 @@ const UNIT = 16;
 const CHUNK_BITS = 16;
 const LEAST_SLOTS = 2 ** 10;
 
-/** The fields of a record. The last read is exact. Earlier ones are short, and relative to it. */
-const UNITS = 0;
-const KEY_LENGTH = 1;
-const COUNT = 2;
-const ID_LENGTH = 3;
-const TIME = 5;
-const CAMERA = 13;
-const LOOKS = 17;
-const POSITION = 21;
+/** A record is this head, the last read, the earlier ones, the key in UTF-16, and the last read's id. */
+const HEAD = record({ units: 'uint8', keyLength: 'uint8', count: 'uint8', idBytes: 'uint16' });
+/** What remains of a record that is free. */
+const FREE = record({ units: 'uint8', next: 'int32' });
+
+type ReadLayout = RecordLayout<'time' | 'camera' | 'looks' | 'x' | 'y'>;
+
+function readLayout(number: 'float32' | 'float64', hasPositions: boolean): ReadLayout {
+  const coordinate = hasPositions && number;
+  return record({ time: number, camera: 'int32', looks: 'int32', x: coordinate, y: coordinate });
+}
 
 /** Of the plate alone, so that all its types lie in one run of slots. */
 function hashOf(key: string): number {
@@ -48,37 +51,30 @@ export class PlateStore {
   /** A key is loaded and then saved, so its hash is kept in between. */
   private loadedKey = '';
   private loadedHash = hashOf('');
+  /** The last read is exact. Earlier ones are short, and relative to it. */
+  private readonly last: ReadLayout;
+  private readonly earlier: ReadLayout;
   private readonly earlierAt: number;
-  private readonly earlierBytes: number;
   private readonly keyAt: number;
 
-  constructor(private readonly hasPositions: boolean) {
-    this.earlierAt = POSITION + (hasPositions ? 16 : 0);
-    this.earlierBytes = hasPositions ? 20 : 12;
-    this.keyAt = this.earlierAt + (HISTORY - 1) * this.earlierBytes;
+  constructor(hasPositions: boolean) {
+    this.last = readLayout('float64', hasPositions);
+    this.earlier = readLayout('float32', hasPositions);
+    this.earlierAt = HEAD.bytes + this.last.bytes;
+    this.keyAt = this.earlierAt + (HISTORY - 1) * this.earlier.bytes;
   }
 
   /** In time order. Only the last can have its id, which takes as long to make as all the rest. */
   load(key: string, withId = true): Read[] {
     const address = this.addressOf(key);
     if (address === 0) return [];
-    const { hasPositions } = this;
     const { bytes, view } = this.chunks[address >> CHUNK_BITS];
     const at = offsetOf(address);
     const idAt = at + this.keyAt + 2 * key.length;
-    const last = this.lastAt(view, at);
-    if (withId) last.id = bytes.toString('utf8', idAt, idAt + view.getUint16(at + ID_LENGTH, true));
+    const last = this.readLast(view, at);
+    if (withId) last.id = bytes.toString('utf8', idAt, idAt + HEAD.idBytes.get(view, at));
     const reads: Read[] = [];
-    for (let i = 1, from = at + this.earlierAt; i < bytes[at + COUNT]; i++, from += this.earlierBytes) {
-      reads.push({
-        time: last.time + view.getFloat32(from, true),
-        camera: view.getInt32(from + 4, true),
-        x: hasPositions ? last.x + view.getFloat32(from + 12, true) : NaN,
-        y: hasPositions ? last.y + view.getFloat32(from + 16, true) : NaN,
-        looks: view.getInt32(from + 8, true),
-        id: '',
-      });
-    }
+    for (let i = 0; i + 1 < HEAD.count.get(view, at); i++) reads.push(this.readEarlier(view, at, i, last));
     reads.push(last);
     return reads;
   }
@@ -90,27 +86,19 @@ export class PlateStore {
   extend(key: string, read: Read, isOrdinary: (last: Read, read: Read) => boolean): boolean {
     const address = this.addressOf(key);
     if (address === 0) return false;
-    const { bytes, view } = this.chunks[address >> CHUNK_BITS];
+    const { view } = this.chunks[address >> CHUNK_BITS];
     const at = offsetOf(address);
-    const last = this.lastAt(view, at);
+    const last = this.readLast(view, at);
     // A character takes three bytes at most.
-    const room = UNIT * bytes[at + UNITS] - this.keyAt - 2 * key.length;
+    const room = UNIT * HEAD.units.get(view, at) - this.keyAt - 2 * key.length;
     const fits = 3 * read.id.length <= room || Buffer.byteLength(read.id) <= room;
     if (!fits || !(last.time < read.time) || !isOrdinary(last, read)) return false;
-    const { earlierBytes, hasPositions } = this;
-    const forgotten = Number(bytes[at + COUNT] === HISTORY);
-    let to = at + this.earlierAt;
-    for (let i = 1 + forgotten; i < bytes[at + COUNT]; i++, to += earlierBytes) {
-      const from = to + forgotten * earlierBytes;
-      view.setFloat32(to, last.time + view.getFloat32(from, true) - read.time, true);
-      view.setInt32(to + 4, view.getInt32(from + 4, true), true);
-      view.setInt32(to + 8, view.getInt32(from + 8, true), true);
-      if (!hasPositions) continue;
-      view.setFloat32(to + 12, last.x + view.getFloat32(from + 12, true) - read.x, true);
-      view.setFloat32(to + 16, last.y + view.getFloat32(from + 16, true) - read.y, true);
-    }
-    this.writeEarlier(view, to, last, read);
-    bytes[at + COUNT] += 1 - forgotten;
+    const forgotten = Number(HEAD.count.get(view, at) === HISTORY);
+    const kept = HEAD.count.get(view, at) - forgotten;
+    for (let i = 0; i + 1 < kept; i++)
+      this.writeEarlier(view, at, i, this.readEarlier(view, at, i + forgotten, last), read);
+    this.writeEarlier(view, at, kept - 1, last, read);
+    HEAD.count.set(view, at, kept + 1);
     this.writeLast(address, key, read);
     return true;
   }
@@ -123,12 +111,11 @@ export class PlateStore {
       key,
       Math.ceil((this.keyAt + 2 * key.length + (last.id === '' ? 0 : Buffer.byteLength(last.id))) / UNIT),
     );
-    const { bytes, view } = this.chunks[address >> CHUNK_BITS];
+    const { view } = this.chunks[address >> CHUNK_BITS];
     const at = offsetOf(address);
-    bytes[at + COUNT] = reads.length - first;
+    HEAD.count.set(view, at, reads.length - first);
     this.writeLast(address, key, last);
-    for (let i = first, to = at + this.earlierAt; i + 1 < reads.length; i++, to += this.earlierBytes)
-      this.writeEarlier(view, to, reads[i], last);
+    for (let i = first; i + 1 < reads.length; i++) this.writeEarlier(view, at, i - first, reads[i], last);
   }
 
   /** The keys of the other vehicles with this one's plate. */
@@ -163,7 +150,7 @@ export class PlateStore {
       const address = slots[slot + 1];
       const chunk = address === 0 ? undefined : this.chunks[address >> CHUNK_BITS];
       const at = offsetOf(address);
-      if (chunk && chunk.view.getFloat64(at + TIME, true) < before) {
+      if (chunk && this.last.time.get(chunk.view, at + HEAD.bytes) < before) {
         forgotten?.add(this.keyOf(address));
         this.remove(slot);
       } else this.hand += 2;
@@ -177,41 +164,57 @@ export class PlateStore {
   }
 
   /** Without its id. */
-  private lastAt(view: DataView, at: number): Read {
+  private readLast(view: DataView, start: number): Read {
+    const { time, camera, x, y, looks } = this.last;
+    const at = start + HEAD.bytes;
     return {
-      time: view.getFloat64(at + TIME, true),
-      camera: view.getInt32(at + CAMERA, true),
-      x: this.hasPositions ? view.getFloat64(at + POSITION, true) : NaN,
-      y: this.hasPositions ? view.getFloat64(at + POSITION + 8, true) : NaN,
-      looks: view.getInt32(at + LOOKS, true),
+      time: time.get(view, at),
+      camera: camera.get(view, at),
+      x: x.get(view, at),
+      y: y.get(view, at),
+      looks: looks.get(view, at),
       id: '',
     };
   }
 
   private writeLast(address: number, key: string, last: Read): void {
     const { bytes, view } = this.chunks[address >> CHUNK_BITS];
-    const at = offsetOf(address);
-    view.setUint16(
-      at + ID_LENGTH,
-      last.id === '' ? 0 : bytes.write(last.id, at + this.keyAt + 2 * key.length),
-      true,
+    const start = offsetOf(address);
+    HEAD.idBytes.set(
+      view,
+      start,
+      last.id === '' ? 0 : bytes.write(last.id, start + this.keyAt + 2 * key.length),
     );
-    view.setFloat64(at + TIME, last.time, true);
-    view.setInt32(at + CAMERA, last.camera, true);
-    view.setInt32(at + LOOKS, last.looks, true);
-    if (this.hasPositions) {
-      view.setFloat64(at + POSITION, last.x, true);
-      view.setFloat64(at + POSITION + 8, last.y, true);
-    }
+    const { time, camera, x, y, looks } = this.last;
+    const at = start + HEAD.bytes;
+    time.set(view, at, last.time);
+    camera.set(view, at, last.camera);
+    x.set(view, at, last.x);
+    y.set(view, at, last.y);
+    looks.set(view, at, last.looks);
   }
 
-  private writeEarlier(view: DataView, to: number, read: Read, last: Read): void {
-    view.setFloat32(to, read.time - last.time, true);
-    view.setInt32(to + 4, read.camera, true);
-    view.setInt32(to + 8, read.looks, true);
-    if (!this.hasPositions) return;
-    view.setFloat32(to + 12, read.x - last.x, true);
-    view.setFloat32(to + 16, read.y - last.y, true);
+  private readEarlier(view: DataView, start: number, number: number, last: Read): Read {
+    const { time, camera, x, y, looks, bytes } = this.earlier;
+    const at = start + this.earlierAt + number * bytes;
+    return {
+      time: last.time + time.get(view, at),
+      camera: camera.get(view, at),
+      x: last.x + x.get(view, at),
+      y: last.y + y.get(view, at),
+      looks: looks.get(view, at),
+      id: '',
+    };
+  }
+
+  private writeEarlier(view: DataView, start: number, number: number, read: Read, last: Read): void {
+    const { time, camera, x, y, looks, bytes } = this.earlier;
+    const at = start + this.earlierAt + number * bytes;
+    time.set(view, at, read.time - last.time);
+    camera.set(view, at, read.camera);
+    x.set(view, at, read.x - last.x);
+    y.set(view, at, read.y - last.y);
+    looks.set(view, at, read.looks);
   }
 
   private slotOf(key: string, hash: number): number {
@@ -223,15 +226,15 @@ export class PlateStore {
   }
 
   private keyOf(address: number): string {
-    const { bytes } = this.chunks[address >> CHUNK_BITS];
+    const { bytes, view } = this.chunks[address >> CHUNK_BITS];
     const at = offsetOf(address);
-    return bytes.toString('utf16le', at + this.keyAt, at + this.keyAt + 2 * bytes[at + KEY_LENGTH]);
+    return bytes.toString('utf16le', at + this.keyAt, at + this.keyAt + 2 * HEAD.keyLength.get(view, at));
   }
 
   private hasKey(address: number, key: string): boolean {
     const { view } = this.chunks[address >> CHUNK_BITS];
     const at = offsetOf(address);
-    if (view.getUint8(at + KEY_LENGTH) !== key.length) return false;
+    if (HEAD.keyLength.get(view, at) !== key.length) return false;
     for (let i = 0; i < key.length; i++)
       if (view.getUint16(at + this.keyAt + 2 * i, true) !== key.charCodeAt(i)) return false;
     return true;
@@ -243,14 +246,14 @@ export class PlateStore {
     const hash = key === this.loadedKey ? this.loadedHash : hashOf(key);
     const slot = this.slotOf(key, hash);
     const old = this.slots[slot + 1];
-    if (old !== 0 && this.chunks[old >> CHUNK_BITS].bytes[offsetOf(old) + UNITS] >= units) return old;
+    if (old !== 0 && HEAD.units.get(this.chunks[old >> CHUNK_BITS].view, offsetOf(old)) >= units) return old;
     if (old === 0) this.count++;
     else this.release(old);
     const address = this.allocate(units);
     const { view } = this.chunks[address >> CHUNK_BITS];
     const at = offsetOf(address);
-    view.setUint8(at + UNITS, units);
-    view.setUint8(at + KEY_LENGTH, key.length);
+    HEAD.units.set(view, at, units);
+    HEAD.keyLength.set(view, at, key.length);
     for (let i = 0; i < key.length; i++) view.setUint16(at + this.keyAt + 2 * i, key.charCodeAt(i), true);
     this.slots[slot] = hash;
     return (this.slots[slot + 1] = address);
@@ -259,7 +262,7 @@ export class PlateStore {
   private allocate(units: number): number {
     const reused = this.free[units];
     if (reused !== 0) {
-      this.free[units] = this.chunks[reused >> CHUNK_BITS].view.getInt32(offsetOf(reused) + TIME, true);
+      this.free[units] = FREE.next.get(this.chunks[reused >> CHUNK_BITS].view, offsetOf(reused));
       return reused;
     }
     if (this.top + units > this.chunks.length << CHUNK_BITS) {
@@ -271,9 +274,9 @@ export class PlateStore {
   }
 
   private release(address: number): void {
-    const { bytes, view } = this.chunks[address >> CHUNK_BITS];
-    const units = bytes[offsetOf(address) + UNITS];
-    view.setInt32(offsetOf(address) + TIME, this.free[units], true);
+    const { view } = this.chunks[address >> CHUNK_BITS];
+    const units = HEAD.units.get(view, offsetOf(address));
+    FREE.next.set(view, offsetOf(address), this.free[units]);
     this.free[units] = address;
   }
 

@@ -1,5 +1,6 @@
 import { compareText } from '../../../columns/bytes.js';
 import { DoubleList } from '../../../columns/lists.js';
+import { record } from '../../../columns/record.js';
 import type { Read } from '../conflict-rows.js';
 import { comparePlaces } from '../network.js';
 import { hasNoType, splitKey } from '../read/plate.js';
@@ -20,8 +21,16 @@ interface Page {
 }
 
 const PAGE_BYTES = 2 ** 16;
-/** A read is its position, camera, looks, number and row, the length of its text, and that: its key, a zero, and its id. */
-const TEXT_AT = 42;
+/** The text follows: the read's key, a zero, and its id. */
+const READ = record({
+  x: 'float64',
+  y: 'float64',
+  camera: 'int32',
+  looks: 'int32',
+  serial: 'float64',
+  line: 'float64',
+  textBytes: 'uint16',
+});
 
 /** Reads that wait for earlier ones to arrive. A busy city has millions, so they lie in pages of bytes. */
 export class WaitingRoom {
@@ -92,19 +101,20 @@ export class WaitingRoom {
 
   private put({ x, y, camera, looks, key, id, serial, line }: KeyedRead): number {
     const text = `${key}\0${id}`;
-    if (this.filled + TEXT_AT + 3 * text.length > PAGE_BYTES) this.turnPage();
+    if (this.filled + READ.bytes + 3 * text.length > PAGE_BYTES) this.turnPage();
     const page = this.pages[this.page];
     const at = this.filled;
-    const length = page.bytes.write(text, at + TEXT_AT);
-    page.view.setFloat64(at, x);
-    page.view.setFloat64(at + 8, y);
-    page.view.setInt32(at + 16, camera);
-    page.view.setInt32(at + 20, looks);
-    page.view.setUint16(at + 24, length);
-    page.view.setFloat64(at + 26, serial);
-    page.view.setFloat64(at + 34, line);
+    const length = page.bytes.write(text, at + READ.bytes);
+    const { view } = page;
+    READ.x.set(view, at, x);
+    READ.y.set(view, at, y);
+    READ.camera.set(view, at, camera);
+    READ.looks.set(view, at, looks);
+    READ.serial.set(view, at, serial);
+    READ.line.set(view, at, line);
+    READ.textBytes.set(view, at, length);
     page.waiting++;
-    this.filled += TEXT_AT + length;
+    this.filled += READ.bytes + length;
     return this.page * PAGE_BYTES + at;
   }
 
@@ -123,21 +133,21 @@ export class WaitingRoom {
     const page = this.pages[number];
     if (--page.waiting === 0 && number !== this.page) this.freePages.push(number);
     const { view, bytes } = page;
-    const text = bytes.toString('utf8', at + TEXT_AT, at + TEXT_AT + view.getUint16(at + 24));
+    const text = bytes.toString('utf8', at + READ.bytes, at + READ.bytes + READ.textBytes.get(view, at));
     const split = text.indexOf('\0');
     const key = text.slice(0, split);
     if (hasNoType(key)) this.hasUntyped = true;
     else this.hasTyped = true;
     return {
       time,
-      camera: view.getInt32(at + 16),
-      x: view.getFloat64(at),
-      y: view.getFloat64(at + 8),
-      looks: view.getInt32(at + 20),
+      camera: READ.camera.get(view, at),
+      x: READ.x.get(view, at),
+      y: READ.y.get(view, at),
+      looks: READ.looks.get(view, at),
       id: text.slice(split + 1),
       key,
-      serial: view.getFloat64(at + 26),
-      line: view.getFloat64(at + 34),
+      serial: READ.serial.get(view, at),
+      line: READ.line.get(view, at),
     };
   }
 }

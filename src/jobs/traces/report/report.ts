@@ -7,7 +7,7 @@ import { reportOf, type Say, timeText } from '../../../report/report.js';
 import type { Run } from '../../../run/run.js';
 import type { Input } from '../../../table/spec.js';
 import { formatCount, plural } from '../../../wording.js';
-import { EDGES, lowestLots, type Measure, type Sampled, type Surveyed } from './survey.js';
+import { EDGES, evenSample, type Measure, type Sampled, type Surveyed } from './survey.js';
 
 export const MAPPED = 2000;
 
@@ -93,7 +93,7 @@ function mapSection(
 ): Section {
   const clock = new Clock(zone);
   const [trips, stops] = (['trips', 'stops'] as const).map((kind) =>
-    lowestLots(
+    evenSample(
       surveys.flatMap((survey) => survey[kind]),
       MAPPED,
     ).sort((a, b) => a.start - b.start),

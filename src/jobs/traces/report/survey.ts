@@ -13,9 +13,10 @@ export const EDGES = {
 };
 export type Measure = keyof typeof EDGES;
 
-/** A trip or a stop. Those of the lowest `lot`s are shown, which is an even sample. */
+/** A trip or a stop. */
 export interface Sampled {
-  readonly lot: number;
+  /** Of its vehicle and start, so that the sample does not depend on the tasks. */
+  readonly hash: number;
   readonly vehicle: string;
   readonly start: number;
   readonly seconds: number;
@@ -32,8 +33,9 @@ export interface Surveyed {
 
 const VERTICES_A_TRIP = 80;
 
-export const lowestLots = (all: Sampled[], most: number): Sampled[] =>
-  all.sort((a, b) => a.lot - b.lot).slice(0, most);
+/** Those with the lowest hashes. */
+export const evenSample = (all: Sampled[], most: number): Sampled[] =>
+  all.sort((a, b) => a.hash - b.hash).slice(0, most);
 
 const noCounts = (measure: Measure): number[] => new Array<number>(EDGES[measure].length + 1).fill(0);
 
@@ -45,7 +47,7 @@ export class Survey {
     trips: [],
     stops: [],
   };
-  private readonly highestLots = { trips: Infinity, stops: Infinity };
+  private readonly highestHashes = { trips: Infinity, stops: Infinity };
 
   /** It keeps so many trips, and so many stops. */
   constructor(private readonly most: number) {}
@@ -85,8 +87,8 @@ export class Survey {
   finish(): Surveyed {
     return {
       ...this.found,
-      trips: lowestLots(this.found.trips, this.most),
-      stops: lowestLots(this.found.stops, this.most),
+      trips: evenSample(this.found.trips, this.most),
+      stops: evenSample(this.found.stops, this.most),
     };
   }
 
@@ -106,14 +108,14 @@ export class Survey {
     this.found.totals[kind]++;
     const [{ times, xs, ys }, kept] = [fixes, this.found[kind]];
     const start = times[order[from]];
-    const lot = mix(combine(groups.keys.hash(vehicle), (start / SECOND) | 0));
-    if (lot > this.highestLots[kind]) return;
+    const hash = mix(combine(groups.keys.hash(vehicle), (start / SECOND) | 0));
+    if (hash > this.highestHashes[kind]) return;
     const path = thinned(
       [...order.subarray(from, kind === 'trips' ? to : from + 1)].flatMap((fix) => [xs[fix], ys[fix]]),
       VERTICES_A_TRIP,
     );
     kept.push({
-      lot,
+      hash,
       vehicle: groups.keys.string(vehicle),
       start,
       seconds: (times[order[to - 1]] - start) / SECOND,
@@ -121,7 +123,7 @@ export class Survey {
       path,
     });
     if (kept.length < 2 * this.most) return;
-    kept.splice(0, Infinity, ...lowestLots(kept, this.most));
-    this.highestLots[kind] = kept.at(-1)!.lot;
+    kept.splice(0, Infinity, ...evenSample(kept, this.most));
+    this.highestHashes[kind] = kept.at(-1)!.hash;
   }
 }

@@ -1,14 +1,14 @@
-import type { Components } from '../../columns/components.js';
-import { sequence } from '../../columns/sort.js';
-import { wasm } from '../../columns/workspace.js';
-import type { Subspace } from './join/apriori.js';
-import { Entries, NO_RECORD } from './join/entries.js';
-import { type Finder, project, treeOf } from './join/finder.js';
-import { textJudgeOf } from './join/judge.js';
-import { someRecords } from './read/records.js';
-import { keySpacingOf, type Rule, strideOf } from './join/rule.js';
-import { SEVERAL, textFinder } from './join/text-finder.js';
-import { newPoints } from './tree/points.js';
+import type { Components } from '../../../columns/components.js';
+import { sequence } from '../../../columns/sort.js';
+import { wasm } from '../../../columns/workspace.js';
+import type { Subspace } from './apriori.js';
+import { Entries, NO_RECORD } from './entries.js';
+import { type Finder, project, treeOf } from './finder.js';
+import { textJudgeOf } from './judge.js';
+import { someRecords } from '../read/records.js';
+import { keySpacingOf, type Rule, strideOf } from './rule.js';
+import { SEVERAL, textFinder } from './text-finder.js';
+import { newPoints } from '../tree/points.js';
 
 // Where positions are crowded, each name is joined by text once, however many records bear it. The records
 // of two similar names then meet in a tree in which each name has a layer of its own.

@@ -153,7 +153,7 @@ export class Dictionary {
     list.add(view, start, end);
     slots[slot] = hash;
     slots[slot + 1] = list.count;
-    if (list.count * (list.count < 4096 ? 16 : 4) > slots.length) this.grow();
+    if (list.count * (list.count < 4096 ? 16 : 4) > slots.length) this.slots = doubledSlots(slots);
     return list.count - 1;
   }
 
@@ -185,17 +185,18 @@ export class Dictionary {
     }
     return slot;
   }
+}
 
-  private grow(): void {
-    const old = this.slots;
-    const slots = (this.slots = new Int32Array(old.length * 2));
-    const mask = slots.length - 1;
-    for (let from = 0; from < old.length; from += 2) {
-      if (old[from + 1] === 0) continue;
-      let slot = (old[from] << 1) & mask;
-      while (slots[slot + 1] !== 0) slot = (slot + 2) & mask;
-      slots[slot] = old[from];
-      slots[slot + 1] = old[from + 1];
-    }
+/** For a table whose slots are a hash and a value, which is 0 where they are free. */
+export function doubledSlots(old: Int32Array): Int32Array<ArrayBuffer> {
+  const slots = new Int32Array(old.length * 2);
+  const mask = slots.length - 1;
+  for (let from = 0; from < old.length; from += 2) {
+    if (old[from + 1] === 0) continue;
+    let slot = (old[from] << 1) & mask;
+    while (slots[slot + 1] !== 0) slot = (slot + 2) & mask;
+    slots[slot] = old[from];
+    slots[slot + 1] = old[from + 1];
   }
+  return slots;
 }

@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import type Geographiclib from 'geographiclib-geodesic';
 import { degreesIn, type Projection } from './crs.js';
+import { RADIANS } from './distance.js';
 import { type Path, type Polygon, signedArea } from './geometry.js';
 
 export type AreaOf = (polygons: readonly Polygon[]) => number;
@@ -9,7 +10,6 @@ export type AreaOf = (polygons: readonly Polygon[]) => number;
 const load = createRequire(import.meta.url);
 const geographiclib = (): typeof Geographiclib => load('geographiclib-geodesic') as typeof Geographiclib;
 
-const RADIAN = Math.PI / 180;
 /** Within these, in degrees, the series is off by less than 0.001 m² an edge. */
 const [LONGEST_EDGE, HIGHEST_LATITUDE] = [0.03, 75];
 
@@ -24,7 +24,7 @@ function seriesArea(ring: Path, radius: number, flattening: number): number {
     const u = e2 * sine * sine;
     return sine * (1 + u * (2 / 3 + u * (3 / 5 + u * (4 / 7 + u * (5 / 9 + (u * 6) / 11)))));
   };
-  let sine = Math.sin(ring[1] * RADIAN);
+  let sine = Math.sin(ring[1] * RADIANS);
   const base = fromEquator(sine);
   let height = 0;
   let total = 0;
@@ -37,18 +37,18 @@ function seriesArea(ring: Path, radius: number, flattening: number): number {
       Math.abs(ring[at + 1]) > HIGHEST_LATITUDE
     )
       return NaN;
-    const nextSine = Math.sin(ring[at + 1] * RADIAN);
+    const nextSine = Math.sin(ring[at + 1] * RADIANS);
     const nextHeight = fromEquator(nextSine) - base;
     const middle = (sine + nextSine) / 2;
     const w2 = 1 - e2 * middle * middle;
     const bend =
-      ((middle * RADIAN * RADIAN) / w2) *
+      ((middle * RADIANS * RADIANS) / w2) *
       ((east * east * (1 - middle * middle)) / (1 - e2) + (3 * north * north * (1 - e2)) / (w2 * w2));
     total += east * ((height + nextHeight) / 2 + bend / 12);
     sine = nextSine;
     height = nextHeight;
   }
-  return Math.abs(total) * RADIAN * radius * radius * (1 - e2);
+  return Math.abs(total) * RADIANS * radius * radius * (1 - e2);
 }
 
 const overRings =

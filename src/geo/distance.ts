@@ -17,6 +17,9 @@ const straightLine: Distance = (xA, yA, xB, yB) => Math.sqrt((xB - xA) * (xB - x
 
 export const distanceFor = (planar: boolean): Distance => (planar ? straightLine : greatCircle);
 
+/** No distance is more than this many times the straight line between the coordinates. */
+export const mostMetresPerUnit = (planar: boolean): number => (planar ? 1 : EARTH_RADIUS * RADIANS);
+
 export const isOnEarth = (lon: number, lat: number): boolean => Math.abs(lon) <= 180 && Math.abs(lat) <= 90;
 
 /** The same meridian, from -180 to 180. */

@@ -33,12 +33,8 @@ function ordinatesAt(shape: Shape, zm: Path, x: number, y: number): number[] {
     edges = shape.search(x - reach, y - reach, x + reach, y + reach);
   let nearest = { edge: 0, share: 0, distance: Infinity };
   for (const edge of edges) {
-    const [dx, dy, px, py] = [
-      xy[edge + 2] - xy[edge],
-      xy[edge + 3] - xy[edge + 1],
-      x - xy[edge],
-      y - xy[edge + 1],
-    ];
+    const [dx, dy] = [xy[edge + 2] - xy[edge], xy[edge + 3] - xy[edge + 1]];
+    const [px, py] = [x - xy[edge], y - xy[edge + 1]];
     const share = Math.min(1, Math.max(0, (px * dx + py * dy) / (dx * dx + dy * dy) || 0));
     const distance = Math.hypot(px - share * dx, py - share * dy);
     if (distance < nearest.distance) nearest = { edge, share, distance };

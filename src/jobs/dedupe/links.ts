@@ -29,12 +29,8 @@ export const linkDuplicates = kernel<CellParams, { distances: number[] }>(
   'linkDuplicates',
   (params) => (task) => {
     const { rule } = params;
-    const [components, ends, rows, values] = [
-      new Components(),
-      new IntList(),
-      new IntList(),
-      new DoubleList(),
-    ];
+    const [ends, rows, values] = [new IntList(), new IntList(), new DoubleList()];
+    const components = new Components();
     const [stride, dimensions] = [strideOf(rule), measuresWidth(rule) ? rule.dimensions : 0];
     const known = new WeakMap<Entries, Uint8Array>();
 

@@ -26,18 +26,12 @@ export const gatherClusters = kernel<GatherParams>(
   ({ rule, firstRowOfPiece, partitions }) =>
     (task) => {
       const [{ numbers, isShared }] = unpackEach<ClusterNumbers>(task.blocks('numbers'));
+      const firstRow = firstRowOfPiece[task.partition];
       for (const records of unpackEach<Records>(task.blocks('records'))) {
         const { rows } = records;
         const chosen = sequence(rows.length).filter((record) => isShared[rows[record]]);
         const partOf = chosen.map((record) => Math.abs(numbers[rows[record]]) % partitions);
-        const parts = divideRecords(
-          rule,
-          records,
-          firstRowOfPiece[task.partition],
-          partOf,
-          partitions,
-          chosen,
-        );
+        const parts = divideRecords(rule, records, firstRow, partOf, partitions, chosen);
         for (const [partition, part] of parts) task.emit('records', partition, pack<Records>(part));
       }
     },
@@ -81,10 +75,8 @@ class Sieve {
   /** Gives the places of those `later` records that are duplicates of none of the `kept`. */
   sift(kept: Records, later: Records): Int32Array {
     const [own, others] = [kept, later].map((records) => new Entries(this.params.rule, records, 0));
-    const [keepers, distances] = [
-      new Int32Array(others.count).fill(own.count),
-      new Float64Array(others.count),
-    ];
+    const keepers = new Int32Array(others.count).fill(own.count);
+    const distances = new Float64Array(others.count);
     this.forEachPair(own, others, (entry, other, distance) => {
       if (entry >= keepers[other]) return;
       keepers[other] = entry;
@@ -125,12 +117,8 @@ class Sieve {
         if (isKept[other] && other < keeper) [keeper, distance] = [other, distances.values[order[at]]];
       }
       isKept[entry] = Number(keeper === entry);
-      this.drop(
-        entries,
-        isKept[entry] ? next[first[entry]] : first[entry],
-        records.rows[first[keeper]],
-        distance,
-      );
+      const firstDropped = isKept[entry] ? next[first[entry]] : first[entry];
+      this.drop(entries, firstDropped, records.rows[first[keeper]], distance);
     }
     return first.subarray(0, count).filter((_, entry) => isKept[entry]);
   }

@@ -1,6 +1,6 @@
 import { combine, compareText, mix } from '../../columns/bytes.js';
 import { MINUTE } from '../../columns/time/units.js';
-import { type Distance, distanceFor, EARTH_RADIUS, RADIANS, withSlack } from '../../geo/distance.js';
+import { type Distance, distanceFor, mostMetresPerUnit, withSlack } from '../../geo/distance.js';
 import type { Rule } from './options.js';
 
 /** When and where a plate was read. */
@@ -11,7 +11,7 @@ export interface Sighting {
   /** NaN where the position is the camera's. */
   x: number;
   y: number;
-  /** See `reads/looks.ts`. */
+  /** See `read/looks.ts`. */
   looks: number;
 }
 
@@ -43,7 +43,6 @@ const FAST_DRIVER = 3;
 /** The conflict rule, over some roads. In every method, `a` is not later than `b`. */
 export class Network {
   private readonly between: Distance;
-  /** No distance is more than this many times the straight line between the coordinates. */
   private readonly metresPerUnit: number;
   private readonly xs: Float64Array;
   private readonly ys: Float64Array;
@@ -54,7 +53,7 @@ export class Network {
     readonly rule: Rule,
   ) {
     this.between = distanceFor(roads.planar);
-    this.metresPerUnit = roads.planar ? 1 : EARTH_RADIUS * RADIANS;
+    this.metresPerUnit = mostMetresPerUnit(roads.planar);
     [this.xs, this.ys] = [0, 1].map((axis) => Float64Array.from(roads.positions, (own) => own[axis] ?? NaN));
     this.sections = new Map(roads.sections.map(([from, to, time]) => [from * MAX_CAMERAS + to, time]));
   }

@@ -22,10 +22,8 @@ const LARGEST_SET = 2 ** 31 - 1;
 /** The simplest fraction that this double stands for: 0.85 is 17/20, and 2 / 3 is two thirds. */
 export function ratioOf(value: number): Ratio {
   // Down the Stern-Brocot tree, taking each run of steps in one direction at once.
-  let [low, high] = [
-    { numerator: 0, denominator: 1 },
-    { numerator: 1, denominator: 0 },
-  ];
+  let low = { numerator: 0, denominator: 1 };
+  let high = { numerator: 1, denominator: 0 };
   const step = (from: Ratio, towards: Ratio, count: number): Ratio => ({
     numerator: from.numerator + count * towards.numerator,
     denominator: from.denominator + count * towards.denominator,

@@ -1,5 +1,5 @@
 import { SECOND } from '../../columns/time/units.js';
-import { type Distance, EARTH_RADIUS, RADIANS } from '../../geo/distance.js';
+import { type Distance, mostMetresPerUnit } from '../../geo/distance.js';
 import type { Fixes } from './read/fixes.js';
 
 // The default rule against jumps. Speeds are in metres a tick, and a stretch has no silence of `--gap`.
@@ -32,7 +32,6 @@ const [FAST_LEGS, FAST_SHARE] = [3, 1 / 8];
 export class JumpFilter {
   /** 1 for each fix that begins a new trip, as the vehicle stays where it jumped to. */
   cuts?: Uint8Array;
-  /** No step is longer than its length in the plane of its coordinates, times this. */
   private readonly metresPerUnit: number;
 
   constructor(
@@ -41,7 +40,7 @@ export class JumpFilter {
     planar: boolean,
     private readonly gap: number,
   ) {
-    this.metresPerUnit = planar ? 1 : EARTH_RADIUS * RADIANS;
+    this.metresPerUnit = mostMetresPerUnit(planar);
   }
 
   /** Closes up `order[start .. end]`, and returns its new end. A time may be `tick` too early. */

@@ -35,10 +35,8 @@ function bundlesOf(rule: Rule, crowdings: readonly number[]): number[] {
   const ofGroups = Array.from({ length: groupCountOf(rule) }, (_, group) =>
     crowdings.slice(groupSize * group, groupSize * (group + 1)).reduce((a, b) => a * b),
   );
-  const [bundles, ofBundles] = [
-    [] as number[],
-    new Array<number>(ofGroups.length - votes + 1).fill(Infinity),
-  ];
+  const bundles: number[] = [];
+  const ofBundles = new Array<number>(ofGroups.length - votes + 1).fill(Infinity);
   // The most telling group goes to the bundle that needs it most.
   for (const group of [...ofGroups.keys()].sort((a, b) => ofGroups[a] - ofGroups[b])) {
     const bundle = (bundles[group] = ofBundles.indexOf(Math.max(...ofBundles)));
@@ -53,10 +51,8 @@ export function subspacesOf(rule: Rule, sample: readonly Float64Array[]): Subspa
   const crowdings = Array.from({ length: rule.dimensions }, (_, axis) =>
     crowdingOf(sample, axis, reachOf(rule)),
   );
-  const [columns, bundles] = [
-    [...crowdings.keys()].sort((a, b) => crowdings[a] - crowdings[b]),
-    bundlesOf(rule, crowdings),
-  ];
+  const columns = [...crowdings.keys()].sort((a, b) => crowdings[a] - crowdings[b]);
+  const bundles = bundlesOf(rule, crowdings);
   return Array.from({ length: groupCountOf(rule) - rule.votes + 1 }, (_, bundle) => {
     const axes = columns.filter((axis) => bundles[groupOf(axis)] === bundle).slice(0, MOST_AXES);
     return {

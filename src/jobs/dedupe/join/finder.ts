@@ -25,11 +25,8 @@ export function project(
 ): Points {
   const { first, records } = entries;
   const { dimensions, values } = points;
-  const [stride, count, source] = [
-    strideOf(rule),
-    Math.min(points.count, entries.count - from),
-    records.values,
-  ];
+  const [stride, source] = [strideOf(rule), records.values];
+  const count = Math.min(points.count, entries.count - from);
   for (let at = 0; at < count; at++) {
     const record = stride * first[from + at];
     for (let i = 0; i < axes.length; i++) values[dimensions * at + i] = source[record + axes[i]];

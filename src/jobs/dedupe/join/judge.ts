@@ -74,18 +74,10 @@ export function judgeOf(rule: Rule, { bundle, bundles }: Subspace, once: boolean
   return (a, entryA, b, entryB) => {
     const recordA = a.first[entryA];
     const recordB = b.first[entryB];
-    const squared = squaredDistance(
-      a.records.values,
-      stride * recordA,
-      b.records.values,
-      stride * recordB,
-      dimensions,
-    );
-    if (
-      groups > 1
-        ? !hasVotes(a.records.values, stride * recordA, b.records.values, stride * recordB)
-        : squared > limit
-    )
+    const valuesA = a.records.values;
+    const valuesB = b.records.values;
+    const squared = squaredDistance(valuesA, stride * recordA, valuesB, stride * recordB, dimensions);
+    if (groups > 1 ? !hasVotes(valuesA, stride * recordA, valuesB, stride * recordB) : squared > limit)
       return NaN;
     const unlike = textCount > 0 ? judgeTexts(a, recordA, b, recordB) : 0;
     return dimensions > 0 && unlike >= 0 ? reported(rule, Math.sqrt(squared)) : unlike;

@@ -88,15 +88,9 @@ export const scatterRecords = kernel<ScatterParams>(import.meta.url, 'scatterRec
     for (let record = isNear.indexOf(1); record >= 0; record = isNear.indexOf(1, record + 1))
       router.inviteEarlier(record, cuts.root);
 
+  const firstRow = firstRowOfPiece[task.partition];
   const send = (output: string, cells: Int32Array, chosen?: Int32Array): void => {
-    const parts = divideRecords(
-      rule,
-      records,
-      firstRowOfPiece[task.partition],
-      cells,
-      cuts.axes.length + 1,
-      chosen,
-    );
+    const parts = divideRecords(rule, records, firstRow, cells, cuts.axes.length + 1, chosen);
     for (const [cell, part] of parts) task.emit(output, cell, pack<Records>(part));
   };
   send('own', ownCells);

@@ -37,11 +37,9 @@ export const pickRecords = kernel<
 >(import.meta.url, 'pickRecords', ({ clusters, headers, areObjects }) => (task) => {
   const [{ source: file, cells }] = unpackEach<WholeRows>(task.blocks('cells'));
   const [{ numbers }] = unpackEach<ClusterNumbers>(task.blocks('numbers'));
-  const [left, header, picked] = [
-    new Map(clusters.map((cluster) => [cluster, RECORDS_SHOWN])),
-    headers[file],
-    [] as Picked[],
-  ];
+  const left = new Map(clusters.map((cluster) => [cluster, RECORDS_SHOWN]));
+  const header = headers[file];
+  const picked: Picked[] = [];
   numbers.forEach((number, row) => {
     const cluster = Math.abs(number);
     if (!left.get(cluster)) return;
@@ -162,10 +160,8 @@ async function sectionsOf(run: Run, say: Say, deduped: Deduped): Promise<Section
       detail: [{ title: say(`Cluster ${cluster}`, `簇 ${cluster}`), caption, view }],
     };
   });
-  const [places, cut] = [
-    placesView(say, deduped, top, members),
-    topOf(say, top.length, shared, 'largest clusters', '最大'),
-  ];
+  const places = placesView(say, deduped, top, members);
+  const cut = topOf(say, top.length, shared, 'largest clusters', '最大');
   const counts = Array.from({ length: DISTANCE_BINS }, (_, bin) => sum(distances.map((bins) => bins[bin])));
   const x =
     rule.dimensions === 0

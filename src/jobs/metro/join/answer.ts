@@ -28,15 +28,17 @@ export const keepTop = kernel<{ top: number; partitions: number }>(
         for (let pair = 0; pair < pairs.a.count; pair++) {
           const owner = owners.internFrom(pairs.a, pair);
           if (owner === sizes.length) sizes.push(pairs.sizesA[pair]);
-          const neighbour = {
+          const [size, shared, similarity] = [
+            pairs.sizesB[pair],
+            pairs.shared[pair],
+            similarityOf(pairs, pair),
+          ];
+          (rankings[owner] ??= new Ranking(top)).offer({
+            similarity,
             cards: pairs.b,
             card: pair,
-            size: pairs.sizesB[pair],
-            shared: pairs.shared[pair],
-          };
-          (rankings[owner] ??= new Ranking(top)).offer({
-            ...neighbour,
-            similarity: similarityOf(pairs, pair),
+            size,
+            shared,
           });
         }
       }

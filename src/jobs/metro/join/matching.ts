@@ -114,11 +114,7 @@ export class Matcher {
 
   private grow(size: number): void {
     [this.matchedIn, this.seenIn] = [new Float64Array(size), new Float64Array(size)];
-    [this.partners, this.reachedFrom] = [new Int32Array(size), new Int32Array(size)];
-    [this.chosen, this.windows, this.queue] = [
-      new Int32Array(size),
-      new Int32Array(size),
-      new Int32Array(size),
-    ];
+    [this.partners, this.reachedFrom] = [0, 0].map(() => new Int32Array(size));
+    [this.chosen, this.windows, this.queue] = [0, 0, 0].map(() => new Int32Array(size));
   }
 }

@@ -84,11 +84,8 @@ export class RideList {
     const start = this.count;
     const most = 2 * trips.count;
     if (most > this.sources.length) {
-      [this.sources, this.order, this.spare] = [
-        new Int32Array(2 * most),
-        new Int32Array(2 * most),
-        allocate(2 * most),
-      ];
+      [this.sources, this.order] = [new Int32Array(2 * most), new Int32Array(2 * most)];
+      this.spare = allocate(2 * most);
     }
     if (start + most > this.columns.routes.length) this.columns = allocate(2 * (start + most), this.columns);
     if (this.rule.match === 'points') this.addTaps(trips);

@@ -61,10 +61,8 @@ function positionsIn(
   else if (!options.planar && !isNamedInMetres(columns)) requireMetres(columns, evidence, 'cameras.');
   if (positions.size === 0)
     throw inputError(`${columns.file}: no camera has a usable position. Check the columns with --map.`);
-  const [lost, several] = [
-    [...unusable].filter((name) => !positions.has(name)),
-    [...positions].filter(([, own]) => own.length > 2),
-  ];
+  const lost = [...unusable].filter((name) => !positions.has(name));
+  const several = [...positions].filter(([, own]) => own.length > 2);
   if (lost.length > 0)
     notes.push(`Left out ${plural(lost.length, 'camera')} with no usable position: ${listSome(lost, 3)}.`);
   if (several.length > 0) {

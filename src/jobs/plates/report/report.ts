@@ -63,11 +63,9 @@ function trailSections(
   });
   const map = mapOf(roads.planar, layers);
   // Without positions, cameras are told apart by the order in which they first saw the plate.
-  const [isPlaced, cameras, [x, y]] = [
-    reads.every((read) => positionOf(read).length > 0),
-    [...new Set(reads.map(({ camera }) => camera))],
-    positionOf(reads[0]),
-  ];
+  const isPlaced = reads.every((read) => positionOf(read).length > 0);
+  const cameras = [...new Set(reads.map(({ camera }) => camera))];
+  const [x, y] = positionOf(reads[0]);
   const items = reads.map((read, at): Scatter['items'][number] => {
     const [ownX, ownY] = positionOf(read);
     const away = isPlaced

@@ -172,10 +172,8 @@ function notePlace(places: Map<number, string>, hash: number, place: string): vo
 }
 
 export function tallyCameras(surveys: readonly Survey[], names: readonly string[]): CameraTally[] {
-  const [tallies, places] = [
-    new Map<number, { seen: number; conflicts: number[] }>(),
-    new Map<number, string>(),
-  ];
+  const tallies = new Map<number, { seen: number; conflicts: number[] }>();
+  const places = new Map<number, string>();
   let firstVehicle = 0;
   for (const { vehicles, seen, hits, places: own } of surveys) {
     seen.cameras.forEach((camera, at) => {

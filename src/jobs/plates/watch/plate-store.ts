@@ -1,5 +1,6 @@
 import { combine, mix } from '../../../columns/bytes.js';
 import { record, type RecordLayout } from '../../../columns/record.js';
+import { doubledSlots } from '../../../columns/texts.js';
 import { SECOND } from '../../../columns/time/units.js';
 import type { Read } from '../conflict-rows.js';
 import { KEY_SEPARATOR, SEPARATOR_CODE } from '../read/plate.js';
@@ -242,7 +243,7 @@ export class PlateStore {
 
   /** The key's record, with room for so many units. */
   private place(key: string, units: number): number {
-    if (8 * this.count >= 3 * this.slots.length) this.grow();
+    if (8 * this.count >= 3 * this.slots.length) this.slots = doubledSlots(this.slots);
     const hash = key === this.loadedKey ? this.loadedHash : hashOf(key);
     const slot = this.slotOf(key, hash);
     const old = this.slots[slot + 1];
@@ -293,18 +294,6 @@ export class PlateStore {
     }
     slots[hole + 1] = 0;
     this.count--;
-  }
-
-  private grow(): void {
-    const old = this.slots;
-    const slots = (this.slots = new Int32Array(2 * old.length));
-    for (let from = 0; from < old.length; from += 2) {
-      if (old[from + 1] === 0) continue;
-      let slot = (old[from] << 1) & (slots.length - 1);
-      while (slots[slot + 1] !== 0) slot = (slot + 2) & (slots.length - 1);
-      slots[slot] = old[from];
-      slots[slot + 1] = old[from + 1];
-    }
   }
 }
 

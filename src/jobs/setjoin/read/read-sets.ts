@@ -145,12 +145,10 @@ export const gatherSets = kernel<{ partitions: number }, { sets: number }>(
   'gatherSets',
   ({ partitions }) =>
     (task) => {
-      const [ids, tokens, idOfRow, tokenOfRow] = [
-        new Dictionary(),
-        new Dictionary(),
-        new IntList(),
-        new IntList(),
-      ];
+      const ids = new Dictionary();
+      const tokens = new Dictionary();
+      const idOfRow = new IntList();
+      const tokenOfRow = new IntList();
       for (const block of unpackEach<TokenRows>(task.blocks('rows'))) {
         for (let row = 0; row < block.ids.count; row++) {
           idOfRow.push(ids.internFrom(block.ids, row));

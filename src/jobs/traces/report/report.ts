@@ -168,10 +168,8 @@ export function reportTraces(run: Run, surveys: readonly Surveyed[], subject: Su
   );
   const [{ vehicles }, kilometres] = [ledger.counts, Math.round(metres / 100) / 10];
   const isTrips = subject.command === 'trips';
-  const [fleet, far] = [
-    formatCount(vehicles),
-    kilometres < 100 ? kilometres : formatCount(Math.round(kilometres)),
-  ];
+  const fleet = formatCount(vehicles);
+  const far = kilometres < 100 ? kilometres : formatCount(Math.round(kilometres));
   const found = isTrips
     ? say(
         `${plural(vehicles, 'vehicle')} made ${plural(trips, 'trip')}, of ${far} km in all.`,

@@ -20,11 +20,18 @@ function zigzagAt(at: i32): i64 {
   return (value >> 1) ^ -(value & 1);
 }
 
+function unpackFour(bits: u64, width: i32, mask: i32, out: i32): void {
+  store<i32>(out, (<i32>bits) & mask);
+  store<i32>(out, (<i32>(bits >>= width)) & mask, 4);
+  store<i32>(out, (<i32>(bits >>= width)) & mask, 8);
+  store<i32>(out, (<i32>(bits >> width)) & mask, 12);
+}
+
 /** Runs of one number and runs of packed bits. Returns the largest of the `count` numbers. */
 export function unpackRuns(at: i32, end: i32, width: i32, out: i32, count: i32): i32 {
   if (width > 31) return -1;
   const mask = (1 << width) - 1;
-  let largest: i32 = 0;
+  const start = out;
   for (const last = out + 4 * count; out < last;) {
     if (at >= end) return -1;
     const header = varintAt(at);
@@ -35,21 +42,27 @@ export function unpackRuns(at: i32, end: i32, width: i32, out: i32, count: i32):
       if (<u64>length * width > 8 * <u64>max(0, end - after)) return -1;
       at = after;
       for (; out < stop; out += 32, at += width) {
-        for (let i: i32 = 0, bit: i32 = 0; i < 8; i++, bit += width)
-          setItem(out, i, (<i32>(load<u64>(at + (bit >> 3)) >> (bit & 7))) & mask);
+        if (width <= 14) {
+          inline.always(unpackFour(load<u64>(at), width, mask, out));
+          inline.always(unpackFour(load<u64>(at + (width >> 1)) >> (4 * (width & 1)), width, mask, out + 16));
+        } else {
+          for (let i: i32 = 0, bit: i32 = 0; i < 8; i++, bit += width)
+            setItem(out, i, (<i32>(load<u64>(at + (bit >> 3)) >> (bit & 7))) & mask);
+        }
       }
-      // The last group may be filled up with anything.
-      for (let number = stop - 4 * length; number < stop; number += 4)
-        largest = max(largest, load<i32>(number));
     } else {
       const value = load<i32>(after) & mask;
       at = after + ((width + 7) >> 3);
-      largest = max(largest, value);
       for (const values = i32x4.splat(value); out < stop; out += 16) v128.store(out, values);
     }
     out = stop;
   }
-  return largest;
+  // The last group of packed bits may be filled up with anything.
+  v128.store(out, i32x4.splat(0));
+  let largest = i32x4.splat(0);
+  for (let number = start; number < out; number += 16) largest = i32x4.max_s(largest, v128.load(number));
+  largest = i32x4.max_s(largest, i32x4.shuffle(largest, largest, 2, 3, 0, 1));
+  return max(i32x4.extract_lane(largest, 0), i32x4.extract_lane(largest, 1));
 }
 
 /** Whether the first run has `count` times this level, as in a column with no null. */

@@ -97,6 +97,13 @@ export class TimeColumn {
     const isAsStored = offset === 0 || parser.plan.zone === undefined;
     const [earliest, latest] = ORDINARY_TIMES;
     cells.read(values);
+    if (
+      isAsStored &&
+      !isBounded &&
+      this.hasSeenText &&
+      wasm.areBetween(values.byteOffset, this.rows.count, earliest, latest)
+    )
+      return;
     for (let row = 0, count = this.rows.count; row < count; row++) {
       let wall = values[row];
       // The parser sees one time as text, and so learns what kind they all are.

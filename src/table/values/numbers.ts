@@ -109,7 +109,7 @@ export function parsePlainNumbers(
   if (isTyped(cells)) {
     cells.read(values);
     spelledEnds?.fill(0);
-    return Number(values.subarray(0, rows.count).includes(NaN));
+    return Number(!wasm.areBetween(values.byteOffset, rows.count, -Infinity, Infinity));
   }
   return wasm.parseNumbers(
     cells.starts.byteOffset,

@@ -80,8 +80,7 @@ class FlatCells extends CellFiller {
   fill(): void {
     const [{ values, isPlainText }, { starts, ends }] = [this.choose(), this.cells];
     if (isPlainText) {
-      wasm.pickItems(values.starts!.byteOffset, starts.byteOffset);
-      wasm.pickItems(values.ends!.byteOffset, ends.byteOffset);
+      wasm.pickTexts(values.starts!.byteOffset, values.ends!.byteOffset, starts.byteOffset, ends.byteOffset);
     } else if (!this.isText) wasm.pickPresence(starts.byteOffset, ends.byteOffset);
     else if (this.type >= 0 && this.pages.leaf.kind === 'integer') {
       this.room.clear();

@@ -58,7 +58,11 @@ class ParquetRows extends Rows {
       this.narrow?.();
       if (this.count === 0) continue;
       for (const filler of fillers) filler.fill();
-      if (this.columns.every((cells) => this.measure(cells, true) > 0))
+      if (
+        this.columns.every(({ starts, ends }) =>
+          wasm.mayHaveEmptyCell(starts.byteOffset, ends.byteOffset, this.count),
+        )
+      )
         this.keepOnly((row) => !this.columns.every((cells) => isEmpty(cells, row)));
     }
     if (this.keepsLines && this.count > 0) this.joinLines();
@@ -92,10 +96,6 @@ class ParquetRows extends Rows {
     return cells.join(',');
   }
 
-  private measure({ starts, ends }: Cells, empties: boolean): number {
-    return wasm.measureCells(starts.byteOffset, ends.byteOffset, this.count, empties);
-  }
-
   private narrowing({ cell, texts }: NonNullable<TablePart['only']>): () => void {
     const [cells, filler, dictionary] = [
       this.cells(cell),
@@ -123,7 +123,13 @@ class ParquetRows extends Rows {
     const { columns, count, joined } = this;
     joined.clear();
     // Every byte may be a quote, and each cell has two more and a comma.
-    const room = joined.bytes(sum(columns.map((cells) => 2 * this.measure(cells, false) + 3 * count)));
+    const room = joined.bytes(
+      sum(
+        columns.map(
+          ({ starts, ends }) => 2 * wasm.bytesOfCells(starts.byteOffset, ends.byteOffset, count) + 3 * count,
+        ),
+      ),
+    );
     const lists = [room, this.rowStarts, this.rowEnds].map((list) => list.byteOffset);
     wasm.joinCells(this.allCells.byteOffset, columns.length, count, ...lists);
   }

@@ -1,6 +1,6 @@
-import { utf8 } from '../columns/bytes.js';
+import { bufferOf, utf8 } from '../columns/bytes.js';
 import { fileError } from '../errors.js';
-import type { Chunks } from './chunks.js';
+import type { Chunks, RowChunks } from './chunks.js';
 import { markedEncoding, strictDecoder, wrongEncoding } from './encoding.js';
 
 export { wrongEncoding };
@@ -58,16 +58,36 @@ export async function* toUtf8(name: string, bytes: Chunks, named: string): Chunk
   yield checked(decode(new Uint8Array(0)));
 }
 
-/** The whole lines of UTF-8 text, a chunk's worth at a time. */
-export async function* linesOf(chunks: Chunks | Iterable<Uint8Array>): AsyncGenerator<string[]> {
-  const decoder = new TextDecoder();
-  let held = '';
+const LF = 0x0a;
+
+/**
+ * Cuts chunks again at line ends, as they come. Only the last may lack one, and is then that line alone.
+ * Once a line is over `longest`, its middle is dropped, unless `onTooLong` throws.
+ */
+export async function* wholeLines(
+  chunks: RowChunks,
+  longest = Infinity,
+  onTooLong?: () => void,
+): AsyncGenerator<Buffer> {
+  const held: Uint8Array[] = [];
+  let length = 0;
   for await (const chunk of chunks) {
-    for (let at = 0; at < chunk.length; at += 2 ** 18) {
-      const lines = decoder.decode(chunk.subarray(at, at + 2 ** 18), { stream: true }).split('\n');
-      lines[0] = held + lines[0];
-      held = lines.pop()!;
-      yield lines;
+    const end = bufferOf(chunk).lastIndexOf(LF) + 1;
+    if (end > 0) {
+      yield Buffer.concat([...held.splice(0), chunk.subarray(0, end)]);
+      length = 0;
     }
+    if (end < chunk.length && length <= longest) held.push(Buffer.from(chunk.subarray(end)));
+    if ((length += chunk.length - end) > longest) onTooLong?.();
   }
+  if (length > 0) yield Buffer.concat(held);
+}
+
+/** The ended lines of UTF-8 text, some at a time. */
+export async function* linesOf(chunks: RowChunks): AsyncGenerator<string[]> {
+  for await (const bytes of wholeLines(chunks))
+    for (let start = 0, end; start < bytes.length; start = end) {
+      end = bytes.indexOf(LF, start + 2 ** 18) + 1 || bytes.length;
+      yield bytes.toString('utf8', start, end).split('\n').slice(0, -1);
+    }
 }

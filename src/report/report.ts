@@ -3,6 +3,7 @@ import { REPORT } from '../command/shared.js';
 import { flagOf, type Spec, valuesOf } from '../command/spec.js';
 import type { Engine } from '../engine/engine.js';
 import { usageError } from '../errors.js';
+import { shellWord } from '../io/shell.js';
 import type { ReportOptions, Summary } from '../run/options.js';
 import type { RejectedRows, Reporter, Run } from '../run/run.js';
 import { REJECTS, type Tally } from '../table/rejects.js';
@@ -30,9 +31,6 @@ export interface Account {
 }
 
 const MOST_FILES = 6;
-
-const quoted = (word: string): string =>
-  /^[\p{L}\d_./:=@,+-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
 function flagsOf(spec: Spec, options: Record<string, unknown>): [string, string][] {
   const spelt = (value: unknown): string =>
@@ -76,7 +74,7 @@ export class Report implements Reporter {
           ? (input as string[])
           : [],
     );
-    const shown = [...paths.slice(0, MOST_FILES).map(quoted), ...(paths.length > MOST_FILES ? ['…'] : [])];
+    const shown = [...paths.slice(0, MOST_FILES).map(shellWord), ...(paths.length > MOST_FILES ? ['…'] : [])];
     this.told = { command: ['citytrace', command, ...shown], findings };
   }
 
@@ -94,7 +92,7 @@ export class Report implements Reporter {
   private page(account: Account, examples: readonly Example[]): Page {
     const { command, findings } = this.told!;
     const options = flagsOf(this.spec, account.options);
-    const words = options.flatMap(([flag, value]) => (value === '' ? [flag] : [flag, quoted(value)]));
+    const words = options.flatMap(([flag, value]) => (value === '' ? [flag] : [flag, shellWord(value)]));
     return {
       ...findings,
       language: this.language,

@@ -1,9 +1,10 @@
 import { isUtf8 } from 'node:buffer';
-import { bufferOf, utf8 } from '../columns/bytes.js';
+import { utf8 } from '../columns/bytes.js';
 import { findFiles } from '../formats/find-files.js';
 import { streamedText } from '../formats/open.js';
 import type { Chunks } from '../io/chunks.js';
 import { encodingNamed, lenientDecoder, markedEncoding } from '../io/encoding.js';
+import { wholeLines } from '../io/streams.js';
 
 /** A path or `-`; or else a stream of bytes, of text, or of rows. */
 export type LiveInput =
@@ -55,18 +56,8 @@ export async function* liveLines(
   signal?: AbortSignal,
   longest = LONGEST_LINE,
 ): AsyncGenerator<Buffer> {
-  let [held, length] = [[] as Buffer[], 0];
-  for await (const chunk of bytesOf(input, encodingNamed(encoding), signal)) {
-    const bytes = bufferOf(chunk);
-    const end = bytes.lastIndexOf(LF) + 1;
-    if (end > 0) {
-      yield asText(Buffer.concat([...held, bytes.subarray(0, end)]));
-      [held, length] = [[], 0];
-    }
-    if (length <= longest) held.push(Buffer.from(bytes.subarray(end)));
-    length += bytes.length - end;
-  }
-  if (length > 0) yield asText(Buffer.concat([...held, Buffer.of(LF)]));
+  for await (const lines of wholeLines(bytesOf(input, encodingNamed(encoding), signal), longest))
+    yield asText(lines.at(-1) === LF ? lines : Buffer.concat([lines, Buffer.of(LF)]));
 }
 
 export function splitLines(lines: Buffer): Buffer[] {

@@ -5,6 +5,7 @@ import { type AddressInfo, createServer, type Socket } from 'node:net';
 import { setTimeout } from 'node:timers/promises';
 import { type CitytraceError, inputError } from '../../errors.js';
 import { raceAbort } from '../../io/abort.js';
+import { linesOf } from '../../io/streams.js';
 import { diagnose } from './submit.js';
 
 const LOG_TAIL = 2 ** 16;
@@ -12,15 +13,9 @@ const STOP_MILLISECONDS = 15_000;
 const NO_EXECUTORS =
   'Still waiting for executors. Check that the workers are up, and have free cores and room for spark.executor.memory.';
 
-async function* linesOf(socket: Socket): AsyncGenerator<string, void> {
-  let held = '';
+async function* repliesOn(socket: Socket): AsyncGenerator<string, void> {
   try {
-    for await (const chunk of socket.setEncoding('utf8') as AsyncIterable<string>) {
-      const parts = chunk.split('\n');
-      parts[0] = held + parts[0];
-      held = parts.pop()!;
-      yield* parts;
-    }
+    for await (const lines of linesOf(socket)) yield* lines;
   } catch {
     // A broken connection ends the lines, and the caller reports what Spark last logged.
   }
@@ -126,7 +121,7 @@ export class Bridge {
       void this.exited.then(async () => reject(await this.lastWords()));
       this.server.on('connection', (socket) => {
         this.sockets.push(socket);
-        const lines = linesOf(socket);
+        const lines = repliesOn(socket);
         void lines
           .next()
           .then(({ value }) => (value === secret ? resolve({ socket, lines }) : socket.destroy()));

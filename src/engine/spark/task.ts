@@ -5,6 +5,7 @@ import { aligned } from '../../columns/block.js';
 import { ByteBuffer, textOf, utf8, viewOf } from '../../columns/bytes.js';
 import { sum } from '../../columns/sort.js';
 import { inputError, toFailure } from '../../errors.js';
+import { wholeLines } from '../../io/streams.js';
 import { lineTooLong, MAX_LINE_BYTES, type Piece, type Task } from '../engine.js';
 import { loadKernel } from '../kernels.js';
 import { openedPart } from '../splits.js';
@@ -86,22 +87,19 @@ async function runTask(
   write(`${REPORTS}\t0\t${number}\t0\tk\t${encodeReport({ task: number, sizes, ...outcome })}\n`);
 }
 
+function* standardInput(): Generator<Buffer> {
+  const bytes = Buffer.allocUnsafeSlow(2 ** 21);
+  for (let count; (count = readSync(0, bytes)) > 0;) yield bytes.subarray(0, count);
+}
+
 /** Calls `onLine` with each line of standard input, without its end. If it returns a promise, the line is offered again after it. */
 async function readLines(
   onLine: (bytes: Buffer, view: DataView, start: number, end: number) => Promise<void> | void,
 ): Promise<void> {
-  let bytes = Buffer.allocUnsafeSlow(2 ** 21);
-  for (let held = 0, count = 1; count > 0;) {
-    if (held === bytes.length) bytes = Buffer.concat([bytes], 2 * held);
-    count = readSync(0, bytes, held, bytes.length - held, null);
-    const [filled, view] = [bytes.subarray(0, held + count), viewOf(bytes)];
-    let start = 0;
-    for (let end = filled.indexOf(LF, held); end >= 0; end = filled.indexOf(LF, start)) {
+  for await (const bytes of wholeLines(standardInput())) {
+    const view = viewOf(bytes);
+    for (let start = 0, end; (end = bytes.indexOf(LF, start)) >= 0; start = end + 1)
       for (let pending; (pending = onLine(bytes, view, start, end));) await pending;
-      start = end + 1;
-    }
-    if (start > 0) bytes.copyWithin(0, start, filled.length);
-    held = filled.length - start;
   }
 }
 

@@ -1,10 +1,10 @@
-import { bufferOf } from '../../columns/bytes.js';
 import { inputError } from '../../errors.js';
 import type { Crs } from '../../geo/crs-plain.js';
 import { crsOf, WGS84 } from '../../geo/crs.js';
 import { readGeoJson } from '../../geo/geojson.js';
 import { MAX_VERTICES } from '../../geo/geometry.js';
 import type { Chunks } from '../../io/chunks.js';
+import { wholeLines } from '../../io/streams.js';
 import { formatCount, printable } from '../../wording.js';
 import type { OpenContext } from '../context.js';
 import { type Field, type Value, widerType } from '../features/layer.js';
@@ -149,26 +149,14 @@ export class GeoJsonRecords {
 // eslint-disable-next-line no-control-regex
 export const bareLine = (line: string): string => line.trim().replace(/^\x1e|,$/g, '');
 
-/** Cuts chunks again, so that each ends with a line. Only the last may lack a line end. */
-async function* wholeLines(name: string, chunks: Chunks): AsyncGenerator<Buffer> {
-  const held: Uint8Array[] = [];
-  let open = 0;
-  for await (const chunk of chunks) {
-    const end = bufferOf(chunk).lastIndexOf(0x0a) + 1;
-    open = end > 0 ? chunk.length - end : open + chunk.length;
-    if (open > MAX_FEATURE_BYTES)
-      throw inputError(
-        `${name}: a line is longer than 400 MB. If it is a whole collection, name the file .geojson.`,
-      );
-    if (end > 0) yield Buffer.concat([...held.splice(0), chunk.subarray(0, end)]);
-    if (end < chunk.length) held.push(Buffer.from(chunk.subarray(end)));
-  }
-  if (open > 0) yield Buffer.concat(held);
-}
-
 async function* fromLines(name: string, records: GeoJsonRecords, chunks: Chunks): Chunks {
   let number = 0;
-  for await (const bytes of wholeLines(name, chunks)) {
+  const refuse = (): never => {
+    throw inputError(
+      `${name}: a line is longer than 400 MB. If it is a whole collection, name the file .geojson.`,
+    );
+  };
+  for await (const bytes of wholeLines(chunks, MAX_FEATURE_BYTES, refuse)) {
     const isEnded = bytes.at(-1) === 0x0a;
     const lines = bytes
       .toString('utf8', 0, bytes.length - Number(isEnded))

@@ -100,8 +100,8 @@ async function latency(kafka, services, rate, seconds) {
   );
   await setTimeout(3000);
   const record = (plate, camera, time) => ({
-    key: Buffer.from(plate),
-    value: Buffer.from(`{"plate":"${plate}","camera":"K${camera}","time":${time}}`),
+    key: plate,
+    value: `{"plate":"${plate}","camera":"K${camera}","time":${time}}`,
   });
   const started = Date.now();
   let [sent, clones] = [0, 0];
@@ -135,6 +135,6 @@ export async function benchmark(settings) {
     console.log(`A week of ${VEHICLES[settings.size]} vehicles, in four partitions`);
     await latency(kafka, services, throughput(kafka, services, settings) / 2, LATENCY_SECONDS[settings.size]);
   } finally {
-    servers.stop();
+    await servers.stop();
   }
 }

@@ -1,10 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
-import type { Consumer, fetchV13, GroupPartitionsAssigner } from '@platformatic/kafka';
-import { inputError } from '../errors.js';
 import { raceAbort } from '../io/abort.js';
-import { plural } from '../wording.js';
-import { type Fetched, unpack } from './kafka-batches.js';
-import type { Cluster } from './kafka.js';
+import { FETCH, type Fetched, unpack } from './kafka-batches.js';
+import { GroupMember } from './kafka-group.js';
+import { type Cluster, type Link, metadataOf, patiently } from './kafka.js';
 
 export interface TopicFacts {
   readonly name: string;
@@ -16,51 +14,27 @@ export interface TopicFacts {
 }
 
 const POLL_MILLISECONDS = 200;
-/** Little enough for a batch's objects to die young. */
-const PARTITION_BYTES = 2 ** 17;
-const [READ_UNCOMMITTED, READ_COMMITTED] = [0, 1];
+const METADATA_MILLISECONDS = 5000;
+const [EARLIEST, LATEST] = [-2n, -1n];
+/** A partition's end lies beyond its open transactions. */
+const READ_UNCOMMITTED = 0;
 
-export const otherTopic = (topic: string): Error =>
-  inputError(
-    `topic ${topic}: it is not the topic that this group has read so far, or has lost its end. Use a new --group.`,
-  );
-
-/** Where a partition goes on. `saved` is missing for one that the group has never read. */
-export function resumeAt(
-  { name, starts, ends }: TopicFacts,
-  partition: number,
-  saved: number | undefined,
-  warn: (text: string) => void,
-): number {
-  const start = starts[partition];
-  if (saved === undefined) return start;
-  // Waiting for the topic to grow so far would pass over all that comes meanwhile.
-  if (saved > ends[partition]) throw otherTopic(name);
-  if (saved < start)
-    warn(
-      `Kafka deleted ${plural(start - saved, 'record')} of partition ${partition} before they were read. Raise the topic's retention.`,
-    );
-  return Math.max(saved, start);
+/** Asks each broker about the partitions that it leads. */
+async function askLeaders<Reply>(
+  leaders: readonly number[],
+  partitions: readonly number[],
+  ask: (leader: number, own: number[], brokers: number) => Promise<Reply[]>,
+): Promise<Reply[]> {
+  const nodes = [...new Set(partitions.map((number) => leaders[number]))];
+  const ledBy = (node: number): number[] => partitions.filter((number) => leaders[number] === node);
+  return (await Promise.all(nodes.map((node) => ask(node, ledBy(node), nodes.length)))).flat();
 }
 
-/** Deals each topic among its own readers. The client would deal the leader's topic to all, and no other. */
-const assignByTopic: GroupPartitionsAssigner = (_, members, __, metadata) =>
-  Array.from(members.values(), ({ memberId, topics = [] }) => {
-    const shares = topics.map((topic) => {
-      const readers = [...members.keys()].filter((id) => members.get(id)!.topics?.includes(topic));
-      const all = [...metadata.topics.get(topic)!.partitions.keys()];
-      return { topic, partitions: all.filter((number) => readers[number % readers.length] === memberId) };
-    });
-    return { memberId, assignments: new Map(shares.map((share) => [share.topic, share])) };
-  });
-
-/**
- * A member of a consumer group. It commits only when told to. After any
- * failure it joins afresh, since the client's heartbeats may have stopped for good.
- */
+/** Reads a topic as a member of a group. It commits only when told to. After any failure it connects and joins afresh. */
 export class KafkaReader {
-  private consumer?: Consumer;
-  private failure?: unknown;
+  private link?: Promise<Link>;
+  private member?: GroupMember;
+  private metadata = { id: '', leaders: [] as number[], at: -Infinity };
   private partitionCount = 0;
   private fetches = 0;
 
@@ -73,140 +47,104 @@ export class KafkaReader {
   ) {}
 
   describe(): Promise<TopicFacts> {
-    return this.attempt(async (consumer) => {
-      const topics = [this.topic];
-      const { key, version } = this.cluster.client.fetchV13.api;
-      if (
-        !(await consumer.listApis()).some(({ apiKey, maxVersion }) => apiKey === key && maxVersion >= version)
-      )
-        throw inputError(`${this.cluster.name} is too old to be read. It must be Kafka 3.1 or later.`);
-      const { id } = (await consumer.metadata({ topics, forceUpdate: true })).topics.get(this.topic)!;
-      const offsetsAt = async (timestamp: bigint): Promise<number[]> =>
-        (await consumer.listOffsets({ topics, timestamp })).get(this.topic)!.map(Number);
-      return { name: this.topic, id, starts: await offsetsAt(-2n), ends: await offsetsAt(-1n) };
+    const { topic: name, cluster } = this;
+    return this.attempt(async (link) => {
+      const { id, leaders } = await this.refresh(link, 0);
+      const offsetsAt = async (timestamp: bigint): Promise<number[]> => {
+        const replies = await askLeaders(leaders, [...leaders.keys()], async (leader, own) => {
+          const partitions = own.map((partitionIndex) => ({
+            partitionIndex,
+            currentLeaderEpoch: -1,
+            timestamp,
+          }));
+          const request = { replicaId: -1, isolationLevel: READ_UNCOMMITTED, topics: [{ name, partitions }] };
+          return (await link.sendRequestToNode(leader)(cluster.API.LIST_OFFSETS, request)).topics[0]
+            .partitions;
+        });
+        return replies
+          .sort((a, b) => a.partitionIndex - b.partitionIndex)
+          .map(({ offset }) => Number(offset));
+      };
+      // A new partition is announced a moment before its leader is ready.
+      const [starts, ends] = await patiently(/^NOT_LEADER|^OFFSET_NOT/, async () => [
+        await offsetsAt(EARLIEST),
+        await offsetsAt(LATEST),
+      ]);
+      return { name, id: id.replace(/(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-'), starts, ends };
     });
   }
 
   /** The partitions that are this member's now. */
   assigned(): Promise<number[]> {
-    return this.attempt(async (consumer) => {
-      const { partitionsCount } = (await consumer.metadata({ topics: [this.topic] })).topics.get(this.topic)!;
-      // The group does not notice new partitions by itself.
-      if (!consumer.assignments || partitionsCount !== this.partitionCount) await this.join(consumer);
-      this.partitionCount = partitionsCount;
-      return consumer.assignments?.find(({ topic }) => topic === this.topic)?.partitions ?? [];
+    return this.attempt(async (link) => {
+      const { length } = (await this.refresh(link)).leaders;
+      // The group does not notice new partitions by itself, but it does a new member.
+      if (!this.member || length !== this.partitionCount) {
+        await this.member?.leave();
+        this.member = new GroupMember(this.cluster, link, this.topic, this.group, this.sessionTimeout);
+        this.partitionCount = length;
+      }
+      return this.member.partitions;
     });
   }
 
   /** Waits a moment if there is nothing new. */
   fetch(offsets: ReadonlyMap<number, number>): Promise<Fetched[]> {
-    return this.attempt(async (consumer) => {
+    return this.attempt(async (link) => {
       if (offsets.size === 0) return setTimeout(POLL_MILLISECONDS, []);
-      const { topics, brokers } = await consumer.metadata({ topics: [this.topic] });
-      const { id: topicId, partitions: all } = topics.get(this.topic)!;
-      const byLeader = new Map<number, fetchV13.FetchRequestPartition[]>();
-      // Only the first partition of a request may exceed the size, so each gets its turn at the front.
-      const [entries, turn] = [[...offsets], this.fetches++ % offsets.size];
-      for (const [partition, offset] of [...entries.slice(turn), ...entries.slice(0, turn)]) {
-        const wanted = {
-          partition,
-          fetchOffset: BigInt(offset),
-          currentLeaderEpoch: -1,
-          lastFetchedEpoch: -1,
-          partitionMaxBytes: PARTITION_BYTES,
-        };
-        byLeader.set(all[partition].leader, [...(byLeader.get(all[partition].leader) ?? []), wanted]);
-      }
-      // A quiet broker must not hold up the others for long.
-      const maxWaitTime = Math.ceil(POLL_MILLISECONDS / byLeader.size ** 2);
-      const replies = await Promise.all(
-        Array.from(byLeader, async ([node, partitions]) => {
-          if (!brokers.has(node)) throw new Error('a partition has no leader');
-          const connection = await consumer.connections.get(brokers.get(node)!);
-          const [bytes, wanted] = [PARTITION_BYTES * partitions.length, [{ topicId, partitions }]];
-          // The consumer's own fetch lets some aborted records through, and throws on some markers.
-          const { api } = this.cluster.client.fetchV13;
-          return api.async(connection, maxWaitTime, 1, bytes, READ_COMMITTED, 0, -1, wanted, [], '');
-        }),
+      const { id, leaders } = await this.refresh(link);
+      // Each partition gets its turn at the front.
+      const [numbers, turn] = [[...offsets.keys()], this.fetches++ % offsets.size];
+      return askLeaders(
+        leaders,
+        [...numbers.slice(turn), ...numbers.slice(0, turn)],
+        async (leader, own, brokers) => {
+          const { errorCode, replies } = await link.sendRequestToNode(leader)(FETCH, {
+            topicId: id,
+            offsets: own.map((number) => [number, offsets.get(number)!] as const),
+            // A quiet broker must not hold up the others for long.
+            milliseconds: Math.ceil(POLL_MILLISECONDS / brokers ** 2),
+          });
+          this.cluster.check(errorCode, ...replies.map((reply) => reply.errorCode));
+          return Promise.all(replies.map((reply) => unpack(reply, offsets.get(reply.partition)!)));
+        },
       );
-      return replies
-        .flatMap(({ responses }) => responses.flatMap(({ partitions }) => partitions))
-        .map((reply) => unpack(reply, offsets.get(reply.partitionIndex)!));
     });
   }
 
-  /** By partition, where the group has got to, or -1. */
-  committed(partitions: number[]): Promise<number[]> {
-    return this.attempt(async (consumer) => {
-      if (partitions.length === 0) return [];
-      const offsets = await consumer.listCommittedOffsets({ topics: [{ topic: this.topic, partitions }] });
-      return offsets.get(this.topic)?.map(Number) ?? [];
-    });
+  /** Both need a call of `assigned` first. */
+  committed(partitions: number[]): Promise<Map<number, number>> {
+    return this.attempt(() => this.member!.committed(this.metadata.id, partitions));
   }
 
   commit(offsets: ReadonlyMap<number, number>): Promise<void> {
-    const each = Array.from(offsets, ([partition, offset]) => ({
-      topic: this.topic,
-      partition,
-      offset: BigInt(offset),
-      leaderEpoch: -1,
-    }));
-    return this.attempt(async (consumer) =>
-      each.length > 0 ? consumer.commit({ offsets: each }) : undefined,
-    );
+    return this.attempt(() => this.member!.commit(this.metadata.id, offsets));
   }
 
   async close(): Promise<void> {
-    const { consumer } = this;
-    [this.consumer, this.failure] = [undefined, undefined];
-    if (!consumer) return;
-    // Leaving takes a broker. Without one, the connections must still be closed.
-    const left = new Promise((resolve) => consumer.leaveGroup(false, resolve));
-    await Promise.race([left, setTimeout(3000, undefined, { ref: false })]);
-    consumer.memberId = null;
-    await consumer.close().catch(() => {});
+    const { link, member } = this;
+    [this.link, this.member, this.metadata.at] = [undefined, undefined, -Infinity];
+    await member?.leave();
+    // One that is still connecting is not waited for.
+    link?.then((open) => open.disconnect()).catch(() => {});
   }
 
-  private async join(consumer: Consumer): Promise<void> {
-    // A cluster's first group has to wait for its coordinator to be made.
-    for (
-      let tries = 1;
-      !(await consumer.findGroupCoordinator().then(
-        () => true,
-        () => tries === 20,
-      ));
-      tries++
-    )
-      await setTimeout(250);
-    await consumer.joinGroup({});
+  private async refresh(link: Link, age = METADATA_MILLISECONDS): Promise<{ id: string; leaders: number[] }> {
+    const { id, at } = this.metadata;
+    if (performance.now() - at < age) return this.metadata;
+    this.metadata = { ...(await metadataOf(this.cluster, link, this.topic)), at: performance.now() };
+    // The offsets in use are those of the old one.
+    if (at >= 0 && id !== this.metadata.id) throw new Error(`the topic ${this.topic} was made anew`);
+    return this.metadata;
   }
 
-  private async attempt<Value>(action: (consumer: Consumer) => Promise<Value>): Promise<Value> {
+  private async attempt<Value>(action: (link: Link) => Promise<Value>): Promise<Value> {
     try {
-      if (this.failure) throw this.cluster.explain(this.failure);
-      return await raceAbort(action((this.consumer ??= this.connect())), this.signal);
+      this.link ??= this.cluster.connect(2 * this.sessionTimeout + 30_000);
+      return await raceAbort(this.link.then(action), this.signal);
     } catch (error) {
       if (!this.signal.aborted) await this.close();
       throw this.cluster.explain(error);
     }
-  }
-
-  private connect(): Consumer {
-    const { sessionTimeout } = this;
-    const consumer = new this.cluster.client.Consumer({
-      ...this.cluster.settings,
-      groupId: this.group,
-      sessionTimeout,
-      rebalanceTimeout: sessionTimeout,
-      heartbeatInterval: Math.floor(Math.min(1000, sessionTimeout / 5)),
-      requestTimeout: 2 * sessionTimeout + 30_000,
-      // A partition's end lies beyond its open transactions.
-      isolationLevel: READ_UNCOMMITTED,
-      partitionAssigner: assignByTopic,
-    });
-    const fail = (error: unknown): void => void (this.consumer === consumer && (this.failure = error));
-    consumer.on('error', fail).on('consumer:heartbeat:error', ({ error }) => fail(error));
-    consumer.topics.track(this.topic);
-    return consumer;
   }
 }

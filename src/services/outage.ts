@@ -8,6 +8,16 @@ export class Unavailable extends CitytraceError {
   }
 }
 
+/** Another watcher has claimed a partition, or Redis has lost the claim. Nothing was saved. */
+export class Fenced extends CitytraceError {
+  constructor() {
+    super(
+      'input',
+      'Another watcher has taken over this state in Redis, or Redis has lost it. Give each its own --group.',
+    );
+  }
+}
+
 const RETRY_MILLISECONDS = 1000;
 const REMINDER_MILLISECONDS = 60_000;
 

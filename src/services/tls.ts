@@ -14,7 +14,7 @@ export function trustOf({ tlsCa }: TlsOptions): { ca?: string } {
 }
 
 /** An error and all that it wraps. */
-export function causesOf(error: unknown): Error[] {
+function causesOf(error: unknown): Error[] {
   if (!(error instanceof Error)) return [];
   return [error, ...[error.cause, ...((error as { errors?: unknown[] }).errors ?? [])].flatMap(causesOf)];
 }

@@ -1,3 +1,4 @@
+import type { Server } from 'node:http';
 import { tmpdir } from 'node:os';
 import { ByteBuffer, utf8 } from '../columns/bytes.js';
 import type { LIVE } from '../command/shared.js';
@@ -15,6 +16,8 @@ import { TempFolder } from '../io/temp.js';
 import { Ledger } from '../run/ledger.js';
 import type { OutputOptions, Result, Summary } from '../run/options.js';
 import { parseRows } from '../run/rows.js';
+import { type Metric, serveMetrics } from '../services/metrics.js';
+import { Outage } from '../services/outage.js';
 import { type ListedReject, REJECT_COLUMNS } from '../table/rejects.js';
 
 export type LiveOptions = OptionsOf<typeof LIVE> & Pick<OutputOptions, 'output'>;
@@ -31,9 +34,13 @@ export class LiveRun implements OpenContext {
   readonly signal: AbortSignal;
   /** Follows `signal` after a while, for work that should be finished if it can. */
   readonly graceSignal: AbortSignal;
+  readonly outage: Outage;
+  /** By partition of a topic, the records that are yet to be read. */
+  readonly lag: Record<string, number> = {};
   readonly output?: AppendedFile;
   readonly rejects?: AppendedFile;
   private readonly summaryFile?: OutputFile;
+  private server?: Server;
   private readonly ended = new AbortController();
 
   constructor(private readonly options: LiveOptions) {
@@ -49,6 +56,7 @@ export class LiveRun implements OpenContext {
     const grace = new AbortController();
     this.signal.addEventListener('abort', () => setTimeout(() => grace.abort(), GRACE_MILLISECONDS).unref());
     this.graceSignal = grace.signal;
+    this.outage = new Outage(this.warn, this.signal);
     try {
       this.output = typeof output === 'string' ? new AppendedFile('-o', output) : undefined;
       this.rejects = rejects === undefined ? undefined : new AppendedFile('--rejects', rejects);
@@ -79,6 +87,17 @@ export class LiveRun implements OpenContext {
 
   async claimPaths(paths: readonly string[]): Promise<void> {
     await this.claimInputs(await findFiles(paths));
+  }
+
+  /** Serves the job's figures and the lag until the run ends, if there is an address. */
+  async serveMetrics(address: string | number | undefined, ofJob: () => Metric[]): Promise<void> {
+    const lag = { name: 'citytrace_lag', help: 'Records not yet read.', label: 'partition', value: this.lag };
+    if (address !== undefined)
+      this.server = await serveMetrics(
+        address,
+        () => [...ofJob(), lag],
+        () => this.outage.cause,
+      );
   }
 
   /** Says something at once, as the summary may be days away. */
@@ -144,6 +163,7 @@ export class LiveRun implements OpenContext {
 
   private close(): void {
     this.ended.abort();
+    this.server?.close().closeAllConnections();
     for (const file of [this.output, this.rejects]) file?.close();
     this.summaryFile?.discard();
     this.temp.remove();

@@ -2,8 +2,10 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { gzipSync } from 'node:zlib';
 import { tracesConvert, tracesTrips } from 'citytrace';
+import fc from 'fast-check';
 import bindings from 'gtfs-realtime-bindings';
 import { describe, expect, it } from 'vitest';
+import { GTFS_REALTIME } from '../../dist/jobs/traces/read/formats/gtfs-realtime.js';
 import { citytrace, MAIN } from '../support/cli.js';
 import { fileWith, newFolder, newPath, readText } from '../support/files.js';
 import { collect } from '../support/jobs.js';
@@ -99,6 +101,60 @@ describe('formats', () => {
       '2,2021-09-02T15:31:56Z,-122.3,47.6,',
     ]);
     await expect(convert(feed.subarray(0, 30), {}, 'a.pb')).rejects.toThrow(/GTFS Realtime/);
+  });
+
+  it('reads what the official bindings write, and refuses it when it is cut within an entity', async () => {
+    const some = (model, requiredKeys = []) => fc.record(model, { requiredKeys });
+    const [text, eighths] = [
+      fc.stringMatching(/^[a-z路]{1,20}$/),
+      fc.integer({ min: -700, max: 700 }).map((n) => n / 8),
+    ];
+    const position = some(
+      { latitude: eighths, longitude: eighths, speed: eighths, bearing: eighths, odometer: eighths },
+      ['latitude', 'longitude'],
+    );
+    const report = some({
+      trip: some({ tripId: text, routeId: text, startDate: text }),
+      vehicle: some({ id: text, label: text, licensePlate: text }),
+      position,
+      timestamp: fc.nat(),
+      stopId: text,
+    });
+    const entity = some(
+      { id: text, isDeleted: fc.boolean(), vehicle: report, alert: fc.constant({ cause: 2 }) },
+      ['id'],
+    );
+    async function rowsOf(bytes) {
+      let csv = '';
+      const chunks = (async function* () {
+        yield bytes;
+      })();
+      for await (const chunk of GTFS_REALTIME.toCsv('a.pb', chunks)) csv += Buffer.from(chunk);
+      return csv.replaceAll('"', '').split('\n').slice(1, -1);
+    }
+    await fc.assert(
+      fc.asyncProperty(fc.array(entity, { minLength: 1 }), async (entities) => {
+        const header = { gtfsRealtimeVersion: '2.0', timestamp: 7 };
+        const feed = bindings.transit_realtime.FeedMessage.encode({ header, entity: entities }).finish();
+        const expected = entities
+          .filter(({ vehicle, isDeleted }) => vehicle && !isDeleted)
+          .map(({ id, vehicle: { vehicle, timestamp, position: at, trip, stopId } }) =>
+            [
+              vehicle?.id ?? vehicle?.label ?? id,
+              timestamp || 7,
+              at?.longitude,
+              at?.latitude,
+              at?.speed,
+              at?.bearing,
+              trip?.tripId,
+              trip?.routeId,
+              stopId,
+            ].join(),
+          );
+        expect(await rowsOf(feed)).toEqual(expected);
+        await expect(rowsOf(feed.subarray(0, -1))).rejects.toThrow(/not a whole GTFS Realtime/);
+      }),
+    );
   });
 
   it('reads ten thousand small files as it does one', async () => {

@@ -6,30 +6,29 @@ import { encodingNamed } from '../../../io/encoding.js';
 import type { LiveInput } from '../../../stream/lines.js';
 import type { Ledger } from '../../../run/ledger.js';
 import type { Result } from '../../../run/options.js';
-import { Cluster } from '../../../services/kafka.js';
-import { type Metric, serveMetrics } from '../../../services/metrics.js';
-import { atStart, Outage } from '../../../services/outage.js';
+import type { Metric } from '../../../services/metrics.js';
+import { atStart } from '../../../services/outage.js';
 import { parseRedisUrl } from '../../../services/redis.js';
 import { isIndexUrl } from '../../../services/search.js';
 import { checkTopicOptions } from '../../../services/topic-options.js';
 import { type LiveRun, runLive } from '../../../stream/live.js';
+import { watchTopic } from '../../../stream/topic.js';
 import { PARCELS_WATCH, type ParcelsWatchOptions } from '../specs.js';
 import { requireStore } from '../store/open.js';
 import { account, BatchClipper } from './batch.js';
-import { PatchTopic } from './from-kafka.js';
+import { patchTopic } from './from-kafka.js';
 import { batchesOf } from './messages.js';
 
 async function* watchLines(
   run: LiveRun,
   clipper: BatchClipper,
-  outage: Outage,
   input: LiveInput,
   encoding?: string,
 ): AsyncGenerator<Uint8Array> {
   try {
     for await (const messages of batchesOf(input, encoding, run.signal)) {
       if (messages.length === 0) continue;
-      const outcome = await outage.retry(() => clipper.clip(messages));
+      const outcome = await run.outage.retry(() => clipper.clip(messages));
       for (const { line } of outcome.pieces) yield utf8(line);
       account(run, outcome);
       if (run.signal.aborted) return;
@@ -39,11 +38,10 @@ async function* watchLines(
   }
 }
 
-const metricsOf = ({ rows, rejected, counts }: Ledger, lag: Record<string, number> = {}): Metric[] => [
+const metricsOf = ({ rows, rejected, counts }: Ledger): Metric[] => [
   { name: 'citytrace_patches_total', help: 'Patches read.', value: rows },
   { name: 'citytrace_pieces_total', help: 'Pieces cut.', value: counts.pieces },
   { name: 'citytrace_rejects_total', help: 'Patches rejected.', label: 'reason', value: rejected },
-  { name: 'citytrace_lag', help: 'Records not yet read.', label: 'partition', value: lag },
 ];
 
 async function* watch(
@@ -53,29 +51,16 @@ async function* watch(
 ): AsyncGenerator<Uint8Array> {
   const { kafka, store, metrics } = options;
   Object.assign(run.ledger.counts, { patches: 0, pieces: 0, repaired: 0 });
-  const [clipper, outage] = [new BatchClipper(run, options), new Outage(run.warn, run.signal)];
+  const clipper = new BatchClipper(run, options);
   await clipper.clip([]).catch(atStart);
   await run.claimPaths([
     ...(typeof input === 'string' ? [input] : []),
     ...(isIndexUrl(store) ? [] : [store]),
   ]);
-  const topic =
-    kafka === undefined
-      ? undefined
-      : new PatchTopic(run, clipper, outage, await Cluster.of(options), options);
-  const server =
-    metrics === undefined
-      ? undefined
-      : await serveMetrics(
-          metrics,
-          () => metricsOf(run.ledger, topic?.lag),
-          () => outage.cause,
-        );
-  try {
-    yield* topic?.pieces() ?? watchLines(run, clipper, outage, input, options.encoding);
-  } finally {
-    server?.close().closeAllConnections();
-  }
+  await run.serveMetrics(metrics, () => metricsOf(run.ledger));
+  yield* kafka === undefined
+    ? watchLines(run, clipper, input, options.encoding)
+    : watchTopic(run, options, (reader) => patchTopic(run, clipper, reader, options));
 }
 
 /** Clips a store by GeoJSON patches as they come. With `kafka`, the input is `'-'`. */

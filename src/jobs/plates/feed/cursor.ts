@@ -1,4 +1,4 @@
-import { ByteBuffer } from '../../../columns/bytes.js';
+import { ByteBuffer, textOf } from '../../../columns/bytes.js';
 import type { LiveRun } from '../../../stream/live.js';
 import type { Outgoing } from '../../../services/kafka-writer.js';
 import { type OutputColumn, RowEncoder } from '../../../formats/encode/encoder.js';
@@ -90,7 +90,7 @@ export class Cursor {
     for (const text of read.details!) row.string(text);
     row.end();
     this.noteSent(this.taken < this.reads.length ? read.line + 1 : this.linesParsed - this.linesBefore);
-    return { key: Buffer.from(plate), value: Buffer.from(this.out.bytes.subarray(0, this.out.length - 1)) };
+    return { key: plate, value: textOf(this.out.bytes.subarray(0, this.out.length - 1)) };
   }
 
   private accept({ reads, rejects, rows, lines }: Parsed): void {

@@ -6,7 +6,7 @@ import { LiveRun } from '../../../stream/live.js';
 import type { Summary } from '../../../run/options.js';
 import { KafkaWriter, type Outgoing } from '../../../services/kafka-writer.js';
 import { Cluster, topicNamed } from '../../../services/kafka.js';
-import { atStart, Outage } from '../../../services/outage.js';
+import { atStart } from '../../../services/outage.js';
 import { checkOptions } from '../read/open.js';
 import { PLATES_FEED, type PlatesFeedOptions } from '../specs.js';
 import type { Cursor } from './cursor.js';
@@ -43,8 +43,8 @@ async function feed(
   options: PlatesFeedOptions & { topic: string },
 ): Promise<void> {
   const { follow, state, topic } = options;
-  const { signal, ledger } = run;
-  const [writer, outage] = [new KafkaWriter(await Cluster.of(options)), new Outage(run.warn, signal)];
+  const { signal, ledger, outage } = run;
+  const writer = new KafkaWriter(await Cluster.of(options));
   const logs = new Logs(run, paths, options, state === undefined ? [] : await loadPositions(state, topic));
   ledger.counts.sent = 0;
   try {

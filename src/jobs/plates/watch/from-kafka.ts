@@ -1,159 +1,101 @@
 import { setTimeout } from 'node:timers/promises';
-import type { LiveRun } from '../../../stream/live.js';
+import { textOf } from '../../../columns/bytes.js';
 import type { Fetched } from '../../../services/kafka-batches.js';
-import { KafkaReader, otherTopic, resumeAt } from '../../../services/kafka-reader.js';
-import { KafkaWriter, type Outgoing, rejectRecord } from '../../../services/kafka-writer.js';
-import type { Cluster } from '../../../services/kafka.js';
-import { atStart, type Outage, Unavailable } from '../../../services/outage.js';
-import type { AppendedFile } from '../../../io/appended-file.js';
-import type { ListedReject } from '../../../table/rejects.js';
+import type { KafkaReader } from '../../../services/kafka-reader.js';
+import type { LiveRun } from '../../../stream/live.js';
+import { type Checkpoint, otherTopic, type Results, type TopicJob } from '../../../stream/topic.js';
 import type { Conflict } from '../conflict-rows.js';
-import { sessionMilliseconds } from '../../../services/topic-options.js';
 import { linesOfRecords, takeRecords } from './records.js';
-import { Fenced, RedisState } from './state.js';
-import type { Partition, Watcher } from './watcher.js';
+import { RedisState } from './state.js';
+import type { Watcher } from './watcher.js';
 
 const SAVE_MILLISECONDS = 1000;
 const SAMPLED_RECORDS = 50;
 
-/**
- * Watches a topic. Conflicts go out first, and then the state, the offsets and the files' lengths are saved
- * in one step. After any failure all is thrown away back to that step, and done again.
- */
-export class TopicWatch {
-  /** By partition, the records that are yet to be read. */
-  readonly lag: Record<string, number> = {};
-  private readonly reader: KafkaReader;
-  private readonly writer: KafkaWriter;
-  private readonly state: RedisState;
-  private readonly files: AppendedFile[];
-  private rejected: Outgoing[] = [];
-  /** Under `--until-end`, where each partition ended at the start. */
-  private ends?: number[];
-  private partitionCount = 1;
-  private mustRewind = true;
+/** The state, the offsets and the files' lengths are saved in one transaction of Redis. */
+function stateInRedis(run: LiveRun, watcher: Watcher): Checkpoint {
+  const { settings, partitions, out } = watcher;
+  const [state, files] = [new RedisState(settings, settings.topic), run.rewindableFiles()];
+  let hasRewound = false;
+  return {
+    interval: SAVE_MILLISECONDS,
+    open: () => state.redis.warnIfForgetful(run.warn),
+    async rollBack() {
+      partitions.clear();
+      out.length = 0;
+      await state.rewind(files, hasRewound ? undefined : run.warn);
+      hasRewound = true;
+    },
+    async claim(assigned) {
+      for (const number of partitions.keys()) if (!assigned.includes(number)) partitions.delete(number);
+      for (const number of assigned) if (!partitions.has(number)) await state.claim(watcher, number);
+    },
+    resume({ name, id, ends: { length: count } }) {
+      const all = [...partitions.values()];
+      if (all.some(({ topicId = id }) => topicId !== id)) throw otherTopic(name);
+      if (all.some(({ among = count }) => among !== count))
+        run.warn(
+          `The topic has grown to ${count} partitions, which moves plates between them. Conflicts across that moment may be missed; plates scan finds them.`,
+        );
+      const saved = new Map(
+        all.filter(({ topicId }) => topicId).map(({ number, offset }) => [number, offset]),
+      );
+      for (const partition of all) [partition.topicId, partition.among] = [id, count];
+      return saved;
+    },
+    save(offsets) {
+      for (const [number, offset] of offsets) partitions.get(number)!.offset = offset;
+      return state.save(watcher, state.fileCommands(files));
+    },
+    release: () => state.release(files),
+    close: () => state.redis.close(),
+  };
+}
+
+/** Finds the conflicts among a topic's reads. */
+export class ReadsTopic implements TopicJob {
+  readonly checkpoint: Checkpoint;
   private hasDoubted = false;
   private isCompacted = false;
-  private savedAt = 0;
 
   constructor(
     private readonly run: LiveRun,
     private readonly watcher: Watcher,
-    private readonly outage: Outage,
-    cluster: Cluster,
+    private readonly reader: KafkaReader,
   ) {
-    const { settings } = watcher;
-    this.reader = new KafkaReader(
-      cluster,
-      settings.topic,
-      settings.group,
-      sessionMilliseconds(settings),
-      run.signal,
-    );
-    this.writer = new KafkaWriter(cluster);
-    this.state = new RedisState(settings, settings.topic);
-    this.files = run.rewindableFiles();
+    this.checkpoint = stateInRedis(run, watcher);
   }
 
-  async *conflicts(): AsyncGenerator<Uint8Array> {
-    const { run, state, outage } = this;
-    try {
-      await this.start().catch(atStart);
-      for (let isDone = false; !isDone;) {
-        try {
-          isDone = yield* this.step();
-          outage.end();
-        } catch (error) {
-          if (error instanceof Fenced || error instanceof Unavailable) this.discard();
-          if (!(error instanceof Fenced)) await outage.wait(error);
-          // The files are left for the next run to rewind.
-          if (run.signal.aborted) return;
-        }
-      }
-      await state.release(this.files);
-    } finally {
-      state.redis.close();
-      await Promise.all([this.reader.close(), this.writer.close()]);
-    }
-  }
-
-  private async start(): Promise<void> {
-    const { untilEnd, alertsTopic, rejectsTopic } = this.watcher.settings;
-    await this.state.redis.warnIfForgetful(this.run.warn);
-    const { ends } = await this.reader.describe();
-    if (untilEnd) this.ends = ends;
-    for (const topic of [alertsTopic, rejectsTopic])
-      if (topic !== undefined) await this.writer.prepare(topic);
-  }
-
-  private discard(): void {
-    this.watcher.partitions.clear();
-    this.watcher.out.length = 0;
-    [this.rejected, this.mustRewind] = [[], true];
-  }
-
-  /** Returns whether it was the last. */
-  private async *step(): AsyncGenerator<Uint8Array, boolean> {
-    const { watcher, run, ends } = this;
-    if (this.mustRewind) await this.state.rewind(this.files, this.savedAt === 0 ? run.warn : undefined);
-    this.mustRewind = false;
-    // A signal ends the waiting, but what has been read is still saved.
-    const fetched = await this.fetch().catch((error: unknown) => {
-      if (run.signal.aborted && error instanceof Unavailable) return [];
-      throw error;
-    });
-    if (await this.settle(fetched)) for (const batch of fetched) this.take(batch);
-    const partitions = [...watcher.partitions.values()];
-    const isAtEnd =
-      ends !== undefined &&
-      !run.signal.aborted &&
-      partitions.every(({ number, offset }) => offset >= (ends[number] ?? 0));
-    for (const { detector } of isAtEnd ? partitions : []) detector?.flush();
-    for (const { number, rejects } of partitions) this.account(number, 0, rejects.splice(0));
-    yield* this.deliver();
-    const isLast = isAtEnd || run.signal.aborted;
-    const isIdle = fetched.every(({ records }) => records.length === 0);
-    if (isLast || isIdle || performance.now() - this.savedAt >= SAVE_MILLISECONDS) await this.save();
-    return isLast;
-  }
-
-  private async fetch(): Promise<Fetched[]> {
-    const { partitions } = this.watcher;
-    const assigned = await this.reader.assigned();
-    if (assigned.length !== partitions.size || assigned.some((number) => !partitions.has(number)))
-      await this.handOver(assigned);
-    const wanted = [...partitions.values()].filter(
-      ({ number, offset }) => !this.ends || offset < this.ends[number],
-    );
-    return this.reader.fetch(new Map(wanted.map(({ number, offset }) => [number, offset])));
-  }
-
-  private async handOver(assigned: readonly number[]): Promise<void> {
-    const { watcher, run } = this;
-    await this.save();
-    for (const number of watcher.partitions.keys()) {
-      if (assigned.includes(number)) continue;
-      watcher.partitions.delete(number);
-      delete this.lag[number];
-    }
-    const claimed: Partition[] = [];
-    for (const number of assigned.filter((one) => !watcher.partitions.has(one)))
-      claimed.push(await this.state.claim(watcher, number));
-    // Only now, since a partition's last owner goes on saving until it is claimed.
-    const topic = await this.reader.describe();
-    const count = (this.partitionCount = topic.ends.length);
-    for (const partition of claimed) {
-      const { number, topicId, offset } = partition;
-      if ((topicId ?? topic.id) !== topic.id) throw otherTopic(topic.name);
-      partition.offset = resumeAt(topic, number, topicId ? offset : undefined, run.warn);
-      partition.topicId = topic.id;
-    }
-    const partitions = [...watcher.partitions.values()];
-    if (partitions.some(({ among = count }) => among !== count))
-      run.warn(
-        `The topic has grown to ${count} partitions, which moves plates between them. Conflicts across that moment may be missed; plates scan finds them.`,
+  async take(fetched: readonly Fetched[], areLast: boolean): Promise<Results | undefined> {
+    if (!(await this.settle(fetched))) return undefined;
+    const { watcher } = this;
+    const { partitions, out, settings } = watcher;
+    if (!this.isCompacted && (this.isCompacted = fetched.some(({ compacted }) => compacted > 0)))
+      this.run.warn(
+        "Kafka has compacted the topic, which keeps only each plate's last read, so conflicts are missed. Set its cleanup.policy to delete.",
       );
-    for (const partition of partitions) partition.among = count;
+    const accounts = [];
+    for (const { partition: number, records, next, end } of fetched) {
+      const partition = partitions.get(number)!;
+      if (records.length > 0) {
+        const { rows, rejects } = takeRecords(watcher, partition, records, partition.among! > 1);
+        accounts.push({ file: `${settings.topic}/${number}`, rows, rejected: rejects });
+      } else if (next >= end) partition.noteQuiet();
+    }
+    for (const { number, detector, rejects } of partitions.values()) {
+      if (areLast) detector?.flush();
+      accounts.push({ file: `${settings.topic}/${number}`, rows: 0, rejected: rejects.splice(0) });
+    }
+    return {
+      accounts,
+      lines: () => (out.length > 0 ? [out.contents()] : []),
+      records: () =>
+        textOf(out.contents())
+          .split('\n')
+          .slice(0, -1)
+          .map((value) => ({ key: (JSON.parse(value) as Conflict).plate, value })),
+      done: () => (out.length = 0),
+    };
   }
 
   /** Whether the records can be read. No offset moves until the layout is known, so a wrong flag loses nothing. */
@@ -182,62 +124,11 @@ export class TopicWatch {
           return true;
     }
     // Under --until-end, only records that hold no row neither settle it nor fail.
-    if (settleFrom(fetched, this.ends !== undefined) || this.ends) return true;
+    if (settleFrom(fetched, settings.untilEnd === true) || settings.untilEnd) return true;
     if (parser.doubt && !this.hasDoubted)
       this.run.warn(`${parser.doubt}\nWaiting for a record that can be read.`);
     this.hasDoubted ||= parser.doubt !== undefined;
     await setTimeout(SAVE_MILLISECONDS);
     return false;
-  }
-
-  private take({ partition: number, records, next, end, compacted }: Fetched): void {
-    const { watcher, run } = this;
-    const partition = watcher.partitions.get(number)!;
-    if (compacted > 0 && !this.isCompacted)
-      run.warn(
-        "Kafka has compacted the topic, which keeps only each plate's last read, so conflicts are missed. Set its cleanup.policy to delete.",
-      );
-    this.isCompacted ||= compacted > 0;
-    const limit = this.ends?.[number] ?? Infinity;
-    if (records.length > 0) {
-      const { rows, rejects } = takeRecords(
-        watcher,
-        partition,
-        records.filter(({ offset }) => offset < limit),
-        this.partitionCount > 1,
-      );
-      this.account(number, rows, rejects);
-    } else if (next >= end) partition.noteQuiet();
-    partition.offset = Math.min(next, limit);
-    this.lag[number] = end - partition.offset;
-  }
-
-  private account(partition: number, rows: number, rejects: readonly ListedReject[]): void {
-    const { topic, rejectsTopic } = this.watcher.settings;
-    const file = `${topic}/${partition}`;
-    this.run.account(file, rows, rejects);
-    for (const one of rejectsTopic ? rejects : []) this.rejected.push(rejectRecord(file, one));
-  }
-
-  private async *deliver(): AsyncGenerator<Uint8Array> {
-    const { out, settings } = this.watcher;
-    if (out.length > 0) {
-      if (settings.alertsTopic !== undefined) {
-        const lines = Buffer.from(out.contents()).toString().trimEnd().split('\n');
-        const alertOf = (line: string): Outgoing => ({
-          key: Buffer.from((JSON.parse(line) as Conflict).plate),
-          value: Buffer.from(line),
-        });
-        await this.writer.send(settings.alertsTopic, lines.map(alertOf));
-      }
-      if (settings.alertsTopic === undefined || this.run.output) yield out.contents();
-      out.length = 0;
-    }
-    if (this.rejected.length > 0) await this.writer.send(settings.rejectsTopic!, this.rejected.splice(0));
-  }
-
-  private async save(): Promise<void> {
-    await this.state.save(this.watcher, this.state.fileCommands(this.files));
-    this.savedAt = performance.now();
   }
 }

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import type { LiveRun } from '../../../stream/live.js';
-import { atStart, type Outage } from '../../../services/outage.js';
+import { atStart } from '../../../services/outage.js';
 import { type LiveInput, liveLines } from '../../../stream/lines.js';
 import { QuotedLines } from '../../../formats/delimited/quoted-lines.js';
 import { isWorkbookName } from '../../../formats/registry.js';
@@ -48,10 +48,9 @@ async function* withTicks<Item>(
 export async function* watchLines(
   run: LiveRun,
   watcher: Watcher,
-  outage: Outage,
   input: LiveInput,
 ): AsyncGenerator<Uint8Array> {
-  const { signal } = run;
+  const { signal, outage } = run;
   const { parser, out, settings } = watcher;
   const state = settings.redis === undefined ? undefined : new RedisState(settings, '-');
   try {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { resolve } from 'node:path';
-import { CitytraceError } from '../../../errors.js';
+import { Fenced } from '../../../services/outage.js';
 import { Redis } from '../../../services/redis.js';
 import type { AppendedFile } from '../../../io/appended-file.js';
 import { whyNoId, withoutZeroFraction } from '../../../table/values/ids.js';
@@ -20,16 +20,6 @@ const FORMAT = 1;
 const EXPIRY_SECONDS = String(30 * 86_400);
 const RENEWAL_MILLISECONDS = 60_000;
 const FIELDS_AT_ONCE = 2000;
-
-/** Another watcher has claimed a partition, or Redis has lost the claim. Nothing was saved. */
-export class Fenced extends CitytraceError {
-  constructor() {
-    super(
-      'input',
-      'Another watcher has taken over this state in Redis, or Redis has lost it. Give each its own --group.',
-    );
-  }
-}
 
 interface Progress {
   offset: number;

@@ -2,23 +2,18 @@ import { usageError } from '../../../errors.js';
 import type { Ledger } from '../../../run/ledger.js';
 import { type LiveRun, runLive } from '../../../stream/live.js';
 import type { Result } from '../../../run/options.js';
-import { Cluster } from '../../../services/kafka.js';
-import { type Metric, serveMetrics } from '../../../services/metrics.js';
-import { Outage } from '../../../services/outage.js';
+import type { Metric } from '../../../services/metrics.js';
+import { watchTopic } from '../../../stream/topic.js';
 import type { Conflict } from '../conflict-rows.js';
 import { readRoads } from '../read/roads.js';
 import type { PlatesWatchOptions } from '../specs.js';
-import { TopicWatch } from './from-kafka.js';
+import { ReadsTopic } from './from-kafka.js';
 import { watchLines } from './from-lines.js';
 import type { LiveInput } from '../../../stream/lines.js';
 import { type Settings, settingsOf } from './options.js';
 import { Watcher } from './watcher.js';
 
-function metricsOf(
-  { rows, rejected, counts }: Ledger,
-  watcher: Watcher,
-  lag: Record<string, number> = {},
-): Metric[] {
+function metricsOf({ rows, rejected, counts }: Ledger, watcher: Watcher): Metric[] {
   const { clone, misread, camera, unclear, late } = counts;
   return [
     { name: 'citytrace_reads_total', help: 'Records read.', value: rows },
@@ -30,7 +25,6 @@ function metricsOf(
     },
     { name: 'citytrace_rejects_total', help: 'Records rejected.', label: 'reason', value: rejected },
     { name: 'citytrace_late_reads_total', help: 'Reads that came later than the lateness.', value: late },
-    { name: 'citytrace_lag', help: 'Records not yet read.', label: 'partition', value: lag },
     {
       name: 'citytrace_active_plates',
       help: 'Plates that could still conflict.',
@@ -51,23 +45,15 @@ async function* watch(run: LiveRun, input: LiveInput, settings: Settings): Async
         : 'the stream';
   const watcher = new Watcher(name, await readRoads(run, settings), settings, run.ledger, run.note);
   for (const warning of run.notes.splice(0)) run.warn(warning);
-  const outage = new Outage(run.warn, run.signal);
-  const topicWatch =
-    kafka === undefined ? undefined : new TopicWatch(run, watcher, outage, await Cluster.of(settings));
-  const server =
-    metrics === undefined
-      ? undefined
-      : await serveMetrics(
-          metrics,
-          () => metricsOf(run.ledger, watcher, topicWatch?.lag),
-          () => outage.cause,
-        );
-  try {
-    yield* topicWatch?.conflicts() ?? watchLines(run, watcher, outage, input);
-    watcher.finish();
-  } finally {
-    server?.close().closeAllConnections();
-  }
+  await run.serveMetrics(metrics, () => metricsOf(run.ledger, watcher));
+  yield* kafka === undefined
+    ? watchLines(run, watcher, input)
+    : watchTopic(
+        run,
+        { ...settings, resultsTopic: settings.alertsTopic },
+        (reader) => new ReadsTopic(run, watcher, reader),
+      );
+  watcher.finish();
 }
 
 /** Gives each conflict of a stream as soon as it is known, with a provisional verdict. With `kafka`, the input is `'-'`. */

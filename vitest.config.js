@@ -6,6 +6,21 @@ const common = {
   server: { deps: { external: [/\/dist\//] } },
 };
 
+/** Each of these files starts a server on Java, and has stopped it when the next begins. */
+const HEAVY = ['parcels', 'spark', 'stored', 'stream'].map((name) => `test/integration/${name}.test.js`);
+
+const integration = (name, files) => ({
+  test: {
+    ...common,
+    ...files,
+    name,
+    setupFiles: [...common.setupFiles, 'test/integration/setup.js'],
+    fileParallelism: false,
+    testTimeout: 400_000,
+    hookTimeout: 400_000,
+  },
+});
+
 export default defineConfig({
   test: {
     maxWorkers: '100%',
@@ -20,17 +35,8 @@ export default defineConfig({
           hookTimeout: 60_000,
         },
       },
-      {
-        test: {
-          ...common,
-          name: 'integration',
-          include: ['test/integration/**/*.test.js'],
-          globalSetup: ['test/integration/setup.js'],
-          fileParallelism: false,
-          testTimeout: 400_000,
-          hookTimeout: 60_000,
-        },
-      },
+      integration('heavy', { include: HEAVY }),
+      integration('light', { include: ['test/integration/*.test.js'], exclude: HEAVY }),
     ],
   },
 });

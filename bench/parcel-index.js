@@ -109,6 +109,6 @@ export async function benchmark({ size, rounds }) {
       );
     }
   } finally {
-    servers.stop();
+    await servers.stop();
   }
 }

@@ -92,6 +92,6 @@ export async function benchmark({ size, rounds }) {
     );
     printRatio('two workers: times as fast as one', times.one.seconds / times.two.seconds);
   } finally {
-    servers.stop();
+    await servers.stop();
   }
 }

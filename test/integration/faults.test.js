@@ -1,5 +1,4 @@
-import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
+import { execFileSync } from 'node:child_process';
 import {
   constants,
   existsSync,
@@ -17,6 +16,7 @@ import { generateTraces, parcelsLoad } from 'citytrace';
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { citytrace, MAIN } from '../support/cli.js';
 import { fileWith, newFolder, newPath, readCsv, readText } from '../support/files.js';
+import { spawnTethered } from './servers/processes.js';
 
 // A run is held at a known point by a named pipe in place of one of its files. A job writes its summary last, so one
 // that is held there has written all its drafts, and has put none in place.
@@ -49,19 +49,10 @@ afterAll(() => children.forEach((child) => child.kill('SIGKILL')));
 
 /** Starts a command in a folder. `blocks` of 1 KiB limit the size of its files, as a full disk would. */
 function start(args, cwd, temp, blocks = 'unlimited') {
-  const child = spawn(
-    'bash',
-    ['-c', `ulimit -f ${blocks}; exec "$@"`, '-', process.execPath, MAIN, ...args],
-    {
-      cwd,
-      env: { ...process.env, TMPDIR: temp },
-      stdio: ['ignore', 'ignore', 'pipe'],
-    },
-  );
-  let said = '';
-  child.stderr.on('data', (text) => (said += text));
+  const command = ['bash', '-c', `ulimit -f ${blocks}; exec "$@"`, '-', process.execPath, MAIN, ...args];
+  const child = spawnTethered(command, { cwd, env: { ...process.env, TMPDIR: temp } });
   children.push(child);
-  return { child, ended: once(child, 'close').then(([code, signal]) => ({ end: code ?? signal, said })) };
+  return { child, ended: child.ended.then(([code, signal]) => ({ end: code ?? signal, said: child.said })) };
 }
 
 function pipeAt(path) {

@@ -1,32 +1,27 @@
-import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, readdirSync, statSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { promisify } from 'node:util';
 import * as citytrace from 'citytrace';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { pageIn } from '../../dist/report/html.js';
 import { fileWith, newFolder, newPath, readCsv, readText } from '../support/files.js';
-import { installFromConda } from './servers/conda.js';
+import { installNode, NODES } from './servers/conda.js';
+import * as processes from './servers/processes.js';
 
 const ROOT = fileURLToPath(new URL('../../', import.meta.url));
 const HERE = join(ROOT, 'test', 'integration', 'package');
 const NOT_COMMITTED = ['.git', '.cache', 'node_modules', 'dist', 'citytrace-demo'];
-const CASES = [
-  ['npm pack', '20.19.6'],
-  ['a git URL', '22.22.3'],
-  ['npm pack', '24.16.0'],
-];
+const CASES = NODES.map((version) => [version.startsWith('22.') ? 'a git URL' : 'npm pack', version]);
+const MOST_PACKAGES = 60;
 
 const [taps, pairs] = ['taps.csv', 'pairs.csv'].map(newPath);
 const [projects, nodes] = [{}, {}];
+let tarball;
 
-const run = (cwd, [program, ...args], env) =>
-  promisify(execFile)(program, args, { cwd, env: { ...process.env, ...env } }).catch((error) => {
-    throw new Error(`${error.message}\n${error.stdout}`);
-  });
+const run = (cwd, command, env) => processes.run(command, { cwd, env });
+const withNode = (version) => ({ PATH: nodes[version] + delimiter + process.env.PATH });
 
 /** Packing builds `dist` anew, so it is done in a copy. */
 function copyOfCheckout() {
@@ -36,11 +31,19 @@ function copyOfCheckout() {
   return copy;
 }
 
-async function projectWith(dependency) {
+async function projectWith(dependency, env) {
   const folder = join(newFolder(), '我的 project (1)');
   fileWith('{ "type": "module" }', 'package.json', folder);
-  await run(folder, ['npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', dependency]);
-  return folder;
+  const install = [
+    'npm',
+    'install',
+    '--prefer-offline',
+    '--no-audit',
+    '--no-fund',
+    '--loglevel=warn',
+    dependency,
+  ];
+  return { folder, warnings: (await run(folder, install, env)).stderr };
 }
 
 async function fromTarball() {
@@ -49,12 +52,11 @@ async function fromTarball() {
   for (const litter of ['dist/of-a-removed-source.js', 'spark/__pycache__/bridge.pyc'])
     fileWith('', litter, copy);
   await run(copy, ['npm', 'pack']);
-  return projectWith(
-    join(
-      copy,
-      readdirSync(copy).find((name) => name.endsWith('.tgz')),
-    ),
+  tarball = join(
+    copy,
+    readdirSync(copy).find((name) => name.endsWith('.tgz')),
   );
+  return (await projectWith(tarball)).folder;
 }
 
 async function fromGit() {
@@ -64,7 +66,7 @@ async function fromGit() {
   await git('init');
   await git('add', '.');
   await git('commit', '--no-gpg-sign', '-m', 'All');
-  return projectWith(`git+${pathToFileURL(copy)}`);
+  return (await projectWith(`git+${pathToFileURL(copy)}`)).folder;
 }
 
 /** Checks the package's own types too, with no settings beyond the usual. */
@@ -93,7 +95,7 @@ const installed = (source) => join(projects[source], 'node_modules', 'citytrace'
 beforeAll(async () => {
   const packed = async () => {
     await compile((projects['npm pack'] = await fromTarball()));
-    for (const [, version] of CASES) nodes[version] = join(await installFromConda('nodejs', version), 'bin');
+    for (const version of NODES) nodes[version] = await installNode(version);
     await citytrace.generateMetro({ cards: 3000, seed: 3, output: taps });
     await citytrace.metroSimilar(taps, { threads: 1, output: pairs });
   };
@@ -118,6 +120,16 @@ it.each(['npm pack', 'a git URL'])('from %s, holds the build and its types, and 
   expect(filesIn(installed(source))).toEqual([...modules, ...others, ...readmes].sort());
 });
 
+it.each(NODES)(
+  `installs on Node %s with no warning, and at most ${MOST_PACKAGES} packages`,
+  async (version) => {
+    const { folder, warnings } = await projectWith(tarball, withNode(version));
+    const { packages } = JSON.parse(readText(join(folder, 'node_modules', '.package-lock.json')));
+    expect.soft(warnings).toBe('');
+    expect(Object.keys(packages).length).toBeLessThanOrEqual(MOST_PACKAGES);
+  },
+);
+
 it('carries the licences of the libraries in its reports', () => {
   const script = readText(join(installed('npm pack'), 'dist', 'report', 'page.js'));
   for (const name of ['leaflet', '@observablehq/plot', 'd3-scale'])
@@ -128,7 +140,7 @@ it('carries the licences of the libraries in its reports', () => {
 
 describe.concurrent.each(CASES)('from %s, on Node %s', (source, version) => {
   const environment = (options = '') => ({
-    PATH: nodes[version] + delimiter + process.env.PATH,
+    ...withNode(version),
     // Node keeps quiet about some deprecations inside node_modules, unless it is asked.
     NODE_OPTIONS: `--pending-deprecation ${options}`,
   });

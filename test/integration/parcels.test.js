@@ -1,28 +1,20 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { appendFileSync, existsSync, statSync } from 'node:fs';
-import { dirname } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import * as citytrace from 'citytrace';
-import { afterAll, afterEach, beforeAll, describe, expect, inject, it, vi } from 'vitest';
-import { KafkaWriter } from '../../dist/services/kafka-writer.js';
-import { Cluster } from '../../dist/services/kafka.js';
+import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
 import { feature, square, valuesOf } from '../parcels/features.js';
+import { RELEASES } from '../stored/releases.js';
+import { expectWholeTown } from '../stored/town.js';
 import { MAIN } from '../support/cli.js';
-import { DATA, fileWith, newPath, readCsv, readText, realFile } from '../support/files.js';
+import { DATA, fileWith, newPath, readText, realFile } from '../support/files.js';
 import { collect } from '../support/jobs.js';
-import { startKafka, valuesOn } from './servers/kafka.js';
-import { Servers } from './servers/processes.js';
-import { startRedis } from './servers/redis.js';
+import { Servers, spawnTethered } from './servers/processes.js';
 import { startSearch } from './servers/search.js';
 import { optionsFor } from './servers/spark.js';
 
-const spark = optionsFor(inject('spark'));
 const servers = new Servers();
 const children = new Set();
 const [town, patches] = ['town.fgb', 'patches.geojsonl'].map(newPath);
 const PARCELS = 12_000;
-let kafka, tlsCa;
+let tlsCa;
 const parcelsLoad = (input, options) => citytrace.parcelsLoad(input, { tlsCa, ...options });
 const parcelsQuery = (options) => citytrace.parcelsQuery({ tlsCa, ...options });
 const parcelsClip = (parcels, by, options) => citytrace.parcelsClip(parcels, by, { tlsCa, ...options });
@@ -36,40 +28,15 @@ const comparable = (rows) =>
 const clipped = async (parcels, by, options) =>
   comparable((await collect(parcelsClip(parcels, by, options))).rows);
 const linesIn = (path) => readText(path).split('\n').slice(0, -1);
-const piecesIn = (path) => linesIn(path).map((line) => JSON.parse(line));
 const until = (holds) => vi.waitUntil(holds, { timeout: 120_000, interval: 20 });
 
 function start(...args) {
-  const child = spawn(process.execPath, [MAIN, 'parcels', ...args], { stdio: ['ignore', 'ignore', 'pipe'] });
-  Object.assign(child, { said: '', ended: once(child, 'close') }).stderr.on(
-    'data',
-    (text) => (child.said += text),
-  );
+  const child = spawnTethered([process.execPath, MAIN, 'parcels', ...args]);
   children.add(child);
   return child;
 }
 
-async function topicOf(values) {
-  const [topic, writer] = [newName(), new KafkaWriter(await Cluster.of({ kafka: kafka.address }))];
-  await kafka.createTopic(topic, 2);
-  await writer.prepare(topic);
-  const records = values.map((value, at) => ({ key: Buffer.from(String(at)), value: Buffer.from(value) }));
-  // A new topic takes a moment to accept records.
-  await vi.waitFor(
-    () =>
-      writer.send(
-        topic,
-        [0, 1, 2, 3].map((key) => ({ key: Buffer.from(String(key)), value: Buffer.alloc(0) })),
-      ),
-    { timeout: 20_000, interval: 300 },
-  );
-  for (let at = 0; at < values.length; at += 50) await writer.send(topic, records.slice(at, at + 50));
-  await writer.close();
-  return topic;
-}
-
 beforeAll(async () => {
-  kafka = await startKafka(servers);
   await citytrace.generateParcels({
     parcels: PARCELS,
     patches: 1500,
@@ -334,51 +301,25 @@ describe.each(['opensearch', 'elasticsearch'])('%s', (kind) => {
     },
   );
 
-  it.runIf(kind === 'opensearch').each(['beside the file', 'in Redis'])(
-    'writes each piece once though the watcher is killed, with its checkpoint %s',
-    async (place) => {
-      const [topic, output, rejects] = [
-        await topicOf(['{"type":', ...linesIn(patches)]),
-        newPath('pieces.geojsonl'),
-        newPath('rejects.csv'),
-      ];
-      const redis = place === 'in Redis' ? ['--redis', (await startRedis(servers)).url] : [];
-      const flags = [
-        '--store',
-        store,
-        '--kafka',
-        kafka.address,
-        '--topic',
-        topic,
-        '--session-timeout',
-        '2s',
-        '-o',
-        output,
-        '--rejects',
-        rejects,
-        ...redis,
-      ];
-      const size = () => (existsSync(output) ? statSync(output).size : 0);
-      for (const more of [0, 3e6]) {
-        const [before, watcher] = [size(), start('watch', ...flags)];
-        await until(() => size() > before + more);
-        watcher.kill('SIGKILL');
-        await watcher.ended;
-        appendFileSync(output, '{"type":"Fea');
-      }
-      const last = start('watch', ...flags, '--until-end');
-      expect([(await last.ended)[0], last.said]).toEqual([0, expect.stringMatching(/had grown/)]);
-      expect(comparable(piecesIn(output))).toEqual(await clipped(town, patches));
-      expect(new Set(piecesIn(output).map(({ id }) => id)).size).toBe(linesIn(output).length);
-      expect(readCsv(rejects)).toMatchObject([{ reason: 'bad_json', text: '{"type":' }]);
-      expect(existsSync(`${output}.checkpoint`)).toBe(false);
-      expect(
-        (await collect(parcelsWatch('-', { store, kafka: kafka.address, topic, untilEnd: true }))).rows,
-      ).toEqual([]);
+  it.runIf(kind === 'opensearch').each(RELEASES)(
+    'opens the index that %s stored, and adds to it; a later format is refused',
+    async (release, pathOf) => {
+      const { mappings, documents } = JSON.parse(readText(pathOf('index.json')));
+      await server.ask('PUT', `/${release}`, { mappings });
+      for (const { _id, _source } of documents)
+        await server.ask('PUT', `/${release}/_doc/${encodeURIComponent(_id)}`, _source);
+      await server.ask('POST', `/${release}/_refresh`);
+      const store = `${server.url}/${release}`;
+      await expectWholeTown(store, pathOf);
+
+      await server.ask('PUT', `/${release}/_mapping`, {
+        _meta: { citytrace: { ...mappings._meta.citytrace, format: 99 } },
+      });
+      await expect(parcelsQuery({ store })).rejects.toThrow(/format 99.*Upgrade citytrace/);
     },
   );
 
-  it.runIf(DATA)("gives Nanjing's 975 pieces from the store, the index, Kafka and Spark", async () => {
+  it.runIf(DATA)("gives Nanjing's 975 pieces from the store, the index, a stream and Spark", async () => {
     const [green, districts] = ['green', 'districts'].map((name) => realFile(`parcels/${name}.shp`));
     const expected = await clipped(green, districts);
     expect(expected).toHaveLength(975);
@@ -390,59 +331,17 @@ describe.each(['opensearch', 'elasticsearch'])('%s', (kind) => {
     ];
     await parcelsLoad(districts, { store: boundaries });
     await parcelsQuery({ store: boundaries, output: lines });
-    const topic = await topicOf(linesIn(lines).map((line) => line.replace(/,"codes":\[.*?\]/, '')));
+    const stream = linesIn(lines).map((line) => `${line.replace(/,"codes":\[.*?\]/, '')}\n`);
     for (const one of [file, index]) {
       await parcelsLoad(green, { store: one });
       expect(await clipped(undefined, districts, { store: one })).toEqual(expected);
-      const resultsTopic = newName();
-      await collect(
-        parcelsWatch('-', {
-          store: one,
-          kafka: kafka.address,
-          topic,
-          group: newName(),
-          untilEnd: true,
-          resultsTopic,
-        }),
-      );
-      expect(comparable(await valuesOn(kafka, resultsTopic))).toEqual(expected);
+      expect(comparable((await collect(parcelsWatch(stream, { store: one }))).rows)).toEqual(expected);
     }
     if (kind === 'elasticsearch') return;
     const [local, onSpark] = [newPath('local.csv'), newPath('spark.csv')];
     await parcelsClip(undefined, districts, { store: index, output: local });
+    const spark = await optionsFor('local[2]');
     await parcelsClip(undefined, districts, { ...spark, store: index, output: onSpark });
     expect(readText(onSpark)).toBe(readText(local));
   });
-});
-
-it('clips GeoParquet on the executors, to the same bytes', async () => {
-  const [file, parquet, local, onSpark] = ['a.parcels', 'a [1].parquet', 'local.csv', 'spark.csv'].map(
-    newPath,
-  );
-  const bowTie = feature(
-    'Polygon',
-    [
-      [
-        [118.8, 32.05],
-        [118.81, 32.06],
-        [118.81, 32.05],
-        [118.8, 32.06],
-        [118.8, 32.05],
-      ],
-    ],
-    { class: '"[甲]\t\n', price: 1e-7, open: true },
-  );
-  await parcelsLoad(town, { store: file });
-  await parcelsLoad([bowTie], { store: file });
-  await parcelsQuery({ store: file, output: parquet });
-  const mount = { 'spark.hadoop.fs.viewfs.mounttable.c.link./d': String(pathToFileURL(dirname(parquet))) };
-  const ours = await parcelsClip(parquet, patches, { erase: true, output: local });
-  const theirs = await parcelsClip('viewfs://c/d/*', patches, {
-    ...spark,
-    sparkConf: { ...spark.sparkConf, ...mount },
-    erase: true,
-    output: onSpark,
-  });
-  expect(theirs.summary).toMatchObject({ rows: ours.summary.rows, counts: ours.summary.counts, notes: [] });
-  expect(readText(onSpark) === readText(local)).toBe(true);
 });

@@ -19,7 +19,7 @@ beforeAll(async () => {
 beforeEach(() => client.flushAll());
 afterAll(() => {
   client?.destroy();
-  servers.stop();
+  return servers.stop();
 });
 
 const ROOT = 'citytrace:v1:plates:citytrace:-:0';

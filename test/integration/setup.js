@@ -1,14 +1,2 @@
-import { Servers } from './servers/processes.js';
-import { startSpark } from './servers/spark.js';
-
-/** Starts every server once for all the integration tests. One that cannot start fails the run. */
-export default async function setup({ provide }) {
-  const servers = new Servers();
-  try {
-    provide('spark', await startSpark(servers));
-  } catch (error) {
-    servers.stop();
-    throw error;
-  }
-  return servers.stop;
-}
+// A test's process must not outlast the runner, since all that it has started lasts as long as it does.
+process.once('disconnect', () => process.kill(process.pid, 'SIGKILL'));

@@ -1,12 +1,11 @@
-import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { chmodSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import {
   dedupe,
   generateMetro,
+  generateParcels,
   generatePlates,
   generatePoints,
   generateTraces,
@@ -15,26 +14,37 @@ import {
   metroFlows,
   metroSimilar,
   metroTrips,
+  parcelsClip,
+  parcelsLoad,
+  parcelsQuery,
   platesScan,
   setjoin,
   tracesConvert,
   tracesTrips,
 } from 'citytrace';
-import { beforeAll, describe, expect, inject, it, vi } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, expect, it, vi } from 'vitest';
+import { feature } from '../parcels/features.js';
 import { MAIN } from '../support/cli.js';
 import { DATA, fileWith, newFolder, newPath, readCsv, readText, realFile } from '../support/files.js';
 import { collect } from '../support/jobs.js';
-import { optionsFor } from './servers/spark.js';
+import { Servers, spawnTethered } from './servers/processes.js';
+import { optionsFor, startSpark } from './servers/spark.js';
 
-const { master, status, workers } = inject('spark');
-const onCluster = optionsFor(inject('spark'));
-const { sparkConf } = onCluster;
+const servers = new Servers();
+let cluster, onCluster, sparkConf;
 /** Starts one Java and not three. Each job also has a case on the cluster. */
 const inOneJava = { master: 'local[2]' };
-const clusterState = async () => (await fetch(status)).json();
+const clusterState = async () => (await fetch(cluster.status)).json();
 
 const taps = newPath('taps.csv');
-beforeAll(() => generateMetro({ cards: 3000, days: 14, missing: 0.02, output: taps }));
+beforeAll(async () => {
+  cluster = await startSpark(servers);
+  onCluster = await optionsFor(cluster.master);
+  ({ sparkConf } = onCluster);
+  await generateMetro({ cards: 3000, days: 14, missing: 0.02, output: taps });
+});
+beforeEach(() => cluster.revive());
+afterAll(servers.stop);
 
 /** Runs a job on both engines, and expects the same bytes in every file, and the same account. */
 async function expectSame(job, { sideFiles = [], onProgress, ...sparkOptions } = {}) {
@@ -127,21 +137,17 @@ describe('gives the bytes and the account of the local engine', () => {
   });
 
   it('with --match points, when an executor is killed before the join', async () => {
-    const killed = [];
+    const earlier = readdirSync(cluster.folderOf(0));
+    let killed;
     const onProgress = ({ stage }) => {
-      if (stage !== 'join' || killed.length > 0) return;
       // Its cached rides and shuffle files go with it, so Spark has to run earlier tasks again.
-      killed.push(
-        ...execFileSync('pgrep', ['-P', String(workers[0]), '-f', 'ExecutorBackend'], { encoding: 'utf8' })
-          .trim()
-          .split('\n'),
-      );
-      for (const pid of killed) process.kill(Number(pid), 'SIGKILL');
+      if (stage === 'join') killed ??= cluster.killWorker(0).then(() => readdirSync(cluster.folderOf(0)));
     };
     await expectSame((run) => metroSimilar(taps, { match: 'points', threshold: 0.5, ...run }), {
       onProgress,
     });
-    expect(killed).toHaveLength(1);
+    // A worker makes a folder for each application that it runs an executor of.
+    expect(await killed).toHaveLength(earlier.length + 1);
   });
 
   it('with an index too large to broadcast', async () => {
@@ -225,9 +231,8 @@ describe('gives the bytes and the account of the local engine', () => {
     const script = `#!/bin/sh
       if [ "$2" = stage_1 ] && mkdir '${folder}/died' 2>/dev/null; then
         '${process.execPath}' "$@" | head -n 2
-        executor=$(ps -o ppid= -p $PPID)
-        # Had it ended already, this would be whichever process adopts orphans.
-        ps -ww -o args= -p $executor | grep -q ExecutorBackend && touch '${folder}/killed' && kill -9 $executor
+        # Its process group is that of one worker, which this file started.
+        touch '${folder}/killed' && kill -s KILL 0
       else exec '${process.execPath}' "$@"; fi`;
     chmodSync(fileWith(script, 'node', folder), 0o755);
     await expectSame((run) => metroTrips(taps, run), {
@@ -281,6 +286,46 @@ describe('gives the bytes and the account of the local engine', () => {
   });
 });
 
+it('clips GeoParquet on the executors, to the same bytes', async () => {
+  const [file, parquet, local, onSpark] = ['a.parcels', 'a [1].parquet', 'local.csv', 'spark.csv'].map(
+    newPath,
+  );
+  const [town, patches] = ['town.fgb', 'patches.geojsonl'].map(newPath);
+  await generateParcels({
+    parcels: 12_000,
+    patches: 1500,
+    traced: 0.1,
+    output: town,
+    patchesOutput: patches,
+  });
+  const bowTie = feature(
+    'Polygon',
+    [
+      [
+        [118.8, 32.05],
+        [118.81, 32.06],
+        [118.81, 32.05],
+        [118.8, 32.06],
+        [118.8, 32.05],
+      ],
+    ],
+    { class: '"[甲]\t\n', price: 1e-7, open: true },
+  );
+  await parcelsLoad(town, { store: file });
+  await parcelsLoad([bowTie], { store: file });
+  await parcelsQuery({ store: file, output: parquet });
+  const mount = { 'spark.hadoop.fs.viewfs.mounttable.c.link./d': String(pathToFileURL(dirname(parquet))) };
+  const ours = await parcelsClip(parquet, patches, { erase: true, output: local });
+  const theirs = await parcelsClip('viewfs://c/d/*', patches, {
+    ...onCluster,
+    sparkConf: { ...sparkConf, ...mount },
+    erase: true,
+    output: onSpark,
+  });
+  expect(theirs.summary).toMatchObject({ rows: ours.summary.rows, counts: ours.summary.counts, notes: [] });
+  expect(readText(onSpark) === readText(local)).toBe(true);
+});
+
 describe('fails in one line', () => {
   it("with a kernel's own message", async () => {
     const input = fileWith(`x\ty\n${'1\t2\n'.repeat(1000)}1,234\t2\n`);
@@ -304,8 +349,18 @@ describe('fails in one line', () => {
 
 it('stops the application on Ctrl-C, and leaves no file', async () => {
   const folder = newFolder();
-  const flags = ['--engine', 'spark', '--master', master, '--temp', folder, '-o', join(folder, 'pairs.csv')];
-  const child = spawn(process.execPath, [
+  const flags = [
+    '--engine',
+    'spark',
+    '--master',
+    cluster.master,
+    '--temp',
+    folder,
+    '-o',
+    join(folder, 'pairs.csv'),
+  ];
+  const child = spawnTethered([
+    process.execPath,
     MAIN,
     'metro',
     'similar',
@@ -319,7 +374,7 @@ it('stops the application on Ctrl-C, and leaves no file', async () => {
   );
   expect((await clusterState()).activeapps).toHaveLength(1);
   child.kill('SIGINT');
-  expect(await once(child, 'exit')).toEqual([130, null]);
+  expect(await child.ended).toEqual([130, null]);
   await vi.waitFor(async () => expect((await clusterState()).activeapps).toEqual([]), {
     timeout: 20_000,
     interval: 500,

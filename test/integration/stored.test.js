@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { createClient } from '@redis/client';
-import { parcelsQuery, parcelsWatch, platesFeed, platesScan, platesWatch } from 'citytrace';
+import { parcelsWatch, platesFeed, platesScan, platesWatch } from 'citytrace';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import {
   factsOf,
@@ -11,28 +11,23 @@ import {
   RELEASES,
   topicWith,
 } from '../stored/releases.js';
-import { clipped, comparable, expectWholeTown, objectsIn } from '../stored/town.js';
+import { clipped, comparable, objectsIn } from '../stored/town.js';
 import { fileWith, readText } from '../support/files.js';
 import { collect } from '../support/jobs.js';
 import { startKafka } from './servers/kafka.js';
 import { Servers } from './servers/processes.js';
 import { startRedis } from './servers/redis.js';
-import { startSearch } from './servers/search.js';
 
 const servers = new Servers();
-let kafka, redis, search, client;
+let kafka, redis, client;
 
 beforeAll(async () => {
-  [kafka, redis, search] = await Promise.all([
-    startKafka(servers),
-    startRedis(servers),
-    startSearch(servers, 'opensearch'),
-  ]);
+  [kafka, redis] = await Promise.all([startKafka(servers), startRedis(servers)]);
   client = await createClient({ url: redis.url }).connect();
 }, 400_000);
 afterAll(() => {
   client?.destroy();
-  servers.stop();
+  return servers.stop();
 });
 
 /** Makes these keys all that Redis holds. */
@@ -46,21 +41,6 @@ async function restore(text) {
 const cutOff = (path, name) => fileWith(`${readText(path)}{"half`, name);
 
 describe.each(RELEASES)('what %s stored', (release, pathOf) => {
-  it('opens as a search index, and takes a further load; a later format is refused', async () => {
-    const { mappings, documents } = JSON.parse(readText(pathOf('index.json')));
-    await search.ask('PUT', `/${release}`, { mappings });
-    for (const { _id, _source } of documents)
-      await search.ask('PUT', `/${release}/_doc/${encodeURIComponent(_id)}`, _source);
-    await search.ask('POST', `/${release}/_refresh`);
-    const store = `${search.url}/${release}`;
-    await expectWholeTown(store, pathOf);
-
-    await search.ask('PUT', `/${release}/_mapping`, {
-      _meta: { citytrace: { ...mappings._meta.citytrace, format: 99 } },
-    });
-    await expect(parcelsQuery({ store })).rejects.toThrow(/format 99.*Upgrade citytrace/);
-  });
-
   it('resumes a feed and a watch of plates; a later format of the feed is refused', async () => {
     const [topic, reads] = [`reads-${release}`, readText(pathOf('reads.csv'))];
     const lines = reads.trimEnd().split('\n');

@@ -1,13 +1,15 @@
-import { spawn, spawnSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, existsSync, renameSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { createServer as createTlsServer } from 'node:tls';
 import { Producer } from '@platformatic/kafka';
 import { createClient } from '@redis/client';
 import {
+  generateParcels,
   generatePlates,
+  parcelsClip,
   parcelsLoad,
   parcelsWatch,
   platesFeed,
@@ -22,17 +24,17 @@ import { Cluster } from '../../dist/services/kafka.js';
 import { Redis } from '../../dist/services/redis.js';
 import { square } from '../parcels/features.js';
 import { clockOf } from '../plates/reference.js';
+import { objectsIn } from '../stored/town.js';
 import { citytrace, MAIN } from '../support/cli.js';
 import { fileWith, newFolder, newPath, readCsv, readText } from '../support/files.js';
 import { collect } from '../support/jobs.js';
 import { certificateIn } from './servers/certificate.js';
 import { startKafka, valuesOn } from './servers/kafka.js';
-import { freePorts, Servers } from './servers/processes.js';
+import { freePorts, Servers, spawnTethered } from './servers/processes.js';
 import { startRedis } from './servers/redis.js';
 import { startRelay } from './servers/relay.js';
 import { startStorm } from './servers/storm.js';
 
-// These tests kill their servers, so they have their own.
 const servers = new Servers();
 const children = new Set();
 let kafka, redis, header, lines, expected;
@@ -71,20 +73,15 @@ async function heard(job) {
   return { ...(await job({ onProgress: ({ warning }) => warnings.push(warning) })), warnings };
 }
 
-function start(...args) {
-  const child = spawn(process.execPath, [MAIN, 'plates', ...args.map(String), '--kafka', kafka.address], {
-    stdio: ['ignore', 'ignore', 'pipe'],
-  });
-  Object.assign(child, { said: '', ended: once(child, 'close') }).stderr.on(
-    'data',
-    (text) => (child.said += text),
-  );
+function start(job, ...args) {
+  const child = spawnTethered([process.execPath, MAIN, job, ...args, '--kafka', kafka.address]);
   children.add(child);
   return child;
 }
 
 const startWatcher = (topic, group, output, ...more) =>
   start(
+    'plates',
     'watch',
     '--redis',
     redis.url,
@@ -110,7 +107,7 @@ async function send(topic, records) {
   await writer.prepare(topic);
   await writer.send(
     topic,
-    records.map(([key, value]) => ({ key: key && Buffer.from(key), value: Buffer.from(value) })),
+    records.map(([key, value]) => ({ key, value })),
   );
   await writer.close();
 }
@@ -127,7 +124,9 @@ async function transact(topic, ...transactions) {
   for (const [outcome, ...values] of transactions) {
     const transaction = await producer.beginTransaction();
     for (const value of values)
-      await transaction.send({ messages: [{ topic, key: Buffer.from('A1'), value: Buffer.from(value) }] });
+      await transaction.send({
+        messages: [{ topic, key: Buffer.from('A1'), value: value === null ? undefined : Buffer.from(value) }],
+      });
     await transaction[outcome]();
   }
   await producer.close();
@@ -247,7 +246,7 @@ describe('feed then watch gives the conflicts of scan', () => {
         '--batch-size',
         '200000',
       ];
-      kafka.tool(
+      await kafka.tool(
         [
           '-Dfile.encoding=UTF-8',
           'org.apache.kafka.tools.ConsoleProducer',
@@ -320,13 +319,14 @@ it('loses and doubles nothing through twenty kills, and restarts of the broker a
 describe('records', () => {
   it('go to topics as conflicts and rejects, and garbage stops no partition', async () => {
     const [topic, alertsTopic, rejectsTopic] = [newName(), newName(), newName()];
-    await send(
-      topic,
-      [Buffer.of(0xff, 0), read('A1', 0, 0), '{"plate":\n1', read('A1', 5, 9000)].map((value) => [
-        'A1',
-        value,
-      ]),
-    );
+    await kafka.createTopic(topic, 4);
+    await transact(topic, [
+      'commit',
+      Buffer.of(0xff, 0),
+      read('A1', 0, 0),
+      '{"plate":\n1',
+      read('A1', 5, 9000),
+    ]);
     await watch(topic, { alertsTopic, rejectsTopic });
     expect(await valuesOn(kafka, alertsTopic)).toMatchObject([{ plate: 'A1', distance_m: 9000 }]);
     expect(await valuesOn(kafka, rejectsTopic)).toMatchObject([
@@ -398,20 +398,8 @@ describe('a topic', () => {
       ['commit', read('A1', 0, 0)],
       ['abort', read('A1', 1, 50_000)],
       ['abort', long, long, long],
-      ['commit', read('A1', 5, 9000)],
+      ['commit', read('A1', 5, 9000), null],
       ['abort', read('A1', 6, 70_000)],
-    );
-    const tombstone = ['--property', 'parse.key=true', '--property', 'null.marker=NULL'];
-    kafka.tool(
-      [
-        'org.apache.kafka.tools.ConsoleProducer',
-        '--bootstrap-server',
-        kafka.address,
-        '--topic',
-        topic,
-        ...tombstone,
-      ],
-      'A1\tNULL\n',
     );
     expect(await heard((more) => watch(topic, more))).toMatchObject({
       rows: [{ distance_m: 9000 }],
@@ -496,6 +484,94 @@ describe('a topic', () => {
   });
 });
 
+describe('parcels watch', () => {
+  const [town, patches, store] = ['town.fgb', 'patches.geojsonl', 'town.parcels'].map(newPath);
+  const linesIn = (path) => readText(path).split('\n').slice(0, -1);
+  const plain = (rows) =>
+    rows.map(({ properties, geometry }) => JSON.stringify([properties, geometry])).sort();
+  let pieces;
+
+  /** In small batches, so that a watcher needs many fetches. */
+  async function topicOf(values) {
+    const [topic, records] = [newName(), values.map((value, at) => [String(at), value])];
+    await kafka.createTopic(topic, 2);
+    for (let at = 0; at < records.length; at += 50) await send(topic, records.slice(at, at + 50));
+    return topic;
+  }
+
+  beforeAll(async () => {
+    await generateParcels({
+      parcels: 12_000,
+      patches: 1500,
+      traced: 0.1,
+      output: town,
+      patchesOutput: patches,
+    });
+    await parcelsLoad(town, { store });
+    pieces = plain((await collect(parcelsClip(town, patches))).rows);
+  });
+
+  it.each(['beside the file', 'in Redis'])(
+    'writes each piece once though the watcher is killed, with its checkpoint %s',
+    async (place) => {
+      const [topic, output, rejects] = [
+        await topicOf(['{"type":', ...linesIn(patches)]),
+        newPath('pieces.geojsonl'),
+        newPath('rejects.csv'),
+      ];
+      const inRedis = place === 'in Redis' ? ['--redis', redis.url] : [];
+      const flags = [
+        '--store',
+        store,
+        '--group',
+        topic,
+        '--topic',
+        topic,
+        '--session-timeout',
+        '2s',
+        '-o',
+        output,
+        '--rejects',
+        rejects,
+        ...inRedis,
+      ];
+      const size = () => (existsSync(output) ? statSync(output).size : 0);
+      for (const more of [0, 3e6]) {
+        const [before, watcher] = [size(), start('parcels', 'watch', ...flags)];
+        await vi.waitUntil(() => size() > before + more, { timeout: 120_000, interval: 20 });
+        watcher.kill('SIGKILL');
+        await watcher.ended;
+        appendFileSync(output, '{"type":"Fea');
+      }
+      const last = start('parcels', 'watch', ...flags, '--until-end');
+      expect([(await last.ended)[0], last.said]).toEqual([0, expect.stringMatching(/had grown/)]);
+      expect(plain(objectsIn(output))).toEqual(pieces);
+      expect(new Set(objectsIn(output).map(({ id }) => id)).size).toBe(pieces.length);
+      expect(readCsv(rejects)).toMatchObject([{ reason: 'bad_json', text: '{"type":' }]);
+      expect(existsSync(`${output}.checkpoint`)).toBe(false);
+      expect(
+        (
+          await collect(
+            parcelsWatch('-', { store, kafka: kafka.address, topic, group: topic, untilEnd: true }),
+          )
+        ).rows,
+      ).toEqual([]);
+    },
+  );
+
+  it('sends pieces and rejects to topics', async () => {
+    const [topic, resultsTopic, rejectsTopic] = [
+      await topicOf(['[', ...linesIn(patches)]),
+      newName(),
+      newName(),
+    ];
+    const options = { store, kafka: kafka.address, topic, group: topic, untilEnd: true };
+    expect((await collect(parcelsWatch('-', { ...options, resultsTopic, rejectsTopic }))).rows).toEqual([]);
+    expect(plain(await valuesOn(kafka, resultsTopic))).toEqual(pieces);
+    expect(await valuesOn(kafka, rejectsTopic)).toMatchObject([{ row: 0, text: '[' }]);
+  });
+});
+
 describe('Redis', () => {
   let own, client;
   const pipe = (input, options) =>
@@ -555,7 +631,7 @@ it('follows logs that grow, are rotated and are rewritten, and resumes where it 
   const sent = async () =>
     (await valuesOn(kafka, topic).catch(() => [])).map(({ read }) => Number(read)).sort((a, b) => a - b);
   const allSent = () => until(sent).toEqual(Array.from({ length: written }, (_, at) => at + 1));
-  const follow = () => start('feed', log, '--topic', topic, '--follow', '--state', state);
+  const follow = () => start('plates', 'feed', log, '--topic', topic, '--follow', '--state', state);
 
   writeFileSync(log, `${header}\n${more(2500)}`);
   let feeder = follow();
@@ -602,7 +678,7 @@ it('feeds on after kill -9 and a full disk, which leave its state and an earlier
   const [log, summary] = [csv(lines.slice(0, 10)), fileWith('earlier', 'summary.json', folder)];
   const state = join(folder, 'state.json');
   const flags = ['feed', log, '--topic', topic, '--state', state, '--summary', summary];
-  const feeder = start(...flags, '--follow');
+  const feeder = start('plates', ...flags, '--follow');
   const linesNoted = ({ lines = 0, sent = 0 } = {}) => lines + sent;
   await until(() => existsSync(state) && linesNoted(JSON.parse(readText(state)).logs[0])).toBe(11);
   await stop(feeder, 'SIGKILL');
@@ -660,15 +736,18 @@ it('opens state of format v1', async () => {
 describe('logins', () => {
   const tlsCa = () => certificateIn(servers.folder).certificate;
 
-  it('to Kafka, with SASL over TLS', async () => {
-    const secure = { kafka: kafka.secureAddress, kafkaTls: true, kafkaSasl: 'plain', tlsCa: tlsCa() };
-    vi.stubEnv('CITYTRACE_KAFKA_USERNAME', 'reader').stubEnv('CITYTRACE_KAFKA_PASSWORD', 'secret');
-    expect(comparable((await watch('reads', secure)).rows)).toEqual(expected);
-    await expect(watch('reads', { ...secure, tlsCa: undefined })).rejects.toThrow(/--tls-ca/);
-    vi.stubEnv('CITYTRACE_KAFKA_PASSWORD', 'wrong');
-    await expect(watch('reads', secure)).rejects.toThrow(/refused the login/);
-    await expect(feed(csv(lines.slice(0, 5)), 'reads', secure)).rejects.toThrow(/refused the login/);
-  });
+  it.each(['plain', 'scram-sha-256', 'scram-sha-512'])(
+    'to Kafka, with SASL %s over TLS',
+    async (kafkaSasl) => {
+      const secure = { kafka: kafka.secureAddress, kafkaTls: true, kafkaSasl, tlsCa: tlsCa() };
+      vi.stubEnv('CITYTRACE_KAFKA_USERNAME', 'reader').stubEnv('CITYTRACE_KAFKA_PASSWORD', 'secret');
+      expect(comparable((await watch('reads', secure)).rows)).toEqual(expected);
+      await expect(watch('reads', { ...secure, tlsCa: undefined })).rejects.toThrow(/--tls-ca/);
+      vi.stubEnv('CITYTRACE_KAFKA_PASSWORD', 'wrong');
+      await expect(watch('reads', secure)).rejects.toThrow(/refused the login/);
+      await expect(feed(csv(lines.slice(0, 5)), 'reads', secure)).rejects.toThrow(/refused the login/);
+    },
+  );
 
   it('to Redis, with a password over TLS, and a warning that it keeps nothing', async () => {
     const locked = await startRedis(servers, ['--requirepass', 'secret']);

@@ -116,4 +116,4 @@ for (const name of ['topology.yaml', 'settings.json'])
   blankOut(name, { folder, dist, node: process.execPath });
 
 client.destroy();
-servers.stop();
+await servers.stop();

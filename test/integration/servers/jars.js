@@ -1,7 +1,6 @@
-import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { serverCache } from './processes.js';
+import { installed, run } from './processes.js';
 
 const PLUGIN = 'org.apache.maven.plugins:maven-dependency-plugin:2.8';
 
@@ -11,12 +10,8 @@ export const QUICK = '-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX
 export const JAVA = ['java', ...QUICK.split(' '), '-XX:+UseSerialGC', '-Djava.net.preferIPv4Stack=true'];
 
 /** Fetches jars from Maven Central: `artifacts` with all they need, and `alone` without. Returns a class path. */
-export function installJars(name, artifacts, alone = []) {
-  const folder = serverCache(name);
-  if (!existsSync(folder)) {
-    const draft = `${folder}.part`;
-    rmSync(draft, { recursive: true, force: true });
-    mkdirSync(draft);
+export async function installJars(name, artifacts, alone = []) {
+  const folder = await installed(name, async (draft) => {
     const tags = (artifact) =>
       ['groupId', 'artifactId', 'version']
         .map((tag, at) => `<${tag}>${artifact.split(':')[at]}</${tag}>`)
@@ -27,10 +22,12 @@ export function installJars(name, artifacts, alone = []) {
       `<project><modelVersion>4.0.0</modelVersion>${tags('citytrace:servers:1')}<dependencies>${dependencies}</dependencies></project>`,
     );
     const maven = (...args) =>
-      execFileSync('mvn', ['-q', '-B', ...args, '-DoutputDirectory=.'], { cwd: draft, stdio: 'inherit' });
-    maven(`${PLUGIN}:copy-dependencies`);
-    for (const artifact of alone) maven(`${PLUGIN}:copy`, `-Dartifact=${artifact}`);
-    renameSync(draft, folder);
-  }
+      run(['mvn', '-q', '-B', ...args, '-DoutputDirectory=.'], {
+        cwd: draft,
+        env: { MAVEN_OPTS: `${process.env.MAVEN_OPTS ?? ''} -Xmx512m ${QUICK}` },
+      });
+    if (artifacts.length > 0) await maven(`${PLUGIN}:copy-dependencies`);
+    for (const artifact of alone) await maven(`${PLUGIN}:copy`, `-Dartifact=${artifact}`);
+  });
   return join(folder, '*');
 }

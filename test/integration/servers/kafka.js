@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Admin } from '@platformatic/kafka';
@@ -6,17 +5,22 @@ import { KafkaReader } from '../../../dist/services/kafka-reader.js';
 import { Cluster } from '../../../dist/services/kafka.js';
 import { certificateIn } from './certificate.js';
 import { installJars, JAVA } from './jars.js';
-import { freePorts } from './processes.js';
+import { freePorts, run } from './processes.js';
 
 const KAFKA = '4.1.1';
 
-/** One broker with KRaft. Its second port takes TLS, and the user `reader` with the password `secret`. */
-export async function startKafka(servers, java = JAVA) {
-  const classPath = installJars(`kafka-${KAFKA}`, [
+export const installKafka = () =>
+  installJars(`kafka-${KAFKA}`, [
     `org.apache.kafka:kafka_2.13:${KAFKA}`,
     `org.apache.kafka:kafka-tools:${KAFKA}`,
     'org.slf4j:slf4j-simple:1.7.36',
   ]);
+
+const SCRAMS = ['SCRAM-SHA-256', 'SCRAM-SHA-512'];
+
+/** One broker with KRaft. Its second port takes TLS, and the user `reader` with the password `secret`. */
+export async function startKafka(servers, java = JAVA) {
+  const classPath = await installKafka();
   const [address, secureAddress, controller] = (await freePorts(3)).map((port) => `127.0.0.1:${port}`);
   const settings = {
     'node.id': 1,
@@ -27,7 +31,13 @@ export async function startKafka(servers, java = JAVA) {
     'listener.security.protocol.map': 'PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,CONTROLLER:PLAINTEXT',
     'listener.name.sasl_ssl.plain.sasl.jaas.config':
       'org.apache.kafka.common.security.plain.PlainLoginModule required user_reader="secret";',
-    'sasl.enabled.mechanisms': 'PLAIN',
+    ...Object.fromEntries(
+      SCRAMS.map((name) => [
+        `listener.name.sasl_ssl.${name.toLowerCase()}.sasl.jaas.config`,
+        'org.apache.kafka.common.security.scram.ScramLoginModule required;',
+      ]),
+    ),
+    'sasl.enabled.mechanisms': ['PLAIN', ...SCRAMS].join(),
     'ssl.keystore.type': 'PEM',
     'ssl.keystore.location': certificateIn(servers.folder).both,
     'log.dirs': join(servers.folder, 'kafka'),
@@ -51,8 +61,9 @@ export async function startKafka(servers, java = JAVA) {
       .join('\n'),
   );
   const command = (...args) => [...java, '-Xmx1g', '-cp', classPath, ...args];
-  const tool = (args, input) => execFileSync('java', command(...args).slice(1), { input, stdio: 'pipe' });
-  tool(['kafka.tools.StorageTool', 'format', '-t', 'Y2l0eXRyYWNlLXRlc3RzIQ', '-c', file]);
+  const tool = (args, input) => run(command(...args), { input });
+  const users = SCRAMS.flatMap((name) => ['--add-scram', `${name}=[name=reader,password=secret]`]);
+  await tool(['kafka.tools.StorageTool', 'format', '-t', 'Y2l0eXRyYWNlLXRlc3RzIQ', '-c', file, ...users]);
 
   let pid;
   const start = async () => {

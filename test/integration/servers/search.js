@@ -19,11 +19,11 @@ async function installOpenSearch() {
 }
 
 /** The distribution that Elastic publishes for testing plugins: the whole server, with no module but security. */
-function installElasticsearch() {
+async function installElasticsearch() {
   const home = serverCache(`elasticsearch-${ELASTICSEARCH}`);
   if (!existsSync(home)) {
     const artifact = `org.elasticsearch.distribution.integ-test-zip:elasticsearch:${ELASTICSEARCH}:zip`;
-    const folder = installJars('elasticsearch-zip', [], [artifact]).slice(0, -1);
+    const folder = (await installJars('elasticsearch-zip', [], [artifact])).slice(0, -1);
     execFileSync('python3', ['-m', 'zipfile', '-e', `elasticsearch-${ELASTICSEARCH}.zip`, '.'], {
       cwd: folder,
     });
@@ -32,7 +32,7 @@ function installElasticsearch() {
   return { home };
 }
 
-const INSTALLERS = { opensearch: installOpenSearch, elasticsearch: installElasticsearch };
+export const INSTALLERS = { opensearch: installOpenSearch, elasticsearch: installElasticsearch };
 
 const [USER, PASSWORD] = ['tester', 'secret-of-tests'];
 

@@ -1,27 +1,23 @@
-import { execFileSync } from 'node:child_process';
-import { existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { QUICK } from './jars.js';
-import { freePorts, serverCache } from './processes.js';
+import { freePorts, installed, run } from './processes.js';
 
 const PYSPARK = '4.1.4';
 
 /** Returns `SPARK_HOME`. */
-export function installSpark() {
-  const folder = serverCache(`pyspark-${PYSPARK}`);
-  if (!existsSync(folder)) {
-    const draft = `${folder}.part`;
-    rmSync(draft, { recursive: true, force: true });
-    const flags = ['--quiet', '--disable-pip-version-check', '--no-deps', '--target', draft];
-    execFileSync('python3', ['-m', 'pip', 'install', ...flags, `pyspark==${PYSPARK}`], { stdio: 'inherit' });
-    renameSync(draft, folder);
-  }
+export async function installSpark() {
+  const pip = ['python3', '-m', 'pip', 'install', '--quiet', '--disable-pip-version-check', '--no-deps'];
+  const folder = await installed(`pyspark-${PYSPARK}`, (draft) =>
+    run([...pip, '--target', draft, `pyspark==${PYSPARK}`]),
+  );
   return join(folder, 'pyspark');
 }
 
+const environment = async () => ({ SPARK_HOME: await installSpark(), SPARK_LOCAL_IP: '127.0.0.1' });
+
 /** A standalone master with two workers of one core each. */
 export async function startSpark(servers, workerMemory = '2g') {
-  const env = { SPARK_HOME: installSpark(), SPARK_LOCAL_IP: '127.0.0.1' };
+  const env = await environment();
   const daemon = (name, role, ...args) =>
     servers.start(
       name,
@@ -45,28 +41,32 @@ export async function startSpark(servers, workerMemory = '2g') {
 
   daemon('master', 'master.Master', '--port', port, '--webui-port', statusPort);
   await servers.waitUntil("Spark's master", async () => (await alive()) === 0);
-  const workers = workerPorts.map((uiPort, n) => {
-    const resources = [
-      '--cores',
-      1,
-      '--memory',
-      workerMemory,
-      '--work-dir',
-      join(servers.folder, `worker-${n}`),
-    ];
-    return daemon(`worker-${n}`, 'worker.Worker', ...resources, '--webui-port', uiPort, master);
-  });
-  await servers.waitUntil("Spark's workers", async () => (await alive()) === workers.length);
-  return { env, master, status, workers };
+  const workers = [];
+  const folderOf = (n) => join(servers.folder, `worker-${n}`);
+  /** Starts the workers that are not running. Each is in one process group with its executors. */
+  async function revive() {
+    for (const pid of workers) if (servers.hasEnded(pid)) await servers.kill(pid);
+    for (const [n, uiPort] of workerPorts.entries()) {
+      const resources = ['--cores', 1, '--memory', workerMemory, '--work-dir', folderOf(n)];
+      if (servers.hasEnded(workers[n]))
+        workers[n] = daemon(`worker-${n}`, 'worker.Worker', ...resources, '--webui-port', uiPort, master);
+    }
+    await servers.waitUntil("Spark's workers", async () => (await alive()) === workers.length);
+  }
+  await revive();
+  return { env, master, status, folderOf, revive, killWorker: (n) => servers.kill(workers[n]) };
 }
 
-/** The options that send a job to the cluster. This process is given its environment. */
-export function optionsFor({ env, master }) {
-  Object.assign(process.env, env);
+/** The options that send a job to a master. This process is given Spark's environment. */
+export async function optionsFor(master) {
+  Object.assign(process.env, await environment());
+  const java = `${QUICK} -XX:+UseSerialGC`;
   const sparkConf = {
     'spark.ui.enabled': 'false',
-    'spark.driver.extraJavaOptions': `${QUICK} -XX:+UseSerialGC`,
-    'spark.executor.extraJavaOptions': `${QUICK} -XX:+UseSerialGC`,
+    'spark.driver.memory': '1g',
+    'spark.executor.memory': '1g',
+    'spark.driver.extraJavaOptions': java,
+    'spark.executor.extraJavaOptions': java,
   };
   return { engine: 'spark', master, sparkConf };
 }

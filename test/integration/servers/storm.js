@@ -7,19 +7,22 @@ const STORM = '2.8.2';
 /** This spout calls methods that version 4 has dropped. */
 const KAFKA_CLIENTS = 'org.apache.kafka:kafka-clients:3.9.1';
 
-/** Submits a Flux topology to Storm's local cluster. Returns the function that kills it. */
-export async function startStorm(servers, topology) {
-  const storm = (...names) => names.map((name) => `org.apache.storm:${name}:${STORM}`);
-  // Flux needs nothing that Storm's server does not bring.
-  const classPath = installJars(
+const storm = (...names) => names.map((name) => `org.apache.storm:${name}:${STORM}`);
+
+/** Flux needs nothing that Storm's server does not bring. */
+export const installStorm = () =>
+  installJars(
     `storm-${STORM}`,
     [...storm('storm-server', 'storm-kafka-client'), KAFKA_CLIENTS, 'org.slf4j:slf4j-api:2.0.17'],
     storm('flux-core', 'flux-wrappers'),
   );
+
+/** Submits a Flux topology to Storm's local cluster. Returns the function that kills it. */
+export async function startStorm(servers, topology) {
+  const classPath = await installStorm();
   const [folder, [port]] = [mkdtempSync(join(servers.folder, 'storm-')), await freePorts(1)];
   const java = (settings, ...args) => [
     ...JAVA,
-    '-Xmx1g',
     ...Object.entries(settings).map(([key, value]) => `-D${key}=${value}`),
     '-cp',
     classPath,
@@ -35,6 +38,7 @@ export async function startStorm(servers, topology) {
     'zookeeper',
     java(
       {},
+      '-Xmx128m',
       'org.apache.storm.shade.org.apache.zookeeper.server.ZooKeeperServerMain',
       join(folder, 'zoo.cfg'),
     ),
@@ -50,7 +54,7 @@ export async function startStorm(servers, topology) {
   };
   const cluster = servers.start(
     'storm',
-    java(settings, 'org.apache.storm.LocalCluster', 'org.apache.storm.flux.Flux', topology),
+    java(settings, '-Xmx768m', 'org.apache.storm.LocalCluster', 'org.apache.storm.flux.Flux', topology),
   );
   return () => Promise.all([cluster, zookeeper].map((pid) => servers.kill(pid)));
 }

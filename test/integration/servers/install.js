@@ -1,0 +1,19 @@
+// Fetches every server ahead of the tests, which would otherwise each wait for their own.
+import { installNode, NODES } from './conda.js';
+import { installKafka } from './kafka.js';
+import { INSTALLERS } from './search.js';
+import { installSpark } from './spark.js';
+import { installStorm } from './storm.js';
+
+// Maven's local repository takes one writer at a time, and so does conda's.
+const QUEUES = [
+  [installSpark],
+  [installKafka, installStorm, INSTALLERS.elasticsearch],
+  [INSTALLERS.opensearch, ...NODES.map((version) => () => installNode(version))],
+];
+
+await Promise.all(
+  QUEUES.map(async (queue) => {
+    for (const install of queue) await install();
+  }),
+);

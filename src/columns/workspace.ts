@@ -104,14 +104,14 @@ function outOfMemory(): never {
 }
 
 /** What `assembly/encoder.ts` leaves to JavaScript. */
-export interface Speller {
+export interface EncoderCallbacks {
   spellNumber(value: number, at: number): number;
   spellText(start: number, end: number, at: number): number;
   learnDay(time: number, address: number): void;
 }
 
 /** All that the routines call in JavaScript. `assembly/r-tree.ts` and `assembly/addr.ts` describe the last three. */
-interface Callbacks extends Speller {
+interface Callbacks extends EncoderCallbacks {
   divide(start: number, end: number, ends: number): number;
   onPair(own: number, other: number): void;
   canSkip(node: number, other: number): boolean;

@@ -9,7 +9,7 @@ import { findHeading, type Wanted } from './heading/header.js';
 import { mapFor } from './heading/roles.js';
 import { type OpenOptions, planText, type Source } from './plan.js';
 import type { Input, TableSpec } from './spec.js';
-import { Twins } from './twins.js';
+import { PlanCache } from './plan-cache.js';
 
 const FEW_FILES = 16;
 
@@ -68,12 +68,12 @@ export async function openTable(
   const files = await findInputs(context, paths, asked);
   const sources: Source[] = [];
   const empty: string[] = [];
-  const twins = new Twins();
+  const plans = new PlanCache();
   for (const file of files) {
     context.signal?.throwIfAborted();
-    const twin = twins.find(file);
-    if (twin) {
-      sources.push(twin);
+    const alike = plans.find(file);
+    if (alike) {
+      sources.push(alike);
       continue;
     }
     for await (const found of unpacked(context, file, asked)) {
@@ -81,7 +81,7 @@ export async function openTable(
         const source = planText(text, wanted, options);
         if (source) sources.push(source);
         else empty.push(text.name);
-        if (source && files.length > FEW_FILES) twins.add(source, file);
+        if (source && files.length > FEW_FILES) plans.add(source, file);
       }
     }
   }

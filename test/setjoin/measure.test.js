@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { ratioOf, reaches } from '../../src/jobs/setjoin/measure.js';
-import { leastDifference } from '../../src/jobs/setjoin/suffix-filter.js';
+import { leastDifference } from '../../src/jobs/setjoin/ppjoin/suffix-filter.js';
 
 it('takes a threshold as the fraction that was meant', () => {
   expect([0.85, 2 / 3, 1, 0.333333].map((value) => Object.values(ratioOf(value)))).toEqual([

@@ -4,7 +4,14 @@ import { firstWhere } from '../../columns/sort.js';
 import { isoDate, isoOffset } from '../../columns/time/calendar.js';
 import { Clock } from '../../columns/time/clock.js';
 import { DAY } from '../../columns/time/units.js';
-import { copyIn, newBytes, type Speller, textAt, useCallbacks, wasm } from '../../columns/workspace.js';
+import {
+  copyIn,
+  newBytes,
+  type EncoderCallbacks,
+  textAt,
+  useCallbacks,
+  wasm,
+} from '../../columns/workspace.js';
 import { asRowGroups } from '../parquet/write/rows.js';
 import { leadsOf, RowEncoder, type RowFormat } from './encoder.js';
 
@@ -24,7 +31,7 @@ function arraysOf(column: BatchColumn | Uint8Array): [ArrayBufferView, ArrayBuff
 }
 
 /** Writes many rows at once from whole columns, several times as fast as a `RowEncoder`. */
-export class BatchEncoder implements Speller {
+export class BatchEncoder implements EncoderCallbacks {
   private readonly fields: Uint8Array;
   private out = newBytes(CHUNK_BYTES);
   private readonly cell = new ByteBuffer();

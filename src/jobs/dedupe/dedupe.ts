@@ -9,21 +9,21 @@ import { partitionCount } from '../../table/keyed.js';
 import type { Source } from '../../table/plan.js';
 import type { Input } from '../../table/spec.js';
 import { formatCount, plural } from '../../wording.js';
-import { type ClusterFacts, numberClusters, WIDE } from './clusters.js';
+import { type ClusterFacts, numberClusters, WIDE } from './emit/clusters.js';
 import { type Subspace, subspacesOf } from './join/apriori.js';
 import { type CellParams, workingFactor } from './join/cell-join.js';
 import { planCuts } from './join/cells.js';
 import type { Rule } from './join/rule.js';
 import { scatterRecords } from './join/scatter.js';
-import { linkDuplicates } from './links.js';
+import { linkDuplicates } from './emit/links.js';
 import { parseRule } from './options.js';
-import { findPairs, type PairCounts } from './pairs.js';
+import { findPairs, type PairCounts } from './emit/pairs.js';
 import { type Loaded, loadRecords } from './read/load.js';
 import { openSources, rolesOf } from './read/open.js';
 import { type Keeps, mergeColumns, writeObjects, writeWholeRows } from './read/whole-rows.js';
 import { CLUSTERS_SHOWN, type Deduped, reportDuplicates } from './report/report.js';
 import { DEDUPE, type DedupeOptions } from './specs.js';
-import { gatherClusters, sieveClusters } from './unique.js';
+import { gatherClusters, sieveClusters } from './emit/unique.js';
 
 export interface DuplicatePair {
   /** Ids as text, or else the numbers of the rows from 1. */

@@ -17,9 +17,9 @@ import { blockLabel, indexBlocks } from './blocks.js';
 import { parseThreshold } from './measure.js';
 import { gatherSets, readSetLines, readTokenRows, SETS } from './read/read-sets.js';
 import { countTokens, firstRanks, rankTokens, type Side } from './read/vocabulary.js';
-import { mergeAlike, reorderSets } from './reorder.js';
+import { mergeAlike, reorderSets } from './ppjoin/reorder.js';
 import { SETJOIN, type SetjoinOptions } from './specs.js';
-import { indexSets, type JoinParams, probeSets } from './stages.js';
+import { indexSets, type JoinParams, probeSets } from './ppjoin/stages.js';
 
 /** Sets that have no ids are numbered from 1. */
 export interface SetPair {

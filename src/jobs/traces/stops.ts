@@ -8,11 +8,11 @@ import { reportsOf } from '../../report/report.js';
 import type { Result } from '../../run/options.js';
 import { runJob } from '../../run/run.js';
 import type { Input } from '../../table/spec.js';
-import { groupTracks, parseTrackRules, type TracksResult, withTracks } from './by-vehicle.js';
-import { findStops } from './find-stops.js';
+import { groupTracks, parseTrackRules, type TracksResult, withTracks } from './tracks/by-vehicle.js';
+import { findStops } from './tracks/find-stops.js';
 import { columnsFor, openFixes, whyNoFixes } from './read/open.js';
 import { TRACES_STOPS, type TracesStopsOptions } from './specs.js';
-import type { TrackParams } from './tracks.js';
+import type { TrackParams } from './tracks/tracks.js';
 
 /** It has `lon` and `lat`, or else `x` and `y`. */
 export interface Stop {

@@ -9,14 +9,14 @@ import type { Result } from '../../run/options.js';
 import { type Run, runJob } from '../../run/run.js';
 import type { Input } from '../../table/spec.js';
 import { plural } from '../../wording.js';
-import { groupTracks, parseTrackRules, type TracksResult, withTracks } from './by-vehicle.js';
+import { groupTracks, parseTrackRules, type TracksResult, withTracks } from './tracks/by-vehicle.js';
 import type { Fix } from './convert.js';
-import { findStops } from './find-stops.js';
+import { findStops } from './tracks/find-stops.js';
 import { keptColumns, withKept } from './read/keep.js';
 import { columnsFor, openFixes, whyNoFixes } from './read/open.js';
 import { PER_TRIP, TRACES_TRIPS, type TracesTripsOptions } from './specs.js';
-import type { TrackParams, Tracks } from './tracks.js';
-import { fixWriter, summaryWriter } from './trip-rows.js';
+import type { TrackParams, Tracks } from './tracks/tracks.js';
+import { fixWriter, summaryWriter } from './tracks/trip-rows.js';
 
 export interface TripFix extends Fix {
   /** From 1 within each vehicle. */

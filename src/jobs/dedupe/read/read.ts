@@ -12,7 +12,7 @@ import { type Cells, faultOf, isEmpty } from '../../../columns/rows.js';
 import { foldText } from '../join/bigrams.js';
 import { ComparedColumn } from './compared-column.js';
 import { degreeAxesOf } from './degrees.js';
-import { type Links, NO_LINKS } from '../links.js';
+import { type Links, NO_LINKS } from '../emit/links.js';
 import type { Fields } from '../options.js';
 import { contentHashes, type Records, someRecords } from './records.js';
 import { keySpacingOf, LARGEST_VALUE, type Rule, strideOf, writePlace } from '../join/rule.js';

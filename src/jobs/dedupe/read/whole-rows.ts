@@ -8,7 +8,7 @@ import { BatchEncoder } from '../../../formats/encode/batch-encoder.js';
 import type { OutputColumn, RowFormat } from '../../../formats/encode/encoder.js';
 import { ROWS } from '../../../formats/encode/sorted.js';
 import type { Source } from '../../../table/plan.js';
-import type { ClusterNumbers } from '../clusters.js';
+import type { ClusterNumbers } from '../emit/clusters.js';
 
 // `clusters` and `unique` give the input's rows back.
 

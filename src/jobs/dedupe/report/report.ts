@@ -10,7 +10,7 @@ import type { Source } from '../../../table/plan.js';
 import type { Input } from '../../../table/spec.js';
 import { readRole } from '../../../table/values/numbers.js';
 import { formatCount, plural } from '../../../wording.js';
-import type { ClusterFacts, ClusterNumbers } from '../clusters.js';
+import type { ClusterFacts, ClusterNumbers } from '../emit/clusters.js';
 import { binWidth, DISTANCE_BINS } from '../join/cell-join.js';
 import type { Rule } from '../join/rule.js';
 import type { Fields } from '../options.js';

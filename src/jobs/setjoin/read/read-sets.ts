@@ -11,7 +11,7 @@ import { PieceReader, type ReadParams, type ReadResult, type TablePiece } from '
 import { isEmpty, type Rows } from '../../../columns/rows.js';
 import type { TableSpec } from '../../../table/spec.js';
 import { CellDictionary, newInts, wasm } from '../../../columns/workspace.js';
-import { SetCollector } from '../collector.js';
+import { SetCollector } from './collector.js';
 import { NullWords } from './null-words.js';
 
 export const SETS: TableSpec = {

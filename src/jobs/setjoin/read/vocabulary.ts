@@ -3,7 +3,7 @@ import { IntList } from '../../../columns/lists.js';
 import { pick, powerOfTwoAtLeast, sortNearlySorted } from '../../../columns/sort.js';
 import { Dictionary, type Texts } from '../../../columns/texts.js';
 import { kernel } from '../../../engine/engine.js';
-import type { TokenCounts } from '../collector.js';
+import type { TokenCounts } from './collector.js';
 
 // Ranks all tokens, rarest first, without any process holding them all. Each partition of the
 // vocabulary reports how many of its tokens have each frequency; that fixes where its ranks begin.

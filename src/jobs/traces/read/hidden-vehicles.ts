@@ -8,7 +8,7 @@ import { type Distance, distanceFor } from '../../../geo/distance.js';
 import type { Source, TablePlan } from '../../../table/plan.js';
 import type { PieceReader } from '../../../table/reader.js';
 import { listSome, printable } from '../../../wording.js';
-import { AIR_SPEED, ROAD_SPEED } from '../jump-filter.js';
+import { AIR_SPEED, ROAD_SPEED } from '../tracks/jump-filter.js';
 import type { FileFacts, Fixes } from './fixes.js';
 
 // A file with no vehicle column is taken for one vehicle. These checks stop the run where it cannot be.

@@ -3,7 +3,7 @@ import { firstWhere } from '../../../columns/sort.js';
 import { SECOND } from '../../../columns/time/units.js';
 import type { Path } from '../../../geo/geometry.js';
 import { thinned } from '../../../report/marks.js';
-import type { Tracks } from '../tracks.js';
+import type { Tracks } from '../tracks/tracks.js';
 
 /** Where each bin but the first begins: in seconds, metres and km/h. */
 export const EDGES = {

@@ -1,7 +1,7 @@
-import { firstWhere } from '../../columns/sort.js';
-import { SECOND } from '../../columns/time/units.js';
-import { type Distance, withSlack } from '../../geo/distance.js';
-import type { Fixes } from './read/fixes.js';
+import { firstWhere } from '../../../columns/sort.js';
+import { SECOND } from '../../../columns/time/units.js';
+import { type Distance, withSlack } from '../../../geo/distance.js';
+import type { Fixes } from '../read/fixes.js';
 
 /** How many fixes of one level stay open as predecessors: the first, and the latest. */
 const RIVALS = 64;

@@ -1,12 +1,12 @@
-import { type Dataset, kernel, type Stage } from '../../engine/engine.js';
-import { type CitytraceError, inputError } from '../../errors.js';
-import type { RowFormat } from '../../formats/encode/encoder.js';
-import { SortedWriter } from '../../formats/encode/sorted.js';
-import type { Run } from '../../run/run.js';
-import { formatCount } from '../../wording.js';
-import { type CellParams, joinCell } from './join/cell-join.js';
-import { type Entries, NO_RECORD } from './join/entries.js';
-import type { Rule } from './join/rule.js';
+import { type Dataset, kernel, type Stage } from '../../../engine/engine.js';
+import { type CitytraceError, inputError } from '../../../errors.js';
+import type { RowFormat } from '../../../formats/encode/encoder.js';
+import { SortedWriter } from '../../../formats/encode/sorted.js';
+import type { Run } from '../../../run/run.js';
+import { formatCount } from '../../../wording.js';
+import { type CellParams, joinCell } from '../join/cell-join.js';
+import { type Entries, NO_RECORD } from '../join/entries.js';
+import type { Rule } from '../join/rule.js';
 
 // So that too large an answer is refused before it is written, a cell writes only a few pairs for each
 // record, and just counts the rest. If the total is within the limit, a second round writes those.

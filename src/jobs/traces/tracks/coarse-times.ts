@@ -1,6 +1,6 @@
-import { MINUTE, SECOND } from '../../columns/time/units.js';
-import type { Distance } from '../../geo/distance.js';
-import type { Fixes } from './read/fixes.js';
+import { MINUTE, SECOND } from '../../../columns/time/units.js';
+import type { Distance } from '../../../geo/distance.js';
+import type { Fixes } from '../read/fixes.js';
 
 // A clock that is written more coarsely than the vehicle reports gives several true fixes one time.
 

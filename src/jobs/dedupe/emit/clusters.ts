@@ -1,9 +1,9 @@
-import { pack, unpackEach } from '../../columns/block.js';
-import { Components } from '../../columns/components.js';
-import { sequence } from '../../columns/sort.js';
-import { kernel, type Task } from '../../engine/engine.js';
+import { pack, unpackEach } from '../../../columns/block.js';
+import { Components } from '../../../columns/components.js';
+import { sequence } from '../../../columns/sort.js';
+import { kernel, type Task } from '../../../engine/engine.js';
 import type { Links } from './links.js';
-import { reported, type Rule, squaredDistance } from './join/rule.js';
+import { reported, type Rule, squaredDistance } from '../join/rule.js';
 
 /** The rows of a piece. */
 export interface ClusterNumbers {

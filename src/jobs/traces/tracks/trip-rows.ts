@@ -1,10 +1,10 @@
-import { utf8 } from '../../columns/bytes.js';
-import { SECOND } from '../../columns/time/units.js';
-import { newInts, textAt } from '../../columns/workspace.js';
-import { BatchEncoder } from '../../formats/encode/batch-encoder.js';
-import type { RowFormat } from '../../formats/encode/encoder.js';
-import type { SortedWriter } from '../../formats/encode/sorted.js';
-import type { Fixes } from './read/fixes.js';
+import { utf8 } from '../../../columns/bytes.js';
+import { SECOND } from '../../../columns/time/units.js';
+import { newInts, textAt } from '../../../columns/workspace.js';
+import { BatchEncoder } from '../../../formats/encode/batch-encoder.js';
+import type { RowFormat } from '../../../formats/encode/encoder.js';
+import type { SortedWriter } from '../../../formats/encode/sorted.js';
+import type { Fixes } from '../read/fixes.js';
 import type { Tracks } from './tracks.js';
 
 /** Writes the trip whose fixes are `order[start .. end]`, and whose line is `order[start .. reach]`. */

@@ -1,5 +1,5 @@
-import { IntList } from '../../columns/lists.js';
-import type { Bounds } from './measure.js';
+import { IntList } from '../../../columns/lists.js';
+import type { Bounds } from '../measure.js';
 import { POSTING, type SelfIndex, storedPrefix } from './self-index.js';
 import { bitCount, compareSets, type Sets } from './sets.js';
 import { leastDifference, SUFFIX_DEPTH } from './suffix-filter.js';

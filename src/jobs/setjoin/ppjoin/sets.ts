@@ -1,5 +1,5 @@
-import { mix } from '../../columns/bytes.js';
-import type { Texts } from '../../columns/texts.js';
+import { mix } from '../../../columns/bytes.js';
+import type { Texts } from '../../../columns/texts.js';
 
 /**
  * Sets of token ranks, each sorted rarest first. Tokens that can match nothing are left out, but

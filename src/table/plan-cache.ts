@@ -19,7 +19,7 @@ const outline = (row: string): string =>
  * Finding a file's header takes longer than reading a small file does. So one that has the header of an
  * earlier file, and a first row of the same outline, is read in the same way.
  */
-export class Twins {
+export class PlanCache {
   private readonly known = new Map<string, Source>();
   private readonly preambles = new Set<number>();
   private readonly window = Buffer.allocUnsafe(LOOK_BYTES);
@@ -28,14 +28,14 @@ export class Twins {
     const start = this.known.size > 0 ? this.startOf(name, size) : undefined;
     if (start === undefined) return undefined;
     for (const preamble of this.preambles) {
-      const twin = this.known.get(keyOf(start, preamble, folderColumns));
-      if (!twin) continue;
+      const alike = this.known.get(keyOf(start, preamble, folderColumns));
+      if (!alike) continue;
       const content = { path: name, size: size! };
       const values = new Map(folderColumns);
-      const constants = twin.plan.constants.map((_, at) =>
-        values.get(twin.plan.header[twin.plan.dialect.width + at])!,
+      const constants = alike.plan.constants.map((_, at) =>
+        values.get(alike.plan.header[alike.plan.dialect.width + at])!,
       );
-      return { ...twin, name, content, estimatedSize: size!, plan: { ...twin.plan, name, constants } };
+      return { ...alike, name, content, estimatedSize: size!, plan: { ...alike.plan, name, constants } };
     }
     return undefined;
   }

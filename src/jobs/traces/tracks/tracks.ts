@@ -1,15 +1,15 @@
-import { compareBytes } from '../../columns/bytes.js';
-import { record, type RecordLayout } from '../../columns/record.js';
-import type { Cells } from '../../columns/rows.js';
-import { sortNearlySorted } from '../../columns/sort.js';
-import { SECOND } from '../../columns/time/units.js';
-import { allBytes, newInts } from '../../columns/workspace.js';
-import { type Distance, distanceFor } from '../../geo/distance.js';
-import type { Groups } from '../../table/keyed.js';
-import type { RejectLog } from '../../table/rejects.js';
+import { compareBytes } from '../../../columns/bytes.js';
+import { record, type RecordLayout } from '../../../columns/record.js';
+import type { Cells } from '../../../columns/rows.js';
+import { sortNearlySorted } from '../../../columns/sort.js';
+import { SECOND } from '../../../columns/time/units.js';
+import { allBytes, newInts } from '../../../columns/workspace.js';
+import { type Distance, distanceFor } from '../../../geo/distance.js';
+import type { Groups } from '../../../table/keyed.js';
+import type { RejectLog } from '../../../table/rejects.js';
 import { coarseTick, type Listing, orderTies } from './coarse-times.js';
 import { JumpFilter } from './jump-filter.js';
-import type { Fixes } from './read/fixes.js';
+import type { Fixes } from '../read/fixes.js';
 import { SpeedFilter } from './speed-filter.js';
 
 // A track is all the fixes of one vehicle, in time order, with no repeats and no impossible jumps.

@@ -1,6 +1,6 @@
-import { SECOND } from '../../columns/time/units.js';
-import { type Distance, mostMetresPerUnit } from '../../geo/distance.js';
-import type { Fixes } from './read/fixes.js';
+import { SECOND } from '../../../columns/time/units.js';
+import { type Distance, mostMetresPerUnit } from '../../../geo/distance.js';
+import type { Fixes } from '../read/fixes.js';
 
 // The default rule against jumps. Speeds are in metres a tick, and a stretch has no silence of `--gap`.
 

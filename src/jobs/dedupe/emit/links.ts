@@ -1,10 +1,10 @@
-import { pack } from '../../columns/block.js';
-import { Components } from '../../columns/components.js';
-import { DoubleList, IntList } from '../../columns/lists.js';
-import { kernel } from '../../engine/engine.js';
-import { type CellParams, joinCell } from './join/cell-join.js';
-import { type Entries, NO_RECORD } from './join/entries.js';
-import { groupCountOf, type Rule, strideOf } from './join/rule.js';
+import { pack } from '../../../columns/block.js';
+import { Components } from '../../../columns/components.js';
+import { DoubleList, IntList } from '../../../columns/lists.js';
+import { kernel } from '../../../engine/engine.js';
+import { type CellParams, joinCell } from '../join/cell-join.js';
+import { type Entries, NO_RECORD } from '../join/entries.js';
+import { groupCountOf, type Rule, strideOf } from '../join/rule.js';
 
 /** Just enough pairs to connect the duplicates of a cell. */
 export interface Links {

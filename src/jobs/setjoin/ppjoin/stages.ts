@@ -1,13 +1,13 @@
-import { pack, unpack, unpackEach } from '../../columns/block.js';
-import type { Texts } from '../../columns/texts.js';
-import { kernel } from '../../engine/engine.js';
-import type { RowFormat } from '../../formats/encode/encoder.js';
-import { SortedWriter } from '../../formats/encode/sorted.js';
-import { Bounds, type Criterion, similarity } from './measure.js';
+import { pack, unpack, unpackEach } from '../../../columns/block.js';
+import type { Texts } from '../../../columns/texts.js';
+import { kernel } from '../../../engine/engine.js';
+import type { RowFormat } from '../../../formats/encode/encoder.js';
+import { SortedWriter } from '../../../formats/encode/sorted.js';
+import { Bounds, type Criterion, similarity } from '../measure.js';
 import { PPJoin, type ProbeOptions } from './ppjoin.js';
 import { buildSelfIndex, type SelfIndex } from './self-index.js';
 import type { Sets } from './sets.js';
-import type { Side } from './read/vocabulary.js';
+import type { Side } from '../read/vocabulary.js';
 
 export interface JoinParams extends ProbeOptions {
   readonly criterion: Criterion;

@@ -1,4 +1,4 @@
-import { withSlack } from '../../geo/distance.js';
+import { withSlack } from '../../../geo/distance.js';
 import type { Tracks } from './tracks.js';
 
 export interface StopRule {

@@ -1,14 +1,14 @@
-import { pack, unpackEach } from '../../columns/block.js';
-import { DoubleList, IntList } from '../../columns/lists.js';
-import { groupByKey, sequence } from '../../columns/sort.js';
-import { kernel } from '../../engine/engine.js';
-import type { Subspace } from './join/apriori.js';
-import { batchBytesOf, batchesOf, Histogram, joinerOf } from './join/cell-join.js';
+import { pack, unpackEach } from '../../../columns/block.js';
+import { DoubleList, IntList } from '../../../columns/lists.js';
+import { groupByKey, sequence } from '../../../columns/sort.js';
+import { kernel } from '../../../engine/engine.js';
+import type { Subspace } from '../join/apriori.js';
+import { batchBytesOf, batchesOf, Histogram, joinerOf } from '../join/cell-join.js';
 import type { ClusterNumbers } from './clusters.js';
-import { Entries, NO_RECORD } from './join/entries.js';
+import { Entries, NO_RECORD } from '../join/entries.js';
 import { type Links, NO_LINKS } from './links.js';
-import { divideRecords, joinRecords, type Records, someRecords } from './read/records.js';
-import type { Rule } from './join/rule.js';
+import { divideRecords, joinRecords, type Records, someRecords } from '../read/records.js';
+import type { Rule } from '../join/rule.js';
 
 // `unique` goes down the rows, and drops each that is a duplicate of one it has kept. No row affects another
 // cluster, so clusters are shared out whole, and the answer does not depend on how.

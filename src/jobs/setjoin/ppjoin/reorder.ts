@@ -1,16 +1,16 @@
-import { pack, unpackEach } from '../../columns/block.js';
-import { IntList } from '../../columns/lists.js';
-import { groupByKey, groupsOf, pick, sortNumbers } from '../../columns/sort.js';
-import { Dictionary, TextList, Texts } from '../../columns/texts.js';
-import { kernel } from '../../engine/engine.js';
-import { RowEncoder } from '../../formats/encode/encoder.js';
-import { bytesAt, newInts, wasm } from '../../columns/workspace.js';
-import type { LocalSets } from './collector.js';
-import { Bounds } from './measure.js';
+import { pack, unpackEach } from '../../../columns/block.js';
+import { IntList } from '../../../columns/lists.js';
+import { groupByKey, groupsOf, pick, sortNumbers } from '../../../columns/sort.js';
+import { Dictionary, TextList, Texts } from '../../../columns/texts.js';
+import { kernel } from '../../../engine/engine.js';
+import { RowEncoder } from '../../../formats/encode/encoder.js';
+import { bytesAt, newInts, wasm } from '../../../columns/workspace.js';
+import type { LocalSets } from '../read/collector.js';
+import { Bounds } from '../measure.js';
 import { POSTING, storedPrefix } from './self-index.js';
 import { type Sets, signaturesOf } from './sets.js';
 import type { JoinParams } from './stages.js';
-import { type TokenRanks, USELESS } from './read/vocabulary.js';
+import { type TokenRanks, USELESS } from '../read/vocabulary.js';
 
 /** Each text is a set as 32-bit numbers: its size, then its ranks. */
 interface RankedSets {

@@ -1,8 +1,8 @@
-import { pack } from '../../columns/block.js';
-import { IntList } from '../../columns/lists.js';
-import { countEach, groupsOf, pick } from '../../columns/sort.js';
-import type { Texts } from '../../columns/texts.js';
-import type { Task } from '../../engine/engine.js';
+import { pack } from '../../../columns/block.js';
+import { IntList } from '../../../columns/lists.js';
+import { countEach, groupsOf, pick } from '../../../columns/sort.js';
+import type { Texts } from '../../../columns/texts.js';
+import type { Task } from '../../../engine/engine.js';
 
 /** One task's sets, with tokens numbered for that task alone. */
 export interface LocalSets {

@@ -1,9 +1,9 @@
-import { bytesOf, copyBytes, viewOf } from '../../columns/bytes.js';
-import { IntList } from '../../columns/lists.js';
-import { tuple } from '../../columns/record.js';
-import { accumulate, groupByKey, sum } from '../../columns/sort.js';
-import { TextList } from '../../columns/texts.js';
-import type { Bounds } from './measure.js';
+import { bytesOf, copyBytes, viewOf } from '../../../columns/bytes.js';
+import { IntList } from '../../../columns/lists.js';
+import { tuple } from '../../../columns/record.js';
+import { accumulate, groupByKey, sum } from '../../../columns/sort.js';
+import { TextList } from '../../../columns/texts.js';
+import type { Bounds } from '../measure.js';
 import type { Sets } from './sets.js';
 
 /** `rest` counts the tokens from this one to the end of the set: the paper's suffix length, plus one. */

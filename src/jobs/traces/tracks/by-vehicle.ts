@@ -1,17 +1,17 @@
-import { sum } from '../../columns/sort.js';
-import { type OptionsOf, valuesOf } from '../../command/spec.js';
-import { type Kernel, kernel, type Stage, type Task } from '../../engine/engine.js';
-import { inputError } from '../../errors.js';
-import type { Run } from '../../run/run.js';
-import { groupRecords, KeyedWriter, partitionCount } from '../../table/keyed.js';
-import type { TablePiece } from '../../table/reader.js';
-import { RejectLog, type Tally } from '../../table/rejects.js';
-import type { Input } from '../../table/spec.js';
-import { FixReader, type ReadFixesParams, type ReadFixesResult } from './read/fix-reader.js';
-import { type OpenedFixes, scanFixes } from './read/open.js';
-import { MAPPED, reportTraces } from './report/report.js';
-import { Survey, type Surveyed } from './report/survey.js';
-import { TRACKS } from './specs.js';
+import { sum } from '../../../columns/sort.js';
+import { type OptionsOf, valuesOf } from '../../../command/spec.js';
+import { type Kernel, kernel, type Stage, type Task } from '../../../engine/engine.js';
+import { inputError } from '../../../errors.js';
+import type { Run } from '../../../run/run.js';
+import { groupRecords, KeyedWriter, partitionCount } from '../../../table/keyed.js';
+import type { TablePiece } from '../../../table/reader.js';
+import { RejectLog, type Tally } from '../../../table/rejects.js';
+import type { Input } from '../../../table/spec.js';
+import { FixReader, type ReadFixesParams, type ReadFixesResult } from '../read/fix-reader.js';
+import { type OpenedFixes, scanFixes } from '../read/open.js';
+import { MAPPED, reportTraces } from '../report/report.js';
+import { Survey, type Surveyed } from '../report/survey.js';
+import { TRACKS } from '../specs.js';
 import { fixRecord, type TrackParams, type TrackRules, Tracks } from './tracks.js';
 
 export function parseTrackRules(options: OptionsOf<typeof TRACKS>): TrackRules {

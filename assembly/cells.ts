@@ -9,6 +9,12 @@ const APOSTROPHE: u32 = 0x27;
 export const SPACE: u32 = 0x20;
 export const CR: u32 = 0x0d;
 
+/** Hive's text has no quoting and no guards. Its null is \N, and Spark writes "" there for an empty cell. */
+export const HIVE_DELIMITER: u32 = 0x01;
+const HIVE_NULL: u16 = 0x4e5c;
+const TWO_QUOTES: u16 = 0x2222;
+let isHive = false;
+
 export const QUOTED: i32 = 1;
 export const QUOTED_WITH_ESCAPES: i32 = 2;
 
@@ -64,6 +70,11 @@ function unescape(start: i32, end: i32, quoting: i32): i32 {
 /** Trims and unquotes. Returns the flag for a cell that may hold a guarded formula. */
 export function clean(cell: i32): i32 {
   trim(cell);
+  if (isHive) {
+    const pair = item(cell, 1) - item(cell, 0) == 2 ? load<u16>(item(cell, 0)) : 0;
+    if (pair == HIVE_NULL || pair == TWO_QUOTES) setItem(cell, 1, item(cell, 0));
+    return 0;
+  }
   if (item(cell, 2) != 0) {
     const start = item(cell, 0) + 1;
     const end = item(cell, 1) - 1;
@@ -78,10 +89,12 @@ export function clean(cell: i32): i32 {
   return item(cell, 0) < item(cell, 1) && byteAt(item(cell, 0)) == APOSTROPHE ? APOSTROPHE_FIRST : 0;
 }
 
-/** For each byte: 1 if it may begin white space, a quote or a guard, and 2 if it may end white space. */
+/** For each byte: 1 if it may begin white space, a quote, a guard or a null, and 2 if it may end white space. */
 const EDGES = memory.data(256);
 
-export function markEdges(): void {
+export function markEdges(delimiter: u32): void {
+  isHive = delimiter == HIVE_DELIMITER;
+  store<u8>(EDGES + BACKSLASH, <u8>isHive);
   memory.fill(EDGES, 3, SPACE + 1);
   store<u8>(EDGES + QUOTE, 1);
   store<u8>(EDGES + APOSTROPHE, 1);

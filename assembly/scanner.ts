@@ -1,7 +1,7 @@
 import { BAD_FIELD_COUNT, BAD_QUOTING, REPEATED_HEADER } from './batch';
 import { CELL_COUNT, FIRST_CELL, FLAGS, LINE, ROW_END, ROW_START } from './batch';
 import { BACKSLASH, clean, CR, isBlank, markEdges, mayNeedCleaning, QUOTE, SPACE, spaceAt } from './cells';
-import { QUOTED, QUOTED_WITH_ESCAPES } from './cells';
+import { HIVE_DELIMITER, QUOTED, QUOTED_WITH_ESCAPES } from './cells';
 import { BROKEN, cellsPassed, endOfQuoted, endOfRow, RUNS_ON } from './escapes';
 import { allocate, byteAt, item, setItem } from './memory';
 import { fillPlainCells, findPlainRows, startOfPlainRow } from './plain-rows';
@@ -59,7 +59,7 @@ export function startScan(
   countsInnerLines = !byRecord;
   lines = unfinished = batchesBeforePlainTry = 0;
   cells = allocate(12 * width);
-  markEdges();
+  markEdges(delimiter);
 }
 
 export function linesScanned(): i32 {
@@ -198,7 +198,8 @@ function scanAnyRows(batch: i32, capacity: i32, used: i32, usedCount: i32): i32 
         // A space or a quote. Skipping spaces also makes a run of them one delimiter.
         while (byteAt(at) == SPACE) at++;
         start = at;
-        const after = byteAt(at) == QUOTE ? skipQuoted(at, width - count) : NOT_QUOTED;
+        const after =
+          byteAt(at) == QUOTE && delimiter != HIVE_DELIMITER ? skipQuoted(at, width - count) : NOT_QUOTED;
         if (after == UNFINISHED) {
           unfinished = rowStart;
           position = end;

@@ -1,11 +1,11 @@
 import { byteAt, item, setItem } from './memory';
 
-// Splits lines at ASCII and ideographic white space.
+// Splits lines at ASCII and ideographic white space, and at the byte 2 that parts the items of an array in Hive's text.
 
 /** The width in bytes of the space that begins here, or 0. */
 function spaceAt(at: i32): i32 {
   const byte = byteAt(at);
-  if (byte == 0x20 || byte - 0x09 <= 4) return 1;
+  if (byte == 0x20 || byte == 0x02 || byte - 0x09 <= 4) return 1;
   return (load<u32>(at) & 0xffffff) == 0x8080e3 ? 3 : 0;
 }
 

@@ -39,7 +39,7 @@ export function choose(lines: i32, count: i32, first: i32, codes: i32): void {
 }
 
 export function trimTexts(starts: i32, ends: i32, count: i32): void {
-  markEdges();
+  markEdges(0);
   for (let i: i32 = 0; i < count; i++) {
     if (!inline.always(mayNeedCleaning(item(starts, i), item(ends, i)))) continue;
     setItem(CELL, 0, item(starts, i));

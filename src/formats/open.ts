@@ -1,3 +1,4 @@
+import { existsSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { compareText } from '../columns/bytes.js';
 import { CitytraceError, errorCode, errorMessage, inputError } from '../errors.js';
@@ -40,15 +41,36 @@ function dataAmong(files: InputFile[], { isData }: Asked): InputFile[] {
   return isEmpty(data) ? files : data;
 }
 
+/** A file on its way to being recognised. */
+interface Candidate extends InputFile, Partial<Pick<FoundFile, 'plainName' | 'gzipFile'>> {
+  /** Of an archive, the paths into it that were given. */
+  readonly picked?: readonly string[];
+}
+
+/** The archive that a path such as `taps.zip/2018/*.csv` leads into. */
+function archiveIn(path: string): string | undefined {
+  const prefixes = Array.from(path.matchAll(/\.zip(?=[\\/].)/gi), ({ index }) => path.slice(0, index + 4));
+  return prefixes.find((prefix) => existsSync(prefix) && statSync(prefix).isFile());
+}
+
 /** The files of an input, which no output may then replace. */
 export async function findInputs(
   context: OpenContext,
   paths: readonly string[],
   asked: Asked,
-): Promise<InputFile[]> {
-  const found = await findFiles(paths, context.signal, context.remote);
+): Promise<Candidate[]> {
+  const archives = paths.map(archiveIn);
+  const found = await findFiles(
+    paths.map((path, at) => archives[at] ?? path),
+    context.signal,
+    context.remote,
+  );
   await context.claimInputs(found);
-  return dataAmong(found, asked);
+  return dataAmong(found, asked).map((file) =>
+    archives.includes(file.name) && !paths.includes(file.name)
+      ? { ...file, picked: paths.filter((_, at) => archives[at] === file.name) }
+      : file,
+  );
 }
 
 async function* expanded(file: InputFile, format: Format): Chunks {
@@ -106,6 +128,19 @@ async function membersOf(context: OpenContext, file: InputFile, asked: Asked): P
   return neighbours.sort((a, b) => compareText(a.name, b.name));
 }
 
+/** The members that a path names, or leads through. Its `*` stands for any part of one name. */
+function membersAt(path: string, members: readonly InputFile[]): InputFile[] {
+  const levels = (name: string): string[] => name.split(/[\\/]/).filter(Boolean);
+  const patterns = levels(path).map(
+    (level) => new RegExp(`^${level.replace(/[^\w*]/g, '\\$&').replaceAll('*', '.*')}$`),
+  );
+  const found = members.filter(({ name }) =>
+    levels(name).every((level, at) => patterns.at(at)?.test(level) ?? true),
+  );
+  if (isEmpty(found)) throw inputError(`${path}: the archive has no such file. Check the path.`);
+  return found;
+}
+
 /** What an archive stands for: one of its Shapefiles if it has any, or else its data, as if it were a folder. */
 function chosenMembers(
   context: OpenContext,
@@ -122,12 +157,13 @@ function chosenMembers(
     const names = new Set(short).size === short.length ? short : stems;
     return [layers[names.indexOf(chooseLayer(archive, names, asked))]];
   }
-  const papers = shown.filter((member) => PAPERWORK.test(inside(member)));
-  const data = shown.filter((member) => !PAPERWORK.test(inside(member)));
-  if (isEmpty(data))
+  if (isEmpty(shown))
     throw inputError(
       `${archive}: the archive holds no table and no Shapefile. Check that it is the right file.`,
     );
+  const papers = shown.filter((member) => PAPERWORK.test(inside(member)));
+  const data = shown.filter((member) => !PAPERWORK.test(inside(member)));
+  if (isEmpty(data)) return shown;
   if (!isEmpty(papers)) context.notes.push(`Passed over ${listSome(papers.map(inside), 5)} in ${archive}.`);
   return dataAmong(data, asked);
 }
@@ -151,7 +187,7 @@ function formatByName(name: string, plainName: string, head: Buffer): Format {
 /** The files of known formats that a file is, or holds. */
 export async function* unpacked(
   context: OpenContext,
-  given: InputFile & Partial<Pick<FoundFile, 'plainName' | 'gzipFile'>>,
+  given: Candidate,
   asked: Asked,
   depth = 0,
 ): AsyncGenerator<FoundFile> {
@@ -181,8 +217,22 @@ export async function* unpacked(
     const inner = { ...file, isPacked: true, gzipFile, mostBytes, read: () => expanded(file, format) };
     yield* unpacked(context, inner, asked, depth + 1);
   } else if (format.isArchive) {
-    for (const member of chosenMembers(context, name, members, asked))
-      yield* unpacked(context, member, asked, depth + 1);
+    const { picked } = given;
+    const meant = new Set(picked?.flatMap((path) => membersAt(path, members)) ?? members);
+    for (const member of chosenMembers(
+      context,
+      name,
+      members.filter((one) => meant.has(one)),
+      asked,
+    )) {
+      const further = picked?.filter((path) => path.startsWith(`${member.name}/`));
+      yield* unpacked(
+        context,
+        { ...member, picked: further?.length ? further : undefined },
+        asked,
+        depth + 1,
+      );
+    }
   } else if (format.parts && plainName !== name) {
     throw inputError(`${name}: a ${format.name} is several files. Unpack them, or zip them together.`);
   } else yield { ...file, format };

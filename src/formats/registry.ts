@@ -1,5 +1,6 @@
 /* eslint-disable no-control-regex -- the first bytes of binary files are control characters */
 import { extname } from 'node:path';
+import { isHiveText } from './delimited/hive.js';
 import type { Format, LayerReader, Signs, TableReader } from './format.js';
 import { isGeoJson, isGeoJsonLines } from './geojson/recognise.js';
 import { parquetSink, textSink, xlsxSink } from './sink.js';
@@ -13,6 +14,7 @@ const sinks = (): Promise<typeof import('./features/sink.js')> => import('./feat
 
 const ZIP = /^PK(\x03\x04|\x05\x06)/;
 const SQLITE = /^SQLite format 3\0/;
+const HTML = /^[\s\xbb-\xff]*(<[?!][^>]*>\s*)*<(!doctype html|html|head|body|meta|style|table|div)[\s>]/i;
 const holds =
   (member: RegExp) =>
   ({ members }: Signs): boolean =>
@@ -37,7 +39,20 @@ export const FORMATS: readonly Format[] = [
     name: 'gzip',
     extensions: ['.gz'],
     magic: /^\x1f\x8b/,
-    expand: async () => (await import('../io/archives/gzip.js')).gunzip,
+    expand: async () => (await import('../io/archives/deflate.js')).inflate,
+  },
+  {
+    name: 'deflate',
+    extensions: ['.deflate'],
+    magic: /^x[\x9c\xda]/,
+    recognises: ({ start }) => /[\0\x03-\x08]/.test(start.slice(0, 1024)),
+    expand: async () => (await import('../io/archives/deflate.js')).inflate,
+  },
+  {
+    name: 'bzip2',
+    extensions: ['.bz2'],
+    magic: /^BZh[1-9](1AY|\x17rE|$)/,
+    expand: async () => (await import('../io/archives/bzip2.js')).bunzip2,
   },
   {
     name: 'zstd',
@@ -71,6 +86,20 @@ export const FORMATS: readonly Format[] = [
     table: async () => (await import('./xlsx/read.js')).readXlsx,
     writeTable: xlsxSink,
     writeLayer: async () => (await sinks()).workbookSink,
+  },
+  {
+    name: 'xls',
+    extensions: ['.xls'],
+    magic: /^\xd0\xcf\x11\xe0/,
+    isWorkbook: true,
+    table: async () => (await import('./xls/read.js')).readXls,
+  },
+  {
+    name: 'HTML',
+    extensions: ['.html', '.htm'],
+    recognises: ({ start }) => HTML.test(start.slice(0, 4096).replaceAll('\0', '')),
+    isWorkbook: true,
+    table: async () => (await import('./html/read.js')).readHtml,
   },
   {
     name: 'GeoPackage',
@@ -130,12 +159,18 @@ export const FORMATS: readonly Format[] = [
     writeLayer: async () => (await sinks()).shapefileSink,
   },
   {
-    name: 'xls',
-    extensions: ['.xls'],
-    magic: /^\xd0\xcf\x11\xe0/,
-    isWorkbook: true,
-    remedy: 'Save it as xlsx with no password, or as CSV.',
+    name: 'Excel 2 to 4',
+    extensions: [],
+    magic: /^\t[\0\x02\x04\x08][\x04\x06\x08\x10]\0[^]{2}\x10\0/,
+    remedy: TO_XLSX,
   },
+  {
+    name: 'XML Spreadsheet 2003',
+    extensions: [],
+    magic: /^[^<]{0,16}(<[?!][^>]*>\s*){0,4}<(ss:)?Workbook\s/,
+    remedy: TO_XLSX,
+  },
+  { name: 'MHTML', extensions: ['.mht'], magic: /^[^\n]{0,4}MIME-Version: /i, remedy: TO_XLSX },
   { name: 'ORC', extensions: ['.orc'], magic: /^ORC[^]{0,16}[\0\x02-\x08]/, remedy: TO_PARQUET },
   { name: 'Avro', extensions: ['.avro'], magic: /^Obj\x01[^]{0,1000}avro\./, remedy: TO_PARQUET },
   {
@@ -223,6 +258,13 @@ export const FORMATS: readonly Format[] = [
     writeLayer: async () => (await sinks()).geoJsonLinesSink,
   },
   {
+    name: 'Hive text',
+    extensions: [],
+    recognises: ({ start }) => isHiveText(start),
+    isText: true,
+    table: text,
+  },
+  {
     name: 'TSV',
     extensions: ['.tsv'],
     isText: true,
@@ -254,7 +296,11 @@ export const isZip = (start: string): boolean => ZIP.test(start);
 export const ownerOfPart = (name: string): Format | undefined =>
   FORMATS.find(({ parts }) => parts?.some((part) => name.toLowerCase().endsWith(part)));
 
-export const isWorkbookName = (name: string): boolean => formatNamed(name)?.isWorkbook === true;
+/** The name is that of a workbook or an archive, whose rows cannot be followed line by line. */
+export function isContainerName(name: string): boolean {
+  const format = formatNamed(name);
+  return (format?.isWorkbook ?? format?.isArchive) === true;
+}
 
 /** The usual extensions of some formats, for a message. */
 export const extensionsOf = (isMeant: (format: Format) => unknown): string[] =>

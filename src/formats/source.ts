@@ -8,7 +8,7 @@ import { namingErrors, peek } from '../io/streams.js';
 import { findFiles } from './find-files.js';
 import { rowsAsLines } from './json/json.js';
 import type { Lines, TypedTable } from './typed-table.js';
-import type { ColumnTypes } from './xlsx/column-types.js';
+import type { ColumnTypes } from './workbook/column-types.js';
 
 /** A table as it is opened: lines of text, or typed columns with their first rows as text. */
 export interface Text extends Pick<TextSource<unknown>, 'name' | 'gzipFile' | 'estimatedSize' | 'newline'> {

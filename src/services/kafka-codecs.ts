@@ -36,5 +36,5 @@ export const CODECS: readonly ((bytes: Buffer) => Buffer | Promise<Buffer>)[] = 
   (bytes) => gunzipSync(bytes),
   unsnappy,
   unlz4,
-  async (bytes) => bufferOf((await import('fzstd')).decompress(bytes)),
+  async (bytes) => bufferOf((await (await import('../io/archives/zstd.js')).zstdDecompressor())(bytes)),
 ];

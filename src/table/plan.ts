@@ -2,6 +2,7 @@ import { bufferOf, textOf } from '../columns/bytes.js';
 import type { TextSource } from '../engine/engine.js';
 import { inputError, oneOf } from '../errors.js';
 import type { ReadOptions } from '../formats/context.js';
+import { HIVE_DELIMITER } from '../formats/delimited/hive.js';
 import type { Dialect } from '../formats/delimited/scanner.js';
 import type { Text } from '../formats/source.js';
 import { type CellSelection, isTypedTable } from '../formats/typed-table.js';
@@ -229,7 +230,8 @@ function plainSyntaxOf(
   const hasRoles = heading.missing.length === 0;
   const hasColumns = heading.delimiter !== SPACE && heading.header.length > 1;
   const isSheet = text.sheet !== undefined;
-  if ((text.byRecord && !isSheet) || Object.keys(map).length > 0) return undefined;
+  const isHive = heading.delimiter === HIVE_DELIMITER;
+  if ((text.byRecord && !isSheet) || isHive || Object.keys(map).length > 0) return undefined;
   // A line of a plain list may have a role's name among its words, as "Central Station" has.
   const mayBeValue = spec.orLines === 'values' && heading.delimiter === SPACE && heading.named === 1;
   if (mayBeValue && !(isEven(heading) && holdsValues(heading))) return 'lines';

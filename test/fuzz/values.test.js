@@ -14,7 +14,7 @@ import { parseRecord } from '../../dist/formats/json/line-rows.js';
 import { planDecimals, readNumber } from '../../dist/table/values/numbers.js';
 import { TimeParser } from '../../dist/table/time/parser.js';
 import { parseDuration, parseLength, parseSize, parseSpeed } from '../../dist/command/units.js';
-import { numberText, styleOf } from '../../dist/formats/xlsx/numbers.js';
+import { numberText, styleOf } from '../../dist/formats/workbook/numbers.js';
 import { answerOf, damagedBytes, damagedJson, damagedText, runs } from './damage.js';
 
 // Each parser gives an answer that makes sense, or the error that is meant for bad input.

@@ -1,4 +1,5 @@
 import { utf8 } from '../../columns/bytes.js';
+import { isHiveText } from './hive.js';
 
 // A stream is read by the line. So a record with line breaks in quotes is put on one line, with spaces for
 // them, and empty lines after it keep the numbers of the rest. The delimiter may not be known yet.
@@ -39,7 +40,8 @@ function closingQuote(text: Buffer, open: number, breaks: number[]): number {
 
 /** Joins whole lines into records. Unless they are the last, a record that is still open is left out of `used`. */
 export function joinQuoted(text: Buffer, areLast: boolean): { lines: Buffer; used: number } {
-  if (text[0] === BRACE || !text.includes(QUOTE)) return { lines: text, used: text.length };
+  if (text[0] === BRACE || !text.includes(QUOTE) || isHiveText(text.toString('latin1', 0, 4096)))
+    return { lines: text, used: text.length };
   const [parts, breaks]: [Buffer[], number[]] = [[], []];
   let [copied, used] = [0, 0];
   for (let at = 0; at < text.length; at++) {

@@ -1,100 +1,101 @@
-import { createReadStream } from 'node:fs';
+import { posix } from 'node:path';
+import { TextList } from '../../columns/texts.js';
+import { Clock } from '../../columns/time/clock.js';
 import { inputError } from '../../errors.js';
-import { openZip } from '../../io/archives/zip.js';
-import { boundedBy, overExpanded } from '../../io/expansion.js';
-import { seekable, spool } from '../../io/spool.js';
-import { listSome, printable } from '../../wording.js';
-import type { ReadOptions } from '../context.js';
+import { openZip, type ZipEntry } from '../../io/archives/zip.js';
+import { seekable } from '../../io/spool.js';
+import { toUtf8 } from '../../io/streams.js';
 import type { TableReader } from '../format.js';
-import { convertedText, type Text } from '../source.js';
-import { ColumnTypes } from './column-types.js';
-import { withMergesFilled } from './merges.js';
-import { sheetAsCsv, SheetFindings } from './sheet.js';
-import { readWorkbook, type Sheet, type Workbook } from './workbook.js';
+import type { Sheet, Workbook } from '../workbook/cells.js';
+import { type NumberStyle, styleOf } from '../workbook/numbers.js';
+import { sheetsAsTexts } from '../workbook/sheets.js';
+import { readXml, type XmlReader } from '../xml.js';
+import { NOTE_PREFIX, unescapeCell } from './format.js';
+import { RichText, SheetReader } from './sheet.js';
 
-/** A sheet's name cannot hold a colon, so one sets off a side file's flag: `stations:Sheet2`. */
-function namesFor(prefix: string, sheet: ReadOptions['sheet'] = []): string[] {
-  const given = [sheet].flat().map(String);
-  return given
-    .filter((name) => name.slice(0, name.indexOf(':') + 1) === prefix)
-    .map((name) => name.slice(prefix.length));
-}
+const BOOK = 'xl/workbook.xml';
 
-const namesOf = (sheets: readonly { name: string }[]): string =>
-  listSome(
-    sheets.map(({ name }) => name),
-    40,
-  );
+const partOf = (entries: readonly ZipEntry[], path: string): ZipEntry | undefined =>
+  entries.find(({ name }) => name.toLowerCase() === path.toLowerCase());
 
-function sheetNamed({ name, sheets }: Workbook, given: string): Sheet {
-  const sheet =
-    sheets.find((one) => one.name.trim().toLowerCase() === given.trim().toLowerCase()) ??
-    sheets[Number(given) - 1];
-  if (sheet) return sheet;
-  throw inputError(
-    `${name}: it has no sheet "${printable(given)}". Give --sheet a number from 1, or one of: ${namesOf(sheets)}`,
-  );
-}
-
-/** The sheets that were asked for, or else the only one with the wanted columns, as text. */
-export const readXlsx: TableReader = async (context, file, request) => {
-  const { name, folderColumns } = file;
-  const { sheet, decimal, onlyHeads, onOneLine, wholeRows, learnsTypes, mayBeLines = false } = request;
-  const zip = await openZip(name, await seekable(context, file), undefined, file.mostBytes);
-  const book = await readWorkbook(name, zip.entries, context.signal);
-  // Cells can share one long text, so the rows may be far larger than their XML.
-  const bounded = boundedBy(zip.mostBytes, () => overExpanded(name));
-  const convert = async (sheets: readonly Sheet[], onlyHead = false): Promise<Text[]> => {
-    const options = {
-      mayBeLines,
-      onOneLine,
-      wholeRows,
-      decimalComma: decimal === 'comma',
-      onlyHead,
-    };
-    const texts: Text[] = [];
-    for (const one of sheets) {
-      const types = learnsTypes ? new ColumnTypes() : undefined;
-      const findings = new SheetFindings();
-      let csv = await spool(context, bounded(sheetAsCsv(book, one, { ...options, types }, findings)));
-      if (findings.merges.length > 0 && !findings.isLines)
-        csv = await spool(context, bounded(withMergesFilled(createReadStream(csv.path), findings.merges)));
-      const text = await convertedText(sheets.length > 1 ? `${name}[${one.name}]` : name, csv.path);
-      texts.push({
-        ...text,
-        sheet: one.name,
-        hasCells: !findings.isLines,
-        uncomputed: findings.uncomputed,
-        folderColumns,
-        types,
-        zone: book.noted.timezone,
-        crs: book.noted.crs,
-      });
-    }
-    return texts;
+async function readWorkbook(
+  name: string,
+  entries: readonly ZipEntry[],
+  signal?: AbortSignal,
+): Promise<Omit<Workbook, 'mostBytes'>> {
+  const parse = async (path: string | undefined, reader: XmlReader): Promise<void> => {
+    const part = partOf(entries, path ?? '');
+    if (!part) return;
+    for await (const _ of readXml(name, toUtf8(name, part.read(), 'utf-8'), reader)) signal?.throwIfAborted();
   };
 
-  const prefix = request.sheetPrefix ? `${request.sheetPrefix}:` : '';
-  const names = namesFor(prefix, sheet);
-  for (const given of names) context.usedSheets?.add(prefix + given);
-  const named = [...new Set(names.map((given) => sheetNamed(book, given)))];
-  if (named.length > 0) return convert(named, onlyHeads);
-  const visible = book.sheets.filter(({ isHidden }) => !isHidden);
-  if (visible.length === 0) throw inputError(`${name}: the workbook shows no sheet. Name one with --sheet.`);
-  if (visible.length === 1 || onlyHeads) return convert(visible, onlyHeads);
+  const links = new Map<string, { kind: string; path: string }>();
+  await parse('xl/_rels/workbook.xml.rels', {
+    open(_, { Id, Type = '', Target = '' }) {
+      links.set(Id, { kind: posix.basename(Type), path: posix.resolve('/xl', Target).slice(1) });
+    },
+  });
+  const pathOf = (kind: string): string | undefined =>
+    [...links.values()].find((link) => link.kind === kind)?.path;
 
-  const heads = await convert(visible, true);
-  const filled = visible.filter((_, at) => heads[at].head.length > 0);
-  if (filled.length <= 1) return convert([filled[0] ?? visible[0]]);
-  const fitting = visible.filter((_, at) => request.hasRoles(heads[at]));
-  if (fitting.length !== 1) {
-    throw inputError(
-      `${name}: ${fitting.length > 1 ? 'several sheets have' : 'none of its sheets has'} the needed columns. ` +
-        `Choose with --sheet ${prefix}NAME, once for each: ${namesOf(fitting.length > 1 ? fitting : filled)}`,
-    );
-  }
-  context.notes.push(
-    `Read the sheet ${namesOf(fitting)} of ${name}, and not ${namesOf(filled.filter((one) => one !== fitting[0]))}.`,
+  const sheets: Sheet[] = [];
+  let countsFrom1904 = false;
+  await parse(BOOK, {
+    open(tag, attributes) {
+      if (tag === 'workbookPr') countsFrom1904 ||= /^(1|true)$/.test(attributes.date1904);
+      if (tag !== 'sheet') return;
+      const link = links.get(Object.entries(attributes).find(([key]) => key.endsWith(':id'))?.[1] ?? '');
+      if (link && link.kind !== 'worksheet') return;
+      const part = link && partOf(entries, link.path);
+      if (!part) throw inputError(`${name}: the workbook is damaged: a sheet is missing. Save it again.`);
+      sheets.push({
+        name: unescapeCell(attributes.name ?? ''),
+        isHidden: /hidden/i.test(attributes.state),
+        read: (cells) =>
+          readXml(name, toUtf8(name, part.read(), 'utf-8'), new SheetReader(cells, texts, styles)),
+      });
+    },
+  });
+
+  const [strings, rich] = [new TextList(), new RichText()];
+  await parse(pathOf('sharedStrings'), {
+    open: (tag) => rich.open(tag),
+    close: (tag, text) => (tag === 'si' ? strings.addString(rich.take()) : rich.close(tag, text)),
+  });
+
+  const texts = strings.texts();
+
+  const [styles, codes] = [[] as NumberStyle[], new Map<string, string>()];
+  let inCells = false;
+  await parse(pathOf('styles'), {
+    open(tag, { numFmtId, formatCode }) {
+      if (tag === 'numFmt') codes.set(numFmtId, formatCode);
+      else if (tag === 'cellXfs') inCells = true;
+      else if (tag === 'xf' && inCells) styles.push(styleOf(Number(numFmtId), codes.get(numFmtId)));
+    },
+    close: (tag) => void (inCells &&= tag !== 'cellXfs'),
+  });
+
+  const noted: Record<string, string> = {};
+  let property = '';
+  await parse('docProps/custom.xml', {
+    open: (tag, attributes) => void (tag === 'property' && (property = attributes.name ?? '')),
+    close(tag, text) {
+      if (tag === 'lpwstr' && property.startsWith(NOTE_PREFIX))
+        noted[property.slice(NOTE_PREFIX.length)] = text;
+    },
+  });
+  const { timezone: zone, crs } = noted;
+  return { name, sheets, zone, crs, spelling: { countsFrom1904, clock: zone ? new Clock(zone) : undefined } };
+}
+
+export const readXlsx: TableReader = async (context, file, request) => {
+  const { entries, mostBytes } = await openZip(
+    file.name,
+    await seekable(context, file),
+    undefined,
+    file.mostBytes,
   );
-  return convert(fitting);
+  const book = await readWorkbook(file.name, entries, context.signal);
+  return sheetsAsTexts(context, { ...book, mostBytes }, file, request);
 };

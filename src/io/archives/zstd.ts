@@ -4,13 +4,16 @@ import { inputError } from '../../errors.js';
 import type { Chunks } from '../chunks.js';
 import { Xxh64 } from './xxh64.js';
 
-// The library decodes blocks, but checks neither a frame's size nor its checksum. So the frames are walked here.
+// Two libraries serve here. `zstddec` is zstd's own decoder and the faster, but in a stream it neither reports damage
+// nor frees its window when stopped early, so it gets only bytes that are in memory whole. `fzstd` decodes a stream's
+// blocks, but checks neither a frame's size nor its checksum. So the frames of a stream are walked here.
 
 const [FRAME_MAGIC, SKIPPABLE_MAGIC] = [0xfd2fb528, 0x184d2a50];
 const [SINGLE_SEGMENT, HAS_CHECKSUM] = [0x20, 0x04];
 const REPEATED_BYTE_BLOCK = 1;
 /** What the zstd command itself takes unasked. */
 const MAX_WINDOW = 2 ** 27;
+const MAX_WHOLE_BYTES = 2 ** 30;
 
 /** Gives a stream's bytes in the amounts that are asked for. */
 class ByteSupply {
@@ -117,4 +120,23 @@ export async function* unzstd(chunks: Chunks, name: string): Chunks {
   } finally {
     await supply.close();
   }
+}
+
+/**
+ * Loads a function that expands frames in memory, and verifies their checksums. It throws if they are damaged, or
+ * come to more than `size` or 1 GiB. Without `size`, they must not be empty.
+ */
+export async function zstdDecompressor(): Promise<(bytes: Uint8Array, size?: number) => Uint8Array> {
+  const decoder = new (await import('zstddec')).ZSTDDecoder();
+  await decoder.init();
+  return (bytes, size) => {
+    if (size === 0) return new Uint8Array(0);
+    // The library gives nothing both for damage and for want of room.
+    const most = Math.min(size ?? Infinity, MAX_WHOLE_BYTES);
+    for (let room = size ?? 16 * bytes.length + 1024; room < 4 * most; room *= 4) {
+      const expanded = decoder.decode(bytes, Math.min(room, most));
+      if (expanded.length > 0) return expanded;
+    }
+    throw new Error('the zstd data is damaged, or too large');
+  };
 }

@@ -21,6 +21,10 @@ import { bestFit, inspectTable } from './table.js';
 /** The files of a large folder are mostly alike. */
 const MOST_FILES = 10;
 
+/** A table in an archive can be named by itself. A Shapefile there is chosen with `--layer`. */
+const pathTo = ({ name, format }: FoundFile, given: string): string =>
+  /\.zip$/i.test(given) && !format.parts ? name : given;
+
 async function inspectFile(
   context: OpenContext,
   file: FoundFile,
@@ -78,7 +82,7 @@ export async function inspect(
     for (const given of all.slice(0, MOST_FILES)) {
       for await (const file of unpacked(context, given, asked)) {
         if (++shown > MOST_FILES) passed++;
-        else inspections.push(...(await inspectFile(context, file, given.name, options)));
+        else inspections.push(...(await inspectFile(context, file, pathTo(file, given.name), options)));
         inspections.at(-1)!.notes.push(...context.notes.splice(0));
       }
     }

@@ -19,6 +19,7 @@ const DELIMITERS: Record<string, string> = {
   ';': 'semicolons',
   '|': 'bars',
   ' ': 'spaces',
+  '\x01': "Hive's \\x01",
 };
 
 function headingOf(text: Text, wanted: Wanted): Heading | undefined {

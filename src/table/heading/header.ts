@@ -1,6 +1,7 @@
 import { bufferOf, textOf, utf8 } from '../../columns/bytes.js';
 import { sum } from '../../columns/sort.js';
 import { inputError } from '../../errors.js';
+import { HIVE_DELIMITER, isHiveText } from '../../formats/delimited/hive.js';
 import { loadText, Scanner } from '../../formats/delimited/scanner.js';
 import { cellText, parseRecord } from '../../formats/json/line-rows.js';
 import { MAX_COLUMNS } from '../../formats/limits.js';
@@ -272,7 +273,12 @@ function findDelimitedHeading(
   { name, newline, hasCells }: Text,
   wanted: Wanted,
 ): Heading | undefined {
-  const best = bestHeading(head, newline, wanted, hasCells ? ',' : DELIMITERS);
+  const delimiters = hasCells
+    ? ','
+    : isHiveText(textOf(head, 0, Math.min(head.length, 2 ** 16)))
+      ? String.fromCharCode(HIVE_DELIMITER)
+      : DELIMITERS;
+  const best = bestHeading(head, newline, wanted, delimiters);
   if (best?.delimiter !== 0x20 || best.named > 0 || !/\.csv(\.\w+)?$/i.test(name)) return best;
   // A CSV file whose one column of text will do is not cut into words.
   const whole = bestHeading(head, newline, wanted, ',');

@@ -40,14 +40,7 @@ const CODECS: Record<string, (() => Inflate | Promise<Inflate>) | undefined> = {
   LZ4: () => unlz4OfHadoop,
   GZIP: () => copying((source, size) => gunzipSync(source, { maxOutputLength: size })),
   BROTLI: () => copying((source, size) => brotliDecompressSync(source, { maxOutputLength: size })),
-  ZSTD: async () =>
-    copying(
-      await import('fzstd').then(
-        ({ decompress }) =>
-          (source: Uint8Array) =>
-            decompress(source),
-      ),
-    ),
+  ZSTD: async () => copying(await (await import('../../../io/archives/zstd.js')).zstdDecompressor()),
 };
 
 /** Undefined for pages that are not compressed. */

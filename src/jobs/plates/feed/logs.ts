@@ -1,7 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { CitytraceError } from '../../../errors.js';
 import { findFiles } from '../../../formats/find-files.js';
-import { isWorkbookName } from '../../../formats/registry.js';
+import { isContainerName } from '../../../formats/registry.js';
 import { encodingNamed } from '../../../io/encoding.js';
 import type { InputFile } from '../../../io/files.js';
 import type { LiveRun } from '../../../stream/live.js';
@@ -86,13 +86,13 @@ export class Logs {
     const log = new GrowingLog(resolve(name), identity, encoding, options.follow === true);
     log.isFinished = options.state === undefined;
     let cursor: Cursor | undefined;
-    if (size === undefined || isWorkbookName(name) || !(await log.hasPlainLines())) {
+    if (size === undefined || isContainerName(name) || !(await log.hasPlainLines())) {
       await log.close();
       if (options.state === undefined)
         cursor = new Cursor(
           run,
           name,
-          isWorkbookName(name)
+          isContainerName(name)
             ? streamedLog(workbookLines(run, name, options), undefined, run.signal)
             : streamedLog(this.paths.includes('-') && size === undefined ? '-' : name, encoding, run.signal),
           options,

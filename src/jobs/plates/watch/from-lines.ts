@@ -3,7 +3,7 @@ import type { LiveRun } from '../../../stream/live.js';
 import { atStart } from '../../../services/outage.js';
 import { type LiveInput, liveLines } from '../../../stream/lines.js';
 import { QuotedLines } from '../../../formats/delimited/quoted-lines.js';
-import { isWorkbookName } from '../../../formats/registry.js';
+import { isContainerName } from '../../../formats/registry.js';
 import { workbookLines } from '../read/workbook.js';
 import type { Parsed } from './parser.js';
 import { RedisState } from './state.js';
@@ -69,7 +69,7 @@ export async function* watchLines(
     };
 
     const chunks =
-      typeof input === 'string' && isWorkbookName(input)
+      typeof input === 'string' && isContainerName(input)
         ? liveLines(workbookLines(run, input, settings))
         : liveLines(input, settings.encoding, signal);
     const quoted = new QuotedLines();

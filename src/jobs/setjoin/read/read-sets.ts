@@ -4,6 +4,7 @@ import { IntList } from '../../../columns/lists.js';
 import { groupByKey, groupsOf, pick } from '../../../columns/sort.js';
 import { Dictionary, TextList, Texts } from '../../../columns/texts.js';
 import { kernel } from '../../../engine/engine.js';
+import { HIVE_DELIMITER, hiveItems } from '../../../formats/delimited/hive.js';
 import { isNullWord } from '../../../table/values/ids.js';
 import { isNestedTooDeep } from '../../../formats/json/json-size.js';
 import { cellText } from '../../../formats/json/line-rows.js';
@@ -112,6 +113,7 @@ export const readTokenRows = kernel<ReadSetsParams, ReadResult & { sets: number 
   (params) => (task, piece) => {
     const reader = new PieceReader(task, piece, params);
     const { rows } = reader;
+    const isHive = piece.plan.dialect.delimiter === HIVE_DELIMITER;
     const [id, token] = [reader.cells('id'), reader.cells('token')];
     const [idList, tokenList, nullWords] = [new TextList(), new TextList(), new NullWords()];
     while (reader.next()) {
@@ -120,11 +122,10 @@ export const readTokenRows = kernel<ReadSetsParams, ReadResult & { sets: number 
         if (isEmpty(id, row)) reader.rejectUnparsed(row, 'missing_id');
         else if (isEmpty(token, row)) reader.rejectOtherKind(row, 'missing_token');
         else {
-          // In JSON, a record may list all its tokens.
-          const items =
-            piece.plan.syntax === 'json' && rows.bytes[token.starts[row]] === 0x5b
-              ? itemsOf(rows.string(token, row))?.filter((item) => !isNullWord(item))
-              : undefined;
+          // In JSON and in Hive's text, a record may list all its tokens.
+          const isArray = piece.plan.syntax === 'json' && rows.bytes[token.starts[row]] === 0x5b;
+          const split = isHive ? hiveItems : isArray ? itemsOf : undefined;
+          const items = split?.(rows.string(token, row))?.filter((item) => !isNullWord(item));
           if (items?.length === 0) reader.rejectOtherKind(row, 'missing_token');
           else if (items) for (const item of items) tokenList.addString(item);
           else tokenList.add(rows.view, token.starts[row], token.ends[row]);

@@ -1,7 +1,7 @@
 import { isoOffset, twoDigits } from '../../columns/time/calendar.js';
 import type { Clock } from '../../columns/time/clock.js';
 import { DAY } from '../../columns/time/units.js';
-import { EPOCH, FIRST_TRUE_DAY } from './format.js';
+import { EPOCH, FIRST_TRUE_DAY } from '../xlsx/format.js';
 
 // A cell holds a number, and only its format says whether that is a date. This spells each as text.
 

@@ -40,7 +40,7 @@ export default tseslint.config(
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/no-unused-vars': ['error', { varsIgnorePattern: '^_$' }],
-      // An interface keeps its name in a user's editor, where an alias of a derived type is spelt out.
+      // The exported option types are interfaces that add nothing to what they derive from the specs.
       '@typescript-eslint/no-empty-object-type': ['error', { allowInterfaces: 'always' }],
       'no-console': 'error',
     },

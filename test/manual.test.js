@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, it } from 'vitest';
+import { pages } from '../scripts/manual.js';
 import { citytrace, shell } from './support/cli.js';
 import { newFolder, readCsv, readText } from './support/files.js';
 
@@ -50,4 +51,10 @@ it('has no link to a page or heading that is not there', () => {
       ({ target, anchor }) => !existsSync(target) || (anchor && !anchorsIn(target).includes(anchor)),
     ),
   ).toEqual([]);
+});
+
+it('has the tables of flags that the specs give', async () => {
+  const all = await pages();
+  expect(all.length).toBeGreaterThan(1);
+  for (const { path, text, current } of all) expect(text, `${path}: run npm run manual`).toBe(current);
 });

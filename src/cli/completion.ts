@@ -61,6 +61,8 @@ const flagNamed = ({ options }: Command, word: string): Option | undefined =>
 
 /** Words may have a tab and a description after them. */
 function offerFor(program: Command, before: string[], typed: string): Offer {
+  // bash also asks about the file of a redirection.
+  if (/^[<>]+$/.test(before.at(-1) ?? '')) return 'files';
   let [command, place] = [program, 0];
   let open: Option | undefined;
   let flagsHaveEnded = false;

@@ -78,7 +78,10 @@ export const program = new Command('citytrace')
 
 Object.values(COMMANDS).forEach(add);
 
-withExamples(program.command('completion'), ['source <(citytrace completion bash)'])
+withExamples(program.command('completion'), [
+  'eval "$(citytrace completion bash)"',
+  'citytrace completion fish > ~/.config/fish/completions/citytrace.fish',
+])
   .summary('complete commands, flags and files in a shell')
   .description('Print a script that makes a shell complete commands, flags, their choices and files.')
   .addArgument(new Argument('<shell>', 'which shell').choices(Object.keys(SCRIPTS)))

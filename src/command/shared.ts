@@ -86,7 +86,9 @@ export const LAYER = group('Input', {
 export const PLANAR = group('Input', { planar: option(type.SWITCH, 'x and y are metres') });
 
 /** Stands after the option that names a second input. */
-export const OWN_ENCODING = option(type.ENCODING, 'its encoding', { defaultText: 'that of --encoding' });
+export const OWN_ENCODING = option(type.ENCODING, "that file's encoding", {
+  defaultText: 'that of --encoding',
+});
 
 export const SEED = option(type.count(0), 'the same seed gives the same data', { default: 1 });
 

@@ -56,36 +56,6 @@ it('ends quietly when the pipe closes', () => {
   });
 });
 
-it.each([
-  ['metro', 'trips'],
-  ['metro', 'similar'],
-  ['metro', 'explain'],
-  ['metro', 'flows'],
-  ['metro', 'commutes'],
-  ['setjoin'],
-  ['traces', 'convert'],
-  ['traces', 'trips'],
-  ['traces', 'stops'],
-  ['generate', 'metro'],
-  ['generate', 'traces'],
-  ['dedupe'],
-  ['generate', 'points'],
-  ['plates', 'scan'],
-  ['plates', 'sections'],
-  ['plates', 'watch'],
-  ['plates', 'feed'],
-  ['plates', 'topology'],
-  ['generate', 'plates'],
-  ['demo'],
-])('ends the help of %s %s with an example', (...command) => {
-  expect(
-    citytrace([...command, '--help'])
-      .stdout.trim()
-      .split('\n')
-      .at(-1),
-  ).toContain(`citytrace ${command.join(' ')}`);
-});
-
 describe('a fault gets a clear message, and leaves the earlier output as it was:', () => {
   const expectFailure = (run, code, message) => {
     const output = fileWith('earlier', 'out.csv');

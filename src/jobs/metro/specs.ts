@@ -45,7 +45,7 @@ export const TRIPS = {
     entry: option(type.words('words', kinds.string), 'further words that mean an entry'),
     exit: option(type.words('words', kinds.string), 'further words that mean an exit'),
     stations: option(type.TABLE, 'a table of station and alias, to correct misspelt names'),
-    stationsEncoding: option(type.ENCODING, 'its encoding', { defaultText: 'that of the taps' }),
+    stationsEncoding: option(type.ENCODING, "that file's encoding", { defaultText: 'that of the taps' }),
     maxTrip: option(type.positive(type.DURATION), 'drop longer trips', { default: '4h' }),
     dayStart: option(DAY_START, 'when a service day starts, or none', { default: '04:00' }),
     impute: option(
@@ -199,7 +199,7 @@ export const METRO_FLOWS = spec({
     ...group('Cells', {
       by: option(
         type.choice('period', ['hour', 'day', 'weekday']),
-        'add a leading column, in which Monday is 1',
+        'add a leading column',
       ),
       minCount: option(type.count(0), 'leave out cells with fewer trips, for publication', { default: 1 }),
     }),

@@ -31,7 +31,11 @@ numbers from 1. Or it is a table.`,
   },
   roles: 'id and token',
   columns: { a: 'text', b: 'text', similarity: 'decimal' },
-  reasons: { missing_id: ['No id', '缺少编号'] },
+  reasons: {
+    empty_set: ['A line with no token', '该行没有元素'],
+    missing_token: ['No token', '缺少元素'],
+    missing_id: ['No id', '缺少编号'],
+  },
   memory: 'about 25 bytes a token, spilled to disk past --memory',
   examples: ['baskets.txt --threshold 0.8 -o pairs.csv'],
 });

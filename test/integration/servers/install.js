@@ -2,12 +2,12 @@
 import { installNode, NODES } from './conda.js';
 import { installKafka } from './kafka.js';
 import { INSTALLERS } from './search.js';
-import { installSpark } from './spark.js';
+import { prepareSpark } from './spark.js';
 import { installStorm } from './storm.js';
 
 // Maven's local repository takes one writer at a time, and so does conda's.
 const QUEUES = [
-  [installSpark],
+  [prepareSpark],
   [installKafka, installStorm, INSTALLERS.elasticsearch],
   [INSTALLERS.opensearch, ...NODES.map((version) => () => installNode(version))],
 ];

@@ -5,7 +5,8 @@ import { installed, run } from './processes.js';
 const PLUGIN = 'org.apache.maven.plugins:maven-dependency-plugin:2.8';
 
 /** For runs that are over before Java's optimising compiler would pay, and are largely the loading of classes. */
-export const QUICK = '-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote';
+export const QUICK =
+  '-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote -XX:MetaspaceSize=256m';
 
 export const JAVA = ['java', ...QUICK.split(' '), '-XX:+UseSerialGC', '-Djava.net.preferIPv4Stack=true'];
 

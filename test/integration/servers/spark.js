@@ -1,11 +1,12 @@
 import { join } from 'node:path';
+import { generateMetro, metroSimilar } from 'citytrace';
 import { QUICK } from './jars.js';
 import { freePorts, installed, run } from './processes.js';
 
 const PYSPARK = '4.1.4';
 
 /** Returns `SPARK_HOME`. */
-export async function installSpark() {
+async function installSpark() {
   const pip = ['python3', '-m', 'pip', 'install', '--quiet', '--disable-pip-version-check', '--no-deps'];
   const folder = await installed(`pyspark-${PYSPARK}`, (draft) =>
     run([...pip, '--target', draft, `pyspark==${PYSPARK}`]),
@@ -57,16 +58,50 @@ export async function startSpark(servers, workerMemory = '2g') {
   return { env, master, status, folderOf, revive, killWorker: (n) => servers.kill(workers[n]) };
 }
 
-/** The options that send a job to a master. This process is given Spark's environment. */
-export async function optionsFor(master) {
-  Object.assign(process.env, await environment());
-  const java = `${QUICK} -XX:+UseSerialGC`;
+const JAVA_FLAGS = `${QUICK} -XX:+UseSerialGC`;
+
+function optionsWith(master, flag) {
   const sparkConf = {
     'spark.ui.enabled': 'false',
     'spark.driver.memory': '1g',
     'spark.executor.memory': '1g',
-    'spark.driver.extraJavaOptions': java,
-    'spark.executor.extraJavaOptions': java,
+    'spark.driver.extraJavaOptions': `${JAVA_FLAGS} ${flag}`,
+    'spark.executor.extraJavaOptions': `${JAVA_FLAGS} ${flag}`,
   };
   return { engine: 'spark', master, sparkConf };
 }
+
+/**
+ * Every job starts Java anew, so the classes that one loads are archived for the rest. Another Java ignores the archive.
+ * This process is given Spark's environment.
+ */
+export async function prepareSpark() {
+  const { SPARK_HOME } = Object.assign(process.env, await environment());
+  const folder = await installed(`spark-classes-${PYSPARK}`, async (draft) => {
+    const [taps, output, list, archive] = ['taps.csv', 'pairs.csv', 'list', 'archive'].map((name) =>
+      join(draft, name),
+    );
+    await generateMetro({ cards: 20, output: taps });
+    await metroSimilar(taps, { output, ...optionsWith('local[1]', `-XX:DumpLoadedClassList=${list}`) });
+    const launcher = [
+      'java',
+      '-Xmx128m',
+      '-cp',
+      join(SPARK_HOME, 'jars', '*'),
+      'org.apache.spark.launcher.Main',
+      'Any',
+    ];
+    const command = (await run(launcher, { env: { SPARK_SCALA_VERSION: '2.13' } })).stdout.split('\0');
+    const flags = [
+      `-XX:SharedClassListFile=${list}`,
+      `-XX:SharedArchiveFile=${archive}`,
+      ...JAVA_FLAGS.split(' '),
+    ];
+    await run(['java', '-Xmx1g', '-Xshare:dump', ...flags, '-cp', command[command.indexOf('-cp') + 1]]);
+  });
+  return join(folder, 'archive');
+}
+
+/** The options that send a job to a master. */
+export const optionsFor = async (master) =>
+  optionsWith(master, `-XX:SharedArchiveFile=${await prepareSpark()}`);

@@ -1,7 +1,6 @@
 import type { Chunks } from '../io/chunks.js';
 import type { OutputFile } from '../io/output-file.js';
 import type { OpenContext, ReadOptions, SinkContext } from './context.js';
-import type { FeatureSink } from './features/sink.js';
 import type { VectorOptions, VectorSource } from './features/source.js';
 import type { Sink } from './sink.js';
 import type { PeekedFile, Text, TextHints } from './source.js';
@@ -35,7 +34,7 @@ export type LayerReader = (
   options: VectorOptions,
 ) => Promise<VectorSource[]>;
 
-export type Writer<Target> = (context: SinkContext, file: OutputFile, rawText?: boolean) => Target;
+export type Writer = (context: SinkContext, file: OutputFile, rawText?: boolean) => Sink;
 
 /** What a file is known by. */
 export interface Signs {
@@ -74,8 +73,8 @@ export interface Format {
   readonly table?: Lazy<TableReader>;
   /** Without it, a table with WKT in one column stands for a layer. */
   readonly layer?: Lazy<LayerReader>;
-  readonly writeTable?: Writer<Sink>;
-  readonly writeLayer?: Lazy<Writer<FeatureSink>>;
+  readonly writeTable?: Writer;
+  readonly writeLayer?: Lazy<Writer>;
   /** What to do with a format that is known and not read. */
   readonly remedy?: string;
 }

@@ -1,7 +1,6 @@
 import { usageError } from '../errors.js';
 import type { OutputFile } from '../io/output-file.js';
 import type { SinkContext } from './context.js';
-import type { FeatureSink } from './features/sink.js';
 import type { Format } from './format.js';
 import { extensionsOf, formatNamed } from './registry.js';
 import type { Sink } from './sink.js';
@@ -18,8 +17,6 @@ function outputFormat(name: string): Format | undefined {
 const holdsOnlyFeatures = (format?: Format): boolean =>
   format?.writeLayer !== undefined && !format.writeTable && !format.table;
 
-export const isGeographic = (name: string): boolean => holdsOnlyFeatures(outputFormat(name));
-
 function unknownEnding(
   { flag, name }: OutputFile,
   isOffered: (format: Format) => unknown,
@@ -33,23 +30,28 @@ function unknownEnding(
   );
 }
 
-/** `geographic` says that the table has positions, so that a message offers the formats of features too. */
-export function fileSink(context: SinkContext, file: OutputFile, rawText = false, geographic = false): Sink {
-  const write = outputFormat(file.name)?.writeTable;
-  if (write) return write(context, file, rawText);
-  throw unknownEnding(
-    file,
-    (format) => format.writeTable ?? (geographic && holdsOnlyFeatures(format)),
-    isGeographic(file.name) ? 'this table has no positions, so ' : '',
-  );
+/** The sink of a plain table. */
+export function tableSink(context: SinkContext, file: OutputFile, rawText?: boolean): Sink {
+  const format = outputFormat(file.name);
+  if (format?.writeTable) return format.writeTable(context, file, rawText);
+  const cause = holdsOnlyFeatures(format) ? 'this table has no positions, so ' : '';
+  throw unknownEnding(file, ({ writeTable }) => writeTable, cause);
 }
 
-export async function featureFileSink(
+/** What goes to a sink: a table, a table with positions, which may become features, or features. */
+export type Contents = 'table' | 'positions' | 'features';
+
+export async function fileSink(
   context: SinkContext,
   file: OutputFile,
-  rawText = false,
-): Promise<FeatureSink> {
-  const load = outputFormat(file.name)?.writeLayer;
-  if (!load) throw unknownEnding(file, (format) => format.writeLayer);
-  return (await load())(context, file, rawText);
+  contents: Contents,
+  rawText?: boolean,
+): Promise<Sink> {
+  const format = outputFormat(file.name);
+  if (contents === 'table' || (contents === 'positions' && format?.writeTable))
+    return tableSink(context, file, rawText);
+  const isOffered = (one: Format): unknown =>
+    contents === 'features' ? one.writeLayer : (one.writeTable ?? holdsOnlyFeatures(one));
+  if (!format || !isOffered(format)) throw unknownEnding(file, isOffered);
+  return (await format.writeLayer!())(context, file, rawText);
 }

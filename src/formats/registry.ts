@@ -10,7 +10,6 @@ import { parquetSink, textSink, xlsxSink } from './sink.js';
 
 const text = async (): Promise<TableReader> => (await import('./text.js')).readText;
 const geoJson = async (): Promise<LayerReader> => (await import('./geojson/open.js')).readGeoJson;
-const sinks = (): Promise<typeof import('./features/sink.js')> => import('./features/sink.js');
 
 const ZIP = /^PK(\x03\x04|\x05\x06)/;
 const SQLITE = /^SQLite format 3\0/;
@@ -31,7 +30,7 @@ export const CSV: Format = {
   isText: true,
   table: text,
   writeTable: textSink('csv'),
-  writeLayer: async () => (await sinks()).wktSink('csv'),
+  writeLayer: async () => (await import('./features/wkt-sinks.js')).wktCsvSink,
 };
 
 export const FORMATS: readonly Format[] = [
@@ -68,14 +67,14 @@ export const FORMATS: readonly Format[] = [
     table: async () => (await import('./parquet/read/table.js')).readParquet,
     layer: async () => (await import('./geoparquet/read.js')).readGeoParquet,
     writeTable: parquetSink,
-    writeLayer: async () => (await sinks()).geoParquetSink,
+    writeLayer: async () => (await import('./geoparquet/write.js')).geoParquetSink,
   },
   {
     name: 'GeoParquet',
     extensions: ['.geoparquet'],
     magic: /^PAR1[\0-\x1f]/,
     layer: async () => (await import('./geoparquet/read.js')).readGeoParquet,
-    writeLayer: async () => (await sinks()).geoParquetSink,
+    writeLayer: async () => (await import('./geoparquet/write.js')).geoParquetSink,
   },
   {
     name: 'xlsx',
@@ -85,7 +84,7 @@ export const FORMATS: readonly Format[] = [
     isWorkbook: true,
     table: async () => (await import('./xlsx/read.js')).readXlsx,
     writeTable: xlsxSink,
-    writeLayer: async () => (await sinks()).workbookSink,
+    writeLayer: async () => (await import('./features/wkt-sinks.js')).wktWorkbookSink,
   },
   {
     name: 'xls',
@@ -107,7 +106,7 @@ export const FORMATS: readonly Format[] = [
     magic: SQLITE,
     recognises: ({ name, start }) => /^[^]{68}GP|gpkg_contents/.test(start) || /\.gpkg$/i.test(name),
     layer: async () => (await import('./geopackage/read.js')).readGeoPackage,
-    writeLayer: async () => (await sinks()).geoPackageSink,
+    writeLayer: async () => (await import('./geopackage/write.js')).geoPackageSink,
   },
   {
     name: 'Shapefile',
@@ -115,14 +114,14 @@ export const FORMATS: readonly Format[] = [
     magic: /^\0\0'\n/,
     parts: ['.shx', '.dbf', '.prj', '.cpg', '.sbn', '.sbx', '.qix', '.qml', '.atx', '.shp.xml', '.csvt'],
     layer: async () => (await import('./shapefile/read.js')).readShapefile,
-    writeLayer: async () => (await sinks()).shapefileSink,
+    writeLayer: async () => (await import('./shapefile/write.js')).shapefileSink,
   },
   {
     name: 'FlatGeobuf',
     extensions: ['.fgb'],
     magic: /^fgb\x03/,
     layer: async () => (await import('./flatgeobuf/read.js')).readFlatGeobuf,
-    writeLayer: async () => (await sinks()).flatGeobufSink,
+    writeLayer: async () => (await import('./flatgeobuf/write.js')).flatGeobufSink,
   },
 
   { name: 'xlsb', extensions: ['.xlsb'], recognises: holds(/^xl\/workbook\.bin$/i), remedy: TO_XLSX },
@@ -156,7 +155,7 @@ export const FORMATS: readonly Format[] = [
     extensions: ['.zip'],
     magic: ZIP,
     isArchive: true,
-    writeLayer: async () => (await sinks()).shapefileSink,
+    writeLayer: async () => (await import('./shapefile/write.js')).zippedShapefileSink,
   },
   {
     name: 'Excel 2 to 4',
@@ -232,7 +231,7 @@ export const FORMATS: readonly Format[] = [
     recognises: isGeoJsonLines,
     isText: true,
     layer: geoJson,
-    writeLayer: async () => (await sinks()).geoJsonLinesSink,
+    writeLayer: async () => (await import('./geojson/write.js')).geoJsonLinesSink,
   },
   {
     name: 'GeoJSON',
@@ -240,14 +239,14 @@ export const FORMATS: readonly Format[] = [
     recognises: isGeoJson,
     isText: true,
     layer: geoJson,
-    writeLayer: async () => (await sinks()).geoJsonSink,
+    writeLayer: async () => (await import('./geojson/write.js')).geoJsonSink,
   },
   {
     name: 'JSON',
     extensions: ['.json'],
     isText: true,
     table: text,
-    writeLayer: async () => (await sinks()).geoJsonSink,
+    writeLayer: async () => (await import('./geojson/write.js')).geoJsonSink,
   },
   {
     name: 'JSON Lines',
@@ -255,7 +254,7 @@ export const FORMATS: readonly Format[] = [
     isText: true,
     table: text,
     writeTable: textSink('jsonl'),
-    writeLayer: async () => (await sinks()).geoJsonLinesSink,
+    writeLayer: async () => (await import('./geojson/write.js')).geoJsonLinesSink,
   },
   {
     name: 'Hive text',
@@ -270,7 +269,7 @@ export const FORMATS: readonly Format[] = [
     isText: true,
     table: text,
     writeTable: textSink('tsv'),
-    writeLayer: async () => (await sinks()).wktSink('tsv'),
+    writeLayer: () => Promise.resolve(textSink('tsv')),
   },
   CSV,
 ];

@@ -1,21 +1,45 @@
 import { fstatSync, writeFileSync } from 'node:fs';
 import { copyOf, utf8 } from '../columns/bytes.js';
 import { fileError } from '../errors.js';
+import type { DatumShift } from '../geo/datum-shift.js';
 import { raceAbort } from '../io/abort.js';
 import type { RowChunks } from '../io/chunks.js';
 import type { OutputFile } from '../io/output-file.js';
 import type { WorkContext } from './context.js';
 import { headerLine, type OutputColumn, type RowFormat } from './encode/encoder.js';
+import type { FeatureFormat, FeatureRules } from './features/encoder.js';
+import type { Layer } from './features/layer.js';
 import { parquetOfRows } from './parquet/write/rows.js';
 
-/** Somewhere that a table goes. */
+/** Somewhere that a table goes. A layer of features is a table whose last column is its geometry. */
 export interface Sink {
   /** How the rows must be written for this place. */
   format(columns: readonly OutputColumn[], zone?: string): RowFormat;
-  write(format: RowFormat, rows: RowChunks): Promise<void>;
+  /** What else it asks of features. */
+  rules?(layer: Layer, shift?: DatumShift): FeatureRules;
+  write(format: RowFormat | FeatureFormat, rows: RowChunks): Promise<void>;
 }
 
-export async function* withHeader(format: RowFormat, rows: RowChunks): AsyncGenerator<Uint8Array> {
+/** How the features of a layer must be written for a sink. */
+export function featureFormat(sink: Sink, layer: Layer, shift?: DatumShift): FeatureFormat {
+  const columns = layer.fields.map(({ name, type }) => ({
+    name,
+    type: type === 'list' || type === 'boolean' ? 'text' : type,
+  }));
+  return {
+    ...sink.format([...columns, { name: 'geometry', type: 'text' }]),
+    layer,
+    ...sink.rules?.(layer, shift),
+  };
+}
+
+/** For rows that the caller reads itself. */
+export const NO_SINK: Sink = {
+  format: (columns, zone) => ({ syntax: 'jsonl', columns, zone, guard: false }),
+  write: () => Promise.resolve(),
+};
+
+async function* withHeader(format: RowFormat, rows: RowChunks): AsyncGenerator<Uint8Array> {
   // The header waits for the first rows, so that a run which fails before them prints nothing.
   let header: Uint8Array | undefined = utf8(headerLine(format));
   for await (const chunk of rows) {

@@ -18,9 +18,8 @@ import type { RowFormat } from '../formats/encode/encoder.js';
 import { mergeSorted, ROWS } from '../formats/encode/sorted.js';
 import type { FeatureFormat } from '../formats/features/encoder.js';
 import type { Layer } from '../formats/features/layer.js';
-import type { FeatureSink } from '../formats/features/sink.js';
-import { featureFileSink, fileSink, isGeographic } from '../formats/outputs.js';
-import { type Sink, streamSink } from '../formats/sink.js';
+import { fileSink, tableSink } from '../formats/outputs.js';
+import { featureFormat, NO_SINK, type Sink, streamSink } from '../formats/sink.js';
 import { isTypedTable } from '../formats/typed-table.js';
 import type { DatumShift } from '../geo/datum-shift.js';
 import type { RowChunks } from '../io/chunks.js';
@@ -48,7 +47,7 @@ import { plural } from '../wording.js';
 
 /** Rows that are ready to be written. */
 export interface Answer {
-  readonly format: RowFormat | FeatureFormat;
+  readonly format: RowFormat;
   readonly rows: RowChunks;
   /** The work is done as the rows are read, so the account is not complete before their end. */
   readonly isLive?: boolean;
@@ -87,9 +86,8 @@ export class Run implements OpenContext {
   /** A job that has one tells it what it found. */
   readonly report?: Reporter;
   engine!: Engine;
-  /** Where the answer goes. Without one, the caller reads it. */
-  private sink?: Sink;
-  private featureSink?: FeatureSink;
+  /** Where the answer goes. */
+  private sink = NO_SINK;
   /** How many cells have been given a `'`. */
   guarded = 0;
   /** For each input, the stages that rejected rows of it. */
@@ -125,17 +123,17 @@ export class Run implements OpenContext {
 
   /** A further table that the run writes. Ask for it before opening any input. */
   sideSink(flag: string, path: string): Sink {
-    return fileSink(this, this.outputFile(flag, path), this.options.rawText);
+    return tableSink(this, this.outputFile(flag, path), this.options.rawText);
   }
 
   /** How the rows of the answer must be written. */
   format(columns: RowFormat['columns'], zone?: string): RowFormat {
-    return this.sink?.format(columns, zone) ?? { syntax: 'jsonl', columns, zone, guard: false };
+    return this.sink.format(columns, zone);
   }
 
   /** How the features of the answer must be written. */
   featureFormat(layer: Layer, shift?: DatumShift): FeatureFormat {
-    return this.featureSink?.format(layer, shift) ?? { syntax: 'geojson', layer };
+    return featureFormat(this.sink, layer, shift);
   }
 
   /** Reads an input, and accounts for its rows. */
@@ -197,15 +195,14 @@ export class Run implements OpenContext {
         this.progress,
         this.traits.ownMemory,
       );
-      await this.openSink();
+      if (output !== undefined) this.sink = await this.openSink(output);
       const rejectsSink = rejects === undefined ? undefined : this.sideSink('--rejects', rejects);
       const summaryFile = summaryPath === undefined ? undefined : this.outputFile('--summary', summaryPath);
       const reportFile = this.report && this.outputFile('--report', this.options.report!);
 
       const answer = await job(this);
       if (!answer.isLive) this.progress({ stage: 'write' });
-      if ('layer' in answer.format) await this.featureSink?.write(answer.format, answer.rows);
-      else await this.sink?.write(answer.format, answer.rows);
+      await this.sink.write(answer.format, answer.rows);
       // The rows of a cluster are fetched before its application ends.
       const mustSpool = output === undefined && (answer.isLive || this.remote);
       const toRead = mustSpool
@@ -239,23 +236,11 @@ export class Run implements OpenContext {
     }
   }
 
-  private async openSink(): Promise<void> {
-    const { output, rawText } = this.options;
-    if (output === undefined || output === null) return;
-    const file = typeof output === 'string' ? this.outputFile('-o', output) : undefined;
-    const stream = output as NodeJS.WritableStream;
-    const { features, geographic } = this.traits;
-    if (features) {
-      const { featureStreamSink } = await import('../formats/features/sink.js');
-      this.featureSink = file
-        ? await featureFileSink(this, file, rawText)
-        : featureStreamSink(stream, rawText, this.signal);
-    } else if (file && geographic && isGeographic(file.name)) {
-      this.sink = (await import('../formats/features/positions.js')).positionsSink(
-        await featureFileSink(this, file),
-      );
-    } else
-      this.sink = file ? fileSink(this, file, rawText, geographic) : streamSink(stream, rawText, this.signal);
+  private async openSink(output: string | NodeJS.WritableStream): Promise<Sink> {
+    const [{ rawText }, { features, geographic }] = [this.options, this.traits];
+    if (typeof output !== 'string') return streamSink(output, rawText, this.signal);
+    const contents = features ? 'features' : geographic ? 'positions' : 'table';
+    return fileSink(this, this.outputFile('-o', output), contents, rawText);
   }
 
   private async writeRejects(sink: Sink): Promise<void> {

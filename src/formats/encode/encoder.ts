@@ -8,7 +8,7 @@ import { APOSTROPHE, needsGuard } from '../delimited/formula.js';
 
 export interface OutputColumn {
   readonly name: string;
-  /** `seconds` is a time that is written as a number, and a `line` is a JSON array of positions. */
+  /** `seconds` is a time that is written as a number, and a `line` is positions, in a binary row. */
   readonly type: 'text' | 'integer' | 'decimal' | 'date' | 'time' | 'seconds' | 'line';
   /** Whether a line is in metres. */
   readonly planar?: boolean;

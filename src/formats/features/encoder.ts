@@ -16,13 +16,9 @@ import { RowEncoder, type RowFormat } from '../encode/encoder.js';
 import { type Feature, isInt64, type Layer, type Value } from './layer.js';
 import { appendRecord } from './records.js';
 
-/** How tasks must write features for the place that they go to. */
-export interface FeatureFormat {
-  /** GeoJSON is a feature a line. Binary files are put together from records. */
-  readonly syntax: 'csv' | 'tsv' | 'geojson' | 'records';
-  readonly layer: Layer;
-  /** Puts a `'` before text that a spreadsheet would run. */
-  readonly guard?: boolean;
+/** What a place asks of features. */
+export interface FeatureRules {
+  readonly syntax?: 'jsonl' | 'binary';
   /** To WGS 84, for a place that cannot name a system. */
   readonly move?: Reprojection;
   /** The name of a file that cannot hold M. */
@@ -31,14 +27,13 @@ export interface FeatureFormat {
   readonly has64Bits?: string;
 }
 
+/** How tasks must write features. Delimited text has WKT, `jsonl` is GeoJSON, and `binary` is records. */
+export interface FeatureFormat extends RowFormat, Omit<FeatureRules, 'syntax'> {
+  readonly layer: Layer;
+}
+
 const flatValue = (value: Value): Exclude<Value, string[]> =>
   Array.isArray(value) ? value.join(' ') : value;
-
-export const tableFormat = ({ syntax, layer, guard = false }: FeatureFormat): RowFormat => ({
-  syntax: syntax as 'csv' | 'tsv',
-  columns: [...layer.fields.map(({ name }) => name), 'geometry'].map((name) => ({ name, type: 'text' })),
-  guard,
-});
 
 /** Writes features as bytes. */
 export class FeatureEncoder {
@@ -49,8 +44,7 @@ export class FeatureEncoder {
     private readonly out: ByteBuffer,
     private readonly format: FeatureFormat,
   ) {
-    if (format.syntax === 'csv' || format.syntax === 'tsv')
-      this.row = new RowEncoder(out, tableFormat(format));
+    if (format.syntax === 'csv' || format.syntax === 'tsv') this.row = new RowEncoder(out, format);
     this.keys = format.layer.fields.map(({ name }) => `${JSON.stringify(name)}:`);
   }
 
@@ -70,7 +64,7 @@ export class FeatureEncoder {
       for (const value of values) row.string(String(flatValue(value) ?? ''));
       const wkt = geometry ? writeWkt(geometry) : '';
       row.verbatim(format.syntax === 'csv' && wkt ? `"${wkt}"` : wkt).end();
-    } else if (format.syntax === 'records') {
+    } else if (format.syntax === 'binary') {
       appendRecord(out, [], geometry && this.asDeclared(geometry), values);
     } else {
       const properties = values.map((value, at) => this.keys[at] + JSON.stringify(value));

@@ -11,11 +11,11 @@ import type { SourceFeature, Value } from './layer.js';
 // is its length and the place of its geometry, as 32-bit numbers, and then cells: a label's, the geometry, and the
 // values. A cell is a tag, and after it nothing, a double, or a 32-bit length and bytes. All is little-endian.
 
-export const [NULL, FALSE, TRUE, NUMBER, TEXT] = [0, 1, 2, 3, 4];
+export const [NULL, FALSE, TRUE, NUMBER, TEXT, WKB] = [0, 1, 2, 3, 4, 6];
 /** Text with half a surrogate pair, which UTF-8 cannot hold. */
 const UTF16 = 5;
 /** A fault is the reason that the geometry could not be read. */
-const [WKB, PARTIAL_WKB, WKT, FAULT] = [6, 7, 8, 9];
+const [PARTIAL_WKB, WKT, FAULT] = [7, 8, 9];
 const HEAD_BYTES = 8;
 /** Of a tag and a length. */
 export const LEAD_BYTES = 5;

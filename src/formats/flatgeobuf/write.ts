@@ -1,3 +1,4 @@
+import { parse } from 'node:path';
 import { Builder } from 'flatbuffers';
 import { aligned } from '../../columns/block.js';
 import { toWkt } from '../../geo/crs-text.js';
@@ -11,6 +12,8 @@ import { RecordReader } from '../features/records.js';
 import { spoolRecords } from '../features/spooled.js';
 import { columnType, FeatureWriter } from './write-feature.js';
 import { COLUMN, CRS, DEFAULT_NODE_SIZE, HEADER, MAGIC } from './schema.js';
+import { layerSink } from '../features/positions.js';
+import type { Writer } from '../format.js';
 
 /** With no index. The count lets a reader tell a file that was cut short. */
 function headerOf(name: string, { fields, crs, geometry }: Layer, count: number, ordinates: number): Buffer {
@@ -50,7 +53,7 @@ function headerOf(name: string, { fields, crs, geometry }: Layer, count: number,
 }
 
 /** The header has the count, and says whether features have Z and M, so the records wait until all have come. */
-export async function* encodeFlatGeobuf(
+async function* encodeFlatGeobuf(
   context: WorkContext,
   name: string,
   layer: Layer,
@@ -70,3 +73,10 @@ export async function* encodeFlatGeobuf(
     out.length = 0;
   }
 }
+
+export const flatGeobufSink: Writer = (context, file) =>
+  layerSink(
+    () => ({ has64Bits: file.name }),
+    (layer, records) =>
+      file.write(encodeFlatGeobuf(context, parse(file.name).name, layer, records), context.signal),
+  );

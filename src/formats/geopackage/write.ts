@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { parse } from 'node:path';
 import type { Database } from 'node-sqlite3-wasm';
 import { fileError, inputError } from '../../errors.js';
 import type { RowChunks } from '../../io/chunks.js';
@@ -8,6 +9,10 @@ import { LEAD_BYTES, NULL, RecordReader, TEXT } from '../features/records.js';
 import { makeRoomFor, systemNumber } from './catalogue.js';
 import { sqlite, sqlName } from './sqlite.js';
 import { PAGE_BYTES, TableWriter } from './table-writer.js';
+import { layerSink } from '../features/positions.js';
+import type { Writer } from '../format.js';
+import { geoPackageDraft } from './draft.js';
+import { chunksAt } from '../../io/read-at.js';
 
 const TYPES: Record<Field['type'], string> = {
   text: 'TEXT',
@@ -113,7 +118,7 @@ function addRow(
 }
 
 /** Writes a layer into the database at `path`, which stands for `file`. If there is one already, it may have other layers. */
-export async function writeGeoPackage(
+async function writeGeoPackage(
   { temp }: WorkContext,
   { path, file }: { path: string; file: string },
   given: string,
@@ -169,3 +174,15 @@ export async function writeGeoPackage(
     throw inputError(`${file}: the GeoPackage cannot be written (${error.message}). ${remedy}`, error);
   }
 }
+
+export const geoPackageSink: Writer = (context, file) => {
+  const draft = geoPackageDraft(context, file);
+  return layerSink(
+    () => ({ has64Bits: file.name }),
+    async (layer, records) => {
+      const path = await draft();
+      await writeGeoPackage(context, { path, file: file.name }, parse(file.name).name, layer, records);
+      await file.write(chunksAt(path), context.signal);
+    },
+  );
+};

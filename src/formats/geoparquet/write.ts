@@ -11,6 +11,8 @@ import { LEAD_BYTES, NULL, NUMBER, RecordReader, TEXT } from '../features/record
 import { type ColumnValues, parquetOfColumns } from '../parquet/write/columns.js';
 import { GROUP_BYTES } from '../parquet/write/file.js';
 import type { ColumnType, ParquetColumn } from '../parquet/write/types.js';
+import { layerSink } from '../features/positions.js';
+import type { Writer } from '../format.js';
 
 const TYPES: Record<Field['type'], ColumnType> = {
   text: 'text',
@@ -72,7 +74,7 @@ class ColumnBuilder {
   }
 }
 
-export function encodeGeoParquet(file: string, { fields, crs, geometry }: Layer, records: RowChunks): Chunks {
+function encodeGeoParquet(file: string, { fields, crs, geometry }: Layer, records: RowChunks): Chunks {
   const columns: ParquetColumn[] = [
     ...fields.map(({ name, type }) => ({ name, type: TYPES[type] })),
     { name: 'geometry', type: 'binary' },
@@ -108,3 +110,9 @@ export function encodeGeoParquet(file: string, { fields, crs, geometry }: Layer,
     };
   });
 }
+
+export const geoParquetSink: Writer = ({ signal }, file) =>
+  layerSink(
+    () => ({ has64Bits: file.name, lacksM: file.name }),
+    (layer, records) => file.write(encodeGeoParquet(file.name, layer, records), signal),
+  );

@@ -1,3 +1,4 @@
+import { parse } from 'node:path';
 import { utf8 } from '../../columns/bytes.js';
 import { type CitytraceError, inputError } from '../../errors.js';
 import { toPrj } from '../../geo/crs-text.js';
@@ -18,6 +19,8 @@ import type { Layer } from '../features/layer.js';
 import { type RecordReader, recordsIn } from '../features/records.js';
 import { spoolRecords } from '../features/spooled.js';
 import { DbfWriter } from './write-dbf.js';
+import { layerSink } from '../features/positions.js';
+import type { Writer } from '../format.js';
 
 const HEADER_BYTES = 100;
 const MAX_FILE_BYTES = 2 ** 31;
@@ -104,7 +107,7 @@ function headerOf(
 }
 
 /** The contents of each of a Shapefile's files, by extension. Their headers need totals, so the records are read twice. */
-export async function encodeShapefile(
+async function encodeShapefile(
   context: SinkContext,
   name: string,
   layer: Layer,
@@ -168,3 +171,34 @@ export async function encodeShapefile(
     ...(layer.crs && { prj: [utf8(toPrj(layer.crs))] }),
   };
 }
+
+export const shapefileSink: Writer = (context, file) => {
+  // An index of the file that is replaced would hide features of the new one.
+  const beside = ['shx', 'dbf', 'cpg', 'prj', 'qix', 'sbn', 'sbx'].map(
+    (part) => [part, context.outputFile(file.flag, `${file.name.slice(0, -3)}${part}`)] as const,
+  );
+  return layerSink(
+    () => ({}),
+    async (layer, records) => {
+      const parts = await encodeShapefile(context, file.name, layer, records);
+      for (const [part, target] of [['shp', file] as const, ...beside]) {
+        if (part in parts) await target.write(parts[part], context.signal);
+        else target.isObsolete = true;
+      }
+    },
+  );
+};
+
+export const zippedShapefileSink: Writer = (context, file) =>
+  layerSink(
+    () => ({}),
+    async (layer, records) => {
+      const name = parse(file.name).name.replace(/\.shp$/i, '');
+      const parts = Object.entries(await encodeShapefile(context, file.name, layer, records));
+      const { zipOf } = await import('../../io/archives/zip.js');
+      await file.write(
+        zipOf(Object.fromEntries(parts.map(([part, chunks]) => [`${name}.${part}`, chunks]))),
+        context.signal,
+      );
+    },
+  );

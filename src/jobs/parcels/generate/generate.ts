@@ -4,7 +4,8 @@ import { settle } from '../../../command/spec.js';
 import { CitytraceError, usageError } from '../../../errors.js';
 import { FeatureEncoder, type FeatureFormat } from '../../../formats/features/encoder.js';
 import type { Feature, Field, GeoJsonFeature, Layer } from '../../../formats/features/layer.js';
-import { featureFileSink } from '../../../formats/outputs.js';
+import { fileSink } from '../../../formats/outputs.js';
+import { featureFormat } from '../../../formats/sink.js';
 import type { Crs } from '../../../geo/crs-plain.js';
 import { crsNamed, isSameCrs, projectionOf, WGS84 } from '../../../geo/crs.js';
 import type { DatumShift } from '../../../geo/datum-shift.js';
@@ -154,12 +155,13 @@ export async function generateParcels(given: GenerateParcelsOptions = {}): Promi
     async (run) => {
       Object.assign(run.ledger.counts, { parcels, patches: patchesOutput === undefined ? 0 : patches });
       if (patchesOutput !== undefined) {
-        const sink = await featureFileSink(
+        const sink = await fileSink(
           run,
           run.outputFile('--patches-output', patchesOutput),
+          'features',
           options.rawText,
         );
-        const format = sink.format(layerOf(PATCH_FIELDS, crs), shift);
+        const format = featureFormat(sink, layerOf(PATCH_FIELDS, crs), shift);
         await sink.write(
           format,
           chunksOf(patches, format, shift, (number) => town.patch(number, traced)),

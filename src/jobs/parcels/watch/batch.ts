@@ -5,6 +5,7 @@ import type { Field, SourceFeature } from '../../../formats/features/layer.js';
 import { appendRecord, recordsIn } from '../../../formats/features/records.js';
 import { featuresOf } from '../../../formats/features/source.js';
 import { bareLine, GeoJsonRecords } from '../../../formats/geojson/read.js';
+import { featureFormat, NO_SINK } from '../../../formats/sink.js';
 import type { Crs } from '../../../geo/crs-plain.js';
 import { crsNamed } from '../../../geo/crs.js';
 import { type DatumShift, datumShiftOf } from '../../../geo/datum-shift.js';
@@ -132,8 +133,7 @@ export class BatchClipper {
       for (const [patch, feature] of found) {
         const origin = origins[patch];
         origin.encoder ??= new FeatureEncoder(out, {
-          syntax: 'geojson',
-          layer: layerOfParts(store.facts, origin.fields),
+          ...featureFormat(NO_SINK, layerOfParts(store.facts, origin.fields)),
           move,
         });
         out.length = 0;

@@ -1,4 +1,5 @@
-import { utf8 } from '../../../columns/bytes.js';
+import { bytesOf } from '../../../columns/bytes.js';
+import { Texts } from '../../../columns/texts.js';
 import { SECOND } from '../../../columns/time/units.js';
 import { newInts, textAt } from '../../../columns/workspace.js';
 import { BatchEncoder } from '../../../formats/encode/batch-encoder.js';
@@ -44,10 +45,14 @@ export const fixWriter: TripWriter = ({ groups, fixes, order }, writer, format, 
 /** A longer line is written in parts, so that no row is many megabytes long. */
 const FIXES_A_PART = 4096;
 
-function lineText({ xs, ys }: Fixes, line: Int32Array): string {
-  const path: number[] = [];
-  for (const fix of line) path.push(xs[fix], ys[fix]);
-  return JSON.stringify(path);
+/** As the one text of a list. */
+function lineCell({ xs, ys }: Fixes, line: Int32Array): Texts {
+  const path = new Float64Array(2 * line.length);
+  line.forEach((fix, at) => {
+    path[2 * at] = xs[fix] + 0;
+    path[2 * at + 1] = ys[fix] + 0;
+  });
+  return new Texts(bytesOf(path), Int32Array.of(0, path.byteLength));
 }
 
 /** A row for each trip, with the kept cells of its first fix. */
@@ -63,7 +68,9 @@ export const summaryWriter: TripWriter = ({ groups, fixes, order, distance }, wr
     let rest = start;
     for (; format.geographic && reach - rest > FIXES_A_PART; rest += FIXES_A_PART) {
       key.text(groups.keys, vehicle).integer(rest);
-      writer.addEncoded(utf8(`${lineText(fixes, order.subarray(rest, rest + FIXES_A_PART))}\n`), 0);
+      for (let column = 1; column < format.columns.length; column++) row.empty();
+      row.text(lineCell(fixes, order.subarray(rest, rest + FIXES_A_PART)), 0).end();
+      writer.add();
     }
     // The last part may begin at the first fix of the next trip, and must come before that.
     key.text(groups.keys, vehicle).integer(Math.min(rest, end - 1));
@@ -76,9 +83,7 @@ export const summaryWriter: TripWriter = ({ groups, fixes, order, distance }, wr
       row.text(textAt(starts[first], ends[first]), starts[first] < ends[first] ? 0 : undefined);
     // A line needs two positions.
     if (format.geographic)
-      row.verbatim(
-        lineText(fixes, first === last ? Int32Array.of(first, last) : order.subarray(rest, reach)),
-      );
+      row.text(lineCell(fixes, first === last ? Int32Array.of(first, last) : order.subarray(rest, reach)), 0);
     row.end();
     writer.add();
   };

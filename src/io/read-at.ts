@@ -13,10 +13,3 @@ export function readAt(path: string, offset: number, target: Uint8Array): number
     closeSync(file);
   }
 }
-
-/** All of a file through one buffer, since the collector is slow to free a stream's. Each chunk is good until the next. */
-export function* chunksAt(path: string): Generator<Uint8Array> {
-  const buffer = new Uint8Array(2 ** 20);
-  for (let at = 0, count; (count = readAt(path, at, buffer)) > 0; at += count)
-    yield buffer.subarray(0, count);
-}

@@ -36,6 +36,8 @@ export interface Layer {
   readonly crs?: Crs;
   /** Missing where they differ. A type of several parts also stands for its single one. */
   readonly geometry?: TypeName;
+  /** No feature can have Z or M. */
+  readonly isFlat?: boolean;
 }
 
 /** A feature as the library takes and gives it. */

@@ -16,7 +16,7 @@ export const [NULL, FALSE, TRUE, NUMBER, TEXT, WKB] = [0, 1, 2, 3, 4, 6];
 const UTF16 = 5;
 /** A fault is the reason that the geometry could not be read. */
 const [PARTIAL_WKB, WKT, FAULT] = [7, 8, 9];
-const HEAD_BYTES = 8;
+export const HEAD_BYTES = 8;
 /** Of a tag and a length. */
 export const LEAD_BYTES = 5;
 
@@ -30,13 +30,13 @@ export type GeometryCell = Geometry | Uint8Array | { wkt: string } | { fault: st
 export type Row = [label: readonly Value[], geometry: GeometryCell, values: readonly Value[]];
 
 /** Returns where its bytes begin, which `endCell` wants once they have been added. */
-export function beginCell(out: ByteBuffer, tag: number): number {
+function beginCell(out: ByteBuffer, tag: number): number {
   const at = out.extend(LEAD_BYTES);
   out.bytes[at] = tag;
   return out.length;
 }
 
-export const endCell = (out: ByteBuffer, start: number): void =>
+const endCell = (out: ByteBuffer, start: number): void =>
   out.view.setUint32(start - 4, out.length - start, true);
 
 function appendTextCell(out: ByteBuffer, tag: number, text: string): void {
@@ -49,7 +49,7 @@ function appendTextCell(out: ByteBuffer, tag: number, text: string): void {
   endCell(out, start);
 }
 
-export function appendValue(out: ByteBuffer, value: Value | undefined): void {
+function appendValue(out: ByteBuffer, value: Value | undefined): void {
   if (typeof value === 'number' && Number.isFinite(value)) {
     const at = out.extend(9);
     out.bytes[at] = NUMBER;
@@ -72,14 +72,14 @@ function appendGeometry(out: ByteBuffer, geometry: GeometryCell): void {
 }
 
 /** Adds all that comes before the geometry. Returns where the record begins, for `endRecord`. */
-export function beginRecord(out: ByteBuffer, label: readonly Value[]): number {
+function beginRecord(out: ByteBuffer, label: readonly Value[]): number {
   const start = out.extend(HEAD_BYTES);
   for (const value of label) appendValue(out, value);
   out.view.setUint32(start + 4, out.length - start, true);
   return start;
 }
 
-export const endRecord = (out: ByteBuffer, start: number): void =>
+const endRecord = (out: ByteBuffer, start: number): void =>
   out.view.setUint32(start, out.length - start, true);
 
 export function appendRecord(out: ByteBuffer, ...[label, geometry, values]: Row): void {
@@ -107,17 +107,17 @@ export class RecordReader implements SourceFeature {
     const { view, end: start } = this;
     if (start === view.byteLength) return false;
     this.start = start;
-    this.end = start + view.getUint32(start, true);
-    this.geometryAt = start + view.getUint32(start + 4, true);
+    this.end = start + view.getInt32(start, true);
+    this.geometryAt = start + view.getInt32(start + 4, true);
     this.valuesAt = this.after(this.geometryAt);
-    if (this.valuesAt > this.end) throw new RangeError('This is no record.');
+    if (this.valuesAt > this.end || this.end <= start) throw new RangeError('This is no record.');
     return true;
   }
 
   /** Where the cell that begins here ends. */
   after(at: number): number {
     const tag = this.bytes[at];
-    return at + (tag < NUMBER ? 1 : tag === NUMBER ? 9 : LEAD_BYTES + this.view.getUint32(at + 1, true));
+    return at + (tag < NUMBER ? 1 : tag === NUMBER ? 9 : LEAD_BYTES + this.view.getInt32(at + 1, true));
   }
 
   valueAt(at: number): Value {
@@ -147,7 +147,7 @@ export class RecordReader implements SourceFeature {
   /** The number of the type in WKB that we wrote, or 0 if there is no geometry. */
   get wkbType(): number {
     const at = this.geometryAt;
-    return this.bytes[at] === NULL ? 0 : this.view.getUint32(at + LEAD_BYTES + 1, true);
+    return this.bytes[at] === NULL ? 0 : this.view.getInt32(at + LEAD_BYTES + 1, true);
   }
 
   geometry(): Geometry | undefined {

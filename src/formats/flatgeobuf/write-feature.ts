@@ -1,6 +1,6 @@
-import type { ByteBuffer } from '../../columns/bytes.js';
-import type { Field } from '../features/layer.js';
-import { LEAD_BYTES, NULL, NUMBER, type RecordReader, TEXT } from '../features/records.js';
+import { type ByteBuffer, copyBytes } from '../../columns/bytes.js';
+import type { Field, Layer } from '../features/layer.js';
+import { LEAD_BYTES, NULL, NUMBER, TRUE, RecordReader, TEXT } from '../features/records.js';
 import { BOOL, DOUBLE, FEATURE, GEOMETRY, LONG, STRING } from './schema.js';
 
 const TYPES: Partial<Record<Field['type'], number>> = { integer: LONG, decimal: DOUBLE, boolean: BOOL };
@@ -12,11 +12,23 @@ const [POINT, POLYGON, MULTI_POINT, MULTI_POLYGON] = [1, 3, 4, 6];
 const WKB_LEAD = 5;
 
 /**
+ * After its length, every feature of a layer of flat points begins alike: the root's offset; the feature's list of
+ * fields and its table; those of the geometry; and the count of its numbers. Then come x, y and the properties.
+ */
+const POINT_START = new Int32Array(
+  Uint16Array.of(12, 0, 8, 12, 4, 8, 8, 0, 16, 0, 40, 0, 8, 8, 0, 4, 8, 0, 4, 0, 2, 0).buffer,
+);
+/** More than a property takes beyond its cell, even if that is a number to be spelled out. */
+const PROPERTY_ROOM = 32;
+
+/**
  * Turns records into features, straight from their WKB. The library's builder works backwards and a number at a
  * time, which takes ten times as long. Here each table comes first, and its offsets are filled in as their targets follow.
  */
 export class FeatureWriter {
+  count = 0;
   private readonly types: number[];
+  private readonly hasFlatPoints: boolean;
   /** The place in the WKB and the count of the vertices of each path of one geometry table. */
   private readonly paths: number[] = [];
   private pathsEnd = 0;
@@ -24,24 +36,37 @@ export class FeatureWriter {
   /** `ordinates` has 1 for Z and 2 for M. Every feature must have those that the header names. */
   constructor(
     private readonly out: ByteBuffer,
-    fields: readonly Field[],
+    { fields, geometry }: Layer,
     private readonly ordinates: number,
   ) {
     this.types = fields.map(columnType);
+    this.hasFlatPoints = geometry === 'Point' && ordinates === 0;
   }
 
-  add(record: RecordReader): void {
+  addAll(records: Uint8Array): void {
+    for (const record = new RecordReader(records); record.next(); this.count++) this.add(record);
+  }
+
+  private add(record: RecordReader): void {
     const { out } = this;
-    const hasGeometry = record.wkbType > 0;
-    const start = out.extend(8);
-    const fields = this.table(
-      start + 4,
-      (hasGeometry ? 1 << FEATURE.geometry : 0) | (1 << FEATURE.properties),
-    );
-    if (hasGeometry) this.geometry(fields, record.view, record.geometryAt + LEAD_BYTES);
-    this.properties(hasGeometry ? fields + 4 : fields, record);
-    while (out.length % 8 !== 0) out.push(0);
-    out.view.setUint32(start, out.length - start - 4, true);
+    const { view: cells, wkbType } = record;
+    const wkb = record.geometryAt + LEAD_BYTES;
+    const start = out.length;
+    if (this.hasFlatPoints && wkbType === POINT) {
+      out.extend(68);
+      const { view } = out;
+      for (let word = 0; word < POINT_START.length; word++)
+        view.setInt32(start + 4 + 4 * word, POINT_START[word], true);
+      view.setFloat64(start + 48, cells.getFloat64(wkb + WKB_LEAD, true), true);
+      view.setFloat64(start + 56, cells.getFloat64(wkb + WKB_LEAD + 8, true), true);
+    } else {
+      const present = (wkbType > 0 ? 1 << FEATURE.geometry : 0) | (1 << FEATURE.properties);
+      const fields = this.table(out.extend(8) + 4, present);
+      if (wkbType > 0) this.geometry(fields, cells, wkb);
+      this.vector(wkbType > 0 ? fields + 4 : fields, 0, 1);
+    }
+    this.properties(record);
+    out.view.setInt32(start, out.length - start - 4, true);
   }
 
   /** Adds a table with 4 bytes for each field whose bit is set, and returns where the first is. */
@@ -143,32 +168,39 @@ export class FeatureWriter {
     }
   }
 
-  private properties(pointer: number, record: RecordReader): void {
+  /** Fills the vector that was added last, and ends the feature at a multiple of 8. */
+  private properties(record: RecordReader): void {
     const { out, types } = this;
-    const { bytes, view, end } = record;
-    const start = this.vector(pointer, 0, 1);
-    for (let column = 0, at = record.valuesAt, next; at < end; column++, at = next) {
+    const { bytes, view: cells, valuesAt, end } = record;
+    // UTF-16 grows by half at most.
+    const start = out.extend(2 * (end - valuesAt) + PROPERTY_ROOM * (types.length + 1));
+    const { view } = out;
+    let to = start;
+    for (let column = 0, at = valuesAt, next; at < end; column++, at = next) {
       next = record.after(at);
       const tag = bytes[at];
       if (tag === NULL) continue;
       const type = types[column];
-      const to = out.extend(type === LONG || type === DOUBLE ? 10 : 2) + 2;
-      out.view.setUint16(to - 2, column, true);
-      // A text's length comes before it here too.
-      if (type === STRING && tag === TEXT) out.append(view, at + 1, next);
-      else if (type === DOUBLE) out.view.setFloat64(to, view.getFloat64(at + 1, true), true);
-      else if (type === LONG && tag === NUMBER) {
-        const value = view.getFloat64(at + 1, true);
-        out.view.setUint32(to, value, true);
-        out.view.setInt32(to + 4, Math.floor(value / 2 ** 32), true);
-      } else if (type === LONG) out.view.setBigInt64(to, BigInt(record.valueAt(at) as string), true);
-      else if (type === BOOL) out.push(Number(record.valueAt(at)));
+      view.setUint16(to, column, true);
+      to += 2;
+      if (type === STRING) {
+        // A text's length comes before it here too.
+        if (tag === TEXT) copyBytes(cells, at + 1, next - at - 1, view, to);
+        else view.setInt32(to, out.asBuffer().write(String(record.valueAt(at)), to + 4), true);
+        to += 4 + view.getInt32(to, true);
+      } else if (type === BOOL) view.setUint8(to++, Number(tag === TRUE));
       else {
-        out.extend(4);
-        out.appendText(String(record.valueAt(at)));
-        out.view.setUint32(to, out.length - to - 4, true);
+        const value = tag === NUMBER ? cells.getFloat64(at + 1, true) : NaN;
+        if (type === DOUBLE) view.setFloat64(to, value, true);
+        else if (tag === NUMBER) {
+          view.setUint32(to, value, true);
+          view.setInt32(to + 4, Math.floor(value / 2 ** 32), true);
+        } else view.setBigInt64(to, BigInt(record.valueAt(at) as string), true);
+        to += 8;
       }
     }
-    out.view.setUint32(start - 4, out.length - start, true);
+    view.setInt32(start - 4, to - start, true);
+    view.setFloat64(to, 0);
+    out.length = (to + 7) & ~7;
   }
 }

@@ -1,21 +1,24 @@
+import { writeFile } from 'node:fs/promises';
 import { parse } from 'node:path';
 import { Builder } from 'flatbuffers';
 import { aligned } from '../../columns/block.js';
+import { fileError } from '../../errors.js';
 import { toWkt } from '../../geo/crs-text.js';
 import { codeOf } from '../../geo/crs.js';
 import { TYPE_NAMES } from '../../geo/geometry.js';
 import { ByteBuffer } from '../../columns/bytes.js';
 import type { Chunks, RowChunks } from '../../io/chunks.js';
+import type { OutputFile } from '../../io/output-file.js';
 import type { WorkContext } from '../context.js';
 import type { Layer } from '../features/layer.js';
-import { RecordReader } from '../features/records.js';
+import type { RecordReader } from '../features/records.js';
 import { spoolRecords } from '../features/spooled.js';
 import { columnType, FeatureWriter } from './write-feature.js';
 import { COLUMN, CRS, DEFAULT_NODE_SIZE, HEADER, MAGIC } from './schema.js';
 import { layerSink } from '../features/positions.js';
 import type { Writer } from '../format.js';
 
-/** With no index. The count lets a reader tell a file that was cut short. */
+/** With no index. The count lets a reader tell a file that was cut short, and does not change the header's length. */
 function headerOf(name: string, { fields, crs, geometry }: Layer, count: number, ordinates: number): Buffer {
   const builder = new Builder();
   const table = (slots: object, texts: [slot: number, text: string][], addRest: () => void): number => {
@@ -37,7 +40,7 @@ function headerOf(name: string, { fields, crs, geometry }: Layer, count: number,
     crs && table(CRS, [...authority, [CRS.wkt, toWkt(crs)]], () => builder.addFieldInt32(CRS.code, code, 0));
   builder.finishSizePrefixed(
     table(HEADER, [[HEADER.name, name]], () => {
-      builder.addFieldInt64(HEADER.count, BigInt(count), 0n);
+      builder.addFieldInt64(HEADER.count, BigInt(count), -1n);
       builder.addFieldOffset(HEADER.columns, list, 0);
       builder.addFieldOffset(HEADER.crs, system ?? 0, 0);
       builder.addFieldInt16(HEADER.nodeSize, 0, DEFAULT_NODE_SIZE);
@@ -49,34 +52,45 @@ function headerOf(name: string, { fields, crs, geometry }: Layer, count: number,
   // Some readers take coordinates where they lie, which must then be at a multiple of 8.
   const padded = Buffer.concat([builder.asUint8Array()], aligned(builder.asUint8Array().length));
   padded.writeUInt32LE(padded.length - 4);
-  return padded;
+  return Buffer.concat([MAGIC, padded]);
 }
 
-/** The header has the count, and says whether features have Z and M, so the records wait until all have come. */
-async function* encodeFlatGeobuf(
+async function writeFlatGeobuf(
   context: WorkContext,
-  name: string,
+  file: OutputFile,
   layer: Layer,
-  records: RowChunks,
-): Chunks {
-  let [count, ordinates] = [0, 0];
-  const spooled = await spoolRecords(context, records, ({ wkbType }) => {
-    count++;
-    ordinates |= wkbType / 1000;
-  });
-  yield Buffer.concat([MAGIC, headerOf(name, layer, count, ordinates)]);
-  const out = new ByteBuffer();
-  const writer = new FeatureWriter(out, layer.fields, ordinates);
-  for (const chunk of spooled.chunks()) {
-    for (const record = new RecordReader(chunk); record.next();) writer.add(record);
-    yield out.contents();
-    out.length = 0;
+  given: RowChunks,
+): Promise<void> {
+  let [records, count, ordinates] = [given, 0, 0];
+  // The header says whether features have Z and M. Its count can be put in afterwards, unless the file is a pipe.
+  const mustWait = !layer.isFlat || file.isDevice;
+  if (mustWait) {
+    const see = ({ wkbType }: RecordReader): void => {
+      count++;
+      ordinates |= wkbType / 1000;
+    };
+    records = (await spoolRecords(context, given, see)).chunks();
   }
+  const header = (features: number): Buffer => headerOf(parse(file.name).name, layer, features, ordinates);
+  const out = new ByteBuffer();
+  const writer = new FeatureWriter(out, layer, ordinates);
+  async function* encoded(): Chunks {
+    yield header(count);
+    for await (const chunk of records) {
+      writer.addAll(chunk);
+      yield out.contents();
+      out.length = 0;
+    }
+  }
+  await file.write(encoded(), context.signal);
+  if (mustWait) return;
+  await writeFile(file.draft, header(writer.count), { flag: 'r+' }).catch((error) =>
+    Promise.reject(fileError(file.name, error)),
+  );
 }
 
 export const flatGeobufSink: Writer = (context, file) =>
   layerSink(
     () => ({ has64Bits: file.name }),
-    (layer, records) =>
-      file.write(encodeFlatGeobuf(context, parse(file.name).name, layer, records), context.signal),
+    (layer, records) => writeFlatGeobuf(context, file, layer, records),
   );

@@ -29,7 +29,7 @@ function isDatabase(path: string): boolean {
   return existsSync(path) && readAt(path, 0, start) > 0 && start.toString('latin1') === MAGIC;
 }
 
-/** Its function gives a temporary path, at which is a copy of the database that the file will replace, if there is one. */
+/** Its function gives the path to write at, which has a copy of the database that the file will replace, if there is one. */
 export function geoPackageDraft(context: SinkContext, file: OutputFile): () => Promise<string> {
   const { temp, remote } = context;
   if (!file.isRemote) requireClosed(file);
@@ -37,10 +37,10 @@ export function geoPackageDraft(context: SinkContext, file: OutputFile): () => P
     if (file.isRemote) {
       const { found, isGlob } = await remote!.list(file.name);
       const copy = !isGlob && (await spool(context, remote!.read(found[0].uri, found[0].size))).path;
-      return copy && isDatabase(copy) ? copy : temp.newFile('.gpkg');
+      return copy && isDatabase(copy) ? copy : file.draft;
     }
-    const [path, version] = [temp.newFile('.gpkg'), versionOf(file.target)];
-    if (file.isDevice) return path;
+    if (file.isDevice) return temp.newFile('.gpkg');
+    const [path, version] = [file.draft, versionOf(file.target)];
     file.extendsOld = {
       isUnchanged() {
         requireClosed(file);
@@ -52,8 +52,9 @@ export function geoPackageDraft(context: SinkContext, file: OutputFile): () => P
     };
     try {
       if (!isDatabase(file.target)) return path;
+      const { mode } = statSync(path);
       copyFileSync(file.target, path, constants.COPYFILE_FICLONE);
-      chmodSync(path, 0o600);
+      chmodSync(path, mode);
       return path;
     } catch (error) {
       throw fileError(file.name, error);

@@ -1,7 +1,8 @@
 import { closeSync, fstatSync, openSync, writeSync } from 'node:fs';
-import { ByteBuffer, copyBytes, viewOf } from '../../columns/bytes.js';
+import { viewOf } from '../../columns/bytes.js';
+import { readAt } from '../../io/read-at.js';
 
-// Fills an empty table of a new SQLite file by writing its pages, as "Database File Format" at sqlite.org describes
+// Fills an empty table of a SQLite file by writing its pages, as "Database File Format" at sqlite.org describes
 // them. Inserting the rows through SQLite in WebAssembly takes twenty times as long.
 
 export const PAGE_BYTES = 2 ** 15;
@@ -15,38 +16,39 @@ const CHILDREN = 2000;
 const LOCK_PAGE = 2 ** 30 / PAGE_BYTES + 1;
 const PAGE_COUNT_AT = 28;
 
-/** Serial types. */
-const [NULL, INT8, INT16, INT32, INT64, REAL, BLOB, TEXT] = [0, 1, 2, 4, 6, 7, 12, 13];
-
-function varintBytes(value: number): number {
-  let bytes = 1;
-  for (let limit = 128; value >= limit; limit *= 128) bytes++;
-  return bytes;
-}
+/** Of a number below 2³¹, as all sizes and numbers of rows here are. */
+export const varintBytes = (value: number): number =>
+  value < 128 ? 1 : (((31 - Math.clz32(value)) / 7) | 0) + 1;
 
 /** Returns where it ends. */
-function writeVarint(bytes: Uint8Array, start: number, value: number): number {
-  const end = start + varintBytes(value);
-  for (let at = end - 1, rest = value; at >= start; at--, rest = Math.floor(rest / 128))
-    bytes[at] = (rest & 127) | (at < end - 1 ? 128 : 0);
-  return end;
+export function writeVarint(view: DataView, start: number, value: number): number {
+  let at = start;
+  for (let shift = 7 * (varintBytes(value) - 1); shift > 0; shift -= 7)
+    view.setUint8(at++, (value >> shift) | 128);
+  view.setUint8(at, value & 127);
+  return at + 1;
 }
 
-function appendVarint(out: ByteBuffer, value: number): void {
-  if (value < 128) return out.push(value);
-  const at = out.extend(varintBytes(value));
-  writeVarint(out.bytes, at, value);
+/** Whether a database's pages are as these are: of this size, with no log, no reserved bytes and no maps of pointers. */
+export function hasPlainPages(path: string): boolean {
+  const header = Buffer.alloc(100);
+  readAt(path, 0, header);
+  return (
+    header.readUInt16BE(16) === PAGE_BYTES &&
+    header[18] === 1 &&
+    header[20] === 0 &&
+    header.readUInt32BE(52) === 0
+  );
 }
 
 type Child = [page: number, lastRow: number];
 
-/** Takes the cells of each row in turn, and then `endRow`. The rows are numbered from 1. */
+/** For each row: `beginRow`, write it into `target`, and `endRow`. The rows are numbered from 1. */
 export class TableWriter {
   rows = 0;
-  /** The bytes of a text or a blob are added here, before the call that says which it was. */
-  readonly body = new ByteBuffer();
-  private readonly types = new ByteBuffer();
-  private readonly whole = new ByteBuffer();
+  target!: DataView;
+  /** The bytes of the latest row that go into its leaf. */
+  private local = 0;
   private readonly file: number;
   private pages: number;
   private readonly page = new Uint8Array(PAGE_BYTES);
@@ -64,61 +66,27 @@ export class TableWriter {
     this.pages = fstatSync(this.file).size / PAGE_BYTES;
   }
 
-  empty(): void {
-    this.types.push(NULL);
-  }
-
-  integer(value: number | bigint): void {
-    const { body } = this;
-    const size = typeof value === 'bigint' ? Infinity : Math.abs(value);
-    const bytes = size < 2 ** 7 ? 1 : size < 2 ** 15 ? 2 : size < 2 ** 31 ? 4 : 8;
-    const at = body.extend(bytes);
-    this.types.push(bytes === 1 ? INT8 : bytes === 2 ? INT16 : bytes === 4 ? INT32 : INT64);
-    if (bytes === 1) body.view.setInt8(at, value as number);
-    else if (bytes === 2) body.view.setInt16(at, value as number);
-    else if (bytes === 4) body.view.setInt32(at, value as number);
-    else body.view.setBigInt64(at, BigInt(value));
-  }
-
-  real(value: number): void {
-    const at = this.body.extend(8);
-    this.body.view.setFloat64(at, value);
-    this.types.push(REAL);
-  }
-
-  /** What `body` has from `start` on. */
-  text(start: number): void {
-    appendVarint(this.types, TEXT + 2 * (this.body.length - start));
-  }
-
-  blob(start: number): void {
-    appendVarint(this.types, BLOB + 2 * (this.body.length - start));
-  }
-
-  endRow(): void {
-    const { types, body, page, view } = this;
-    // The header's length counts itself.
-    const header = types.length + varintBytes(types.length + varintBytes(types.length));
-    const size = header + body.length;
+  /** Returns where in `target` the row goes. */
+  beginRow(size: number): number {
+    const { view } = this;
     let local = size;
     if (size > MOST_LOCAL) local = LEAST_LOCAL + ((size - LEAST_LOCAL) % CHAINED_BYTES);
     if (local > MOST_LOCAL) local = LEAST_LOCAL;
     const length = varintBytes(size) + varintBytes(this.rows + 1) + local + (local < size ? 4 : 0);
     if (8 + 2 * (this.cells + 1) + length > this.cellsStart) this.endLeaf(this.newPage());
-    let at = writeVarint(page, writeVarint(page, this.newCell(8, length), size), ++this.rows);
-    if (local === size) {
-      at = writeVarint(page, at, header);
-      copyBytes(types.view, 0, types.length, view, at);
-      copyBytes(body.view, 0, body.length, view, at + types.length);
-    } else {
-      const { whole } = this;
-      whole.length = 0;
-      appendVarint(whole, header);
-      for (const part of [types, body]) whole.appendAll(part.contents());
-      copyBytes(whole.view, 0, local, view, at);
-      view.setUint32(at + local, this.chain(whole.contents().subarray(local)));
-    }
-    types.length = body.length = 0;
+    const at = writeVarint(view, writeVarint(view, this.newCell(8, length), size), ++this.rows);
+    this.local = local;
+    this.target = local < size ? viewOf(new Uint8Array(size)) : view;
+    return local < size ? 0 : at;
+  }
+
+  endRow(): void {
+    const { target, local, view } = this;
+    if (target === view) return;
+    const row = new Uint8Array(target.buffer);
+    const at = this.cellsStart + varintBytes(row.length) + varintBytes(this.rows);
+    this.page.set(row.subarray(0, local), at);
+    view.setUint32(at + local, this.chain(row.subarray(local)));
   }
 
   /** Writes the last leaf and the pages above the leaves. The topmost takes the place of the empty root. */
@@ -173,7 +141,7 @@ export class TableWriter {
     for (const [child, row] of children) {
       const at = this.newCell(12, 4 + varintBytes(row));
       this.view.setUint32(at, child);
-      writeVarint(this.page, at + 4, row);
+      writeVarint(this.view, at + 4, row);
     }
     this.view.setUint32(8, rightmost);
     this.endPage(number, INTERIOR);

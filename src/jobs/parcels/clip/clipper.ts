@@ -24,7 +24,12 @@ const MEASURES: Field[] = [
 
 export function layerOfParts({ fields, crs }: Layer, patchFields: readonly Field[]): Layer {
   const prefixed = patchFields.map(({ name, type }) => ({ name: `patch_${name}`, type }));
-  return { fields: joinFields(fields, [...prefixed, ...MEASURES]), crs, geometry: 'MultiPolygon' };
+  return {
+    fields: joinFields(fields, [...prefixed, ...MEASURES]),
+    crs,
+    geometry: 'MultiPolygon',
+    isFlat: true,
+  };
 }
 
 /** The coordinates that the remembered unions of patches may hold together. */

@@ -138,7 +138,7 @@ function chunksOf(
   );
 }
 
-const layerOf = (fields: Field[], crs: Crs): Layer => ({ fields, crs, geometry: 'Polygon' });
+const layerOf = (fields: Field[], crs: Crs): Layer => ({ fields, crs, geometry: 'Polygon', isFlat: true });
 
 /** Made-up parcels that cover a town with no gap and no overlap, and patches over them. The same options give the same features. */
 export async function generateParcels(given: GenerateParcelsOptions = {}): Promise<Result<GeoJsonFeature>> {

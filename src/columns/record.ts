@@ -52,11 +52,16 @@ export type RecordLayout<Name extends string = never> = Readonly<Record<Name, Fi
   readonly fields: readonly (readonly [name: string, field: Field])[];
 };
 
+/** A loop that has inlined a field's functions is compiled again, without them, if it meets new ones. */
+const known = new Map<string, Field>();
+
 /** A field whose kind is `false` is absent: it takes no room, and reads as NaN. */
 export function record<Name extends string>(kinds: Record<Name, Kind>): RecordLayout<Name> {
   let bytes = 0;
   const fields = Object.entries<Kind>(kinds).map(([name, kind]) => {
-    const field = KINDS[kind || 'absent'](bytes);
+    const key = `${kind} at ${bytes}`;
+    const field = known.get(key) ?? KINDS[kind || 'absent'](bytes);
+    known.set(key, field);
     bytes += field.bytes;
     return [name, field] as const;
   });

@@ -125,7 +125,8 @@ it.each(NODES)(
   async (version) => {
     const { folder, warnings } = await projectWith(tarball, withNode(version));
     const { packages } = JSON.parse(readText(join(folder, 'node_modules', '.package-lock.json')));
-    expect.soft(warnings).toBe('');
+    // What npm says of its own settings is not about the package.
+    expect.soft(warnings.replace(/^npm warn Unknown \w+ config .*\n/gm, '')).toBe('');
     expect(Object.keys(packages).length).toBeLessThanOrEqual(MOST_PACKAGES);
   },
 );

@@ -37,7 +37,7 @@ function flagFor(name: string, declared: Declared): Option {
   });
 }
 
-function parentOf(spec: Spec): Command {
+function parentOf(program: Command, spec: Spec): Command {
   const [topic, own] = spec.name.split(' ');
   if (own === undefined) return program;
   return (
@@ -46,18 +46,19 @@ function parentOf(spec: Spec): Command {
   );
 }
 
-function add(job: Job): void {
+function add(program: Command, job: Job, typed?: readonly string[]): void {
   const spec = SPECS.get(job)!;
-  const command = parentOf(spec)
-    .command(spec.name.split(' ').at(-1)!)
-    .summary(spec.summary)
-    .description(describe(spec));
+  const words = spec.name.split(' ');
+  const command = parentOf(program, spec).command(words.at(-1)!).summary(spec.summary);
   if (spec.usage) command.usage(spec.usage.text);
   for (const { name, help, default: usual, isNoPath } of spec.arguments ?? []) {
     const argument = new Argument(name, help).default(usual);
     OFFERS.set(argument, isNoPath ? undefined : 'files');
     command.addArgument(argument);
   }
+  // Making the flags of every command would take a fifth of the time to start.
+  if (typed && !words.every((word) => typed.includes(word))) return;
+  command.description(describe(spec));
   for (const [name, declared] of flagsOf(spec.options, MESSAGES)) command.addOption(flagFor(name, declared));
   for (const [signature, remedy] of Object.entries(spec.refuses ?? {})) {
     const flag = new Option(signature).hideHelp();
@@ -70,21 +71,24 @@ function add(job: Job): void {
   });
 }
 
-export const program = new Command('citytrace')
-  .description("Exact answers from a city's raw movement records.")
-  .version(version)
-  .showHelpAfterError('Add --help to see the flags.')
-  .exitOverride((error) => process.exit(error.exitCode === 0 ? 0 : 2));
+/** The command line. Given the words that were typed, it makes flags only for the commands that they name. */
+export function programFor(typed?: readonly string[]): Command {
+  const program = new Command('citytrace')
+    .description("Exact answers from a city's raw movement records.")
+    .version(version)
+    .showHelpAfterError('Add --help to see the flags.')
+    .exitOverride((error) => process.exit(error.exitCode === 0 ? 0 : 2));
 
-Object.values(COMMANDS).forEach(add);
+  for (const job of Object.values(COMMANDS)) add(program, job, typed);
 
-withExamples(program.command('completion'), [
-  'eval "$(citytrace completion bash)"',
-  'citytrace completion fish > ~/.config/fish/completions/citytrace.fish',
-])
-  .summary('complete commands, flags and files in a shell')
-  .description('Print a script that makes a shell complete commands, flags, their choices and files.')
-  .addArgument(new Argument('<shell>', 'which shell').choices(Object.keys(SCRIPTS)))
-  .action((shell: string) => void process.stdout.write(SCRIPTS[shell]));
+  withExamples(program.command('completion'), [
+    'eval "$(citytrace completion bash)"',
+    'citytrace completion fish > ~/.config/fish/completions/citytrace.fish',
+  ])
+    .summary('complete commands, flags and files in a shell')
+    .description('Print a script that makes a shell complete commands, flags, their choices and files.')
+    .addArgument(new Argument('<shell>', 'which shell').choices(Object.keys(SCRIPTS)))
+    .action((shell: string) => void process.stdout.write(SCRIPTS[shell]));
 
-withExamples(program, ['citytrace metro similar taps.csv -o pairs.csv']);
+  return withExamples(program, ['citytrace metro similar taps.csv -o pairs.csv']);
+}

@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import { completionsOf } from '../../dist/cli/completion.js';
-import { program } from '../../dist/cli/program.js';
+import { programFor } from '../../dist/cli/program.js';
 import { citytrace, MAIN } from '../support/cli.js';
 import { newFolder, readText } from '../support/files.js';
 
@@ -29,7 +29,8 @@ it.each([
   ['completion ', 'words bash zsh fish'],
   ['nothing such x', 'words'],
 ])('after "%s" offers: %s', (line, offered) => {
-  const lines = completionsOf(program, line.split(' ')).trimEnd().split('\n');
+  const words = line.split(' ');
+  const lines = completionsOf(programFor(words), words).trimEnd().split('\n');
   expect(lines.map((one) => one.split('\t')[0]).join(' ')).toBe(offered);
 });
 

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { expect, it } from 'vitest';
-import { program } from '../../dist/cli/program.js';
+import { programFor } from '../../dist/cli/program.js';
 import { examplesOf } from '../../dist/command/help.js';
 import { settle, valuesOf } from '../../dist/command/spec.js';
 import * as library from '../../dist/index.js';
@@ -12,7 +12,9 @@ import { MAIN, shell } from '../support/cli.js';
 
 const specs = [...SPECS.values()];
 const commandOf = ({ name }) =>
-  name.split(' ').reduce((above, word) => above.commands.find((one) => one.name() === word), program);
+  name
+    .split(' ')
+    .reduce((above, word) => above.commands.find((one) => one.name() === word), programFor(name.split(' ')));
 
 it('exports each command under the name of its spec', () => {
   for (const [name, job] of Object.entries(COMMANDS)) expect([library[name], job.name]).toEqual([job, name]);

@@ -1,21 +1,5 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { Command } from 'commander';
-
-/** The command line as a build defines it, caught just before it would read its arguments. */
-async function programOf(dist) {
-  const { parseAsync } = Command.prototype;
-  const programs = [];
-  Command.prototype.parseAsync = async function () {
-    programs.push(this);
-  };
-  try {
-    await import(pathToFileURL(join(dist, 'cli', 'main.js')).href);
-  } finally {
-    Command.prototype.parseAsync = parseAsync;
-  }
-  return programs[0];
-}
 
 function argumentOf(argument) {
   const name = argument.name() + (argument.variadic ? '...' : '');
@@ -37,5 +21,6 @@ function* sections(command, above) {
 
 /** Every command of a build, with its arguments and flags. */
 export async function listFlags(dist) {
-  return `${[...sections(await programOf(dist), [])].sort().join('\n\n')}\n`;
+  const { programFor } = await import(pathToFileURL(join(dist, 'cli', 'program.js')).href);
+  return `${[...sections(programFor(), [])].sort().join('\n\n')}\n`;
 }

@@ -28,5 +28,6 @@ export { splitTimes } from './times';
 export { splitWords } from './words';
 export { packFlags, writeCodes, writeLevels } from './write/bits';
 export { codeValues, findRange, plainSize, splitRows, writePlain } from './write/columns';
+export { cellsOfRecords, featuresMade, recordsOfRows } from './write/features';
 export { compressSnappy } from './write/snappy';
 export { endHash, hashArea, hashStripes, startHash } from './xxh64';

@@ -44,6 +44,9 @@ type RoutineName =
   | 'writeLevels'
   | 'writeCodes'
   | 'compressSnappy'
+  | 'recordsOfRows'
+  | 'cellsOfRecords'
+  | 'featuresMade'
   | 'unsnappy'
   | 'unlz4'
   | 'unpackRuns'
@@ -112,6 +115,7 @@ export interface EncoderCallbacks {
 
 /** All that the routines call in JavaScript. `assembly/r-tree.ts` and `assembly/addr.ts` describe the last three. */
 interface Callbacks extends EncoderCallbacks {
+  spellTime(time: number, at: number): number;
   divide(start: number, end: number, ends: number): number;
   onPair(own: number, other: number): void;
   canSkip(node: number, other: number): boolean;
@@ -126,12 +130,20 @@ const relay: Callbacks = {
   spellNumber: (value, at) => callbacks.spellNumber(value, at),
   spellText: (start, end, at) => callbacks.spellText(start, end, at),
   learnDay: (time, address) => callbacks.learnDay(time, address),
+  spellTime: (time, at) => callbacks.spellTime(time, at),
   divide: (start, end, ends) => callbacks.divide(start, end, ends),
   onPair: (own, other) => callbacks.onPair(own, other),
   canSkip: (node, other) => callbacks.canSkip(node, other),
 };
 
-const imports = { env: { memory }, memory: { outOfMemory }, encoder: relay, 'r-tree': relay, addr: relay };
+const imports = {
+  env: { memory },
+  memory: { outOfMemory },
+  encoder: relay,
+  features: relay,
+  'r-tree': relay,
+  addr: relay,
+};
 
 export const wasm = new WebAssembly.Instance(module, imports).exports;
 

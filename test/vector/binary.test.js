@@ -7,7 +7,6 @@ import sqlite from 'node-sqlite3-wasm';
 import { expect, it } from 'vitest';
 import { ByteBuffer } from '../../dist/columns/bytes.js';
 import { appendRecord, recordsIn } from '../../dist/formats/features/records.js';
-import { RowWriter } from '../../dist/formats/geopackage/row-writer.js';
 import { PAGE_BYTES, TableWriter } from '../../dist/formats/geopackage/table-writer.js';
 import { readWkt, writeWkt } from '../../dist/geo/wkt.js';
 import { box, feature, square, valuesOf } from '../parcels/features.js';
@@ -51,12 +50,11 @@ function throughSqlite(types, rows) {
     CREATE TABLE t (fid INTEGER PRIMARY KEY, geom BLOB, ${types.map((_, at) => `c${at}`)})`);
   const table = new TableWriter(path, database.get('SELECT rootpage FROM sqlite_schema').rootpage);
   database.close();
-  const writer = new RowWriter(
-    table,
+  table.add(
+    recordsOf(rows.map((values) => [[], undefined, values])),
     types.map((type) => ({ type })),
     0,
   );
-  for (const values of rows) writer.addAll(recordsOf([[[], undefined, values]]));
   table.finish();
   table.close();
   database = new sqlite.Database(path);

@@ -1,3 +1,4 @@
+import { mapped } from '../../columns/arrays.js';
 import type { ByteBuffer } from '../../columns/bytes.js';
 import { inputError } from '../../errors.js';
 import { isSameCrs, projectionOf, WGS84 } from '../../geo/crs.js';
@@ -65,7 +66,7 @@ export class FeatureEncoder {
       const wkt = geometry ? writeWkt(geometry) : '';
       row.verbatim(format.syntax === 'csv' && wkt ? `"${wkt}"` : wkt).end();
     } else if (format.syntax === 'binary') {
-      appendRecord(out, [], geometry && this.asDeclared(geometry), values);
+      appendRecord(out, [], geometry && this.asDeclared(geometry), mapped(values, this.asTyped));
     } else {
       const properties = values.map((value, at) => this.keys[at] + JSON.stringify(value));
       const placed = geometry && format.move ? reproject(format.move, geometry) : geometry;
@@ -92,6 +93,13 @@ export class FeatureEncoder {
         );
     }
   }
+
+  /** The writers copy the cells of a text as they are, so it must be one, and one that UTF-8 can hold. */
+  private readonly asTyped = (value: Value, at: number): Value => {
+    const { type } = this.format.layer.fields[at];
+    if (value === null || (type !== 'text' && type !== 'list' && type !== 'date')) return value;
+    return String(flatValue(value)).replace(/\p{Cs}/gu, '\ufffd');
+  };
 
   /** Strict readers want every feature to be of the layer's type. */
   private asDeclared(geometry: Geometry): Geometry {

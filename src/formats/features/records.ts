@@ -16,7 +16,7 @@ export const [NULL, FALSE, TRUE, NUMBER, TEXT, WKB] = [0, 1, 2, 3, 4, 6];
 const UTF16 = 5;
 /** A fault is the reason that the geometry could not be read. */
 const [PARTIAL_WKB, WKT, FAULT] = [7, 8, 9];
-export const HEAD_BYTES = 8;
+const HEAD_BYTES = 8;
 /** Of a tag and a length. */
 export const LEAD_BYTES = 5;
 

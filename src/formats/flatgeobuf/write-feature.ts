@@ -1,6 +1,6 @@
 import { type ByteBuffer, copyBytes } from '../../columns/bytes.js';
 import type { Field, Layer } from '../features/layer.js';
-import { LEAD_BYTES, NULL, NUMBER, TRUE, RecordReader, TEXT } from '../features/records.js';
+import { LEAD_BYTES, NULL, NUMBER, TRUE, RecordReader } from '../features/records.js';
 import { BOOL, DOUBLE, FEATURE, GEOMETRY, LONG, STRING } from './schema.js';
 
 const TYPES: Partial<Record<Field['type'], number>> = { integer: LONG, decimal: DOUBLE, boolean: BOOL };
@@ -18,8 +18,8 @@ const WKB_LEAD = 5;
 const POINT_START = new Int32Array(
   Uint16Array.of(12, 0, 8, 12, 4, 8, 8, 0, 16, 0, 40, 0, 8, 8, 0, 4, 8, 0, 4, 0, 2, 0).buffer,
 );
-/** More than a property takes beyond its cell, even if that is a number to be spelled out. */
-const PROPERTY_ROOM = 32;
+/** More than a property takes beyond its cell. */
+const PROPERTY_ROOM = 8;
 
 /**
  * Turns records into features, straight from their WKB. The library's builder works backwards and a number at a
@@ -172,8 +172,7 @@ export class FeatureWriter {
   private properties(record: RecordReader): void {
     const { out, types } = this;
     const { bytes, view: cells, valuesAt, end } = record;
-    // UTF-16 grows by half at most.
-    const start = out.extend(2 * (end - valuesAt) + PROPERTY_ROOM * (types.length + 1));
+    const start = out.extend(end - valuesAt + PROPERTY_ROOM * (types.length + 1));
     const { view } = out;
     let to = start;
     for (let column = 0, at = valuesAt, next; at < end; column++, at = next) {
@@ -185,9 +184,8 @@ export class FeatureWriter {
       to += 2;
       if (type === STRING) {
         // A text's length comes before it here too.
-        if (tag === TEXT) copyBytes(cells, at + 1, next - at - 1, view, to);
-        else view.setInt32(to, out.asBuffer().write(String(record.valueAt(at)), to + 4), true);
-        to += 4 + view.getInt32(to, true);
+        copyBytes(cells, at + 1, next - at - 1, view, to);
+        to += next - at - 1;
       } else if (type === BOOL) view.setUint8(to++, Number(tag === TRUE));
       else {
         const value = tag === NUMBER ? cells.getFloat64(at + 1, true) : NaN;

@@ -1,12 +1,16 @@
 import { closeSync, fstatSync, openSync, writeSync } from 'node:fs';
-import { viewOf } from '../../columns/bytes.js';
+import { copyInto, viewOf } from '../../columns/bytes.js';
+import { bytesAt, copyIn, intsIn, newInts, wasm } from '../../columns/workspace.js';
 import { readAt } from '../../io/read-at.js';
+import type { Field } from '../features/layer.js';
+import { inSlices } from '../features/slices.js';
 
 // Fills an empty table of a SQLite file by writing its pages, as "Database File Format" at sqlite.org describes
-// them. Inserting the rows through SQLite in WebAssembly takes twenty times as long.
+// them. Inserting the rows through SQLite in WebAssembly takes many times as long.
 
 export const PAGE_BYTES = 2 ** 15;
 const [INTERIOR, LEAF] = [0x05, 0x0d];
+const [INTERIOR_HEAD, LEAF_HEAD] = [12, 8];
 /** The most and the least of a row that its leaf holds. The rest goes to a chain of pages. */
 const [MOST_LOCAL, LEAST_LOCAL] = [PAGE_BYTES - 35, Math.floor(((PAGE_BYTES - 12) * 32) / 255) - 23];
 const CHAINED_BYTES = PAGE_BYTES - 4;
@@ -15,13 +19,15 @@ const CHILDREN = 2000;
 /** SQLite keeps the page at 1 GiB for locks. */
 const LOCK_PAGE = 2 ** 30 / PAGE_BYTES + 1;
 const PAGE_COUNT_AT = 28;
+const ROWS_A_SLICE = 2 ** 12;
+/** More than a cell takes beyond its record. */
+const ROW_ROOM = 32;
 
 /** Of a number below 2³¹, as all sizes and numbers of rows here are. */
-export const varintBytes = (value: number): number =>
-  value < 128 ? 1 : (((31 - Math.clz32(value)) / 7) | 0) + 1;
+const varintBytes = (value: number): number => (value < 128 ? 1 : (((31 - Math.clz32(value)) / 7) | 0) + 1);
 
 /** Returns where it ends. */
-export function writeVarint(view: DataView, start: number, value: number): number {
+function writeVarint(view: DataView, start: number, value: number): number {
   let at = start;
   for (let shift = 7 * (varintBytes(value) - 1); shift > 0; shift -= 7)
     view.setUint8(at++, (value >> shift) | 128);
@@ -43,12 +49,11 @@ export function hasPlainPages(path: string): boolean {
 
 type Child = [page: number, lastRow: number];
 
-/** For each row: `beginRow`, write it into `target`, and `endRow`. The rows are numbered from 1. */
+/** Takes the records of a layer, and numbers them from 1. */
 export class TableWriter {
   rows = 0;
-  target!: DataView;
-  /** The bytes of the latest row that go into its leaf. */
-  private local = 0;
+  /** A bit for each kind of geometry that has come: flat, with Z, with M, and with both. */
+  kinds = 0;
   private readonly file: number;
   private pages: number;
   private readonly page = new Uint8Array(PAGE_BYTES);
@@ -66,27 +71,18 @@ export class TableWriter {
     this.pages = fstatSync(this.file).size / PAGE_BYTES;
   }
 
-  /** Returns where in `target` the row goes. */
-  beginRow(size: number): number {
-    const { view } = this;
-    let local = size;
-    if (size > MOST_LOCAL) local = LEAST_LOCAL + ((size - LEAST_LOCAL) % CHAINED_BYTES);
-    if (local > MOST_LOCAL) local = LEAST_LOCAL;
-    const length = varintBytes(size) + varintBytes(this.rows + 1) + local + (local < size ? 4 : 0);
-    if (8 + 2 * (this.cells + 1) + length > this.cellsStart) this.endLeaf(this.newPage());
-    const at = writeVarint(view, writeVarint(view, this.newCell(8, length), size), ++this.rows);
-    this.local = local;
-    this.target = local < size ? viewOf(new Uint8Array(size)) : view;
-    return local < size ? 0 : at;
-  }
-
-  endRow(): void {
-    const { target, local, view } = this;
-    if (target === view) return;
-    const row = new Uint8Array(target.buffer);
-    const at = this.cellsStart + varintBytes(row.length) + varintBytes(this.rows);
-    this.page.set(row.subarray(0, local), at);
-    view.setUint32(at + local, this.chain(row.subarray(local)));
+  add(records: Uint8Array, fields: readonly Field[], system: number): void {
+    const areIntegers = Uint8Array.from(fields, ({ type }) => Number(type === 'integer'));
+    const convert = (start: number, end: number): number => {
+      const cells = wasm.allocate(end - start + ROWS_A_SLICE * ROW_ROOM);
+      const [ends, kinds] = [newInts(ROWS_A_SLICE), intsIn([this.kinds])];
+      const lists = [ends, kinds, copyIn(areIntegers)].map(({ byteOffset }) => byteOffset);
+      const stop = wasm.cellsOfRecords(start, end, ROWS_A_SLICE, cells, ...lists, system, this.rows);
+      this.kinds = kinds[0];
+      this.place(cells, ends.subarray(0, wasm.featuresMade()));
+      return stop;
+    };
+    Array.from(inSlices(records, convert));
   }
 
   /** Writes the last leaf and the pages above the leaves. The topmost takes the place of the empty root. */
@@ -115,6 +111,39 @@ export class TableWriter {
     return ++this.pages === LOCK_PAGE ? ++this.pages : this.pages;
   }
 
+  /** Fills leaves with cells that lie end to end in the workspace, as many with each copy as there is room for. */
+  private place(first: number, ends: Int32Array): void {
+    for (let from = 0, start = first, to; from < ends.length; from = to, start = ends[to - 1]) {
+      const room = this.cellsStart - LEAF_HEAD - 2 * this.cells;
+      // The longest cells are checked one by one, since they may have to spill.
+      const most = Math.min(room, MOST_LOCAL);
+      for (to = from; to < ends.length && ends[to] - start + 2 * (to + 1 - from) <= most;) to++;
+      if (to === from) {
+        this.placeOne(bytesAt(start, ends[to++] - start));
+        continue;
+      }
+      this.cellsStart -= ends[to - 1] - start;
+      copyInto(this.page, this.cellsStart, bytesAt(start, ends[to - 1] - start));
+      for (let cell = from, at = start; cell < to; at = ends[cell++])
+        this.view.setUint16(LEAF_HEAD + 2 * this.cells++, this.cellsStart + at - start);
+      this.rows += to - from;
+    }
+  }
+
+  /** Begins a new leaf if need be. */
+  private placeOne(cell: Uint8Array): void {
+    const lead = cell.findIndex((byte) => byte < 128) + 1 + varintBytes(this.rows + 1);
+    const size = cell.length - lead;
+    let local = size;
+    if (size > MOST_LOCAL) local = LEAST_LOCAL + ((size - LEAST_LOCAL) % CHAINED_BYTES);
+    if (local > MOST_LOCAL) local = LEAST_LOCAL;
+    const length = lead + local + (local < size ? 4 : 0);
+    if (LEAF_HEAD + 2 * (this.cells + 1) + length > this.cellsStart) this.endLeaf(this.newPage());
+    const end = copyInto(this.page, this.newCell(LEAF_HEAD, length), cell.subarray(0, lead + local));
+    if (local < size) this.view.setUint32(end, this.chain(cell.subarray(lead + local)));
+    this.rows++;
+  }
+
   private newCell(headerBytes: number, length: number): number {
     this.view.setUint16(headerBytes + 2 * this.cells++, (this.cellsStart -= length));
     return this.cellsStart;
@@ -139,7 +168,7 @@ export class TableWriter {
   private interior(number: number, children: Child[]): Child {
     const [rightmost, lastRow] = children.pop()!;
     for (const [child, row] of children) {
-      const at = this.newCell(12, 4 + varintBytes(row));
+      const at = this.newCell(INTERIOR_HEAD, 4 + varintBytes(row));
       this.view.setUint32(at, child);
       writeVarint(this.view, at + 4, row);
     }

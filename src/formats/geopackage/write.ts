@@ -9,7 +9,6 @@ import type { WorkContext } from '../context.js';
 import type { Field, Layer } from '../features/layer.js';
 import { makeRoomFor, systemNumber } from './catalogue.js';
 import { sqlite, sqlName } from './sqlite.js';
-import { RowWriter } from './row-writer.js';
 import { hasPlainPages, PAGE_BYTES, TableWriter } from './table-writer.js';
 import { layerSink } from '../features/positions.js';
 import type { Writer } from '../format.js';
@@ -111,11 +110,10 @@ async function writeGeoPackage(
     });
     const { path: filled, rootpage } = tableFor(temp, path, name);
     const table = new TableWriter(filled, rootpage);
-    const rows = new RowWriter(table, layer.fields, system);
     try {
       for await (const chunk of records) {
         signal?.throwIfAborted();
-        rows.addAll(chunk);
+        table.add(chunk, layer.fields, system);
         // The pages are written without waiting, and a signal must be heard.
         await setImmediate();
       }
@@ -127,7 +125,9 @@ async function writeGeoPackage(
       if (filled === path) database.run('INSERT INTO sqlite_sequence VALUES (?, ?)', [name, table.rows]);
       else database.exec(`INSERT INTO main.${sqlName(name)} SELECT * FROM attached.${sqlName(name)}`);
       // None has it, all have, or some.
-      const [z, m] = [1, 2].map((bit) => (rows.some & bit ? (rows.all & bit ? 1 : 2) : 0));
+      const [z, m] = [0b1010, 0b1100].map((kinds) =>
+        table.kinds & kinds ? (table.kinds & ~kinds ? 2 : 1) : 0,
+      );
       database.run('UPDATE gpkg_geometry_columns SET z = ?, m = ? WHERE table_name = ?', [z, m, name]);
     };
     inDatabase(path, complete, filled === path ? undefined : filled);

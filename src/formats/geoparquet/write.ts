@@ -7,7 +7,7 @@ import { codeOf, WGS84 } from '../../geo/crs.js';
 import type { Chunks, RowChunks } from '../../io/chunks.js';
 import { printable } from '../../wording.js';
 import type { Field, Layer } from '../features/layer.js';
-import { LEAD_BYTES, NULL, NUMBER, RecordReader, TEXT } from '../features/records.js';
+import { LEAD_BYTES, NULL, RecordReader } from '../features/records.js';
 import { type ColumnValues, parquetOfColumns } from '../parquet/write/columns.js';
 import { GROUP_BYTES } from '../parquet/write/file.js';
 import type { ColumnType, ParquetColumn } from '../parquet/write/types.js';
@@ -40,16 +40,12 @@ class ColumnBuilder {
     const { texts, numbers } = this;
     const [tag, { type }] = [record.bytes[at], this.column];
     this.nulls.push(Number(tag === NULL));
-    if (texts) {
-      if (tag === TEXT || (tag !== NULL && type === 'binary')) texts.add(record.view, at + LEAD_BYTES, end);
-      else texts.addString(String(record.valueAt(at) ?? ''));
-      return;
-    }
+    if (texts) return texts.add(record.view, tag === NULL ? end : at + LEAD_BYTES, end);
     const [to, value] = [numbers.extend(8), record.valueAt(at)];
     if (tag === NULL) return;
     if (type === 'integer') numbers.view.setBigInt64(to, BigInt(value as number | string), true);
     else if (type === 'date') numbers.view.setFloat64(to, this.dayOf(String(value)), true);
-    else numbers.view.setFloat64(to, tag === NUMBER ? (value as number) : Number(value), true);
+    else numbers.view.setFloat64(to, Number(value), true);
   }
 
   /** Good until the next cell is added. */

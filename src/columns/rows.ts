@@ -27,6 +27,9 @@ export const FAULTS = {
   bad_field_count: 2,
   repeated_header: 4,
   bad_json: 16,
+  no_geometry: 512,
+  not_point: 1024,
+  bad_geometry: 2048,
   placeholder_id: 64,
   masked_id: 128,
   rounded_id: 256,
@@ -34,6 +37,9 @@ export const FAULTS = {
 
 export const faultOf = (flags: number): string | undefined =>
   Object.entries(FAULTS).find(([, bit]) => flags & bit)?.[0];
+
+/** The row's cells are sound all the same. */
+export const isGeometryFault = (fault?: string): boolean => /geometry$|^not_point$/.test(fault ?? '');
 
 /** Not a power of two: columns a multiple of 4 KiB apart would evict each other from the cache. */
 const BATCH_ROWS = 1040;

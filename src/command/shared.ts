@@ -83,6 +83,18 @@ export const LAYER = group('Input', {
   layer: option(type.text('name'), 'which layer of a GeoPackage, or which Shapefile of a zip'),
 });
 
+export const DATUM_SHIFT = option(
+  type.numbers('parameters'),
+  'from a local datum to WGS 84 or CGCS2000: dx,dy,dz, dx,dy,dz,rx,ry,rz,scale or none',
+  { defaultText: 'the registered one' },
+);
+
+/** For the commands that read a layer of points as a table. */
+export const POINTS = group('Input', { ...LAYER, datumShift: DATUM_SHIFT });
+
+/** Stands after the option that names a second input. */
+export const OWN_LAYER = option(type.text('name'), 'its layer', { defaultText: 'that of --layer' });
+
 export const PLANAR = group('Input', { planar: option(type.SWITCH, 'x and y are metres') });
 
 /** Stands after the option that names a second input. */

@@ -214,7 +214,14 @@ export async function* unpacked(
     const isGzipFile = !file.isPacked && size !== undefined && format.name === 'gzip' && name.endsWith('.gz');
     const gzipFile = isGzipFile ? { path: name, size } : undefined;
     const mostBytes = file.mostBytes ?? (size === undefined ? undefined : mostExpanded(size));
-    const inner = { ...file, isPacked: true, gzipFile, mostBytes, read: () => expanded(file, format) };
+    const inner = {
+      ...file,
+      isPacked: true,
+      copy: undefined,
+      gzipFile,
+      mostBytes,
+      read: () => expanded(file, format),
+    };
     yield* unpacked(context, inner, asked, depth + 1);
   } else if (format.isArchive) {
     const { picked } = given;
@@ -235,12 +242,19 @@ export async function* unpacked(
     }
   } else if (format.parts && plainName !== name) {
     throw inputError(`${name}: a ${format.name} is several files. Unpack them, or zip them together.`);
-  } else yield { ...file, format };
+  } else {
+    // Such a file may be opened twice: as a table, and then as a layer.
+    const copy =
+      format.table && format.layer && (size === undefined || file.isPacked)
+        ? await copyOf(context, file)
+        : {};
+    yield { ...file, ...copy, format };
+  }
 }
 
 async function copyOf(context: OpenContext, file: InputFile): Promise<Omit<InputFile, 'name'>> {
   const [copy] = await findFiles([await seekable(context, file)], context.signal);
-  return { size: copy.size, isPacked: true, read: () => copy.read() };
+  return { size: copy.size, isPacked: true, copy: copy.name, read: () => copy.read() };
 }
 
 /** The format that first bytes show, unless it is text. */

@@ -63,7 +63,7 @@ export const FORMATS: readonly Format[] = [
   {
     name: 'Parquet',
     extensions: ['.parquet'],
-    magic: /^PAR1[\0-\x1f]/,
+    magic: /^PAR1[\0-\x08\x0e-\x1f]/,
     table: async () => (await import('./parquet/read/table.js')).readParquet,
     layer: async () => (await import('./geoparquet/read.js')).readGeoParquet,
     writeTable: parquetSink,
@@ -72,7 +72,7 @@ export const FORMATS: readonly Format[] = [
   {
     name: 'GeoParquet',
     extensions: ['.geoparquet'],
-    magic: /^PAR1[\0-\x1f]/,
+    magic: /^PAR1[\0-\x08\x0e-\x1f]/,
     layer: async () => (await import('./geoparquet/read.js')).readGeoParquet,
     writeLayer: async () => (await import('./geoparquet/write.js')).geoParquetSink,
   },

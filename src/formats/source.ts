@@ -38,6 +38,8 @@ export interface Text extends Pick<TextSource<unknown>, 'name' | 'gzipFile' | 'e
   readonly sheet?: string;
   /** The sheet had split its rows into cells, so only commas part them. */
   readonly hasCells?: boolean;
+  /** It is a layer as well, with a column of geometry. */
+  readonly holdsFeatures?: boolean;
   readonly types?: ColumnTypes;
 }
 

@@ -4,6 +4,8 @@ import type { Split, TextSource } from '../engine/engine.js';
 export interface CellSelection {
   /** The columns, in their order. */
   readonly cells: readonly number[];
+  /** Those of them that play a role. */
+  readonly roleCells: readonly number[];
   /** About how many bytes the rows of a split should have as text. */
   readonly size: number;
   /** How many rows come before the data, as a title does. */

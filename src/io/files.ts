@@ -15,6 +15,8 @@ export interface InputFile {
   readonly folderColumns?: FolderColumns;
   /** It lies in an archive or is compressed, so its name is no path to these bytes, and its size only a guide. */
   readonly isPacked?: boolean;
+  /** Where its bytes lie all the same. */
+  readonly copy?: string;
   /** The other members of its archive. */
   readonly neighbours?: readonly InputFile[];
   /** The most that it may expand to, if it shares that with others. */

@@ -26,6 +26,7 @@ export async function spool(
 
 /** A path at which the file can be read at any offset. */
 export async function seekable(context: Scratch, file: InputFile): Promise<string> {
+  if (file.copy !== undefined) return file.copy;
   if (file.size !== undefined && !file.isPacked && !isRemote(file.name)) return file.name;
   return (await spool(context, namingErrors(file.name, file.read()))).path;
 }

@@ -25,5 +25,6 @@ export const REASONS: Reasons = {
   too_many_vertices: ['Too many vertices', '顶点过多'],
   no_area: ['A polygon with no area', '多边形面积为零'],
   no_geometry: ['No geometry', '缺少几何图形'],
+  not_point: ['A line, a polygon or several points', '是线、面或多点'],
   not_polygon: ['A point or a line', '是点或线'],
 };

@@ -1,11 +1,13 @@
 import { inputError, oneOf, usageError } from '../errors.js';
 import type { OpenContext } from '../formats/context.js';
+import type { VectorOptions } from '../formats/features/source.js';
 import type { FoundFile, TableRequest } from '../formats/format.js';
 import { withAllKeys } from '../formats/json/json-keys.js';
 import { findInputs, unpacked } from '../formats/open.js';
 import { type Text, textOfRows } from '../formats/source.js';
 import { encodingNamed } from '../io/encoding.js';
-import { findHeading, type Wanted } from './heading/header.js';
+import type { PointOptions } from './features/points.js';
+import { findHeading, type Heading, type Wanted } from './heading/header.js';
 import { mapFor } from './heading/roles.js';
 import { type OpenOptions, planText, type Source } from './plan.js';
 import type { Input, TableSpec } from './spec.js';
@@ -20,25 +22,37 @@ export function pathsOf(input: Input): readonly string[] | undefined {
   return isPaths ? input : undefined;
 }
 
+/** Whether a table has what a job wants of it, so that its geometry is not needed. */
+export function servesWithoutGeometry({ missing, shape, cells }: Heading): boolean {
+  return missing.length === 0 && !shape.lastResort && ('lon' in cells || !('lon' in shape.roles));
+}
+
 /** A file as a table. A workbook may give several, one a sheet. */
 export async function textsOf(
   context: OpenContext,
   file: FoundFile,
   wanted: Wanted,
-  options: Partial<TableRequest>,
+  options: Partial<TableRequest> & PointOptions & VectorOptions,
 ): Promise<Text[]> {
-  const { name, format } = file;
+  const { format, folderColumns } = file;
   const { prefix, orLines, jsonPaths, converters } = wanted.spec;
-  if (!format.table)
-    throw inputError(`${name}: ${format.name} holds features, and no table. Export it as CSV.`);
-  return (await format.table())(context, file, {
-    ...options,
-    jsonPaths,
-    converters,
-    sheetPrefix: prefix,
-    mayBeLines: orLines === 'sets',
-    hasRoles: (text) => findHeading(text.head, text, wanted)?.missing.length === 0,
-  });
+  if (format.table) {
+    const texts = await (
+      await format.table()
+    )(context, file, {
+      ...options,
+      jsonPaths,
+      converters,
+      sheetPrefix: prefix,
+      mayBeLines: orLines === 'sets',
+      hasRoles: (text) => findHeading(text.head, text, wanted)?.missing.length === 0,
+    });
+    const heading = texts[0]?.holdsFeatures ? findHeading(texts[0].head, texts[0], wanted) : undefined;
+    if (!heading || servesWithoutGeometry(heading)) return texts;
+  }
+  const [read, { pointTable }] = await Promise.all([format.layer!(), import('./features/points.js')]);
+  const [layer] = await read(context, file, { ...options, map: undefined });
+  return [{ ...(await pointTable(layer, options, context.notes)), folderColumns }];
 }
 
 /** Finds out how each file of an input is to be read, and fails early on those that cannot be. */
@@ -88,7 +102,7 @@ export async function openTable(
   if (sources.length === 0) {
     if (/\.(geo)?json(\.\w+)?$/i.test(empty[0]))
       throw inputError(
-        `${empty[0]}: found no rows. JSON should be an array of flat objects, or have one under "data"; GeoJSON is not a table.`,
+        `${empty[0]}: found no rows. JSON should be an array of flat objects, or have one under "data".`,
       );
     throw inputError(`${empty[0]}: the file is empty: it has no rows. Check the export that made it.`);
   }

@@ -15,7 +15,10 @@ export function mapSourceOf(source: Source, listRejects = false): MapSource<Tabl
   const cells = [...plan.header.keys()].filter(
     (cell) => cell < width && (listRejects || used.includes(cell)),
   );
-  return { ...source, splits: (size) => content.splits({ cells, size, skip, only }) };
+  return {
+    ...source,
+    splits: (size) => content.splits({ cells, roleCells: Object.values(plan.cells), size, skip, only }),
+  };
 }
 
 export interface FirstPieces {

@@ -6,6 +6,7 @@ import { HIVE_DELIMITER } from '../formats/delimited/hive.js';
 import type { Dialect } from '../formats/delimited/scanner.js';
 import type { Text } from '../formats/source.js';
 import { type CellSelection, isTypedTable } from '../formats/typed-table.js';
+import type { DatumShiftOptions } from '../geo/datum-shift.js';
 import { decodeLines, markLength } from '../io/encoding.js';
 import { findHeading, type Heading, requireRoles, type Wanted } from './heading/header.js';
 import { findNamedColumns, type NamedColumn } from './heading/named-columns.js';
@@ -52,7 +53,11 @@ export interface Source
   readonly sample: Readonly<Record<string, string[]>>;
 }
 
-export interface OpenOptions extends ReadOptions, TimeOptions, NumberOptions {
+export interface OpenOptions extends ReadOptions, TimeOptions, NumberOptions, DatumShiftOptions {
+  layer?: string;
+  /** The flag that gave `layer`, for messages. */
+  layerFlag?: string;
+  planar?: boolean;
   /** Every cell of every row is to be read, and none may be lost. */
   wholeRows?: boolean;
   named?: readonly NamedColumn[];

@@ -29,6 +29,8 @@ const REMEDIES: Record<string, string> = {
     'Check the time column with --map, or give its spelling with --time-format. If the date has a column of its own, add --map date=COLUMN',
   bad_position: 'Check the position columns with --map, or give a --layout.',
   bad_number: 'Check that the right columns are named, and that their cells hold a number and no unit.',
+  not_point: 'Only points have a position. Give a layer of points, or name two attributes with --map.',
+  no_geometry: 'Give a layer of points, or name two attributes with --map.',
   bad_json: 'Each line should be one JSON object.',
 };
 

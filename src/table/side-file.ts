@@ -1,4 +1,4 @@
-import { faultOf } from '../columns/rows.js';
+import { faultOf, isGeometryFault } from '../columns/rows.js';
 import { inputError } from '../errors.js';
 import type { OpenContext } from '../formats/context.js';
 import { wrongEncoding } from '../io/encoding.js';
@@ -40,10 +40,11 @@ async function readRows(
   context: OpenContext,
   input: Input,
   spec: TableSpec,
-  { map, encoding, sheet, rawText, decimal }: OpenOptions,
+  { map, encoding, sheet, rawText, decimal, layer, layerFlag, planar, datumShift }: OpenOptions,
 ): Promise<SideRow[]> {
+  const options = { map, encoding, sheet, rawText, decimal, layer, layerFlag, planar, datumShift };
   const rows: SideRow[] = [];
-  for (const source of await openTable(context, input, spec, { map, encoding, sheet, rawText, decimal })) {
+  for (const source of await openTable(context, input, spec, options)) {
     // Counted as it is read, since a pipe or an archive does not tell its size.
     const { pieces, whole } = await firstPieces(context, source, MAX_SIDE_FILE_BYTES);
     if (!whole)
@@ -84,7 +85,9 @@ function addRows(
       }
       // People leave the last cells off when they type such a file.
       const shortOnly = fault === 'bad_field_count' && batch.cellCounts[row] < plan.dialect.width;
-      if (fault && !shortOnly)
+      // It is then a row with empty cells for its position.
+      const lacksPlace = fault === 'no_geometry' || (isGeometryFault(fault) && shape.roles.lon?.optional);
+      if (fault && !shortOnly && !lacksPlace)
         throw inputError(`${place}: cannot be read (${fault}). Mend or remove the row.`);
       const cells = roles.map((role) => [role, batch.string(reader.cells(role), row)] as const);
       rows.push({

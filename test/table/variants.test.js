@@ -1,6 +1,9 @@
 import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { metroTrips, platesWatch, tracesConvert } from 'citytrace';
 import { beforeAll, describe, expect, it } from 'vitest';
+import { zipOf } from '../../src/io/archives/zip.js';
+import { xlsWith } from '../formats/xls-files.js';
 import { fileWith, newFolder, newPath, readCsv } from '../support/files.js';
 import { collect } from '../support/jobs.js';
 import { csvOf, fed, quoted, READERS } from './tables.js';
@@ -43,6 +46,7 @@ const LAYOUTS = {
   semicolons: (table) => csvOf(table, { delimiter: ';' }),
   tabs: (table) => csvOf(table, { delimiter: '\t' }),
   bars: (table) => csvOf(table, { delimiter: '|' }),
+  "Hive's text": (table) => csvOf(table, { delimiter: '\x01' }),
   'a byte-order mark': (table) => `\ufeff${csvOf(table)}`,
   CRLF: (table) => csvOf(table, { newline: '\r\n' }),
   'quoted cells': (table) => csvOf(table, { spell: (text) => (text[0] === '"' ? text : quoted(text)) }),
@@ -89,7 +93,7 @@ describe.each(Object.entries(READERS))('%s', (reader, [table, count, read]) => {
   const [hasTimes, hasNumbers] = [isTime, isNumber].map((is) => table[1].some(is));
   const answerFor = async (file, options) => {
     const { rows, summary } = await read(file, options);
-    const notes = summary.notes.map((note) => note.replace(/^.*\.(csv|xlsx)/, 'FILE'));
+    const notes = summary.notes.map((note) => note.replace(/^.*\.(csv|xlsx?)/, 'FILE'));
     return { rows, kept: summary.kept, rejected: summary.rejected, notes };
   };
   let clean;
@@ -132,7 +136,15 @@ describe.each(Object.entries(READERS))('%s', (reader, [table, count, read]) => {
     const rows = where(withNote(table, 'a\nb'), isTime, (time) =>
       styled(daysOf(time.toISOString().slice(0, -1)), 22),
     );
-    expect(await answerFor(await workbookWith({ 数据: [['九月'], [], ...rows], 空: [] }))).toEqual(clean);
+    const sheets = { 数据: [['九月'], [], ...rows], 空: [] };
+    for (const file of [await workbookWith(sheets), fileWith(xlsWith(sheets), 'book.xls')])
+      expect(await answerFor(file)).toEqual(clean);
+  });
+
+  it('takes text under the name .xls, and in a zip archive', async () => {
+    const text = gbk(csvOf(table, { delimiter: '\t' }));
+    for (const file of [fileWith(text, 'a.xls'), fileWith(await buffer(zipOf({ 'a.csv': [text] })), 'a.zip')])
+      expect(await answerFor(file, { encoding: 'gbk' })).toEqual(clean);
   });
 
   if (hasTimes)

@@ -1,5 +1,8 @@
 import { utf8 } from '../../columns/bytes.js';
 
+export const csvLine = (cells: readonly (string | undefined)[]): string =>
+  cells.map((cell = '') => (/[",\r\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell)).join(',');
+
 /** Gathers rows as CSV. */
 export class CsvLines {
   private text = '';
@@ -13,10 +16,7 @@ export class CsvLines {
   }
 
   add(cells: readonly (string | undefined)[]): void {
-    const quoted = cells.map((cell = '') =>
-      /[",\r\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell,
-    );
-    this.addLine(quoted.join(','));
+    this.addLine(csvLine(cells));
   }
 
   /** The rows added since the last call. */

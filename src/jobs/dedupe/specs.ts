@@ -17,6 +17,7 @@ export const DEDUPE = spec({
     ...shared.RUN,
     ...shared.REPORT,
     ...shared.INPUT,
+    ...shared.POINTS,
     ...shared.NUMBERS,
     ...group('Answer', {
       emit: option(type.choice('what', ['pairs', 'clusters', 'unique']), 'what to write', {
@@ -50,6 +51,7 @@ export const DEDUPE = spec({
         placeholder: 'other',
       }),
       withEncoding: shared.OWN_ENCODING,
+      withLayer: shared.OWN_LAYER,
     }),
   },
   columns: { a: 'text', b: 'text', distance: 'decimal' },

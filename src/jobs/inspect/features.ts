@@ -5,10 +5,12 @@ import type { FoundFile } from '../../formats/format.js';
 import { nameOf } from '../../geo/crs.js';
 import { BadGeometry, vertexCount } from '../../geo/geometry.js';
 import { layersOf } from '../../table/features/open.js';
+import { pointTable } from '../../table/features/points.js';
 import { plural } from '../../wording.js';
 import { commandFor, type Inspection, SHOWN_ROWS } from './inspection.js';
 import { FEATURES } from './kinds.js';
 import type { InspectOptions } from './specs.js';
+import { bestFit, inspectTable } from './table.js';
 
 function describeGeometry(feature: SourceFeature): string {
   try {
@@ -40,14 +42,20 @@ export async function inspectFeatures(
 ): Promise<Inspection> {
   const [source] = await layersOf(context, file, options);
   const { layer, encoding, sheet, map } = options;
+  const format = `${file.format.name} features in ${source.crs ? nameOf(source.crs) : 'no named coordinate system'}`;
+  const rows = await firstRows(source);
+  if (file.format.layer && rows.some((row) => row.at(-1) === plural(1, 'point'))) {
+    const text = { ...(await pointTable(source, options, context.notes)), folderColumns: file.folderColumns };
+    return { ...inspectTable(path, text, bestFit(text, options), options), format };
+  }
   return {
     file: source.name,
-    format: `${file.format.name} features in ${source.crs ? nameOf(source.crs) : 'no named coordinate system'}`,
+    format,
     columns: [...source.fields.map(({ name }) => name), 'geometry'],
     holds: FEATURES.name,
     roles: {},
     missing: [],
-    rows: await firstRows(source),
+    rows,
     notes: source.crs ? [] : ['To measure areas, name its coordinate system with --crs.'],
     next: commandFor(FEATURES.command(''), path, {
       layer,

@@ -8,7 +8,7 @@ import type { FoundFile } from '../../formats/format.js';
 import { findInputs, unpacked } from '../../formats/open.js';
 import { TempFolder } from '../../io/temp.js';
 import { checkMap } from '../../table/heading/roles.js';
-import { textsOf } from '../../table/open.js';
+import { servesWithoutGeometry, textsOf } from '../../table/open.js';
 import { parsePeriod } from '../../table/time/settle.js';
 import { unusedSheetNotes } from '../../table/unused-sheets.js';
 import { plural } from '../../wording.js';
@@ -33,16 +33,20 @@ async function inspectFile(
 ): Promise<Inspection[]> {
   const asFeatures = (sheet?: string): Promise<Inspection> =>
     inspectFeatures(context, file, path, { ...options, sheet });
-  if (!file.format.table || /\.geoparquet$/i.test(file.name)) return [await asFeatures()];
+  if (!file.format.table) return [await asFeatures()];
   const canReopen = file.size !== undefined;
   const wanted = { spec: ANY_TABLE, map: {} };
   const texts = await textsOf(context, file, wanted, { ...options, onlyHeads: true });
+  // Text is known by its contents, whatever its name says.
+  const withFormat = (inspection: Inspection): Inspection =>
+    file.format.isText ? inspection : { ...inspection, format: `${file.format.name}: ${inspection.format}` };
   const found: Inspection[] = [];
   for (const text of texts) {
     const head = textOf(text.head).trim();
     const fit = head === '' ? undefined : bestFit(text, options);
-    if (canReopen && fit?.kind === FEATURES) found.push(await asFeatures(text.sheet));
-    else if (head !== '') found.push(inspectTable(path, text, fit, options));
+    const isLayer = text.holdsFeatures && !(fit && servesWithoutGeometry(fit.heading));
+    if (canReopen && (isLayer || fit?.kind === FEATURES)) found.push(await asFeatures(text.sheet));
+    else if (head !== '') found.push(withFormat(inspectTable(path, text, fit, options)));
   }
   if (found.length > 0) return found;
   throw inputError(`${file.name}: the file is empty: it has no rows. Check the export that made it.`);

@@ -23,7 +23,7 @@ and the command to try next. Only the start of the file is read.`,
     layout: option(type.text('name'), 'a known public layout, such as cologne', {
       offers: [...new Set(LAYOUTS)],
     }),
-    ...shared.LAYER,
+    ...shared.POINTS,
   }),
   examples: ['export.xlsx', 'taps.csv --encoding gbk'],
 });

@@ -133,6 +133,8 @@ export function inspectTable(
         .map(([role, column]) => `${prefix ? `${prefix}.` : ''}${role}=${column}`)
         .join(),
       layout: options.layout,
+      layer: options.layer,
+      'datum-shift': options.datumShift?.toString(),
       [prefix ? `${prefix}-encoding` : 'encoding']: options.encoding,
       decimal: Object.values(shape.roles).some(({ number }) => number) ? options.decimal : undefined,
       ...(takesTimes && timeFlags),

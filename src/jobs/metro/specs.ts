@@ -38,6 +38,7 @@ export const TRIPS = {
   ...shared.REPORT,
   ...group('Input', {
     ...shared.INPUT,
+    ...shared.POINTS,
     layout: option(type.choice('name', ['shenzhen', 'hangzhou', 'shanghai']), 'a known public layout'),
     ...shared.TIMES,
   }),
@@ -197,10 +198,7 @@ export const METRO_FLOWS = spec({
   options: {
     ...TRIPS,
     ...group('Cells', {
-      by: option(
-        type.choice('period', ['hour', 'day', 'weekday']),
-        'add a leading column',
-      ),
+      by: option(type.choice('period', ['hour', 'day', 'weekday']), 'add a leading column'),
       minCount: option(type.count(0), 'leave out cells with fewer trips, for publication', { default: 1 }),
     }),
   },

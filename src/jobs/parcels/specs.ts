@@ -41,17 +41,11 @@ const SEARCH = {
   unfinished: option(type.SWITCH, 'search an index even though a load into it has not ended'),
 };
 
-const DATUM_SHIFT = option(
-  type.numbers('parameters'),
-  'from a local datum to WGS 84 or CGCS2000: dx,dy,dz, dx,dy,dz,rx,ry,rz,scale or none',
-  { defaultText: 'the registered one' },
-);
-
 const LAYERS = group('Input', {
   ...shared.INPUT,
   ...shared.LAYER,
   crs: option(SYSTEM, "the parcels' coordinate system, such as EPSG:4549, if they name none"),
-  datumShift: DATUM_SHIFT,
+  datumShift: shared.DATUM_SHIFT,
 });
 
 export const AREAS = {
@@ -214,7 +208,7 @@ the store as a line of GeoJSON.`,
       patchCrs: option(SYSTEM, "the patches' coordinate system", {
         defaultText: 'their crs member, or WGS 84',
       }),
-      datumShift: DATUM_SHIFT,
+      datumShift: shared.DATUM_SHIFT,
       encoding: shared.INPUT.encoding,
     }),
   },

@@ -21,6 +21,7 @@ const MARGIN = type.refusing(
 
 const READS = group('Input', {
   ...shared.INPUT,
+  ...shared.POINTS,
   ...shared.NUMBERS,
   layout: option(type.choice('name', Object.keys(LAYOUTS)), 'a known public layout'),
   ...shared.PLANAR,
@@ -31,6 +32,7 @@ const READS = group('Input', {
 export const RULE = group('Conflicts', {
   cameras: option(type.TABLE, 'where the cameras stand: camera,lon,lat'),
   camerasEncoding: shared.OWN_ENCODING,
+  camerasLayer: shared.OWN_LAYER,
   minDistance: option(type.LENGTH, 'reads that are nearer never conflict', { default: '1km' }),
   clockSlack: option(type.DURATION, 'added to the time between two reads', { default: '30s' }),
   limit: option(type.positive(type.SPEED), 'the speed limit', { default: '120km/h' }),
@@ -244,6 +246,7 @@ export const GENERATE_PLATES = spec({
   options: {
     ...shared.TABLE_OUTPUT,
     ...shared.INPUT,
+    ...shared.POINTS,
     ...shared.PLANAR,
     ...group('City', {
       vehicles: option(type.count(1, 1_000_000), 'how many cars', { default: 2000 }),

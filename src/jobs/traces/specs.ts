@@ -15,6 +15,7 @@ const FIXES = {
   ...shared.POSITIONS_OUTPUT,
   ...group('Input', {
     ...shared.INPUT,
+    ...shared.POINTS,
     ...shared.NUMBERS,
     layout: option(type.choice('name', Object.keys(LAYOUTS)), 'a known public layout'),
     oneVehicle: option(type.SWITCH, 'a file with no vehicle column is one, however its rows look'),

@@ -75,6 +75,7 @@ export const readParquet: TableReader = async (context, input) => {
       folderColumns: input.folderColumns,
       content: { splits, ownRows: file.metadata.get(FORMAT_KEY) === '1' ? rows : undefined },
       estimatedSize: Math.ceil(rows * rowBytes),
+      holdsFeatures: file.metadata.has('geo') || file.columns.some(({ crs }) => crs !== undefined),
       zone: file.metadata.get(ZONE_KEY),
       ...{ head, newline: 0x0a, syntax: 'delimited', encoding: 'utf-8' },
       ...{ readableAgain: true, byRecord: true, hasCells: true },

@@ -102,6 +102,7 @@ export async function openSources(
       ...options,
       map,
       encoding: (prefix && options.withEncoding) || options.encoding,
+      ...(prefix && { layer: options.withLayer ?? options.layer, layerFlag: '--with-layer' }),
       wholeRows: options.emit !== 'pairs' || run.report !== undefined,
     });
     opened.push(await (prefix ? withOwnEncoding('--with-encoding', opening) : opening));

@@ -8,7 +8,7 @@ import { noPositions, notePosition, type PositionEvidence } from '../../../table
 import { type IdEvidence, whyNoId } from '../../../table/values/ids.js';
 import type { NumberColumn } from '../../../table/values/numbers.js';
 import { PieceReader, type ReadParams, type ReadResult, type TablePiece } from '../../../table/reader.js';
-import { type Cells, faultOf, isEmpty } from '../../../columns/rows.js';
+import { type Cells, faultOf, isGeometryFault, isEmpty } from '../../../columns/rows.js';
 import { foldText } from '../join/bigrams.js';
 import { ComparedColumn } from './compared-column.js';
 import { degreeAxesOf } from './degrees.js';
@@ -119,7 +119,7 @@ class RecordReader {
       else if (this.readValues(row)) this.addRecord(row);
       if (fault === 'repeated_header') continue;
       if (this.params.keeps === 'objects') this.keepObject(row, fault !== undefined);
-      else if (allCells.length > 0) this.keepWhole(row, fault !== undefined);
+      else if (allCells.length > 0) this.keepWhole(row, fault !== undefined && !isGeometryFault(fault));
       this.numbered++;
     }
     return true;

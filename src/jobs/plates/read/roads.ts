@@ -82,7 +82,13 @@ export async function readRoads(context: OpenContext, options: RoadOptions): Pro
   const cameraRows =
     options.cameras === undefined
       ? undefined
-      : await readSideFile(context, options.cameras, CAMERAS, options, options.camerasEncoding);
+      : await readSideFile(
+          context,
+          options.cameras,
+          CAMERAS,
+          { ...options, layer: options.camerasLayer ?? options.layer, layerFlag: '--cameras-layer' },
+          options.camerasEncoding,
+        );
   if (cameraRows?.length === 0)
     throw inputError('--cameras: the file lists no camera. Check the export that made it.');
   const { planar, positions } = cameraRows

@@ -1,8 +1,7 @@
 import type { SplitSource } from '../../engine/engine.js';
 import { bytesOf, openedPart } from '../../engine/splits.js';
 import { type CitytraceError, inputError } from '../../errors.js';
-import type { InputFile } from '../../io/files.js';
-import type { OpenContext, ReadOptions } from '../context.js';
+import type { ReadOptions } from '../context.js';
 import { featuresIn } from './decoder.js';
 import type { Layer, SourceFeature, Value } from './layer.js';
 
@@ -28,12 +27,6 @@ export interface VectorSource extends Layer, Omit<SplitSource<unknown>, 'plan'> 
   /** The values of the last fields, which come from the names of folders and are in no record. */
   readonly folderValues?: readonly Value[];
 }
-
-export type Reader = (
-  context: OpenContext,
-  file: InputFile,
-  options: VectorOptions,
-) => Promise<VectorSource[]>;
 
 export const damaged = (name: string, format: string): CitytraceError =>
   inputError(`${name}: the ${format} is truncated or damaged. Copy or export it again.`);

@@ -3,7 +3,8 @@ import type { Split } from '../../engine/engine.js';
 import type { Crs } from '../../geo/crs-plain.js';
 import { crsOf, crsOfCode } from '../../geo/crs.js';
 import { seekable } from '../../io/spool.js';
-import { damaged, type Reader } from '../features/source.js';
+import { damaged } from '../features/source.js';
+import type { LayerReader } from '../format.js';
 import { FileWindow } from '../features/window.js';
 import { type FeatureRange, NUMBERS, opener } from './decode.js';
 import { COLUMN, CRS, DEFAULT_NODE_SIZE, HEADER, MAGIC } from './schema.js';
@@ -28,7 +29,7 @@ function systemOf(crs: Table | undefined): Crs | undefined {
   return crs.text(CRS.wkt) ? crsOf(crs.text(CRS.wkt)) : undefined;
 }
 
-export const readFlatGeobuf: Reader = async (context, input) => {
+export const readFlatGeobuf: LayerReader = async (context, input) => {
   const { name } = input;
   const file = new FileWindow(await seekable(context, input), name, FORMAT);
   try {

@@ -10,7 +10,8 @@ import { boundedBy, mostExpanded } from '../../io/expansion.js';
 import { seekable } from '../../io/spool.js';
 import type { Field, Value } from '../features/layer.js';
 import { chunksOfRows, type GeometryCell, type Row, splitsOfRecords } from '../features/records.js';
-import { chooseLayer, damaged, type Reader } from '../features/source.js';
+import { chooseLayer, damaged } from '../features/source.js';
+import type { LayerReader } from '../format.js';
 import { sqlite, sqlName } from './sqlite.js';
 
 const ENVELOPE_BYTES = [0, 32, 48, 48, 64];
@@ -82,7 +83,7 @@ async function* recordsOf(name: string, path: string, select: string, fields: re
   }
 }
 
-export const readGeoPackage: Reader = async (context, file, options) => {
+export const readGeoPackage: LayerReader = async (context, file, options) => {
   const [path, copy] = [await seekable(context, file), context.temp.newFile('.gpkg')];
   let database: Database | undefined;
   try {

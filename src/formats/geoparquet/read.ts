@@ -7,7 +7,7 @@ import { TYPE_NAMES } from '../../geo/geometry.js';
 import { seekable } from '../../io/spool.js';
 import { listSome, printable } from '../../wording.js';
 import { type Field, GEOMETRY_NAMES } from '../features/layer.js';
-import type { Reader } from '../features/source.js';
+import type { LayerReader } from '../format.js';
 import { type ParquetFile, readFooter } from '../parquet/read/footer.js';
 import { damaged } from '../parquet/read/page-header.js';
 import { type Column, isFlat, type Kind } from '../parquet/read/schema.js';
@@ -54,7 +54,7 @@ const TYPES: Partial<Record<Kind, Field['type']>> = {
 
 const kindOf = (column: Column): Kind | undefined => (isFlat(column) ? column.leaves.at(0)?.kind : undefined);
 
-export const readGeoParquet: Reader = async (context, input, { map }) => {
+export const readGeoParquet: LayerReader = async (context, input, { map }) => {
   const { name } = input;
   const isShared = context.remote !== undefined && input.size !== undefined;
   const file = readFooter(name, await (isShared ? withSchemaOf : seekable)(context, input));

@@ -5,7 +5,8 @@ import { encodingNamed } from '../../io/encoding.js';
 import { isRemote } from '../../io/remote.js';
 import { seekable } from '../../io/spool.js';
 import { crsBeside, sidecarsOf } from '../features/sidecars.js';
-import { damaged, type Reader, type VectorOptions, type VectorSource } from '../features/source.js';
+import { damaged, type VectorOptions, type VectorSource } from '../features/source.js';
+import type { LayerReader } from '../format.js';
 import { FileWindow } from '../features/window.js';
 import { encodingOfCpg } from './code-pages.js';
 import { opener, type ShapeRange } from './decode.js';
@@ -79,7 +80,7 @@ export function openShapefile(
   };
 }
 
-export const readShapefile: Reader = async (context, file, options) => {
+export const readShapefile: LayerReader = async (context, file, options) => {
   if (isRemote(file.name) && !file.neighbours)
     throw inputError(
       `${file.name}: a Shapefile on a cluster must be one file. Zip it with its other parts, or use GeoParquet.`,

@@ -15,8 +15,12 @@ const commentOf = (option) =>
     .replace(/@\w+/g, '`$&`');
 
 /** The first argument of `Option<Given, Value, Presence>`. */
-const givenIn = (node) =>
-  node.typeArguments.length === 1 ? givenIn(node.typeArguments[0]) : node.typeArguments[0].getText();
+function givenIn(node, name) {
+  if (!node.typeArguments)
+    throw new Error(`Declare the option "${name}" with option(), and not as an object.`);
+  const [first, second] = node.typeArguments;
+  return second ? first.getText() : givenIn(first, name);
+}
 
 function membersOf(source, name, { options }) {
   const declared = source.statements
@@ -25,7 +29,7 @@ function membersOf(source, name, { options }) {
   const types = new Map(declared.type.typeArguments[0].members.map(({ name, type }) => [name.text, type]));
   return Object.entries(options).flatMap(([name, option]) => [
     `/** ${commentOf(option)} */`,
-    `${name}${option.required ? '' : '?'}: ${givenIn(types.get(name))};`,
+    `${name}${option.required ? '' : '?'}: ${givenIn(types.get(name), name)};`,
   ]);
 }
 

@@ -124,7 +124,7 @@ const TEMP = option(type.FOLDER, 'where to spill', { defaultText: "the system's 
 /** What every command that gives a summary takes. */
 export const SUMMARY = group('Output', {
   ...CONTROL,
-  temp: { ...TEMP, libraryOnly: true },
+  temp: option(TEMP, TEMP.help, { libraryOnly: true }),
   summary: option(type.OUTPUT_FILE, 'at the end, write the counts, times and options as JSON'),
   rawText: option(type.SWITCH, "put no ' before text that a spreadsheet would run, and take none off"),
 });

@@ -271,11 +271,13 @@ export function binaryFormatOf(head: Buffer): Format | undefined {
 /** Text that is passed on as it arrives, for the commands that follow lines. */
 export async function* streamedText(file: InputFile): Chunks {
   const { name } = file;
-  const { head, chunks, close } = await peek(namingErrors(name, file.read()), 4);
-  const format = binaryFormatOf(head);
-  if (!format) return yield* chunks;
-  if (format.expand) return yield* expanded({ name, read: () => chunks }, format);
-  await close();
+  const start = await peek(namingErrors(name, file.read()), 4);
+  const format = binaryFormatOf(start.head);
+  if (!format || format.expand) {
+    yield* format ? expanded({ name, read: () => start.chunks }, format) : start.chunks;
+    return;
+  }
+  await start.close();
   if (format.remedy) throw notRead(name, format);
   const what = format.isArchive ? 'a workbook or a zip archive' : `a file in the ${format.name} format`;
   throw inputError(

@@ -91,7 +91,7 @@ function folderWith(files) {
 
 async function expectFullDisk(args, folder, temp, blocks) {
   const { end, said } = await start(args, folder, temp, blocks).ended;
-  expect(said).toMatch(/^.*(ree some space|has room).*\n$/);
+  expect(said).toMatch(/^.*(ree some space|ha(s|ve) room).*\n$/);
   expect(end).toBe(1);
 }
 
@@ -253,10 +253,10 @@ it('ends on a second Ctrl-C, when it waits for a pipe that nothing reads', async
   expect(readdirSync(folder)).toEqual([]);
 });
 
-it.runIf(existsSync('/dev/full'))('names a full disk that DuckDB meets', async () => {
+it.runIf(existsSync('/dev/full'))('names a full disk that a Parquet file meets', async () => {
   const output = newPath('a.parquet');
   symlinkSync('/dev/full', output);
-  await expect(generateParcels({ parcels: 1500, output })).rejects.toThrow(/The disk is full/);
+  await expect(generateParcels({ parcels: 1500, output })).rejects.toThrow(/a\.parquet: the disk is full/);
 });
 
 it('leaves alone what a run on another machine has in the temporary folder', async () => {
@@ -272,13 +272,12 @@ it('leaves alone what a run on another machine has in the temporary folder', asy
 });
 
 it('has a case here for every command', () => {
-  const commandsOf = (...path) =>
-    [
-      ...(citytrace([...path, '--help']).stdout.split('\nCommands:')[1] ?? '')
-        .split('\n\n')[0]
-        .matchAll(/^ {2}(?!help)(\w+)( \[options\])?/gm),
-    ].flatMap(([, name, isLast]) => (isLast ? [[...path, name].join(' ')] : commandsOf(...path, name)));
-  // `inspect` writes no file. `plates feed` needs Kafka, so its case is with the stream's tests.
-  const others = ['inspect', 'plates feed', 'demo', 'plates topology'];
-  expect(commandsOf().sort()).toEqual([...Object.keys(JOBS), ...Object.keys(WATCHERS), ...others].sort());
+  const namesIn = (...path) =>
+    (citytrace([...path, '--help']).stdout.split('\nCommands:')[1] ?? '')
+      .split('\n\n')[0]
+      .match(/(?<=^ {2})(?!help)\w+/gm);
+  const commands = namesIn().flatMap((group) => namesIn(group)?.map((name) => `${group} ${name}`) ?? group);
+  // The first two write no file. `plates feed` needs Kafka, so its case is with the stream's tests.
+  const others = ['inspect', 'completion', 'plates feed', 'demo', 'plates topology'];
+  expect(commands.sort()).toEqual([...Object.keys(JOBS), ...Object.keys(WATCHERS), ...others].sort());
 });

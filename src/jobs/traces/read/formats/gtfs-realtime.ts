@@ -53,7 +53,7 @@ function readMessage(reader: PbfReader, schema: Schema, fields: Fields = {}): Fi
       const [name, kind] = field as [string, keyof typeof KINDS];
       if (reader.type !== KINDS[kind][0]) throw new Error(`its ${name} is of the wrong type`);
       fields[name] = KINDS[kind][1](reader);
-    } else if (field) readMessage(reader, field as Schema, fields);
+    } else if (field) readMessage(reader, field, fields);
   }
   if (reader.pos !== end) throw new Error('a field is cut off');
   return fields;

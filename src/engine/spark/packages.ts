@@ -3,7 +3,15 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 
 /** The libraries that kernels import. */
-const OF_KERNELS = ['flatbush', 'geographiclib-geodesic', 'geos-wasm', 'iconv-lite', 'robust-predicates'];
+const OF_KERNELS = [
+  'flatbush',
+  'fzstd',
+  'geographiclib-geodesic',
+  'geos-wasm',
+  'iconv-lite',
+  'robust-predicates',
+  'zstddec',
+];
 
 /** The folder of each package that executors need, those libraries' own dependencies included. */
 export function packagesOfKernels(root: string): Record<string, string> {

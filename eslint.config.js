@@ -46,7 +46,7 @@ export default tseslint.config(
     },
   },
   {
-    files: ['assembly/*.ts'],
+    files: ['assembly/**/*.ts'],
     extends: [tseslint.configs.recommended],
     // AssemblyScript has 64-bit integers.
     rules: { 'no-loss-of-precision': 'off' },

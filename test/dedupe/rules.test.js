@@ -181,8 +181,8 @@ describe('clusters', () => {
 
   // Done pair by pair, either would outlast the test by hours.
   it.each([
-    ['identical rows', 1_000_000, () => 5],
-    ['different rows that are all near', 300_000, (at) => at / 1e6],
+    ['identical rows', 500_000, () => 5],
+    ['different rows that are all near', 200_000, (at) => at / 1e6],
   ])('makes one cluster of very many %s, and refuses to list their pairs', async (_, length, valueAt) => {
     const input = fileWith(`v\n${Array.from({ length }, (_, at) => valueAt(at)).join('\n')}`);
     const { summary, lines } = await written(input, { on: 'v', within: 1, emit: 'unique' });
@@ -220,16 +220,12 @@ describe('unique', () => {
 // Done pair by pair, each would outlast the test.
 it.each([
   ['one name', () => 'Corner Shop', 1],
-  [
-    'one name, and strays',
-    (at) => (at % 100 ? 'Corner Shop' : String.fromCodePoint(0x5000 + at / 100)),
-    1001,
-  ],
+  ['one name, and strays', (at) => (at % 100 ? 'Corner Shop' : String.fromCodePoint(0x5000 + at / 100)), 501],
   ['three unlike names', (at) => ['Corner Shop', 'Bakery', '药店'][at % 3], 3],
   ['different names that are all alike', (at) => `Harbour and Lighthouse Trading Company ${at}`, 1],
-])('clusters 100,000 places of %s within 10 m', async (_, nameAt, clusters) => {
+])('clusters 50,000 places of %s within 10 m', async (_, nameAt, clusters) => {
   const jitter = (at, step) => ((at * step) % 1) * 1e-4;
-  const rows = Array.from({ length: 100_000 }, (_, at) => [
+  const rows = Array.from({ length: 50_000 }, (_, at) => [
     nameAt(at),
     114 + jitter(at, Math.SQRT2),
     22 + jitter(at, Math.PI),

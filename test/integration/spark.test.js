@@ -2,6 +2,7 @@ import { chmodSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { gzipSync } from 'node:zlib';
+import { DuckDBInstance } from '@duckdb/node-api';
 import {
   dedupe,
   generateMetro,
@@ -98,13 +99,29 @@ describe('gives the bytes and the account of the local engine', () => {
 
   it.each([
     ['together', { impute: true }],
-    ['slots', { threshold: 0.3 }],
     ['routine', { minShared: 8 }],
   ])('on dirty taps with --match %s %j', async (match, options) => {
     await expectSame((run) => metroSimilar(taps, { match, ...options, ...run }), {
       ...inOneJava,
       sideFiles: ['groups'],
     });
+  });
+
+  it('on Parquet, with --match slots', async () => {
+    const parquet = newPath('taps.parquet');
+    const database = await (await DuckDBInstance.create()).connect();
+    await database.run(
+      `COPY (SELECT * REPLACE (try_cast(time AS TIMESTAMP) AS time) FROM read_csv('${taps}', all_varchar = true)) ` +
+        `TO '${parquet}' (COMPRESSION zstd, ROW_GROUP_SIZE 10000)`,
+    );
+    await expectSame((run) => metroSimilar(parquet, { match: 'slots', threshold: 0.3, ...run }), inOneJava);
+  });
+
+  it('on a layer of points', async () => {
+    const [fixes, layer] = [newPath('fixes.csv'), newPath('fixes.fgb')];
+    await generateTraces({ vehicles: 30, output: fixes });
+    await tracesConvert(fixes, { output: layer });
+    await expectSame((run) => tracesConvert(layer, run), inOneJava);
   });
 
   it.each([

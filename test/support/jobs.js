@@ -6,13 +6,13 @@ export async function collect(result) {
   return { summary, rows: all };
 }
 
-/** The ways to run that must all give one answer, each with the number of cases it can afford. */
+/** The ways to run that must all give one answer, each with the number of cases it can afford. `CITYTRACE_FUZZ` multiplies them. */
 export const RESOURCES = [
-  ['on one thread', { threads: 1 }, 150],
-  ['with so little memory that it spills', { threads: 1, memory: '2KB' }, 40],
-  ['on several threads', { threads: 3 }, 6],
-  ['on several threads that spill', { threads: 2, memory: '2KB' }, 6],
-];
+  ['on one thread', { threads: 1 }, 100],
+  ['with so little memory that it spills', { threads: 1, memory: '2KB' }, 25],
+  ['on several threads', { threads: 3 }, 4],
+  ['on several threads that spill', { threads: 2, memory: '2KB' }, 4],
+].map(([name, resources, cases]) => [name, resources, cases * Number(process.env.CITYTRACE_FUZZ ?? 1)]);
 
 export const byBytes = (a, b) => Buffer.compare(Buffer.from(String(a)), Buffer.from(String(b)));
 

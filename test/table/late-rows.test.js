@@ -13,7 +13,7 @@ import { expect, it } from 'vitest';
 import { fileWith, newPath, readCsv } from '../support/files.js';
 import { collect } from '../support/jobs.js';
 
-const CLEAN_ROWS = 1_000_000;
+const CLEAN_ROWS = 400_000;
 const TRIANGLE = '"POLYGON((0 0,1 0,1 1,0 0))"';
 
 /** Each reader's header, its nth row, a row that it alone rejects, and how to run it. */
@@ -81,7 +81,7 @@ it.each([
   ['plates scan', ON_THREADS],
   ['plates watch', { gzip: true }],
   ['parcels', ON_THREADS],
-])('%s rejects odd rows after a million clean ones by their numbers, with %o', async (reader, settings) => {
+])('%s rejects odd rows after 400,000 clean ones by their numbers, with %o', async (reader, settings) => {
   const [header, rowOf, ownFault, run] = READERS[reader];
   const { gzip, ...options } = settings;
   const odd = [

@@ -96,7 +96,7 @@ export function nestedText(value: Nested): string {
     return `{${[...value].map((entry) => entry.map(nestedText).join('=')).join(', ')}}`;
   if (typeof value === 'object')
     return `{${Object.entries(value)
-      .map(([name, field]) => `${quoted(name)}: ${nestedText(field as Nested)}`)
+      .map(([name, field]) => `${quoted(name)}: ${nestedText(field)}`)
       .join(', ')}}`;
   return /^$|^\s|\s$|^null$|["'(),:=[\]{}]/i.test(String(value)) ? quoted(String(value)) : String(value);
 }

@@ -71,8 +71,10 @@ function* slicesOf(
     file.columns[at].leaves.map(({ number }) => chunkOf(file, group, number)),
   );
   const rows = Number(group.num_rows);
-  if (rows < 1.5 * most || !columns.every((at) => isFlat(file.columns[at])))
-    return yield { rows, leaves: chunks.map(({ range, codec }) => ({ ranges: [range], skip: 0, codec })) };
+  if (rows < 1.5 * most || !columns.every((at) => isFlat(file.columns[at]))) {
+    yield { rows, leaves: chunks.map(({ range, codec }) => ({ ranges: [range], skip: 0, codec })) };
+    return;
+  }
   const finders = chunks.map((chunk) => pageFinder(file, chunk));
   const step = Math.ceil(rows / Math.ceil(rows / most));
   for (let from = 0; from < rows; from += step) {

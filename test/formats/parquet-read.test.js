@@ -3,6 +3,7 @@ import { DuckDBInstance } from '@duckdb/node-api';
 import { dedupe, metroTrips, tracesConvert } from 'citytrace';
 import fc from 'fast-check';
 import { beforeAll, expect, it } from 'vitest';
+import { columnsOf } from '../../src/formats/parquet/read/schema.js';
 import { fileWith, newPath, readText } from '../support/files.js';
 import { collect } from '../support/jobs.js';
 
@@ -171,6 +172,23 @@ it('passes over empty rows, a title and repeated headers, as in the table that i
     expect(trips).toMatchObject([{ card: '17', origin: 'X', destination: 'Y' }]);
     expect(summary.rejected).toEqual(rejected);
   }
+});
+
+it('keeps the zone of a time of day, unless Arrow has only claimed one', async () => {
+  const [file] = await bothFiles(
+    `SELECT 17 AS card, DATE '2024-03-01' AS date, clock::TIMETZ AS time, station, type
+     FROM (VALUES ('09:00:00+08', 'X', 'in'), ('09:10:00+08', 'Y', 'out')) AS rows(clock, station, type)`,
+  );
+  const output = newPath('trips.csv');
+  await metroTrips(file, { timezone: '+08:00', output });
+  expect(readText(output)).toContain('2024-03-01T09:00:00+08:00,2024-03-01T09:10:00+08:00');
+
+  const element = { type: 'INT64', logical_type: { type: 'TIME', unit: 'MICROS', isAdjustedToUTC: true } };
+  const [{ leaves }] = columnsOf(
+    { children: [{ element, children: [] }] },
+    'parquet-cpp-arrow version 15.0.0',
+  );
+  expect(leaves[0].kind).toBe('clock');
 });
 
 it('reads a file with a changed byte, or says what is wrong with it', async () => {

@@ -37,7 +37,7 @@ export function readFooter(name: string, path: string): ParquetFile {
       name,
       path,
       size,
-      columns: columnsOf(parquetSchema(footer)),
+      columns: columnsOf(parquetSchema(footer), footer.created_by),
       groups: footer.row_groups.filter((group) => group.num_rows > 0),
       metadata: new Map(footer.key_value_metadata?.map(({ key, value }) => [key, value])),
     };

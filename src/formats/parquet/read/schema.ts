@@ -10,6 +10,7 @@ export type Kind =
   | 'boolean'
   | 'date'
   | 'clock'
+  | 'utcClock'
   | 'time'
   | 'instant'
   | 'uuid';
@@ -46,7 +47,7 @@ export const isFlat = ({ children, isRepeated }: Column): boolean => children.le
 const WIDTHS = { BOOLEAN: 4, INT32: 4, INT64: 8, INT96: 12, FLOAT: 4, DOUBLE: 8, BYTE_ARRAY: 0 };
 const PLACES: Record<string, number> = { MILLIS: 3, MICROS: 6, NANOS: 9 };
 
-function meaningOf(element: SchemaElement): Pick<Leaf, 'kind' | 'scale'> {
+function meaningOf(element: SchemaElement, isFromArrow: boolean): Pick<Leaf, 'kind' | 'scale'> {
   const { type, converted_type: old = '', logical_type: logical } = element;
   const [name, oldUnit] = [logical?.type ?? old.split('_')[0], old.split('_')[1]];
   const places = PLACES[logical && 'unit' in logical ? logical.unit : oldUnit];
@@ -58,7 +59,12 @@ function meaningOf(element: SchemaElement): Pick<Leaf, 'kind' | 'scale'> {
       kind: logical?.type === 'TIMESTAMP' && logical.isAdjustedToUTC ? 'instant' : 'time',
       scale: places,
     };
-  if (name === 'TIME') return { kind: 'clock', scale: places };
+  // Arrow's times of day have no zone, though it has long marked them all as in UTC.
+  if (name === 'TIME')
+    return {
+      kind: logical?.type === 'TIME' && logical.isAdjustedToUTC && !isFromArrow ? 'utcClock' : 'clock',
+      scale: places,
+    };
   if (name === 'DECIMAL')
     return { kind: 'decimal', scale: logical?.type === 'DECIMAL' ? logical.scale : (element.scale ?? 0) };
   if (name === 'DATE') return plain('date');
@@ -69,7 +75,7 @@ function meaningOf(element: SchemaElement): Pick<Leaf, 'kind' | 'scale'> {
   return plain(['STRING', 'UTF8', 'ENUM', 'JSON'].includes(name) ? 'text' : 'binary');
 }
 
-export function columnsOf(root: SchemaTree): Column[] {
+export function columnsOf(root: SchemaTree, writer = ''): Column[] {
   let leafCount = 0;
   function describe(
     { element, children: trees }: SchemaTree,
@@ -92,7 +98,7 @@ export function columnsOf(root: SchemaTree): Column[] {
       type,
       width: type === 'FIXED_LEN_BYTE_ARRAY' ? element.type_length! : WIDTHS[type],
       isUnsigned: logical?.type === 'INTEGER' ? !logical.isSigned : old?.startsWith('UINT') === true,
-      ...meaningOf(element),
+      ...meaningOf(element, /arrow|parquet-cpp/i.test(writer)),
       ...levels,
     };
     const isGeometry = logical?.type === 'GEOMETRY' || logical?.type === 'GEOGRAPHY';

@@ -35,6 +35,7 @@ function timeText({ kind, scale }: Leaf, count: number | bigint, day = 0): strin
   const seconds =
     typeof count === 'bigint' ? Number((count - BigInt(fraction)) / BigInt(unit)) : (count - fraction) / unit;
   if (kind === 'clock') return clockText(seconds, fraction, scale);
+  if (kind === 'utcClock') return `${clockText(seconds, fraction, scale)}+00`;
   const days = Math.floor(seconds / 86_400);
   return `${dateText(day + days)} ${clockText(seconds - 86_400 * days, fraction, scale)}${kind === 'instant' ? '+00' : ''}`;
 }

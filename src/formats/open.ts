@@ -23,6 +23,8 @@ export interface Asked extends VectorOptions {
   readonly wanted: Signs['wanted'];
   /** Judges the names in a folder or an archive. */
   readonly isData?: (name: string) => boolean;
+  /** Any table beside a zipped Shapefile might be the one that is meant. */
+  readonly takesAnyTable?: boolean;
 }
 
 /** An archive can hold itself. */
@@ -150,11 +152,20 @@ function chosenMembers(
 ): InputFile[] {
   const inside = ({ name }: InputFile): string => name.slice(archive.length + 1);
   const shown = members.filter((member) => !NOT_DATA.test(inside(member)));
+  const data = shown.filter((member) => !PAPERWORK.test(inside(member)));
   const layers = shown.filter(({ name }) => formatNamed(name)?.parts);
   if (!isEmpty(layers)) {
     const stems = layers.map((layer) => inside(layer).replace(/\.\w+$/, ''));
     const short = stems.map((stem) => basename(stem));
     const names = new Set(short).size === short.length ? short : stems;
+    const table = dataAmong(data, asked).find(
+      ({ name }) =>
+        !layers.some((layer) => layer.name === name) && !/(\.txt|\/[^./]*)$/i.test(name) && formatNamed(name),
+    );
+    if (table && asked.takesAnyTable && asked.layer === undefined)
+      throw inputError(
+        `${archive}: it holds a Shapefile and other data. Name what is meant, such as ${table.name} or ${layers[0].name}.`,
+      );
     return [layers[names.indexOf(chooseLayer(archive, names, asked))]];
   }
   if (isEmpty(shown))
@@ -162,7 +173,6 @@ function chosenMembers(
       `${archive}: the archive holds no table and no Shapefile. Check that it is the right file.`,
     );
   const papers = shown.filter((member) => PAPERWORK.test(inside(member)));
-  const data = shown.filter((member) => !PAPERWORK.test(inside(member)));
   if (isEmpty(data)) return shown;
   if (!isEmpty(papers)) context.notes.push(`Passed over ${listSome(papers.map(inside), 5)} in ${archive}.`);
   return dataAmong(data, asked);
@@ -225,13 +235,10 @@ export async function* unpacked(
     yield* unpacked(context, inner, asked, depth + 1);
   } else if (format.isArchive) {
     const { picked } = given;
-    const meant = new Set(picked?.flatMap((path) => membersAt(path, members)) ?? members);
-    for (const member of chosenMembers(
-      context,
-      name,
-      members.filter((one) => meant.has(one)),
-      asked,
-    )) {
+    // Each path is chosen from by itself, so that a Shapefile does not displace a table that was named.
+    const groups = picked?.map((path) => membersAt(path, members)) ?? [members];
+    const meant = new Set(groups.flatMap((group) => chosenMembers(context, name, group, asked)));
+    for (const member of members.filter((one) => meant.has(one))) {
       const further = picked?.filter((path) => path.startsWith(`${member.name}/`));
       yield* unpacked(
         context,

@@ -1,6 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { utf8 } from '../columns/bytes.js';
 import { lineTooLong, MAX_LINE_BYTES, type TextSource } from '../engine/engine.js';
+import type { Crs } from '../geo/crs-plain.js';
 import type { Chunks } from '../io/chunks.js';
 import type { InputFile } from '../io/files.js';
 import type { FolderColumns } from '../io/partitions.js';
@@ -34,6 +35,8 @@ export interface Text extends Pick<TextSource<unknown>, 'name' | 'gzipFile' | 'e
   readonly zone?: string;
   /** Likewise its coordinate system. */
   readonly crs?: string;
+  /** Of a layer whose positions stay in metres, their grid. */
+  readonly grid?: Crs;
   /** The sheet of a workbook that it was made from. Each row of that is a record. */
   readonly sheet?: string;
   /** The sheet had split its rows into cells, so only commas part them. */

@@ -55,6 +55,15 @@ export async function textsOf(
   return [{ ...(await pointTable(layer, options, context.notes)), folderColumns }];
 }
 
+/** The metres of two grids cannot be compared. */
+async function checkGrid(first: Text, text: Text): Promise<void> {
+  const { isSameCrs } = await import('../geo/crs.js');
+  if (!isSameCrs(first.grid!, text.grid!))
+    throw inputError(
+      `${text.name}: it is on another grid than ${first.name}. Bring them to one coordinate system, or leave out any --planar.`,
+    );
+}
+
 /** Finds out how each file of an input is to be read, and fails early on those that cannot be. */
 export async function openTable(
   context: OpenContext,
@@ -77,12 +86,14 @@ export async function openTable(
   const asked = {
     ...options,
     wanted: 'table',
+    takesAnyTable: true,
     isData: (name: string) => !spec.passOver?.test(name),
   } as const;
   const files = await findInputs(context, paths, asked);
   const sources: Source[] = [];
   const empty: string[] = [];
   const plans = new PlanCache();
+  let onGrid: Text | undefined;
   for (const file of files) {
     context.signal?.throwIfAborted();
     const alike = plans.find(file);
@@ -92,6 +103,7 @@ export async function openTable(
     }
     for await (const found of unpacked(context, file, asked)) {
       for (const text of await textsOf(context, found, wanted, options)) {
+        if (text.grid) await checkGrid((onGrid ??= text), text);
         const source = planText(text, wanted, options);
         if (source) sources.push(source);
         else empty.push(text.name);

@@ -6,7 +6,7 @@ import { describe, expect, it } from 'vitest';
 import { streamedText } from '../../src/formats/open.js';
 import { zipOf } from '../../src/io/archives/zip.js';
 import { zstdDecompressor } from '../../src/io/archives/zstd.js';
-import { fileWith } from '../support/files.js';
+import { fileWith, newPath } from '../support/files.js';
 import { collect } from '../support/jobs.js';
 import { workbookWith } from '../table/workbooks.js';
 
@@ -65,6 +65,29 @@ describe('a zip archive', async () => {
   it('names a path that it lacks, and shows its members one by one', async () => {
     await expect(vehiclesIn(`${archive}/none.csv`)).rejects.toThrow(/none.csv: the archive has no such file/);
     expect((await inspect(archive))[0].next).toContain('all.zip/data/1.csv');
+  });
+
+  it('names a compression that is not read, and does not call it damage', async () => {
+    const bytes = await zipped({ 'a.csv': fixes('a') });
+    bytes.writeUInt16LE(9, bytes.indexOf('PK\x01\x02') + 10);
+    await expect(vehiclesIn(fileWith(bytes, 'a.zip'))).rejects.toThrow(
+      /Deflate64, which is not read. Unpack/,
+    );
+  });
+
+  it('drops no table for a Shapefile beside it', async () => {
+    const output = newPath('a.shp');
+    await tracesConvert(fileWith(fixes('a')), { output });
+    const parts = ['shp', 'shx', 'dbf', 'prj'].map((end) => [
+      `a.${end}`,
+      readFileSync(output.replace(/shp$/, end)),
+    ]);
+    const layer = { ...Object.fromEntries(parts), 'notes.txt': 'Hello', 'a.xml': '<a/>' };
+    expect(await vehiclesIn(fileWith(await zipped(layer), 'a.zip'))).toEqual(['a']);
+    const both = fileWith(await zipped({ ...layer, 'b.csv': fixes('b') }), 'a.zip');
+    await expect(vehiclesIn(both)).rejects.toThrow(/a Shapefile and other data.*b\.csv or .*a\.shp/);
+    expect(await vehiclesIn([`${both}/a.shp`])).toEqual(['a']);
+    expect(await vehiclesIn([`${both}/a.shp`, `${both}/b.csv`])).toEqual(['a', 'b']);
   });
 
   it('has columns from its folders, and names in GBK', async () => {

@@ -1,5 +1,8 @@
+import { readFileSync } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
 import { dedupe, inspect, metroTrips, platesScan, tracesConvert } from 'citytrace';
 import { expect, it } from 'vitest';
+import { zipOf } from '../../src/io/archives/zip.js';
 import { fileWith, newPath, readCsv } from '../support/files.js';
 import { collect } from '../support/jobs.js';
 
@@ -135,6 +138,48 @@ it('takes cameras and stations from layers', async () => {
   expect(await rowsOf(metroTrips(taps, { stations }))).toMatchObject([
     { origin: 'Alder', destination: 'Birch' },
   ]);
+});
+
+it('does not mix the metres of two grids', async () => {
+  const inZone = (code) => layer([[{ vehicle: 'a', time }, point(500_000, 5_000_000)]], `EPSG:${code}`);
+  expect(await rowsOf(tracesConvert([inZone(32632), inZone(32632)], { planar: true }))).toHaveLength(2);
+  expect(await rowsOf(tracesConvert([inZone(32632), inZone(32633)]))).toMatchObject([
+    { lon: 9 },
+    { lon: 15 },
+  ]);
+  await expect(tracesConvert([inZone(32632), inZone(32633)], { planar: true })).rejects.toThrow(
+    /another grid/,
+  );
+});
+
+it('chooses the layer of a second input by its own flag', async () => {
+  const members = {};
+  for (const [name, lon] of Object.entries({ west: 114, east: 115 })) {
+    const output = newPath('a.shp');
+    await tracesConvert(fileWith(`vehicle,time,lon,lat\nA,${time},114,22\nB,${time},${lon},22\n`), {
+      output,
+    });
+    for (const end of ['shp', 'shx', 'dbf', 'prj'])
+      members[`${name}.${end}`] = [readFileSync(output.replace(/shp$/, end))];
+  }
+  const city = fileWith(await buffer(zipOf(members)), 'city.zip');
+  const pairs = (withLayer) =>
+    rowsOf(dedupe(city, { layer: 'east', with: city, withLayer, within: '5m', id: 'vehicle' }));
+  expect(await pairs('west')).toMatchObject([
+    { a: 'A', b: 'A' },
+    { a: 'A', b: 'B' },
+  ]);
+  expect(await pairs(undefined)).toMatchObject([
+    { a: 'A', b: 'A' },
+    { a: 'B', b: 'B' },
+  ]);
+
+  const reads = fileWith('plate,time,camera\n粤B12345,2024-03-01 08:00,A\n粤B12345,2024-03-01 08:01,B\n');
+  const scan = (camerasLayer) =>
+    platesScan(reads, { cameras: city, camerasLayer, map: { 'cameras.camera': 'vehicle' } });
+  expect(await rowsOf(scan('east'))).toHaveLength(1);
+  expect(await rowsOf(scan('west'))).toHaveLength(0);
+  await expect(scan(undefined)).rejects.toThrow(/--cameras-layer: east, west/);
 });
 
 it('is inspected as the table that it stands for', async () => {

@@ -12,6 +12,15 @@ import { readAt } from '../read-at.js';
 const MAX_ENTRIES = 100_000;
 const LOCAL_HEADER_BYTES = 30;
 const CHUNK_BYTES = 2 ** 16;
+/** Windows packs large files with Deflate64, and 7-Zip offers the rest. */
+const OTHER_METHODS: Record<number, string | undefined> = {
+  9: 'Deflate64',
+  12: 'bzip2',
+  14: 'LZMA',
+  93: 'zstd',
+  95: 'xz',
+  98: 'PPMd',
+};
 
 export interface ZipEntry {
   readonly name: string;
@@ -112,6 +121,11 @@ export async function openZip(
     })
     .catch((error) => Promise.reject(broken(name, error)));
   async function* read(entry: Entry): Chunks {
+    const method = OTHER_METHODS[entry.compressionMethod];
+    if (method)
+      throw inputError(
+        `${name}: the archive is compressed with ${method}, which is not read. Unpack it first.`,
+      );
     try {
       yield* checked(await zip.openReadStreamPromise(entry), entry.crc32);
     } catch (error) {

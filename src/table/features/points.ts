@@ -107,6 +107,7 @@ export async function pointTable(
   return {
     name: source.name,
     content: { splits },
+    grid: placing.scale === undefined ? undefined : source.crs,
     estimatedSize: source.estimatedSize,
     ...{ head: head.take(), newline: 0x0a, syntax: 'delimited', encoding: 'utf-8' },
     ...{ readableAgain: true, byRecord: true, hasCells: true },

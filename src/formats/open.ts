@@ -143,6 +143,13 @@ function membersAt(path: string, members: readonly InputFile[]): InputFile[] {
   return found;
 }
 
+/** Its name is that of data in another format. Beside a Shapefile, plain text is only notes. */
+export const rivalsShapefile = ({ name }: InputFile): boolean =>
+  !/(\.txt|\/[^./]*)$/i.test(name) &&
+  !PAPERWORK.test(name) &&
+  formatNamed(name) !== undefined &&
+  !formatNamed(name)?.parts;
+
 /** What an archive stands for: one of its Shapefiles if it has any, or else its data, as if it were a folder. */
 function chosenMembers(
   context: OpenContext,
@@ -158,10 +165,7 @@ function chosenMembers(
     const stems = layers.map((layer) => inside(layer).replace(/\.\w+$/, ''));
     const short = stems.map((stem) => basename(stem));
     const names = new Set(short).size === short.length ? short : stems;
-    const table = dataAmong(data, asked).find(
-      ({ name }) =>
-        !layers.some((layer) => layer.name === name) && !/(\.txt|\/[^./]*)$/i.test(name) && formatNamed(name),
-    );
+    const table = dataAmong(data, asked).find(rivalsShapefile);
     if (table && asked.takesAnyTable && asked.layer === undefined)
       throw inputError(
         `${archive}: it holds a Shapefile and other data. Name what is meant, such as ${table.name} or ${layers[0].name}.`,

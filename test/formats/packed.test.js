@@ -86,6 +86,7 @@ describe('a zip archive', async () => {
     expect(await vehiclesIn(fileWith(await zipped(layer), 'a.zip'))).toEqual(['a']);
     const both = fileWith(await zipped({ ...layer, 'b.csv': fixes('b') }), 'a.zip');
     await expect(vehiclesIn(both)).rejects.toThrow(/a Shapefile and other data.*b\.csv or .*a\.shp/);
+    expect((await inspect(both))[0].next).toContain('a.zip/a.shp');
     expect(await vehiclesIn([`${both}/a.shp`])).toEqual(['a']);
     expect(await vehiclesIn([`${both}/a.shp`, `${both}/b.csv`])).toEqual(['a', 'b']);
   });

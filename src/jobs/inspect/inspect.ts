@@ -5,7 +5,7 @@ import { divideMemory } from '../../engine/local/budget.js';
 import { inputError, oneOf, usageError } from '../../errors.js';
 import type { OpenContext } from '../../formats/context.js';
 import type { FoundFile } from '../../formats/format.js';
-import { findInputs, unpacked } from '../../formats/open.js';
+import { findInputs, rivalsShapefile, unpacked } from '../../formats/open.js';
 import { TempFolder } from '../../io/temp.js';
 import { checkMap } from '../../table/heading/roles.js';
 import { servesWithoutGeometry, textsOf } from '../../table/open.js';
@@ -21,9 +21,9 @@ import { bestFit, inspectTable } from './table.js';
 /** The files of a large folder are mostly alike. */
 const MOST_FILES = 10;
 
-/** A table in an archive can be named by itself. A Shapefile there is chosen with `--layer`. */
-const pathTo = ({ name, format }: FoundFile, given: string): string =>
-  /\.zip$/i.test(given) && !format.parts ? name : given;
+/** A table in an archive can be named by itself. Among Shapefiles alone, one is chosen with `--layer`. */
+const pathTo = ({ name, format, neighbours }: FoundFile, given: string): string =>
+  /\.zip$/i.test(given) && (!format.parts || neighbours?.some(rivalsShapefile)) ? name : given;
 
 async function inspectFile(
   context: OpenContext,

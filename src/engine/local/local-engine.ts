@@ -84,7 +84,7 @@ export class LocalEngine implements Engine {
       spills: new Int32Array(new SharedArrayBuffer(4)),
     };
     options.temp.onRemove(() => retireArena(this.store.arena));
-    this.pool = new Pool(options.threads, this.limits.youngHeapMegabytes);
+    this.pool = new Pool(this.limits);
     if (options.alwaysUseThreads) this.pool.useThreads();
   }
 

@@ -1,6 +1,7 @@
-import { setImmediate, setTimeout } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { errorMessage, toFailure } from '../../errors.js';
+import type { Budget } from './budget.js';
 import { Runner, type StageSetup, type TaskReply, type TaskRequest } from './runner.js';
 import type { WorkerMessage } from './worker.js';
 
@@ -9,8 +10,24 @@ interface Lane {
   stop(): Promise<unknown>;
 }
 
-/** Node 20 can abort the process if a thread ends while its code is still being optimized, so an idle one rests first. */
-const REST_MILLISECONDS = 300;
+/**
+ * An idle thread rests before it ends. A run that follows soon takes it over, with its code already loaded and
+ * optimized. And Node 20 can abort the process if a thread ends while its code is still being optimized.
+ */
+const REST_MILLISECONDS = 1000;
+
+/** Each with the budget that it has grown to, which only a run with the same one can afford. */
+const resting = new Map<Lane, { budget: string; timer: NodeJS.Timeout }>();
+
+function wakeLane(budget: string): Lane | undefined {
+  for (const [lane, rest] of resting) {
+    if (rest.budget !== budget) continue;
+    clearTimeout(rest.timer);
+    resting.delete(lane);
+    return lane;
+  }
+  return undefined;
+}
 
 function inlineLane(): Lane {
   let runner: Runner | undefined;
@@ -26,13 +43,13 @@ function inlineLane(): Lane {
   };
 }
 
-function workerLane(youngHeapMegabytes?: number): Lane {
+function workerLane(limits: Budget): Lane {
   // A thread that is ended while it loads modules leaves their files open, so it counts off its loads.
   const loads = new Int32Array(new SharedArrayBuffer(4)).fill(1);
   const worker = new Worker(new URL('./worker.js', import.meta.url), {
     execArgv: workerFlags(),
     workerData: loads,
-    resourceLimits: { maxYoungGenerationSizeMb: youngHeapMegabytes },
+    resourceLimits: { maxYoungGenerationSizeMb: limits.youngHeapMegabytes },
   });
   let current: StageSetup | undefined;
   let answer: ((reply: TaskReply) => void) | undefined;
@@ -50,10 +67,10 @@ function workerLane(youngHeapMegabytes?: number): Lane {
   });
   worker.on('error', die).on('exit', die).unref();
   const end = async (ref: boolean): Promise<unknown> => {
-    while (Atomics.load(loads, 0) > 0 && !death) await setTimeout(10, undefined, { ref });
+    while (Atomics.load(loads, 0) > 0 && !death) await sleep(10, undefined, { ref });
     return worker.terminate();
   };
-  return {
+  const lane: Lane = {
     run: (setup, request) =>
       new Promise((resolve) => {
         if (death) return resolve(death);
@@ -64,11 +81,15 @@ function workerLane(youngHeapMegabytes?: number): Lane {
         current = setup;
       }),
     stop: async () => {
-      if (!answer) return void setTimeout(REST_MILLISECONDS, false, { ref: false }).then(end);
-      worker.removeAllListeners('message').ref();
-      return end(true);
+      if (answer || death) {
+        worker.removeAllListeners('message').ref();
+        return end(true);
+      }
+      const timer = setTimeout(() => resting.delete(lane) && void end(false), REST_MILLISECONDS).unref();
+      return void resting.set(lane, { budget: JSON.stringify(limits), timer });
     },
   };
+  return lane;
 }
 
 /** Workers inherit the caller's flags, and refuse to start with the one that `node --eval` takes. */
@@ -83,16 +104,13 @@ export class Pool {
   private idle = [...this.lanes];
   private readonly waiting: ((lane: Lane) => void)[] = [];
 
-  constructor(
-    private readonly threads: number,
-    private readonly youngHeapMegabytes?: number,
-  ) {}
+  constructor(private readonly limits: Budget) {}
 
   useThreads(): void {
     if (this.lanes.length > 1 || this.isClosed) return;
     this.idle = [];
-    for (let i = 0; i < this.threads; i++) {
-      const lane = workerLane(this.youngHeapMegabytes);
+    for (let i = 0; i < this.limits.threads; i++) {
+      const lane = wakeLane(JSON.stringify(this.limits)) ?? workerLane(this.limits);
       this.lanes.push(lane);
       this.offer(lane);
     }
@@ -109,7 +127,7 @@ export class Pool {
   async close(): Promise<void> {
     this.isClosed = true;
     this.idle.length = this.waiting.length = 0;
-    await Promise.all(this.lanes.map((lane) => lane.stop()));
+    await Promise.all(this.lanes.splice(0).map((lane) => lane.stop()));
   }
 
   private offer(lane: Lane): void {

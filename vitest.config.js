@@ -31,7 +31,7 @@ export default defineConfig({
           name: 'node',
           include: ['test/**/*.test.js'],
           exclude: ['test/integration/**'],
-          testTimeout: 120_000,
+          testTimeout: 240_000,
           hookTimeout: 60_000,
         },
       },

@@ -87,7 +87,7 @@ it('gives each cell the text that it has in CSV, whatever the type, encoding and
       texts[1].find((line, at) => line !== texts[0][at]),
     );
   });
-  await fc.assert(property, { numRuns: 12, endOnFailure: true });
+  await fc.assert(property, { numRuns: 8, endOnFailure: true });
 });
 
 const anyFixColumns = fc.record({

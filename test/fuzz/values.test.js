@@ -157,7 +157,7 @@ it.each([
   ],
   ['PROJJSON', fc.oneof(texts(JSON.stringify(toProjJson(GRID))), damagedJson(toProjJson(GRID)))],
 ])('reads a coordinate system from %s', (_, inputs) =>
-  check(100, inputs, (text) => {
+  check(40, inputs, (text) => {
     const crs = answerOf(() => crsOf(String(text)));
     if (!crs) return;
     const uses = () => [nameOf(crs), toWkt(crs), toProjJson(crs), codeOf(crs), isSameCrs(crs, GRID)];

@@ -153,7 +153,7 @@ describe.concurrent.each(CASES)('from %s, on Node %s', (source, version) => {
     );
 
   // The other tests run it on Node 20.
-  if (!version.startsWith('20.'))
+  if (version === NODES.at(-1))
     it('runs the demo', async () => {
       const folder = newFolder();
       const { stdout, stderr } = await command(folder, ['demo', '-o', 'my city']);

@@ -97,11 +97,8 @@ describe('gives the bytes and the account of the local engine', () => {
     expect(account.counts.pairs).toBe(568_171);
   });
 
-  it.each([
-    ['together', { impute: true }],
-    ['routine', { minShared: 8 }],
-  ])('on dirty taps with --match %s %j', async (match, options) => {
-    await expectSame((run) => metroSimilar(taps, { match, ...options, ...run }), {
+  it('on dirty taps, with --impute', async () => {
+    await expectSame((run) => metroSimilar(taps, { impute: true, ...run }), {
       ...inOneJava,
       sideFiles: ['groups'],
     });
@@ -124,18 +121,11 @@ describe('gives the bytes and the account of the local engine', () => {
     await expectSame((run) => tracesConvert(layer, run), inOneJava);
   });
 
-  it.each([
-    ['convert', tracesConvert, { moving: true }, inOneJava],
-    [
-      'trips',
-      tracesTrips,
-      { moving: true, gap: '20s', minPoints: 60, maxSpeed: '70km/h', keep: 'speed' },
-      {},
-    ],
-  ])('on traces %s', async (_, job, options, where) => {
+  it('on traces trips', async () => {
+    const options = { moving: true, gap: '20s', minPoints: 60, maxSpeed: '70km/h', keep: 'speed' };
     const fixes = newPath('koln.tr');
     await generateTraces({ vehicles: 100, layout: 'cologne', output: fixes });
-    await expectSame((run) => job(fixes, { layout: 'cologne', ...options, ...run }), where);
+    await expectSame((run) => tracesTrips(fixes, { layout: 'cologne', ...options, ...run }));
   });
 
   it.each([

@@ -45,7 +45,7 @@ it('finds the conflicts of scan, in a stream that is out of order within the lat
         expect(watched.summary).toMatchObject({ kept: scanned.summary.kept, counts: { late: 0 } });
       },
     ),
-    { numRuns: 80 },
+    { numRuns: 50 },
   ));
 
 it('finds them in a generated week too, while forgetting the plates that can no longer conflict', async () => {

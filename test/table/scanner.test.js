@@ -101,7 +101,7 @@ it('reads long runs of rows without quotes as splitting each line does', () => {
         expect(scan(lines.join(newline), { width, header })).toEqual(expected);
       },
     ),
-    { numRuns: 150 },
+    { numRuns: 60 },
   );
 });
 

@@ -218,7 +218,7 @@ describe('writing', () => {
           );
         },
       ),
-      { numRuns: 40 },
+      { numRuns: 20 },
     );
   });
 

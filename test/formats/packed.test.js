@@ -167,3 +167,11 @@ describe("Hive's text", () => {
     expect(rows).toMatchObject([{ a: 'a', b: 'b', similarity: 0.5 }]);
   });
 });
+
+it.each(['\n', '\r'])(
+  "does not take CSV for Hive's text, for a byte 1 in its cells, with %j",
+  async (newline) => {
+    const text = fixes('a\x01b') + fixes('a\x01c').split('\n')[1];
+    expect(await vehiclesIn(fileWith(text.replaceAll('\n', newline)))).toEqual(['a\x01b', 'a\x01c']);
+  },
+);

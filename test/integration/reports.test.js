@@ -208,7 +208,9 @@ it('shows a station, a card, a plate and a record as text', async () => {
     ['platesScan', reads, {}],
   ]) {
     const { page } = await reported(...job);
-    expect((await page.textContent('main')).toLowerCase(), job[0]).toContain(ATTACK);
+    // A plate type is shown folded.
+    const folded = (text) => text.toLowerCase().replaceAll(' ', '');
+    expect(folded(await page.textContent('main')), job[0]).toContain(folded(ATTACK));
     expect(await page.locator('img').count()).toBe(0);
   }
 });

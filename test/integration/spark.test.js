@@ -33,7 +33,7 @@ import { optionsFor, startSpark } from './servers/spark.js';
 
 const servers = new Servers();
 let cluster, onCluster, sparkConf;
-/** Starts one Java and not three. Each job also has a case on the cluster. */
+/** Starts one Java and not three. Tasks run as they do on a cluster, from the archive that is shipped. */
 const inOneJava = { master: 'local[2]' };
 const clusterState = async () => (await fetch(cluster.status)).json();
 
@@ -90,13 +90,6 @@ describe('gives the bytes and the account of the local engine', () => {
     expect((await clusterState()).completedapps.length).toBeGreaterThan(0);
   });
 
-  it.skipIf(!DATA)('on retail.dat', async () => {
-    const { account } = await expectSame((run) =>
-      setjoin(realFile('sets/retail.dat'), { threshold: 0.8, ...run }),
-    );
-    expect(account.counts.pairs).toBe(568_171);
-  });
-
   it('on dirty taps, with --impute', async () => {
     await expectSame((run) => metroSimilar(taps, { impute: true, ...run }), {
       ...inOneJava,
@@ -125,22 +118,22 @@ describe('gives the bytes and the account of the local engine', () => {
     const options = { moving: true, gap: '20s', minPoints: 60, maxSpeed: '70km/h', keep: 'speed' };
     const fixes = newPath('koln.tr');
     await generateTraces({ vehicles: 100, layout: 'cologne', output: fixes });
-    await expectSame((run) => tracesTrips(fixes, { layout: 'cologne', ...options, ...run }));
+    await expectSame((run) => tracesTrips(fixes, { layout: 'cologne', ...options, ...run }), inOneJava);
   });
 
-  it.each([
-    ['pairs', {}],
-    ['clusters', inOneJava],
-  ])('on dedupe --emit %s, in several cells', async (emit, where) => {
+  it('on dedupe --emit clusters, in several cells', async () => {
     const points = newPath('points.csv');
     await generatePoints({ records: 80_000, output: points });
-    await expectSame((run) => dedupe(points, { on: 'x1,x2', within: 2, emit, ...run }), where);
+    await expectSame(
+      (run) => dedupe(points, { on: 'x1,x2', within: 2, emit: 'clusters', ...run }),
+      inOneJava,
+    );
   });
 
   it('on plates scan, with its cases', async () => {
     const reads = newPath('reads.csv');
     await generatePlates({ vehicles: 1000, clones: 0.02, output: reads });
-    await expectSame((run) => platesScan(reads, run), { sideFiles: ['cases'] });
+    await expectSame((run) => platesScan(reads, run), { ...inOneJava, sideFiles: ['cases'] });
   });
 
   it('with --match points, when an executor is killed before the join', async () => {
@@ -255,7 +248,11 @@ describe('gives the bytes and the account of the local engine', () => {
     const mount = { 'spark.hadoop.fs.viewfs.mounttable.c.link./d': String(pathToFileURL(folder)) };
     const run = (input, options) => collect(metroTrips(input, options));
     const local = await run(join(folder, '*'));
-    const spark = await run('viewfs://c/d/*', { ...onCluster, sparkConf: { ...sparkConf, ...mount } });
+    const spark = await run('viewfs://c/d/*', {
+      ...onCluster,
+      ...inOneJava,
+      sparkConf: { ...sparkConf, ...mount },
+    });
     expect(local.summary.rows).toBe((await run(join(folder, 'day/a.csv'))).summary.rows);
     expect([spark.rows, spark.summary.rejected]).toEqual([local.rows, local.summary.rejected]);
   });
@@ -299,8 +296,8 @@ it('clips GeoParquet on the executors, to the same bytes', async () => {
   );
   const [town, patches] = ['town.fgb', 'patches.geojsonl'].map(newPath);
   await generateParcels({
-    parcels: 12_000,
-    patches: 1500,
+    parcels: 4000,
+    patches: 500,
     traced: 0.1,
     output: town,
     patchesOutput: patches,

@@ -86,13 +86,15 @@ export function compressSnappy(start: i32, end: i32, out: i32): i32 {
   out = writeVarint(out, end - start);
   // In coordinates and times, short matches take most of the time and save little. A block in the middle shows if so.
   const sample = start + (((end - start) >> 1) & ~7);
-  const byValue =
-    end - start > 4 * BLOCK &&
-    9 * (compressValues(sample, sample + BLOCK, phase, table, out) - out) <
-      10 * (compressBlock(sample, sample + BLOCK, table, out) - out);
+  const isLong = end - start > 4 * BLOCK;
+  const ofValues = isLong ? compressValues(sample, sample + BLOCK, phase, table, out) - out : BLOCK;
+  const ofBytes = isLong ? compressBlock(sample, sample + BLOCK, table, out) - out : 0;
   for (; start < end; start += BLOCK) {
     const stop = min(start + BLOCK, end);
-    out = byValue ? compressValues(start, stop, phase, table, out) : compressBlock(start, stop, table, out);
+    // Saving less than a seventh is not worth the time of each later reader.
+    if (7 * min(ofValues, ofBytes) > 6 * BLOCK) out = writeLiteral(out, start, stop - start);
+    else if (9 * ofValues < 10 * ofBytes) out = compressValues(start, stop, phase, table, out);
+    else out = compressBlock(start, stop, table, out);
   }
   return out;
 }

@@ -40,6 +40,9 @@ interface Found {
   readonly unfinished?: undefined;
 }
 
+const isNear = (times: number[] | undefined, time: number, reach: number): boolean =>
+  times !== undefined && times.some((own) => !(Math.abs(own - time) > reach));
+
 /** Lists all the trips or, given some, the cards that have one near them. */
 export const findNear = kernel<{ entries?: Entries; reach: number }, Found, TablePiece>(
   import.meta.url,
@@ -54,24 +57,16 @@ export const findNear = kernel<{ entries?: Entries; reach: number }, Found, Tabl
         reader.coded('origin'),
       ];
       const destinations = reader.coded('destination', origins.dictionary);
-      const names: string[] = [];
+      const stations: { name: string; routes?: Map<string, number[]> }[] = [];
       while (reader.next()) {
         for (const column of [entered, origins, destinations]) column.read();
-        origins.dictionary.explain(names, (name) => name);
+        origins.dictionary.explain(stations, (name) => ({ name, routes: entries?.get(name) }));
         for (let row = 0; row < rows.count; row++) {
-          const [origin, destination, time] = [
-            names[origins.codes[row]],
-            names[destinations.codes[row]],
-            entered.values[row],
-          ];
+          const { name: origin, routes } = stations[origins.codes[row]];
+          const destination = stations[destinations.codes[row]].name;
+          const time = entered.values[row];
           if (!entries) found.trips.push([origin, destination, time]);
-          else if (
-            entries
-              .get(origin)
-              ?.get(destination)
-              ?.some((own) => !(Math.abs(own - time) > reach))
-          )
-            found.cards.add(rows.string(cards, row));
+          else if (isNear(routes?.get(destination), time, reach)) found.cards.add(rows.string(cards, row));
         }
       }
       return found;

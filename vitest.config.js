@@ -24,6 +24,8 @@ const integration = (name, files) => ({
 export default defineConfig({
   test: {
     maxWorkers: '100%',
+    // Tests whose names say so are run only when asked for, which keeps a whole run within minutes.
+    testNamePattern: process.env.CITYTRACE_LONG ? undefined : /^(?![^]*\(long\))/,
     projects: [
       {
         test: {

@@ -167,12 +167,12 @@ describe.runIf(process.platform === 'linux')('under a cap on memory', () => {
       /too large for --stations/,
     ],
     [
-      'gzip that expands',
+      'gzip that expands (long)',
       () => trips(expanding('a.csv', ROWS, `${TAP},${'x'.repeat(MIB)}\n`, 6000)),
       /expands more than 500 times/,
     ],
     [
-      'zstd that expands',
+      'zstd that expands (long)',
       () =>
         trips(
           zstd(17, [
@@ -194,7 +194,7 @@ describe.runIf(process.platform === 'linux')('under a cap on memory', () => {
     ['a zip of too many files', async () => parcels(await zipOf(100_001)), /over 100,000 files/],
     ['a vast GTFS snapshot', () => fixes(expanding('a.pb', '', 'x', 2000)), /over 64 MB/],
     [
-      'a GeoPackage view without end',
+      'a GeoPackage view without end (long)',
       async () =>
         parcels(
           await geoPackageViewing(

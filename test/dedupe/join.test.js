@@ -157,7 +157,7 @@ const crowded = fc.record({
 it.each([
   [{ threads: 1 }, 16],
   [{ threads: 2, memory: '200KB' }, 2],
-])('agrees with brute force on crowds of namesakes, with %j', (resources, numRuns) =>
+])('agrees with brute force on crowds of namesakes, with %j (long)', (resources, numRuns) =>
   fc.assert(
     fc.asyncProperty(crowded, fc.boolean(), ({ names, seed, crowds, rule }, across) => {
       const random = new Random(seed);

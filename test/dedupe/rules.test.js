@@ -183,14 +183,17 @@ describe('clusters', () => {
   it.each([
     ['identical rows', 500_000, () => 5],
     ['different rows that are all near', 200_000, (at) => at / 1e6],
-  ])('makes one cluster of very many %s, and refuses to list their pairs', async (_, length, valueAt) => {
-    const input = fileWith(`v\n${Array.from({ length }, (_, at) => valueAt(at)).join('\n')}`);
-    const { summary, lines } = await written(input, { on: 'v', within: 1, emit: 'unique' });
-    expect([lines.length, summary.counts.largest_cluster]).toEqual([2, length]);
-    await expect(dedupe(input, { on: 'v', within: 1, maxPairs: 1e6 })).rejects.toThrow(
-      /more than 1,000,000 pairs/,
-    );
-  });
+  ])(
+    'makes one cluster of very many %s, and refuses to list their pairs (long)',
+    async (_, length, valueAt) => {
+      const input = fileWith(`v\n${Array.from({ length }, (_, at) => valueAt(at)).join('\n')}`);
+      const { summary, lines } = await written(input, { on: 'v', within: 1, emit: 'unique' });
+      expect([lines.length, summary.counts.largest_cluster]).toEqual([2, length]);
+      await expect(dedupe(input, { on: 'v', within: 1, maxPairs: 1e6 })).rejects.toThrow(
+        /more than 1,000,000 pairs/,
+      );
+    },
+  );
 });
 
 describe('unique', () => {
@@ -210,11 +213,14 @@ describe('unique', () => {
     expect(lines).toEqual(['v', '0', '2', '9', '9']);
   });
 
-  it.each([{}, { threads: 1, memory: '4MB' }])('thins a long dense chain, with %j', async (resources) => {
-    const input = fileWith(`v\n${Array.from({ length: 200_000 }, (_, at) => at).join('\n')}`);
-    const { lines } = await written(input, { on: 'v', within: 19_999, emit: 'unique', ...resources });
-    expect(lines.slice(1).map(Number)).toEqual(Array.from({ length: 10 }, (_, at) => 20_000 * at));
-  });
+  it.each([{}, { threads: 1, memory: '4MB' }])(
+    'thins a long dense chain, with %j (long)',
+    async (resources) => {
+      const input = fileWith(`v\n${Array.from({ length: 200_000 }, (_, at) => at).join('\n')}`);
+      const { lines } = await written(input, { on: 'v', within: 19_999, emit: 'unique', ...resources });
+      expect(lines.slice(1).map(Number)).toEqual(Array.from({ length: 10 }, (_, at) => 20_000 * at));
+    },
+  );
 });
 
 // Done pair by pair, each would outlast the test.
@@ -223,7 +229,7 @@ it.each([
   ['one name, and strays', (at) => (at % 100 ? 'Corner Shop' : String.fromCodePoint(0x5000 + at / 100)), 501],
   ['three unlike names', (at) => ['Corner Shop', 'Bakery', '药店'][at % 3], 3],
   ['different names that are all alike', (at) => `Harbour and Lighthouse Trading Company ${at}`, 1],
-])('clusters 50,000 places of %s within 10 m', async (_, nameAt, clusters) => {
+])('clusters 50,000 places of %s within 10 m (long)', async (_, nameAt, clusters) => {
   const jitter = (at, step) => ((at * step) % 1) * 1e-4;
   const rows = Array.from({ length: 50_000 }, (_, at) => [
     nameAt(at),

@@ -152,7 +152,7 @@ it.each([
   ['a code', texts('urn:ogc:def:crs:EPSG::4549', 'EPSG:4326', 'CRS84')],
   ['WKT', texts(GRID.definition, WGS84.definition)],
   [
-    'a PROJ string',
+    'a PROJ string (long)',
     texts('+proj=lcc +lat_1=25 +lat_2=47 +lon_0=105 +x_0=0 +ellps=krass +towgs84=1,2,3 +units=m'),
   ],
   ['PROJJSON', fc.oneof(texts(JSON.stringify(toProjJson(GRID))), damagedJson(toProjJson(GRID)))],

@@ -154,7 +154,7 @@ describe.concurrent.each(CASES)('from %s, on Node %s', (source, version) => {
 
   // The other tests run it on Node 20.
   if (version === NODES.at(-1))
-    it('runs the demo', async () => {
+    it('runs the demo (long)', async () => {
       const folder = newFolder();
       const { stdout, stderr } = await command(folder, ['demo', '-o', 'my city']);
       expect([stdout, stderr]).toEqual([expect.stringContaining("metro similar 'my city/taps.csv'"), '']);

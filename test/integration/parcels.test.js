@@ -255,7 +255,7 @@ describe.each(['opensearch', 'elasticsearch'])('%s', (kind) => {
   });
 
   it.runIf(kind === 'opensearch')(
-    'loses and doubles nothing when the load is killed, and then the server',
+    'loses and doubles nothing when the load is killed, and then the server (long)',
     async () => {
       const twice = newStore();
       const indexed = async () =>

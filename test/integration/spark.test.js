@@ -90,7 +90,7 @@ describe('gives the bytes and the account of the local engine', () => {
     expect((await clusterState()).completedapps.length).toBeGreaterThan(0);
   });
 
-  it('on dirty taps, with --impute', async () => {
+  it('on dirty taps, with --impute (long)', async () => {
     await expectSame((run) => metroSimilar(taps, { impute: true, ...run }), {
       ...inOneJava,
       sideFiles: ['groups'],
@@ -101,10 +101,15 @@ describe('gives the bytes and the account of the local engine', () => {
     const parquet = newPath('taps.parquet');
     const database = await (await DuckDBInstance.create()).connect();
     await database.run(
-      `COPY (SELECT * REPLACE (try_cast(time AS TIMESTAMP) AS time) FROM read_csv('${taps}', all_varchar = true)) ` +
+      `COPY (FROM read_csv('${taps}', ignore_errors = true, types = {id: 'VARCHAR', time: 'TIMESTAMP'})) ` +
         `TO '${parquet}' (COMPRESSION zstd, ROW_GROUP_SIZE 10000)`,
     );
     await expectSame((run) => metroSimilar(parquet, { match: 'slots', threshold: 0.3, ...run }), inOneJava);
+  });
+
+  it('on sets', async () => {
+    const sets = fileWith('a b c d\na b c e\na b c d\n');
+    await expectSame((run) => setjoin(sets, { threshold: 0.5, ...run }), inOneJava);
   });
 
   it('on a layer of points', async () => {
@@ -114,14 +119,14 @@ describe('gives the bytes and the account of the local engine', () => {
     await expectSame((run) => tracesConvert(layer, run), inOneJava);
   });
 
-  it('on traces trips', async () => {
+  it('on traces trips (long)', async () => {
     const options = { moving: true, gap: '20s', minPoints: 60, maxSpeed: '70km/h', keep: 'speed' };
     const fixes = newPath('koln.tr');
     await generateTraces({ vehicles: 100, layout: 'cologne', output: fixes });
     await expectSame((run) => tracesTrips(fixes, { layout: 'cologne', ...options, ...run }), inOneJava);
   });
 
-  it('on dedupe --emit clusters, in several cells', async () => {
+  it('on dedupe --emit clusters, in several cells (long)', async () => {
     const points = newPath('points.csv');
     await generatePoints({ records: 80_000, output: points });
     await expectSame(
@@ -136,7 +141,7 @@ describe('gives the bytes and the account of the local engine', () => {
     await expectSame((run) => platesScan(reads, run), { ...inOneJava, sideFiles: ['cases'] });
   });
 
-  it('with --match points, when an executor is killed before the join', async () => {
+  it('with --match points, when an executor is killed before the join (long)', async () => {
     const earlier = readdirSync(cluster.folderOf(0));
     let killed;
     const onProgress = ({ stage }) => {
@@ -150,7 +155,7 @@ describe('gives the bytes and the account of the local engine', () => {
     expect(await killed).toHaveLength(earlier.length + 1);
   });
 
-  it('with an index too large to broadcast', async () => {
+  it('with an index too large to broadcast (long)', async () => {
     const { stages } = await expectSame((run) => metroSimilar(taps, { minShared: 2, ...run }), {
       ...inOneJava,
       memory: '10MB',
@@ -158,7 +163,7 @@ describe('gives the bytes and the account of the local engine', () => {
     expect(stages).toContainEqual(expect.stringMatching(/^join 2\//));
   });
 
-  it('with a set index too large to broadcast, and two tables', async () => {
+  it('with a set index too large to broadcast, and two tables (long)', async () => {
     const table = (seed) =>
       Array.from({ length: 6000 }, (_, i) => `"s\t${(i * seed) % 900}","\\N\n${(i * i) % 211}"\n`).join('');
     const [left, right] = [7, 11].map((seed) => fileWith(`id,token\n${table(seed)}`));
@@ -271,7 +276,7 @@ describe('gives the bytes and the account of the local engine', () => {
     expect(files[0]).toContain('8,罗湖,老街,1,30');
   });
 
-  it('for pseudonymous commutes from many small files', async () => {
+  it('for pseudonymous commutes from many small files (long)', async () => {
     vi.stubEnv('CITYTRACE_KEY', 'a key that nobody would guess');
     const [header, ...lines] = readText(taps).trim().split('\n');
     const folder = newFolder();

@@ -13,7 +13,7 @@ function run(part) {
   return JSON.parse(stdout);
 }
 
-onLinux('leaves no file open, wherever a call is aborted or fails', () => {
+onLinux('leaves no file open, wherever a call is aborted or fails (long)', () => {
   const { stopped, leaks } = run('descriptors');
   expect(stopped).toBeGreaterThan(50);
   expect(leaks).toEqual([]);

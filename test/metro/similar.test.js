@@ -72,7 +72,7 @@ describe('similarity', () => {
   });
 });
 
-describe.each(MATCHES)('under --match %s, candidates stay few', (match) => {
+describe.each(MATCHES)('under --match %s, candidates stay few (long)', (match) => {
   it('when 20,000 cards share one trip and little else', async () => {
     const own = (card) =>
       [1, 2, 3].map((day) => ({

@@ -218,7 +218,7 @@ it('keeps Z and M through turning, repair and reprojection, and takes them for a
   expect((await wktOf(degrees.store)).sort()).toEqual(['POINT Z (0 0 5)', 'POINT Z (0 0 7)']);
 });
 
-it('is left as it was by a load that is killed', async () => {
+it('is left as it was by a load that is killed (long)', async () => {
   const [{ store }, parcels] = [await stored([square([0, 0, 1, 1], { id: 0 })]), newPath('a.fgb')];
   const before = readFileSync(store);
   await generateParcels({ parcels: 40_000, output: parcels });

@@ -132,7 +132,7 @@ describe('time', () => {
     },
   );
 
-  it('learns not to follow a camera that runs ten minutes fast', async () => {
+  it('learns not to follow a camera that runs ten minutes fast (long)', async () => {
     const lines = Array.from({ length: 20_000 }, (_, at) =>
       read(`P${at + 1}`, Math.floor(at / 10) + (at % 100 === 50 ? 600 : 0)),
     );

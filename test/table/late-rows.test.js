@@ -81,29 +81,32 @@ it.each([
   ['plates scan', ON_THREADS],
   ['plates watch', { gzip: true }],
   ['parcels', ON_THREADS],
-])('%s rejects odd rows after 400,000 clean ones by their numbers, with %o', async (reader, settings) => {
-  const [header, rowOf, ownFault, run] = READERS[reader];
-  const { gzip, ...options } = settings;
-  const odd = [
-    ownFault,
-    [`${rowOf(0)},more`, 'bad_field_count'],
-    [header, 'repeated_header'],
-    [`\xe8\xff${rowOf(0)}`, 'bad_encoding'],
-    [rowOf(0).replaceAll('"', '').replace(',', ',"'), 'bad_quoting'],
-  ];
-  let count = 0;
-  const clean = (length) => Array.from({ length }, () => `${rowOf(count++)}\r\n`).join('');
-  const text = `Title\r\n${header}\r\n${clean(CLEAN_ROWS)}${odd.map(([row]) => `${row}\r\n\r\n${clean(2)}`).join('')}`;
-  const bytes = Buffer.from(text, 'latin1');
-  const file = gzip ? fileWith(gzipSync(bytes, { level: 1 }), 'input.csv.gz') : fileWith(bytes);
-  const rejects = newPath('rejects.csv');
-  const { summary } = await run(file, { ...options, rejects, output: newPath('out.jsonl') });
-  expect(readCsv(rejects).map(({ row, reason }) => [Number(row), reason])).toEqual(
-    odd.map(([, reason], at) => [CLEAN_ROWS + 3 + 4 * at, reason]),
-  );
-  const patches = summary.counts.patches ?? 0;
-  expect([summary.rows - patches, summary.kept - patches]).toEqual([count + odd.length, count]);
-});
+])(
+  '%s rejects odd rows after 400,000 clean ones by their numbers, with %o (long)',
+  async (reader, settings) => {
+    const [header, rowOf, ownFault, run] = READERS[reader];
+    const { gzip, ...options } = settings;
+    const odd = [
+      ownFault,
+      [`${rowOf(0)},more`, 'bad_field_count'],
+      [header, 'repeated_header'],
+      [`\xe8\xff${rowOf(0)}`, 'bad_encoding'],
+      [rowOf(0).replaceAll('"', '').replace(',', ',"'), 'bad_quoting'],
+    ];
+    let count = 0;
+    const clean = (length) => Array.from({ length }, () => `${rowOf(count++)}\r\n`).join('');
+    const text = `Title\r\n${header}\r\n${clean(CLEAN_ROWS)}${odd.map(([row]) => `${row}\r\n\r\n${clean(2)}`).join('')}`;
+    const bytes = Buffer.from(text, 'latin1');
+    const file = gzip ? fileWith(gzipSync(bytes, { level: 1 }), 'input.csv.gz') : fileWith(bytes);
+    const rejects = newPath('rejects.csv');
+    const { summary } = await run(file, { ...options, rejects, output: newPath('out.jsonl') });
+    expect(readCsv(rejects).map(({ row, reason }) => [Number(row), reason])).toEqual(
+      odd.map(([, reason], at) => [CLEAN_ROWS + 3 + 4 * at, reason]),
+    );
+    const patches = summary.counts.patches ?? 0;
+    expect([summary.rows - patches, summary.kept - patches]).toEqual([count + odd.length, count]);
+  },
+);
 
 it('names --encoding where the first bytes that are not UTF-8 come late', async () => {
   const taps = (count, station) => `a,2018-09-01 08:00,${station},in\n`.repeat(count);

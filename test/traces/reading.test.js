@@ -157,7 +157,7 @@ describe('formats', () => {
     );
   });
 
-  it('reads ten thousand small files as it does one', async () => {
+  it('reads ten thousand small files as it does one (long)', async () => {
     const folder = newFolder();
     const lines = Array.from({ length: 10_000 }, (_, file) =>
       [0, 1]

@@ -17,7 +17,7 @@ def table_of(path):
     return duckdb.read_csv(path, all_varchar=True, header=True)
 
 
-digests = {path: table_of(path).aggregate(f"count(*), sum(hash({row}))").fetchone() for path in sys.argv[2:]}
+digests = {path: table_of(path).aggregate(f"count(*), sum(hash({row}))").fetchall()[0] for path in sys.argv[2:]}
 (count, _), *others = set(digests.values())
 if others or count == 0:
     sys.exit(f"The answers differ: {digests}")

@@ -13,7 +13,9 @@ import * as processes from './servers/processes.js';
 const ROOT = fileURLToPath(new URL('../../', import.meta.url));
 const HERE = join(ROOT, 'test', 'integration', 'package');
 const NOT_COMMITTED = ['.git', '.cache', 'node_modules', 'dist', 'citytrace-demo'];
-const CASES = NODES.map((version) => [version.startsWith('22.') ? 'a git URL' : 'npm pack', version]);
+/** From a git URL, npm installs every tool and builds anew, which is long. */
+const SOURCES = process.env.CITYTRACE_LONG ? ['npm pack', 'a git URL'] : ['npm pack'];
+const CASES = NODES.map((version) => [version.startsWith('22.') ? SOURCES.at(-1) : 'npm pack', version]);
 const MOST_PACKAGES = 60;
 
 const [taps, pairs] = ['taps.csv', 'pairs.csv'].map(newPath);
@@ -99,11 +101,12 @@ beforeAll(async () => {
     await citytrace.generateMetro({ cards: 3000, seed: 3, output: taps });
     await citytrace.metroSimilar(taps, { threads: 1, output: pairs });
   };
-  [projects['a git URL']] = await Promise.all([fromGit(), packed()]);
-  cpSync(join(projects['npm pack'], 'program.js'), join(projects['a git URL'], 'program.js'));
+  [projects['a git URL']] = await Promise.all([SOURCES.includes('a git URL') && fromGit(), packed()]);
+  for (const source of SOURCES.slice(1))
+    cpSync(join(projects['npm pack'], 'program.js'), join(projects[source], 'program.js'));
 }, 600_000);
 
-it.each(['npm pack', 'a git URL'])('from %s, holds the build and its types, and nothing else', (source) => {
+it.each(SOURCES)('from %s, holds the build and its types, and nothing else', (source) => {
   const modules = filesIn(join(ROOT, 'src'))
     .filter((name) => name.endsWith('.ts') && !name.startsWith('report/page/'))
     .flatMap((name) => ['.js', '.d.ts'].map((ending) => `dist/${name.slice(0, -3)}${ending}`));

@@ -93,7 +93,7 @@ describe.each(['opensearch', 'elasticsearch'])('%s', (kind) => {
     }
   });
 
-  it('is clipped completely by 20,000 patches', async () => {
+  it('is clipped completely by 20,000 patches (long)', async () => {
     const specks = Array.from({ length: 20_000 }, (_, id) => {
       // Most lie far from the town and from each other, so that their cells cannot be merged.
       const [x, y] =

@@ -1,6 +1,6 @@
-import { ByteBuffer, copyInto } from '../../columns/bytes.js';
 import { type Cells, FAULTS, type RowReader, Rows, type TypedCells } from '../../columns/rows.js';
-import { NOWHERE, Scratch, wasm } from '../../columns/workspace.js';
+import { SpelledCells } from '../../columns/spelled-cells.js';
+import { NOWHERE, wasm } from '../../columns/workspace.js';
 import type { Split } from '../../engine/engine.js';
 import { openedPart } from '../../engine/splits.js';
 import { csvLine } from '../../formats/delimited/csv-lines.js';
@@ -78,8 +78,7 @@ export function cellText(point: Point, column: PointPlan['columns'][0], decimalC
 /** The features of a split. A column is spelled only if a job asks for its text. */
 class PointRows extends Rows {
   private readonly batch: Point[] = [];
-  private readonly spelled = new ByteBuffer();
-  private readonly rooms = new Map<Cells, [room: Scratch, textAt: (row: number) => string]>();
+  private readonly spelled = new Map<Cells, SpelledCells>();
 
   constructor(
     private readonly features: Iterator<SourceFeature>,
@@ -114,14 +113,14 @@ class PointRows extends Rows {
       starts.fill(NOWHERE);
       batch.forEach(({ fault }, row) => (ends[row] = NOWHERE + Number(!fault)));
     }
-    for (const cells of this.rooms.keys()) this.spell(cells);
+    for (const column of this.spelled.values()) column.fill(this.count);
     this.seeAll();
     return this.count > 0;
   }
 
   override cells(column: number | undefined): Cells {
     const cells = super.cells(column);
-    if (this.columns.includes(cells) && !this.rooms.has(cells))
+    if (this.columns.includes(cells) && !this.spelled.has(cells))
       this.spellFromNowOn(cells, (row) => this.textAt(column!, row));
     return cells;
   }
@@ -152,23 +151,10 @@ class PointRows extends Rows {
   }
 
   private spellFromNowOn(cells: Cells, textAt: (row: number) => string): void {
-    this.rooms.set(cells, [new Scratch(), textAt]);
-    this.spell(cells);
+    const column = new SpelledCells(cells, textAt);
+    this.spelled.set(cells, column);
+    column.fill(this.count);
     this.seeAll();
-  }
-
-  private spell(cells: Cells): void {
-    const [{ spelled, count }, { starts, ends }, [room, textAt]] = [this, cells, this.rooms.get(cells)!];
-    spelled.length = 0;
-    for (let row = 0; row < count; row++) {
-      spelled.appendText(textAt(row));
-      ends[row] = spelled.length;
-    }
-    room.clear();
-    const bytes = room.bytes(spelled.length);
-    copyInto(bytes, 0, spelled.contents());
-    for (let row = 0, start = bytes.byteOffset; row < count; start = ends[row++] += bytes.byteOffset)
-      starts[row] = start;
   }
 }
 

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { ByteBuffer, copyInto } from '../../../columns/bytes.js';
 import type { Cells, Rows, TypedCells } from '../../../columns/rows.js';
+import { SpelledCells } from '../../../columns/spelled-cells.js';
 import { type CellDictionary, Scratch, wasm } from '../../../columns/workspace.js';
 import type { Pages, PagesOf } from './pages.js';
 import { columnReader, nestedText, spellWithin } from './records.js';
@@ -17,13 +17,14 @@ const MICROSECOND_PLACES = 6;
 export abstract class CellFiller {
   /** Whether a job reads the cells as text. If not, they only show which rows have a value. */
   isText = false;
-  protected readonly room = new Scratch();
-  private readonly spelled = new ByteBuffer();
+  protected readonly spelled: SpelledCells;
 
   constructor(
     protected readonly rows: Rows,
     readonly cells: Cells,
-  ) {}
+  ) {
+    this.spelled = new SpelledCells(cells, (row) => this.textAt(row).trim());
+  }
 
   /** The line at which a batch that begins with this one must end. */
   abstract reach(line: number): number;
@@ -32,20 +33,6 @@ export abstract class CellFiller {
   typed?(): TypedCells | undefined;
   /** Like `Rows.intern`. False if it has no faster way. */
   intern?(dictionary: CellDictionary, wanted: Uint8Array, codes: Int32Array): boolean;
-
-  protected spellEach(textAt: (row: number) => string): void {
-    const [{ spelled, room }, { starts, ends }, { count }] = [this, this.cells, this.rows];
-    spelled.length = 0;
-    for (let row = 0; row < count; row++) {
-      spelled.appendText(textAt(row).trim());
-      ends[row] = spelled.length;
-    }
-    room.clear();
-    const bytes = room.bytes(spelled.length);
-    copyInto(bytes, 0, spelled.contents());
-    for (let row = 0, start = bytes.byteOffset; row < count; start = ends[row++] += bytes.byteOffset)
-      starts[row] = start;
-  }
 }
 
 /** What has been worked out for one list of values. A dictionary's serves many pages. */
@@ -60,6 +47,7 @@ interface Learned {
 class FlatCells extends CellFiller {
   private last?: Learned;
   private readonly lists = new Scratch();
+  private readonly digits = new Scratch();
   /** Its place in `PLAIN_TYPES`, or -1. */
   private readonly type: number;
 
@@ -83,10 +71,10 @@ class FlatCells extends CellFiller {
       wasm.pickTexts(values.starts!.byteOffset, values.ends!.byteOffset, starts.byteOffset, ends.byteOffset);
     } else if (!this.isText) wasm.pickPresence(starts.byteOffset, ends.byteOffset);
     else if (this.type >= 0 && this.pages.leaf.kind === 'integer') {
-      this.room.clear();
-      const { byteOffset } = this.room.bytes(DIGITS_ROOM * this.rows.count);
+      this.digits.clear();
+      const { byteOffset } = this.digits.bytes(DIGITS_ROOM * this.rows.count);
       wasm.pickDigits(values.bytes.byteOffset, this.type, byteOffset, starts.byteOffset, ends.byteOffset);
-    } else this.spellEach((row) => this.textAt(row));
+    } else this.spelled.fill(this.rows.count);
   }
 
   textAt(row: number): string {
@@ -157,7 +145,7 @@ class NestedCells extends CellFiller {
   }
 
   fill(): void {
-    this.spellEach((row) => this.textAt(row));
+    this.spelled.fill(this.rows.count);
   }
 
   textAt(row: number): string {

@@ -99,7 +99,7 @@ export interface Split {
   readonly content: FileRanges | Uint8Array;
   /** What else its reader must know. Small and cloneable. */
   readonly part?: unknown;
-  /** A module's URL. Where the task runs, its `openPart` turns `part` into what the kernel gets. */
+  /** A module, from `openerOf`. Where the task runs, its `openPart` turns `part` into what the kernel gets. */
   readonly opener?: string;
   /** Its share of the source's `estimatedSize`, if that is not the length of its content. */
   readonly size?: number;

@@ -22,8 +22,13 @@ export function readRanges({ path, ranges }: FileRanges, bytes: Uint8Array): Uin
 export const bytesOf = (content: Split['content']): Uint8Array =>
   content instanceof Uint8Array ? content : readRanges(content, new Uint8Array(lengthOf(content)));
 
+const ROOT = new URL('../', import.meta.url).href;
+
+/** Names a module, given its `import.meta.url`, by its path in the package, which may lie elsewhere where a task runs. */
+export const openerOf = (url: string): string => url.slice(ROOT.length);
+
 /** Loads the format's code, which no task that reads another should wait for. */
 export async function openedPart({ part, opener }: Pick<Split, 'part' | 'opener'>): Promise<unknown> {
   if (opener === undefined) return part;
-  return ((await import(opener)) as { openPart(part: unknown): unknown }).openPart(part);
+  return ((await import(ROOT + opener)) as { openPart(part: unknown): unknown }).openPart(part);
 }

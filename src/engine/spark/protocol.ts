@@ -64,10 +64,8 @@ export const decodeReport = (text: string): TaskReport =>
   deserialize(Buffer.from(text, 'base64')) as TaskReport;
 
 /** A source that its format has cut travels as a text with one of these a line. */
-export interface SplitLine extends Pick<Split, 'part'> {
+export interface SplitLine extends Pick<Split, 'part' | 'opener'> {
   readonly bytes: Uint8Array;
-  /** Relative to the package. */
-  readonly opener?: string;
 }
 
 export const encodeSplit = (split: SplitLine): string => serialize(split).toString('base64');

@@ -123,14 +123,6 @@ async function runGroups(): Promise<void> {
   await finish();
 }
 
-async function openSplit({
-  bytes,
-  part,
-  opener,
-}: SplitLine): Promise<Pick<Piece<unknown>, 'bytes' | 'part'>> {
-  return { bytes, part: await openedPart({ part, opener: opener && new URL(opener, PACKAGE_ROOT).href }) };
-}
-
 async function runPieces({ splits, sources, pieceBytes, carries, finals }: MapSetup): Promise<void> {
   const text = new ByteBuffer(pieceBytes + 2 ** 16);
   let split: FilePart | undefined;
@@ -146,12 +138,14 @@ async function runPieces({ splits, sources, pieceBytes, carries, finals }: MapSe
       // No split fills its last piece, unless it is a compressed file that expands beyond all measure.
       if (done + 1 === pieces)
         throw inputError(`${name}: it expands too much for Spark to read it. Unpack it first.`);
+      const line: SplitLine = holdsSplits
+        ? decodeSplit(textOf(text.contents()))
+        : { bytes: text.contents(), opener };
       return {
         plan,
         source,
-        ...(await openSplit(
-          holdsSplits ? decodeSplit(textOf(text.contents())) : { bytes: text.contents(), opener },
-        )),
+        bytes: line.bytes,
+        part: await openedPart(line),
         first: startsFile && done === 0,
         carry: carries.get(number),
         final: finals.has(number),

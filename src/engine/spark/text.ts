@@ -11,7 +11,6 @@ import { bytesOf } from '../splits.js';
 import { encodeSplit, type FilePart, type MapSetup, type TaskReport } from './protocol.js';
 import type { Session } from './session.js';
 import { fileNumber, linesOfText } from './sql.js';
-import { PACKAGE_ROOT } from './submit.js';
 
 // How text reaches `map`. Spark splits each file at fixed offsets, and each task cuts its splits into
 // pieces. Every split is given a range of piece numbers in advance, so tasks need not hear of each other.
@@ -56,7 +55,7 @@ function asText(
         content instanceof Uint8Array || !isRemote(content.path)
           ? bytesOf(content)
           : await fetched(session, content);
-      const text = encodeSplit({ bytes, part, opener: opener?.slice(PACKAGE_ROOT.href.length) });
+      const text = encodeSplit({ bytes, part, opener });
       // Spark shares lines out by their bytes, so those that stand for much more are padded.
       const line = utf8(`${text.padEnd(fetchingSplits ? LEAST_SPLIT_BYTES : 0)}\n`);
       lineStarts.push(written);
@@ -180,7 +179,7 @@ export async function planText(
     longestLine,
     plan,
     holdsSplits: lineStarts !== undefined && !files[source].line,
-    opener: files[source].line && parquetFile!.opener.slice(PACKAGE_ROOT.href.length),
+    opener: files[source].line && parquetFile!.opener,
   }));
   const setup = { splits, sources: described, pieceBytes, carries: new Map(), finals: new Set<number>() };
   return { lines: selects.join(' UNION ALL '), setup, sourceOfPiece };

@@ -1,5 +1,6 @@
 import { mapped } from '../../columns/arrays.js';
 import { viewOf } from '../../columns/bytes.js';
+import { openerOf } from '../../engine/splits.js';
 import { CIRCULAR_STRING, compositeOf, MEMBER_TYPES, simpleOf, TIN, TRIANGLE } from '../../geo/composite.js';
 import {
   BadGeometry,
@@ -108,7 +109,7 @@ function geometryOfTable(
   );
 }
 
-export const opener = import.meta.url;
+export const opener = openerOf(import.meta.url);
 
 export const openPart = ({ types, geometryType, firstRow }: FeatureRange): Decode =>
   function* (bytes) {

@@ -1,6 +1,7 @@
 import { buffer } from 'node:stream/consumers';
 import { textOf } from '../../columns/bytes.js';
 import type { SplitSource } from '../../engine/engine.js';
+import { openerOf } from '../../engine/splits.js';
 import { readWkb } from '../../geo/wkb.js';
 import type { InputFile } from '../../io/files.js';
 import { isRemote } from '../../io/remote.js';
@@ -57,7 +58,13 @@ export function onCluster(
   if (!isWkb || values.includes(undefined)) return undefined;
   const cells = values.map((value) => `, coalesce(${value}, 'null')`).join('');
   const line = `concat(row + 1, '\\t', coalesce(replace(base64(c${geometry}), '\\r\\n'), ''), '\\t[', concat_ws(','${cells}), ']')`;
-  return { path, size: size!, schema: JSON.stringify([columns, line]), line, opener: import.meta.url };
+  return {
+    path,
+    size: size!,
+    schema: JSON.stringify([columns, line]),
+    line,
+    opener: openerOf(import.meta.url),
+  };
 }
 
 export const openPart = (): Decode =>

@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { mapped } from '../../columns/arrays.js';
 import { bufferOf } from '../../columns/bytes.js';
+import { openerOf } from '../../engine/splits.js';
 import { readGeoJson } from '../../geo/geojson.js';
 import type { Geometry, TypeName } from '../../geo/geometry.js';
 import { readWkb } from '../../geo/wkb.js';
@@ -51,7 +52,7 @@ function geometryOf(cell: Nested, arrowType: TypeName | undefined): Geometry | u
   return typeof encoded === 'string' ? readWkt(encoded) : readWkb(encoded);
 }
 
-export const opener = import.meta.url;
+export const opener = openerOf(import.meta.url);
 
 export async function openPart(part: LayerPart): Promise<Decode> {
   const [load, [geometry, ...fields]] = [await pageLoader(part), part.columns.values()];

@@ -1,4 +1,5 @@
 import { bufferOf, viewOf } from '../../columns/bytes.js';
+import { openerOf } from '../../engine/splits.js';
 import { BadGeometry, type Geometry, geometryOf, MAX_VERTICES, type Path } from '../../geo/geometry.js';
 import { nest } from '../../geo/overlay/nest.js';
 import { type Decode, decodedFeature } from '../features/decoder.js';
@@ -74,7 +75,7 @@ function geometryOfShape(view: DataView, keepsZm: boolean): Geometry | undefined
   );
 }
 
-export const opener = import.meta.url;
+export const opener = openerOf(import.meta.url);
 
 export const openPart = ({ firstRow, count, table, keepsZm }: ShapeRange): Decode =>
   function* (bytes) {

@@ -2,7 +2,7 @@ import { type Cells, FAULTS, type RowReader, Rows, type TypedCells } from '../..
 import { SpelledCells } from '../../columns/spelled-cells.js';
 import { NOWHERE, wasm } from '../../columns/workspace.js';
 import type { Split } from '../../engine/engine.js';
-import { openedPart } from '../../engine/splits.js';
+import { openedPart, openerOf } from '../../engine/splits.js';
 import { csvLine } from '../../formats/delimited/csv-lines.js';
 import { featuresIn } from '../../formats/features/decoder.js';
 import type { SourceFeature, Value } from '../../formats/features/layer.js';
@@ -158,18 +158,14 @@ class PointRows extends Rows {
   }
 }
 
-/** The package may lie elsewhere where a task runs. */
-const ROOT = new URL('../../', import.meta.url).href;
-
 export const pointSplit = ({ part, opener, ...split }: Split, plan: Omit<PointPart, 'inner'>): Split => ({
   ...split,
-  opener: import.meta.url,
-  part: { ...plan, inner: { part, opener: opener?.slice(ROOT.length) } } satisfies PointPart,
+  opener: openerOf(import.meta.url),
+  part: { ...plan, inner: { part, opener } } satisfies PointPart,
 });
 
 export async function openPart(plan: PointPart): Promise<RowReader> {
-  const { opener } = plan.inner;
-  const part = await openedPart({ ...plan.inner, opener: opener && ROOT + opener });
+  const part = await openedPart(plan.inner);
   return (bytes, keepsLines) => {
     wasm.reset();
     // A format that decodes in the workspace takes it over at its first feature, so the rows come after that.

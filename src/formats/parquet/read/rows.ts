@@ -11,6 +11,7 @@ import {
   Scratch,
   wasm,
 } from '../../../columns/workspace.js';
+import { openerOf } from '../../../engine/splits.js';
 import type { CellSelection } from '../../typed-table.js';
 import { type CellFiller, fillerOf } from './cells.js';
 import { pageLoader, type PagesOf } from './pages.js';
@@ -152,4 +153,4 @@ export async function openPart(part: TablePart): Promise<RowReader> {
   return (bytes, keepsLines) => new ParquetRows(load(bytes), part, keepsLines);
 }
 
-export const ROWS_OPENER = import.meta.url;
+export const ROWS_OPENER = openerOf(import.meta.url);

@@ -1,6 +1,7 @@
 import { ByteBuffer } from '../../../columns/bytes.js';
 import { clamp } from '../../../columns/sort.js';
 import type { Split } from '../../../engine/engine.js';
+import { openerOf } from '../../../engine/splits.js';
 import type { Decode } from '../../../formats/features/decoder.js';
 import { chunksOfRows, recordsIn, type Row } from '../../../formats/features/records.js';
 import type { Chunks } from '../../../io/chunks.js';
@@ -52,7 +53,7 @@ export async function rangesOf(view: SearchView, whole: Omit<CodeRange, 'view'>)
   return bounds.map((gte, at) => {
     const filter = [query, { range: { [POSITION]: { gte, lt: bounds.at(at + 1) } } }];
     const part: CodeRange = { ...whole, view: view.id, query: { bool: { filter } } };
-    return { content: new Uint8Array(0), part, opener: import.meta.url };
+    return { content: new Uint8Array(0), part, opener: openerOf(import.meta.url) };
   });
 }
 

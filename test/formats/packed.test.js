@@ -3,11 +3,11 @@ import { buffer } from 'node:stream/consumers';
 import { deflateSync, gzipSync } from 'node:zlib';
 import { dedupe, inspect, setjoin, tracesConvert } from 'citytrace';
 import { describe, expect, it } from 'vitest';
-import { streamedText } from '../../src/formats/open.js';
 import { zipOf } from '../../src/io/archives/zip.js';
 import { zstdDecompressor } from '../../src/io/archives/zstd.js';
 import { fileWith, newPath } from '../support/files.js';
 import { collect } from '../support/jobs.js';
+import { expanded } from '../support/streams.js';
 import { workbookWith } from '../table/workbooks.js';
 
 const fixes = (vehicle) => `vehicle,time,lon,lat\n${vehicle},2024-03-01 08:00:00,11.5,48.25\n`;
@@ -16,17 +16,6 @@ const zipped = (files) =>
     zipOf(Object.fromEntries(Object.entries(files).map(([name, bytes]) => [name, [Buffer.from(bytes)]]))),
   );
 const vehiclesIn = async (input) => (await collect(tracesConvert(input))).rows.map(({ vehicle }) => vehicle);
-const expanded = async (...chunks) =>
-  String(
-    await buffer(
-      streamedText({
-        name: 'a',
-        async *read() {
-          yield* chunks;
-        },
-      }),
-    ),
-  );
 
 describe('a zip archive', async () => {
   const book = await workbookWith({

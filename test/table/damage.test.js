@@ -3,12 +3,12 @@ import { buffer } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { streamedText } from '../../src/formats/open.js';
 import { Xxh64 } from '../../src/io/archives/xxh64.js';
 import { openZip, zipOf } from '../../src/io/archives/zip.js';
 import { tracesConvert } from 'citytrace';
 import { fileWith } from '../support/files.js';
 import { collect } from '../support/jobs.js';
+import { expanded } from '../support/streams.js';
 import { workbookWith } from './workbooks.js';
 
 const ROWS = Array.from({ length: 12 }, (_, n) => `van-${n % 7},${1_709_280_000 + n},11.5,48.25\n`);
@@ -18,18 +18,6 @@ const FRAME = Buffer.from(
   'KLUv/WRlAG0DAHIEDxSgVwejz89JBqogyNZEEhnaqQp0VlefoDw3LmVXlZDMf3McxR0/2vZJZHN00NIDXGLYCoaKWA4VE9agXhcAgAvYLkAICgaQgO0AYmATgA5sDCAB2wHEwCYAHdgYQAK2A4iBTQA6sAy+nXtFB6iw',
   'base64',
 );
-
-const expanded = async (...chunks) =>
-  String(
-    await buffer(
-      streamedText({
-        name: 'a',
-        async *read() {
-          yield* chunks;
-        },
-      }),
-    ),
-  );
 
 async function unzipped(bytes) {
   const zip = await openZip('a', fileWith(bytes, 'a.zip'));

@@ -10,6 +10,7 @@ export * from './read/typed-cells';
 export { findNewKey, forgetKeys } from './keys';
 export { parseNumbers } from './numbers';
 export { allocate, release, reset, shrinkLast } from './memory';
+export { followCard, startMeetings } from './meetings';
 export { endOfLine, scanObject } from './objects';
 export { addPlateLetter, foldPlates } from './plates';
 export { buildTree } from './r-tree';

@@ -5,6 +5,7 @@ import { COMMANDS } from './library/commands.js';
 export const {
   inspect,
   metroTrips,
+  metroCompanions,
   metroSimilar,
   metroExplain,
   metroFlows,
@@ -40,6 +41,7 @@ export type { DemoStep } from './jobs/demo/step.js';
 export type { Inspection } from './jobs/inspect/inspection.js';
 export type { InspectOptions } from './jobs/inspect/specs.js';
 export type { Commute } from './jobs/metro/commutes.js';
+export type { CompanionPair } from './jobs/metro/companions/answer.js';
 export type { EvidenceRow } from './jobs/metro/explain.js';
 export type { Flow } from './jobs/metro/flows.js';
 export type { Tap } from './jobs/metro/generate/generate.js';
@@ -47,6 +49,7 @@ export type { SimilarPair } from './jobs/metro/join/answer.js';
 export type {
   GenerateMetroOptions,
   MetroCommutesOptions,
+  MetroCompanionsOptions,
   MetroExplainOptions,
   MetroFlowsOptions,
   MetroOptions,

@@ -79,6 +79,14 @@ export function pick(values: Int32Array, indexes: Int32Array): Int32Array {
   return picked;
 }
 
+/** The same for records of `width` numbers each. */
+export function pickRecords(values: Int32Array, width: number, indexes: Int32Array): Int32Array {
+  const picked = new Int32Array(width * indexes.length);
+  for (let i = 0, to = 0; i < indexes.length; i++)
+    for (let from = width * indexes[i], end = from + width; from < end; from++) picked[to++] = values[from];
+  return picked;
+}
+
 /** A stable counting sort: the items of key `k` are `order[starts[k] .. starts[k + 1]]`. */
 export function groupByKey(keys: Int32Array, keyCount: number): { starts: Int32Array; order: Int32Array } {
   const starts = new Int32Array(keyCount + 1);
@@ -157,3 +165,28 @@ export const sum = (values: Iterable<number>): number => {
   for (const value of values) total += value;
   return total;
 };
+
+const DIGIT_BITS = 12;
+
+/** The indexes of unsigned numbers, from the least. Equal ones keep their order, or that of `earlier`. */
+export function rankedOrder(keys: Int32Array, earlier?: Int32Array): Int32Array {
+  let digits = earlier ? pick(keys, earlier) : keys.slice();
+  let order = earlier ? earlier.slice() : sequence(keys.length);
+  let nextDigits: Int32Array = new Int32Array(keys.length);
+  let nextOrder: Int32Array = new Int32Array(keys.length);
+  const places = new Int32Array(2 ** DIGIT_BITS + 1);
+  const mask = 2 ** DIGIT_BITS - 1;
+  for (let rest = 1; rest !== 0;) {
+    rest = 0;
+    places.fill(0);
+    for (let i = 0; i < digits.length; i++) places[(digits[i] & mask) + 1]++;
+    accumulate(places);
+    for (let i = 0; i < digits.length; i++) {
+      const to = places[digits[i] & mask]++;
+      rest |= nextDigits[to] = digits[i] >>> DIGIT_BITS;
+      nextOrder[to] = order[i];
+    }
+    [digits, nextDigits, order, nextOrder] = [nextDigits, digits, nextOrder, order];
+  }
+  return order;
+}

@@ -82,6 +82,8 @@ type RoutineName =
   | 'findNewKey'
   | 'addPlateLetter'
   | 'foldPlates'
+  | 'startMeetings'
+  | 'followCard'
   | 'newCuts'
   | 'setCut'
   | 'descendCuts'
@@ -218,7 +220,7 @@ export function copyIn(...parts: Uint8Array[]): Uint8Array {
   return copy;
 }
 
-export function intsIn(values: readonly number[]): Int32Array {
+export function intsIn(values: ArrayLike<number>): Int32Array {
   const copy = newInts(values.length);
   copy.set(values);
   return copy;

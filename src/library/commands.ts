@@ -13,6 +13,7 @@ import { checked } from './checked.js';
 export const COMMANDS = {
   inspect: checked(inspect.INSPECT, async () => (await import('../jobs/inspect/inspect.js')).inspect),
   metroTrips: checked(metro.METRO_TRIPS, async () => (await import('../jobs/metro/trips.js')).metroTrips),
+  metroCompanions: checked(metro.METRO_COMPANIONS, async () => (await import('../jobs/metro/companions.js')).metroCompanions),
   metroSimilar: checked(metro.METRO_SIMILAR, async () => (await import('../jobs/metro/similar.js')).metroSimilar),
   metroExplain: checked(metro.METRO_EXPLAIN, async () => (await import('../jobs/metro/explain.js')).metroExplain),
   metroFlows: checked(metro.METRO_FLOWS, async () => (await import('../jobs/metro/flows.js')).metroFlows),

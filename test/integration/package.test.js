@@ -192,6 +192,7 @@ describe.concurrent.each(CASES)('from %s, on Node %s', (source, version) => {
     expect([Object.keys(seen).sort(), stderr]).toEqual([Object.keys(citytrace).sort(), '']);
     expect(seen).toEqual({
       metroTrips: 40,
+      metroCompanions: [['a', 'b', 20]],
       metroSimilar: [['a', 'b', 20]],
       metroExplain: 20,
       metroFlows: [20, 20],

@@ -59,6 +59,7 @@ const JOBS = [
   ['metroTrips', [TAPS, {}], ['trips', 'cards']],
   ['metroFlows', [TAPS, { by: 'hour' }], ['trips', 'cells']],
   ['metroCommutes', [TAPS, {}], ['trips', 'commuters']],
+  ['metroCompanions', [TAPS, {}], ['pairs', 'cards', 'days']],
   ['metroSimilar', [TAPS, { threshold: 0.5, memory: '400MB' }], ['pairs', 'cards_compared']],
   ['tracesTrips', [FIXES, { perTrip: true }], ['trips', 'vehicles']],
   ['tracesStops', [FIXES, {}], ['stops', 'vehicles']],

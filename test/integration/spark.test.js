@@ -11,6 +11,7 @@ import {
   generatePoints,
   generateTraces,
   metroCommutes,
+  metroCompanions,
   metroExplain,
   metroFlows,
   metroSimilar,
@@ -110,6 +111,10 @@ describe('gives the bytes and the account of the local engine', () => {
   it('on sets', async () => {
     const sets = fileWith('a b c d\na b c e\na b c d\n');
     await expectSame((run) => setjoin(sets, { threshold: 0.5, ...run }), inOneJava);
+  });
+
+  it('on companions', async () => {
+    await expectSame((run) => metroCompanions(taps, run), { ...inOneJava, sideFiles: ['groups'] });
   });
 
   it('on a layer of points', async () => {

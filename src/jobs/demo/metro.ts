@@ -2,9 +2,11 @@ import { readFile } from 'node:fs/promises';
 import { shellWord } from '../../io/shell.js';
 import { formatCount } from '../../wording.js';
 import { metroCommutes } from '../metro/commutes.js';
+import { metroCompanions } from '../metro/companions.js';
 import { metroExplain } from '../metro/explain.js';
 import { metroFlows } from '../metro/flows.js';
 import { generateMetro } from '../metro/generate/generate.js';
+import { byChance } from '../metro/read/findings.js';
 import { metroSimilar } from '../metro/similar.js';
 import { metroTrips } from '../metro/trips.js';
 import type { DemoJob } from './step.js';
@@ -16,10 +18,14 @@ export const metroSteps: DemoJob = async (path, control, report) => {
   const [taps, truth, trips, pairs, groups, flows, commutes] = names.map((name) => path(`${name}.csv`));
   const made = (await generateMetro({ ...control, ...CITY, output: taps, truth })).summary.counts;
   const paired = (await metroTrips(taps, { ...control, output: trips, ...report('metro-trips') })).summary;
+  const companions = path('companions.csv');
+  const found = (
+    await metroCompanions(taps, { ...control, output: companions, ...report('metro-companions') })
+  ).summary.counts;
   const similar = (
     await metroSimilar(taps, { ...control, output: pairs, groups, ...report('metro-similar') })
   ).summary.counts;
-  const [a, b] = (await readFile(pairs, 'utf8')).split('\n')[1].split(',');
+  const [a, b] = (await readFile(companions, 'utf8')).split('\n')[1].split(',');
   await metroExplain(a, b, taps, { ...control, output: path('evidence.csv'), ...report('metro-explain') });
   const matrix = (await metroFlows(taps, { ...control, output: flows, ...report('metro-flows') })).summary
     .counts;
@@ -37,9 +43,14 @@ export const metroSteps: DemoJob = async (path, control, report) => {
       files: [trips],
     },
     {
+      command: `metro companions ${shellWord(taps)}`,
+      found: `Found who travels together: ${byChance(found.pairs, found.expected_by_chance)}.`,
+      files: [companions, path('evidence.csv')],
+    },
+    {
       command: `metro similar ${shellWord(taps)}`,
       found: `Found ${formatCount(similar.pairs)} pairs of cards that make nearly all their trips together, in ${similar.groups} groups.`,
-      files: [pairs, groups, path('evidence.csv')],
+      files: [pairs, groups],
     },
     {
       command: `metro flows ${shellWord(taps)}`,

@@ -33,7 +33,7 @@ export const KINDS: readonly Kind[] = [
   {
     name: 'metro taps or trips',
     spec: TAPS,
-    command: () => 'metro similar FILE -o pairs.csv',
+    command: () => 'metro companions FILE -o pairs.csv',
     needsLocalClock: true,
   },
   { name: 'vehicle fixes', spec: FIXES, command: () => 'traces trips FILE --per-trip -o trips.csv' },

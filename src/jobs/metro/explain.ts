@@ -12,11 +12,11 @@ import { runJob } from '../../run/run.js';
 import type { Input } from '../../table/spec.js';
 import { withoutZeroFraction } from '../../table/values/ids.js';
 import { type Criterion, reaches, similarity } from '../setjoin/measure.js';
+import { testOnePair } from './companions/one-pair.js';
 import { countOthers, type Evidence, lineUp, type Shown } from './join/evidence.js';
 import { parseCriterion, parseMatch, ruleFor } from './join/options.js';
 import { makeRides } from './join/stages.js';
 import { findCards, unknownCards } from './named-cards.js';
-import { neighbourhoodOf } from './read/neighbourhood.js';
 import { INFERRED_WORDS } from './read/legs.js';
 import { groupTrips, loadTaps } from './read/load.js';
 import { reportExplain } from './report/explain.js';
@@ -55,10 +55,8 @@ export async function metroExplain(
   return runJob(
     options,
     async (run) => {
-      const loaded = await loadTaps(run, input, options, {
-        named: ids,
-        narrow: neighbourhoodOf(ids, match, options),
-      });
+      const loaded = await loadTaps(run, input, options, { named: ids, readsGates: true });
+      const tested = await testOnePair(run, loaded, ids);
       const { zone, stations, key } = loaded.params;
       const rule = ruleFor(match, loaded);
       const made = await groupTrips(run, loaded, makeRides, { rule, minTrips: 1 });
@@ -84,7 +82,11 @@ export async function metroExplain(
       const value = shared && similarity('jaccard', shared, sizeA, sizeB);
       const rounded = Math.round(value * 1e6) / 1e6;
       delete run.ledger.counts.cards_compared;
-      Object.assign(run.ledger.counts, { a_trips: sizeA, b_trips: sizeB, shared, similarity: rounded });
+      Object.assign(
+        run.ledger.counts,
+        { a_trips: sizeA, b_trips: sizeB, shared, similarity: rounded },
+        tested!.counts,
+      );
       const listed = verdict(
         criterion,
         cards.every(({ trips }) => trips!.count >= options.minTrips),
@@ -92,11 +94,21 @@ export async function metroExplain(
         sizeA,
         sizeB,
       );
+      run.ledger.lists.meetings = tested!.meetings.map(
+        ({ station, time, seconds }) => `${time} ${station} ${seconds} s`,
+      );
       run.notes.push(
+        tested!.note,
         `${cards[0].id} and ${cards[1].id} share ${shared} of their ${sizeA} and ${sizeB} ${rule.match === 'points' ? 'taps' : 'trips'}: ` +
           `similarity ${rounded}. ${listed} Similarity is a lead, not proof.`,
       );
-      reportExplain(run, loaded.params, { input, cards: cards.map(({ id }) => id), lines, others });
+      reportExplain(run, loaded.params, {
+        input,
+        cards: cards.map(({ id }) => id),
+        lines,
+        others,
+        meetings: tested!.meetings,
+      });
       const format = run.format(columnsOf(METRO_EXPLAIN), zone);
       const gap =
         rule.match === 'routine'

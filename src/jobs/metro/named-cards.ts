@@ -61,3 +61,14 @@ export function unknownCards(ids: readonly string[]): Error {
       'Ids are text, so letter case and leading zeros matter.',
   );
 }
+
+/** Those that have a tap. It says which have none, and stops if none has. */
+export function knownCards(run: Run, cards: readonly NamedCard[], ids: readonly string[]): NamedCard[] {
+  const unknown = cards.filter(({ trips }) => !trips).map(({ id }) => id);
+  if (unknown.length === cards.length) throw unknownCards(ids);
+  if (unknown.length > 0) {
+    run.ledger.lists.unknown_cards = unknown;
+    run.notes.push(unknownCards(unknown).message);
+  }
+  return cards.filter(({ trips }) => trips);
+}

@@ -5,16 +5,16 @@ import type { Result } from '../../run/options.js';
 import { type Run, runJob } from '../../run/run.js';
 import type { Input } from '../../table/spec.js';
 import { listSome, plural } from '../../wording.js';
-import { GROUP_COLUMNS, type SimilarPair, writeGroups, writePairs } from './join/answer.js';
+import { type SimilarPair, sinkGroups, writePairs } from './join/answer.js';
 import { joinRides } from './join/join.js';
 import { parseCriterion, parseMatch, ruleFor } from './join/options.js';
 import { PAIRS } from './join/pairs.js';
 import { planCounting } from './join/rarity.js';
 import { isPlainJoin } from './join/search.js';
 import { makeRides } from './join/stages.js';
-import { findCards, type NamedCard, readCardIds, unknownCards } from './named-cards.js';
+import { findCards, knownCards, type NamedCard, readCardIds } from './named-cards.js';
 import { neighbourhoodOf } from './read/neighbourhood.js';
-import { whyNoTrips } from './read/findings.js';
+import { byChance, whyNoTrips } from './read/findings.js';
 import { groupTrips, loadTaps } from './read/load.js';
 import { reportSimilar } from './report/similar.js';
 import { METRO_SIMILAR, type MetroSimilarOptions } from './specs.js';
@@ -56,15 +56,14 @@ export async function metroSimilar(
         { inputs },
       );
       ledger.counts.pairs = sum(written.results);
-      if (groupsSink) {
-        const format = groupsSink.format(GROUP_COLUMNS);
-        const grouped = await engine.group('groups', writeGroups, { format }, { inputs, tasks: 1 });
-        ledger.counts.groups = sum(grouped.results);
-        await groupsSink.write(format, run.sorted([grouped]));
-      }
+      if (groupsSink) await sinkGroups(run, groupsSink, inputs);
       const mostTrips = Math.max(0, ...made.results.map((result) => result.mostTrips));
       if (ledger.counts.pairs === 0)
         run.notes.push(`No pairs: ${whyNoPairs(run, options, mostTrips, chosen)}`);
+      else if (isPlainJoin(question))
+        run.notes.push(
+          `${byChance(ledger.counts.pairs, Math.min(ledger.counts.pairs, ledger.counts.expected_by_chance))}.`,
+        );
       await reportSimilar(run, { input, loaded, rule, pairs: inputs, mayRepeat: !isPlainJoin(question) });
       return { format, rows: run.sorted([written]) };
     },
@@ -79,18 +78,13 @@ function checkChosen(
   cards: readonly NamedCard[],
   minTrips: number,
 ): string[] {
-  const unknown = cards.filter(({ trips }) => !trips).map(({ id }) => id);
-  if (unknown.length === cards.length) throw unknownCards(ids);
-  if (unknown.length > 0) {
-    run.ledger.lists.unknown_cards = unknown;
-    run.notes.push(unknownCards(unknown).message);
-  }
-  const few = cards.filter(({ trips }) => trips && trips.count < minTrips);
+  const known = knownCards(run, cards, ids);
+  const few = known.filter(({ trips }) => trips!.count < minTrips);
   if (few.length > 0) {
     const listed = listSome(few.map(({ id, trips }) => `${id} (${plural(trips!.count, 'trip')})`));
     run.notes.push(`Not compared, for having fewer than --min-trips ${minTrips}: ${listed}.`);
   }
-  return cards.filter(({ trips }) => trips && trips.count >= minTrips).map(({ id }) => id);
+  return known.filter(({ trips }) => trips!.count >= minTrips).map(({ id }) => id);
 }
 
 function whyNoPairs(

@@ -12,6 +12,8 @@ declare module '../../run/options.js' {
     unknown_stations?: string[];
     /** Cards that were asked for, and that no tap has. */
     unknown_cards?: string[];
+    /** When and where the two cards of `metro explain` met, and the seconds between their taps. */
+    meetings?: string[];
   }
 }
 
@@ -86,6 +88,15 @@ export const PAIRS = group('Pairs', {
   minTrips: option(type.count(), 'compare only cards with this many trips', { default: 4 }),
 });
 
+const CARDS = {
+  card: option(
+    type.repeated('id', kinds.string),
+    'only pairs with this card; repeat it, or give @FILE with one id a line',
+  ),
+  cardEncoding: option(type.ENCODING, "that file's encoding", { defaultText: 'that of the taps' }),
+};
+const GROUPS = option(type.OUTPUT_FILE, 'write the connected components of the pairs: group,card,size');
+
 const TAPS = { name: '<taps...>', help: 'files, folders or globs of taps or trips, or - for standard input' };
 
 const OF_TAPS = {
@@ -124,23 +135,51 @@ export const METRO_TRIPS = spec({
   examples: ['taps.csv -o trips.csv --rejects rejects.csv'],
 });
 
+export const METRO_COMPANIONS = spec({
+  ...OF_TAPS,
+  name: 'metro companions',
+  roles: `${OF_TAPS.roles}; optional gate`,
+  summary: 'find passengers who travel together',
+  about: `Find the pairs of cards that pass the gates together far more often than their own
+habits explain, and say how many of them chance alone would give.`,
+  options: {
+    ...TRIPS,
+    ...group('Pairs', {
+      falseShare: option(type.positive(type.SHARE), 'the share of the listed pairs that may be strangers', {
+        default: 0.01,
+      }),
+      ...CARDS,
+      groups: GROUPS,
+    }),
+  },
+  columns: {
+    a: 'text',
+    b: 'text',
+    together: 'integer',
+    expected: 'decimal',
+    days: 'integer',
+    median_gap_s: 'decimal',
+    pattern: 'text',
+    chance: 'decimal',
+  },
+  memory:
+    'about 35 bytes a tap, spilled to disk past --memory, and 100 for each entry at the busiest station',
+  examples: ['taps.csv -o pairs.csv --report pairs.html', 'trips.parquet --card 602141128'],
+});
+
 export const METRO_SIMILAR = spec({
   ...OF_TAPS,
   name: 'metro similar',
-  summary: 'find passengers who travel together',
+  summary: 'find cards that make the same trips',
   about: `Find every pair of cards that make the same trips. Similarity is
 shared / (a_trips + b_trips - shared). It is a lead, not proof.`,
   options: {
     ...TRIPS,
     ...group('Pairs', {
       ...PAIRS,
-      card: option(
-        type.repeated('id', kinds.string),
-        'only pairs with this card; repeat it, or give @FILE with one id a line',
-      ),
-      cardEncoding: option(type.ENCODING, "that file's encoding", { defaultText: 'that of the taps' }),
+      ...CARDS,
       top: option(type.count(), "each card's k most similar cards", { placeholder: 'k' }),
-      groups: option(type.OUTPUT_FILE, 'write the connected components of the pairs: group,card,size'),
+      groups: GROUPS,
     }),
   },
   columns: {
@@ -165,7 +204,9 @@ export const METRO_EXPLAIN = spec({
   summary: 'show the evidence for one pair',
   about: `Show the evidence for one pair: every trip of both cards in time order, the
 shared ones side by side with the seconds between them, and how many other cards
-match each. The flags under Pairs say whether metro similar would list the pair.`,
+match each. The flags under Pairs say whether metro similar would list the pair.
+The summary gives their meetings at the gates, as metro companions counts them.`,
+  roles: `${OF_TAPS.roles}; optional gate`,
   arguments: [
     { name: '<a>', help: 'a card', isNoPath: true },
     { name: '<b>', help: 'another card', isNoPath: true },
@@ -244,6 +285,17 @@ export const GENERATE_METRO = spec({
       missing: option(type.SHARE, 'the share of taps that go unrecorded', { default: 0.002 }),
       truth: option(type.OUTPUT_FILE, 'write who each card is: card,kind,home,work,group,shares'),
     }),
+    ...group('Difficulties', {
+      couples: option(type.SHARE, 'the share of riders with companions, who then are of all five kinds'),
+      companionGap: option(type.positive(type.DURATION), "the median gap between companions' taps", {
+        defaultText: 'up to 30s',
+      }),
+      homes: option(type.count(1, 169), 'crowd all homes into so many stations'),
+      headway: option(type.positive(type.DURATION), 'run trains this far apart, so that exits bunch'),
+      clock: option(type.positive(type.DURATION), 'cut times to this, such as 1m'),
+      matches: option(type.count(0, 3660), 'evenings on which fans leave a stadium together'),
+      gates: option(type.count(1, 64), 'add a column gate, with so many gates at a station'),
+    }),
   },
   columns: { id: 'text', time: 'text', station: 'text', type: 'text' },
   memory: 'about 150 bytes a card, however many days',
@@ -251,6 +303,7 @@ export const GENERATE_METRO = spec({
 });
 
 export interface MetroOptions extends OptionsOf<typeof METRO_TRIPS.options> {}
+export interface MetroCompanionsOptions extends OptionsOf<typeof METRO_COMPANIONS.options> {}
 export interface MetroSimilarOptions extends OptionsOf<typeof METRO_SIMILAR.options> {}
 export interface MetroExplainOptions extends OptionsOf<typeof METRO_EXPLAIN.options> {}
 export interface MetroFlowsOptions extends OptionsOf<typeof METRO_FLOWS.options> {}

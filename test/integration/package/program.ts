@@ -49,6 +49,11 @@ await citytrace.metroTrips('trips.parquet', { output: 'trips.xlsx' });
 seen.metroTrips = (await rowsOf(citytrace.metroTrips('trips.xlsx'))).length;
 const pairs: SimilarPair[] = await rowsOf(citytrace.metroSimilar('trips.parquet', { threads: 2 }));
 seen.metroSimilar = pairs.map(({ a, b, shared }) => [a, b, shared]);
+seen.metroCompanions = (await rowsOf(citytrace.metroCompanions(taps))).map(({ a, b, together }) => [
+  a,
+  b,
+  together,
+]);
 seen.metroExplain = (await rowsOf(citytrace.metroExplain('a', 'b', taps))).length;
 seen.metroFlows = (await rowsOf(citytrace.metroFlows(taps))).map(({ trips }) => trips);
 seen.metroCommutes = (await rowsOf(citytrace.metroCommutes(taps))).map(({ home }) => home);

@@ -30,10 +30,11 @@ export class City {
   private readonly centre: (random: Random) => number;
   private readonly kilometres: [number, number][];
 
-  constructor(seed: number) {
+  /** With `homes`, everyone lives at so many stations. */
+  constructor(seed: number, homes?: number) {
     const random = new Random(seed, 0);
     this.kilometres = this.names.map(() => [random.around(0, 8), random.around(0, 5)]);
-    this.home = skewedChoice(shuffled(this.names.length, random), 15);
+    this.home = skewedChoice(shuffled(this.names.length, random).slice(0, homes), 15);
     this.centre = skewedChoice(shuffled(this.names.length, random), 3);
   }
 
@@ -46,8 +47,25 @@ export class City {
 
   /** Gate to gate: the ride, and a wait for the train. At most 75 minutes. */
   seconds(origin: number, destination: number, random: Random): number {
+    return Math.round(this.ride(origin, destination) + 240 + 300 * random.next());
+  }
+
+  /** When someone comes out who takes the first train. All who take it alight together, and some walk faster. */
+  exitByTrain(
+    origin: number,
+    destination: number,
+    entered: number,
+    headway: number,
+    lateness: number,
+    random: Random,
+  ): number {
+    const first = 37 * origin + lateness;
+    const leaves = first + headway * Math.ceil((entered + 20 + 40 * random.next() - first) / headway);
+    return Math.round(leaves + this.ride(origin, destination) + 60 + 55 * Math.exp(random.around(0, 0.45)));
+  }
+
+  private ride(origin: number, destination: number): number {
     const [from, to] = [this.kilometres[origin], this.kilometres[destination]];
-    const ride = 100 * Math.sqrt((from[0] - to[0]) ** 2 + (from[1] - to[1]) ** 2);
-    return Math.round(Math.min(ride, 3900) + 240 + 300 * random.next());
+    return Math.min(100 * Math.sqrt((from[0] - to[0]) ** 2 + (from[1] - to[1]) ** 2), 3900);
   }
 }

@@ -1,6 +1,6 @@
 import { Random } from '../../../columns/random.js';
 import { TextList, Texts } from '../../../columns/texts.js';
-import { settle } from '../../../command/spec.js';
+import { settle, valuesOf } from '../../../command/spec.js';
 import type { Result } from '../../../run/options.js';
 import { runJob } from '../../../run/run.js';
 import { type OutputColumn, type RowFormat, rowChunks } from '../../../formats/encode/encoder.js';
@@ -14,6 +14,8 @@ export interface Tap {
   time: string;
   station: string;
   type: string;
+  /** With `gates`. */
+  gate?: number;
 }
 
 const TRUTH_COLUMNS: OutputColumn[] = ['card', 'kind', 'home', 'work', 'group', 'shares'].map((name) => ({
@@ -50,19 +52,22 @@ function truthChunks(city: City, riders: Riders, ids: Texts, format: RowFormat):
 export async function generateMetro(given: GenerateMetroOptions = {}): Promise<Result<Tap>> {
   const options = settle(GENERATE_METRO, given);
   const { cards, days, seed } = options;
+  const settings = valuesOf(GENERATE_METRO.options, options);
 
   return runJob(options, async (run) => {
     const truth = options.truth === undefined ? undefined : run.sideSink('--truth', options.truth);
-    const city = new City(seed);
-    const riders = new Riders(cards, city, seed);
+    const city = new City(seed, options.homes);
+    const riders = new Riders(cards, city, settings);
     const ids = cardIds(cards, seed);
     const truthFormat = truth?.format(TRUTH_COLUMNS);
     await truth?.write(truthFormat!, truthChunks(city, riders, ids, truthFormat!));
 
     const { counts } = run.ledger;
     Object.assign(counts, { cards, groups: riders.groupCount });
-    const log = new TapLog(city, riders, ids, options);
-    const format = run.format(TAP_COLUMNS);
+    const log = new TapLog(city, riders, ids, settings);
+    const format = run.format(
+      settings.gates ? [...TAP_COLUMNS, { name: 'gate', type: 'integer' }] : TAP_COLUMNS,
+    );
     const rows = log.chunks(format, (day) => {
       counts.taps = log.rows;
       run.progress({ stage: 'write', fraction: (day + 1) / days });

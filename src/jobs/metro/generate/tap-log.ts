@@ -42,6 +42,9 @@ export interface LogSettings {
   readonly seed: number;
   /** The share of taps that the gates fail to record. */
   readonly missing: number;
+  /** In microseconds. */
+  readonly clock?: number;
+  readonly gates?: number;
 }
 
 /** Turns riders' plans into the rows that gates would record, dirt included. */
@@ -49,7 +52,7 @@ export class TapLog {
   rows = 0;
   private seconds = new IntList();
   private cards = new IntList();
-  /** The station's spelling, then the type and the damage, in bytes from the third down. */
+  /** The station's spelling, then the type, and the gate above two bits of damage, in bytes from the third down. */
   private details = new IntList();
   private readonly random: Random;
 
@@ -66,6 +69,7 @@ export class TapLog {
   *chunks(format: RowFormat, onDay: (day: number) => void): Generator<Uint8Array> {
     const stations = Texts.from(SPELLINGS.flatMap((spell) => this.city.names.map(spell)));
     const [types, broken] = [Texts.from(TYPES), Texts.from(['', '0000-00-00 00:00:00'])];
+    const { clock = SECOND, gates } = this.settings;
     const out = new ByteBuffer();
     const row = new RowEncoder(out, format);
     for (let day = 0; day < this.settings.days; day++) {
@@ -77,15 +81,14 @@ export class TapLog {
           this.push(seconds[tap] - 24 * HOUR, cards[tap], details[tap]);
           continue;
         }
-        const damage = details[tap] & 0xff;
+        const damage = details[tap] & 3;
         if (damage === NO_CARD) row.text(broken, 0);
         else row.text(this.ids, cards[tap]);
         if (damage === BAD_TIME) row.text(broken, 1);
-        else row.time(FIRST_DAY + day * DAY + seconds[tap] * SECOND);
-        row
-          .text(stations, details[tap] >> 16)
-          .text(types, (details[tap] >> 8) & 0xff)
-          .end();
+        else row.time(FIRST_DAY + day * DAY + seconds[tap] * SECOND - ((seconds[tap] * SECOND) % clock));
+        row.text(stations, details[tap] >> 16).text(types, (details[tap] >> 8) & 0xff);
+        if (gates) row.integer(1 + ((details[tap] & 0xff) >> 2));
+        row.end();
         this.rows++;
         if (out.length < 2 ** 20) continue;
         yield out.contents().slice();
@@ -99,9 +102,10 @@ export class TapLog {
   private liveDay(card: number, day: number): void {
     const { random, riders, city } = this;
     const home = riders.homes[card];
-    const trip = (origin: number, destination: number, entered: number, exited: number): void => {
-      this.tap(card, entered, origin, ENTRY);
-      this.tap(card, exited, destination, EXIT);
+    const trip = (origin: number, destination: number, entered: number, exited: number, place = 0): void => {
+      const gate = Math.floor(place * (this.settings.gates ?? 0));
+      this.tap(card, entered, origin, ENTRY, gate);
+      this.tap(card, exited, destination, EXIT, gate);
     };
     if (random.chance(0.03)) {
       const type = random.chance(0.8) ? BUS : BUS + 1 + random.below(2);
@@ -121,7 +125,7 @@ export class TapLog {
     else trip(home, away, 27.7 * HOUR + minute, 28.2 * HOUR + minute);
   }
 
-  private tap(card: number, second: number, station: number, type: number): void {
+  private tap(card: number, second: number, station: number, type: number, gate: number): void {
     const { random } = this;
     // Every tap draws alike, so that a change of `missing` removes taps and alters no others.
     const [loss, dirt] = [random.next(), 10_000 * random.next()];
@@ -138,7 +142,8 @@ export class TapLog {
               : dirt < 530
                 ? SUFFIXED
                 : PLAIN;
-    const detail = this.detail(station, spelling, type, dirt > 9999 ? NO_CARD : dirt > 9998 ? BAD_TIME : 0);
+    const detail =
+      this.detail(station, spelling, type, dirt > 9999 ? NO_CARD : dirt > 9998 ? BAD_TIME : 0) | (gate << 2);
     this.push(second, card, detail);
     if (dirt > 5000 && dirt < 5030) this.push(second, card, detail);
   }

@@ -2,11 +2,13 @@ import { unpackEach } from '../../../columns/block.js';
 import { ByteBuffer } from '../../../columns/bytes.js';
 import { Components } from '../../../columns/components.js';
 import { IntList } from '../../../columns/lists.js';
-import { sortedOrder } from '../../../columns/sort.js';
+import { sortedOrder, sum } from '../../../columns/sort.js';
 import { Dictionary } from '../../../columns/texts.js';
-import { kernel } from '../../../engine/engine.js';
+import { type Dataset, kernel } from '../../../engine/engine.js';
 import type { OutputColumn, RowFormat } from '../../../formats/encode/encoder.js';
 import { SortedWriter, SortKey } from '../../../formats/encode/sorted.js';
+import type { Sink } from '../../../formats/sink.js';
+import type { Run } from '../../../run/run.js';
 import { PAIRS, type Pairs, PairSender, similarityOf } from './pairs.js';
 import { Ranking } from './ranking.js';
 
@@ -96,7 +98,7 @@ export const writeGroups = kernel<{ format: RowFormat }, number>(
   ({ format }) =>
     (task) => {
       const [dictionary, components] = [new Dictionary(), new Components()];
-      for (const { a, b } of unpackEach<Pairs>(task.blocks(PAIRS))) {
+      for (const { a, b } of unpackEach<Pick<Pairs, 'a' | 'b'>>(task.blocks(PAIRS))) {
         for (let pair = 0; pair < a.count; pair++)
           components.join(dictionary.internFrom(a, pair), dictionary.internFrom(b, pair));
       }
@@ -119,6 +121,13 @@ export const writeGroups = kernel<{ format: RowFormat }, number>(
       return numbers.size;
     },
 );
+
+export async function sinkGroups(run: Run, sink: Sink, pairs: Record<string, Dataset[]>): Promise<void> {
+  const format = sink.format(GROUP_COLUMNS);
+  const grouped = await run.engine.group('groups', writeGroups, { format }, { inputs: pairs, tasks: 1 });
+  run.ledger.counts.groups = sum(grouped.results);
+  await sink.write(format, run.sorted([grouped]));
+}
 
 export interface SimilarPair {
   a: string;

@@ -6,8 +6,11 @@ import { keepTop } from './answer.js';
 import { PAIRS } from './pairs.js';
 import type { Counting } from './rarity.js';
 import { indexBytes } from './ride-index.js';
-import type { Question } from './search.js';
+import { isPlainJoin, type Question } from './search.js';
 import { findPairs, indexPrefixes, pickPrefixes } from './stages.js';
+
+/** To see what chance gives, all the cards of a small input are moved, and one in 16 of a large one. */
+const [ROWS_TO_MOVE, MOST_SPARED] = [5e5, 16];
 
 /** Indexes the rarest of the rides that `makeRides` made, and probes each block of that index. Gives blocks of `Pairs`. */
 export async function joinRides(
@@ -35,7 +38,9 @@ export async function joinRides(
     toRanking: question.top !== undefined,
   };
   const found: Dataset[] = [];
-  run.ledger.counts.candidates = 0;
+  const { counts, kept: rows } = run.ledger;
+  const every = isPlainJoin(question) ? Math.min(MOST_SPARED, Math.ceil(rows / ROWS_TO_MOVE)) : undefined;
+  Object.assign(counts, { candidates: 0 }, every !== undefined && { expected_by_chance: 0 });
   for (const [number, block] of blocks.entries()) {
     const built = await engine.group('index', indexPrefixes, null, {
       inputs: { prefixes: prefixes.only(block) },
@@ -46,11 +51,13 @@ export async function joinRides(
     const probed = await engine.group(
       label,
       findPairs,
-      { question, routing },
+      { question, routing, every },
       { inputs: { rides }, broadcast },
     );
     built.release();
-    run.ledger.counts.candidates += sum(probed.results);
+    counts.candidates += sum(probed.results.map(({ candidates }) => candidates));
+    if (every !== undefined)
+      counts.expected_by_chance += sum(probed.results.map(({ strangers }) => strangers));
     found.push(probed.output(PAIRS));
   }
   picked.release();

@@ -1,8 +1,8 @@
 import { IntList } from '../../../columns/lists.js';
-import { sortRange } from '../../../columns/sort.js';
+import { accumulate, sequence, sortRange } from '../../../columns/sort.js';
 import { TextList, type Texts } from '../../../columns/texts.js';
 import type { Clock } from '../../../columns/time/clock.js';
-import { DAY } from '../../../columns/time/units.js';
+import { DAY, MINUTE } from '../../../columns/time/units.js';
 import { DESTINATION_INFERRED, ORIGIN_INFERRED, type TripColumns } from '../read/legs.js';
 import { ENTRY, EXIT } from '../read/rules.js';
 import type { MetroSimilarOptions } from '../specs.js';
@@ -55,6 +55,28 @@ export function copiesFrom({ routes, entries, exits, inferred }: Rides, ride: nu
     next++;
   }
   return next - ride;
+}
+
+/** One card in `every`, with its rides so much later that none could match a companion's. */
+export function movedSample(rides: Rides, { tolerance, slot, match }: MatchRule, every: number): Rides {
+  const shift = match === 'together' ? Math.max(3 * MINUTE, 2.5 * tolerance) : 2 * slot;
+  const chosen = sequence(rides.cards.count).filter((card) => rides.cards.hash(card) % every === 0);
+  const starts = Int32Array.from(
+    [0, ...chosen],
+    (card, at) => at && rides.starts[card + 1] - rides.starts[card],
+  );
+  accumulate(starts);
+  const moved = allocate(starts[chosen.length]);
+  // Where exits play no part, they are all 0.
+  const movesExits = match === 'together' || match === 'slots';
+  chosen.forEach((card, at) => {
+    for (let ride = starts[at]; ride < starts[at + 1]; ride++) {
+      copyRide(rides, rides.starts[card] + ride - starts[at], moved, ride);
+      moved.entries[ride] += shift;
+      if (movesExits) moved.exits[ride] += shift;
+    }
+  });
+  return { ...moved, cards: rides.cards.pick(chosen), starts };
 }
 
 const orLast = (time: number): number => (Number.isNaN(time) ? Number.MAX_VALUE : time);

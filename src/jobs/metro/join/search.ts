@@ -40,7 +40,7 @@ export class Search {
     return this.matcher.rounds;
   }
 
-  from(rides: Rides, card: number, sender: PairSender): void {
+  from(rides: Rides, card: number, sender: Pick<PairSender, 'add'>): void {
     const size = rides.starts[card + 1] - rides.starts[card];
     const ranking = this.crowd?.rank(rides, card) ?? this.meetAll(rides, card, sender);
     for (const best of ranking?.best ?? [])
@@ -48,7 +48,7 @@ export class Search {
   }
 
   /** Sends the pairs as it finds them, unless they are to be ranked. */
-  private meetAll(rides: Rides, card: number, sender: PairSender): Ranking | undefined {
+  private meetAll(rides: Rides, card: number, sender: Pick<PairSender, 'add'>): Ranking | undefined {
     const { probe, bounds, question } = this;
     const plain = isPlainJoin(question);
     const ranking = this.crowd && new Ranking(question.top!);

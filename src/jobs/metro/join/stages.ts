@@ -8,7 +8,7 @@ import { choosePrefixes, type Prefixes } from './prefixes.js';
 import { RideProbe } from './probe.js';
 import { type Counting, sampleRides } from './rarity.js';
 import { buildRideIndex, type RideIndex } from './ride-index.js';
-import { type MatchRule, RideList, type Rides } from './rides.js';
+import { type MatchRule, movedSample, RideList, type Rides } from './rides.js';
 import { isPlainJoin, type Question, Search } from './search.js';
 
 export interface RidesResult extends TripsResult {
@@ -61,11 +61,17 @@ export const indexPrefixes = kernel<null>(import.meta.url, 'indexPrefixes', () =
   task.emit('index', 0, pack<RideIndex>(buildRideIndex([...unpackEach<Prefixes>(task.blocks('prefixes'))])));
 });
 
-/** Returns the count of candidates. */
-export const findPairs = kernel<{ question: Question; routing: PairRouting }, number>(
+export interface PairsResult {
+  readonly candidates: number;
+  /** About how many pairs chance alone would give. */
+  readonly strangers: number;
+}
+
+/** One card in `every` is also moved in time and probed again, which parts it from any companion. */
+export const findPairs = kernel<{ question: Question; routing: PairRouting; every?: number }, PairsResult>(
   import.meta.url,
   'findPairs',
-  ({ question, routing }, broadcast) => {
+  ({ question, routing, every }, broadcast) => {
     const parts = [...unpackEach<Rides>(broadcast('rides'))];
     const search = new Search(
       new RideProbe(unpack<RideIndex>(broadcast('index')[0]), parts, question.rule),
@@ -77,7 +83,12 @@ export const findPairs = kernel<{ question: Question; routing: PairRouting }, nu
       const before = search.candidates;
       for (let card = 0; card < rides.cards.count; card++) search.from(rides, card, sender);
       sender.flush();
-      return search.candidates - before;
+      const result = { candidates: search.candidates - before, strangers: 0 };
+      if (every === undefined) return result;
+      const moved = movedSample(rides, question.rule, every);
+      for (let card = 0; card < moved.cards.count; card++)
+        search.from(moved, card, { add: () => void (result.strangers += every) });
+      return result;
     };
   },
 );

@@ -1,20 +1,23 @@
+import type { RecordLayout } from '../../../columns/record.js';
 import { Dictionary, type Texts } from '../../../columns/texts.js';
 import { Clock } from '../../../columns/time/clock.js';
 import { HOUR } from '../../../columns/time/units.js';
 import type { Task } from '../../../engine/engine.js';
-import { groupRecords, type RecordShape } from '../../../table/keyed.js';
+import { groupRecords, type Groups, type RecordShape } from '../../../table/keyed.js';
 import { RejectLog, type Tally } from '../../../table/rejects.js';
 import { pseudonyms } from '../../../table/values/pseudonym.js';
+import { NO_GATE } from './gates.js';
 import { Imputer } from './impute.js';
 import { faultOf, Legs, NO_RECORD, type TripColumns } from './legs.js';
 import { type LegReader, TapPairer } from './pairing.js';
-import { RECORDS, TAP, TRIP } from './records.js';
+import { RECORDS, tapRecord, tripRecord } from './records.js';
 import type { TripRules } from './rules.js';
 import { TripSorter } from './trip-rows.js';
 
 /** What a kernel needs in order to turn its partition's records into trips. */
 export interface TripParams {
   readonly shape: 'taps' | 'trips';
+  readonly hasGates: boolean;
   readonly rules: TripRules;
   readonly zone?: string;
   readonly stations: string[];
@@ -26,6 +29,8 @@ export interface TripParams {
   readonly imputeTestEvery?: number;
   /** The cards whose trips are to be returned. */
   readonly watched: readonly string[];
+  /** Keeps a tap with no partner, as a trip that lacks an end. */
+  readonly keepsLoneTaps?: boolean;
   /** Counts the trips for a report. */
   readonly surveys?: boolean;
 }
@@ -52,9 +57,12 @@ export interface TripsResult {
 
 export const recordShapeOf = ({
   shape,
+  hasGates,
   listRejects,
-}: Pick<TripParams, 'shape' | 'listRejects'>): RecordShape => ({
-  payload: shape === 'taps' ? TAP : TRIP,
+}: Pick<TripParams, 'shape' | 'hasGates' | 'listRejects'>): RecordShape & {
+  payload: RecordLayout<'gate'>;
+} => ({
+  payload: (shape === 'taps' ? tapRecord : tripRecord)(hasGates),
   listRejects,
 });
 
@@ -70,10 +78,11 @@ export type OnCard = (cards: Texts, card: number, trips: Legs, survey?: Survey) 
 /** The first half of every `metro` kernel that follows reading: each card's trips, by the rules. */
 export class CardTrips {
   readonly clock: Clock;
-  private readonly shape: RecordShape;
+  private readonly shape: ReturnType<typeof recordShapeOf>;
   private readonly reader: LegReader;
   private readonly watched: Dictionary;
   private readonly legs = new Legs();
+  private loneTaps = 0;
 
   constructor(private readonly params: TripParams) {
     this.clock = new Clock(params.zone);
@@ -89,7 +98,8 @@ export class CardTrips {
     const log = new RejectLog(task, listRejects);
     const imputer =
       imputeTestEvery === undefined ? undefined : new Imputer(rules, this.clock, imputeTestEvery);
-    const counts = { cards: 0, trips: 0 };
+    const counts: Tally = { cards: 0, trips: 0 };
+    this.loneTaps = 0;
     const watched: TripsResult['watched'] = [];
     const survey = this.params.surveys
       ? { hours: new Array<number>(24).fill(0), routes: new Map(), commutes: new Map() }
@@ -102,9 +112,13 @@ export class CardTrips {
         groups.reject(log, record, reason, key !== undefined && listRejects ? cards.string(card) : undefined);
       const onRepeat = (record: number): void => reject(record, 'duplicate');
       this.reader.load(groups);
+      const gates = this.params.hasGates ? this.gatesOf(groups) : undefined;
       for (; card < cards.count; card++) {
         this.reader.read(groups.starts[card], groups.starts[card + 1], legs, onRepeat);
         imputer?.fill(legs);
+        if (gates)
+          for (let leg = 0; leg < legs.count; leg++)
+            legs.gates[leg] = gates[legs.entryRecords[leg]] ?? NO_GATE;
         this.keepTrips(reject);
         if (this.watched.count > 0 && this.watched.has(cards, card))
           watched.push([cards.string(card), legs.copy()]);
@@ -116,12 +130,21 @@ export class CardTrips {
         onCard(cards, card, legs, survey);
       }
     }
+    if (this.params.keepsLoneTaps)
+      [counts.trips, counts.lone_taps] = [counts.trips - this.loneTaps, this.loneTaps];
     return {
       rejected: log.finish(),
       counts: imputer ? { ...counts, inferred, ...imputer.counts } : counts,
       watched,
       survey,
     };
+  }
+
+  private gatesOf({ batches, count }: Groups): Uint16Array {
+    const [gates, { gate }] = [new Uint16Array(count), this.shape.payload];
+    for (const { view, payloads, places } of batches)
+      places.forEach((place, at) => (gates[place] = gate.get(view, payloads[at])));
+    return gates;
   }
 
   private addTo({ hours, routes }: Survey): void {
@@ -138,7 +161,10 @@ export class CardTrips {
     for (let leg = 0; leg < legs.count; leg++) {
       const fault = faultOf(legs, leg, this.params.rules, clock);
       if (fault === undefined) legs.move(leg, kept++);
-      else {
+      else if (fault === 'unpaired' && this.params.keepsLoneTaps && legs.hasStation(leg)) {
+        legs.move(leg, kept++);
+        this.loneTaps++;
+      } else {
         if (legs.entryRecords[leg] !== NO_RECORD) reject(legs.entryRecords[leg], fault);
         if (legs.exitRecords[leg] !== NO_RECORD) reject(legs.exitRecords[leg], fault);
       }

@@ -73,3 +73,10 @@ export function whyNoTrips({ ledger }: Run): string {
   const hint = HINTS[reason] ?? '--rejects FILE lists them.';
   return `no trip was found. Of ${plural(ledger.rows, 'row')}, ${formatCount(count)} went as ${reason}. ${hint}`;
 }
+
+export function byChance(pairs: number, strangers: number): string {
+  const count = Math.round(strangers);
+  const some =
+    count === 0 ? 'fewer than one is' : `about ${formatCount(count)} ${count === 1 ? 'is' : 'are'}`;
+  return `${plural(pairs, 'pair')}, of which ${some} expected by chance`;
+}

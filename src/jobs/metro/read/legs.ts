@@ -11,7 +11,7 @@ export const NO_RECORD = -1;
 
 export type TripColumns = Pick<
   Legs,
-  'count' | 'origins' | 'destinations' | 'entered' | 'exited' | 'inferred'
+  'count' | 'origins' | 'destinations' | 'entered' | 'exited' | 'inferred' | 'gates'
 >;
 
 /** One card's would-be trips, in time order. A missing tap has the time NaN and an unknown station. */
@@ -22,6 +22,8 @@ export class Legs {
   entered = new Float64Array(0);
   exited = new Float64Array(0);
   inferred = new Uint8Array(0);
+  /** Of the entries, where the input has them. */
+  gates = new Uint16Array(0);
   /** The input rows that each leg is made of. */
   entryRecords = new Int32Array(0);
   exitRecords = new Int32Array(0);
@@ -34,7 +36,7 @@ export class Legs {
     [this.origins, this.destinations] = [new Uint16Array(size), new Uint16Array(size)];
     [this.entered, this.exited] = [new Float64Array(size), new Float64Array(size)];
     [this.entryRecords, this.exitRecords] = [new Int32Array(size), new Int32Array(size)];
-    this.inferred = new Uint8Array(size);
+    [this.inferred, this.gates] = [new Uint8Array(size), new Uint16Array(size)];
   }
 
   add(
@@ -74,6 +76,7 @@ export class Legs {
     this.entered[to] = this.entered[from];
     this.exited[to] = this.exited[from];
     this.inferred[to] = this.inferred[from];
+    this.gates[to] = this.gates[from];
   }
 
   copy(): TripColumns {
@@ -85,7 +88,16 @@ export class Legs {
       entered: this.entered.slice(0, count),
       exited: this.exited.slice(0, count),
       inferred: this.inferred.slice(0, count),
+      gates: this.gates.slice(0, count),
     };
+  }
+
+  /** Whether it has a tap whose station is known. */
+  hasStation(leg: number): boolean {
+    return (
+      (Number.isNaN(this.entered[leg]) ? this.destinations : this.origins)[leg] !== UNKNOWN_STATION &&
+      !Number.isNaN(this.knownTime(leg))
+    );
   }
 
   /** The time of entry or, where that tap is missing, of exit. */

@@ -15,6 +15,7 @@ import { narrowed, type Neighbourhood } from './neighbourhood.js';
 import type { MetroOptions } from '../specs.js';
 import type { TripParams, TripsResult } from './card-trips.js';
 import { checkTypes, reportImputing, reportUnlisted } from './findings.js';
+import { TAPS_WITH_GATES } from './gates.js';
 import { readTaps } from './read-taps.js';
 import { readTrips } from './read-trips.js';
 import { RECORDS } from './records.js';
@@ -39,6 +40,8 @@ export interface Loaded {
 export interface Needs {
   /** Cards whose trips `groupTrips` is to return. */
   readonly named?: readonly string[];
+  readonly keepsLoneTaps?: boolean;
+  readonly readsGates?: boolean;
   readonly narrow?: Neighbourhood;
   readonly keepsSingleJourneys?: boolean;
   /** The command itself reports those of `unlisted` that it may name. */
@@ -52,24 +55,33 @@ export async function loadTaps(
   run: Run,
   input: Input,
   options: MetroOptions,
-  { named = [], narrow, keepsSingleJourneys = false, hidesSomeStations }: Needs = {},
+  {
+    named = [],
+    narrow,
+    keepsSingleJourneys = false,
+    keepsLoneTaps,
+    readsGates,
+    hidesSomeStations,
+  }: Needs = {},
 ): Promise<Loaded> {
   const key = options.pseudonymize ? pseudonymKey() : undefined;
   const rules = parseTripRules(options);
   const types = typeWords(options);
   parsePeriod(options);
-  checkMap([TAPS, STATIONS, CARD_LIST], options.map);
+  const table = readsGates ? TAPS_WITH_GATES : TAPS;
+  checkMap([table, STATIONS, CARD_LIST], options.map);
   const listed =
     options.stations === undefined
       ? []
       : await readSideFile(run, options.stations, STATIONS, options, options.stationsEncoding);
   const known = knownStations(listed);
   const { sources: whole, timezone } = inNotedZone(
-    await openTable(run, input, TAPS, options),
+    await openTable(run, input, table, options),
     options.timezone,
   );
   const sources = narrow ? await narrowed(run.engine, whole, narrow) : whole;
   const shape = shapeOf(sources);
+  const hasGates = sources.some(({ plan }) => 'gate' in plan.cells);
 
   const { listRejects } = run;
   const period = parsePeriod({ ...options, timezone });
@@ -81,6 +93,7 @@ export async function loadTaps(
       listRejects,
       partitions,
       types,
+      hasGates,
       keepsSingleJourneys,
       conceal: key === undefined ? undefined : { role: 'card', key },
     },
@@ -94,7 +107,13 @@ export async function loadTaps(
   const spellings = scan.results.map((result) => result.stations);
   let stations = resolveStations(spellings, known);
   if (key !== undefined) {
-    const params = { shape, listRejects, stations: stations.names, stationsOfPiece: stations.ofPiece };
+    const params = {
+      shape,
+      hasGates,
+      listRejects,
+      stations: stations.names,
+      stationsOfPiece: stations.ofPiece,
+    };
     const cards = sources.flatMap(({ sample }) => sample.card);
     const all = stations.names.length;
     stations = resolveStations(spellings, known, await findStrayIds(run, records, params, cards));
@@ -112,12 +131,14 @@ export async function loadTaps(
     unlisted,
     params: {
       shape,
+      hasGates,
       rules,
       zone,
       stations: stations.names,
       stationsOfPiece: stations.ofPiece,
       listRejects,
       key,
+      keepsLoneTaps,
       watched: named.flatMap((id) => spellingsOf(id, key)),
       imputeTestEvery: options.impute ? Math.ceil(run.ledger.kept / ROWS_PER_TEST_SAMPLE) : undefined,
     },

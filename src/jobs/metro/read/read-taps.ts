@@ -5,13 +5,14 @@ import { PieceReader, type TablePiece } from '../../../table/reader.js';
 import type { Cells } from '../../../columns/rows.js';
 import type { TimeColumn } from '../../../table/time/column.js';
 import { newBytes } from '../../../columns/workspace.js';
+import { gateColumn } from './gates.js';
 import { LAYOUTS, type MetroLayout } from './layouts.js';
 import {
   readStations,
   type ReadTapsParams,
   type ReadTapsResult,
   RECORDS,
-  TAP,
+  tapRecord,
   TYPES_TO_NAME,
 } from './records.js';
 import { ENTRY, EXIT, foldType, NOT_METRO, PRICED } from './rules.js';
@@ -29,10 +30,11 @@ export const readTaps = kernel<ReadTapsParams, ReadTapsResult, TablePiece>(
       reader.coded('type'),
     ];
     const kinds = newBytes(reader.rows.capacity);
+    const gates = gateColumn(reader, params.hasGates);
     const writer = new KeyedWriter(task, reader, params.partitions, {
       key: cards,
-      payload: TAP,
-      columns: { time: times.values, station: stations.codes, kind: kinds },
+      payload: tapRecord(params.hasGates),
+      columns: { time: times.values, station: stations.codes, kind: kinds, gate: gates.numbers },
     });
     const layout: Partial<MetroLayout> = LAYOUTS[piece.plan.layout ?? ''] ?? {};
     const layoutKinds = new Map([
@@ -61,6 +63,7 @@ export const readTaps = kernel<ReadTapsParams, ReadTapsResult, TablePiece>(
       checkTaps(reader, cards, times, types.codes, kindOfType, kinds);
       checkLayout();
       readStations(stations, piece);
+      gates.read();
       writer.addBatch();
     }
     writer.emit(RECORDS);

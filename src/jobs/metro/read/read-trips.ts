@@ -3,8 +3,9 @@ import { KeyedWriter } from '../../../table/keyed.js';
 import { PieceReader, type TablePiece } from '../../../table/reader.js';
 import { isEmpty } from '../../../columns/rows.js';
 import { newBytes } from '../../../columns/workspace.js';
+import { gateColumn } from './gates.js';
 import { INFERRED_WORDS, ORIGIN_INFERRED } from './legs.js';
-import { readStations, type ReadTapsParams, type ReadTapsResult, RECORDS, TRIP } from './records.js';
+import { readStations, type ReadTapsParams, type ReadTapsResult, RECORDS, tripRecord } from './records.js';
 
 export const readTrips = kernel<ReadTapsParams, ReadTapsResult, TablePiece>(
   import.meta.url,
@@ -17,15 +18,17 @@ export const readTrips = kernel<ReadTapsParams, ReadTapsResult, TablePiece>(
     const [origins, marks] = [reader.coded('origin'), reader.coded('inferred')];
     const destinations = reader.coded('destination', origins.dictionary);
     const inferred = newBytes(reader.rows.capacity);
+    const gates = gateColumn(reader, params.hasGates);
     const writer = new KeyedWriter(task, reader, params.partitions, {
       key: cards,
-      payload: TRIP,
+      payload: tripRecord(params.hasGates),
       columns: {
         entered: entered.values,
         exited: exited.values,
         origin: origins.codes,
         destination: destinations.codes,
         inferred,
+        gate: gates.numbers,
       },
     });
     const endOfMark: number[] = [];
@@ -48,6 +51,7 @@ export const readTrips = kernel<ReadTapsParams, ReadTapsResult, TablePiece>(
       }
       readStations(origins, piece);
       readStations(destinations, piece);
+      gates.read();
       writer.addBatch();
     }
     writer.emit(RECORDS);

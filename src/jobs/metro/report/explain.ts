@@ -1,7 +1,9 @@
 import { Clock } from '../../../columns/time/clock.js';
-import { reportOf, timeText, topOf } from '../../../report/report.js';
+import type { Section } from '../../../report/model.js';
+import { reportOf, type Say, timeText, topOf } from '../../../report/report.js';
 import type { Run } from '../../../run/run.js';
 import type { Input } from '../../../table/spec.js';
+import type { Meeting } from '../companions/one-pair.js';
 import type { Evidence } from '../join/evidence.js';
 import type { TripParams } from '../read/card-trips.js';
 import { knownTime, leadNotProof, timelineOf } from './pair.js';
@@ -15,12 +17,30 @@ interface Explained {
   readonly lines: readonly Evidence[];
   /** For each shared trip, the other cards that match it. */
   readonly others: readonly number[];
+  readonly meetings: readonly Meeting[];
 }
+
+const meetingSection = (say: Say, meetings: readonly Meeting[], expected: number): Section => ({
+  title: say('Their meetings at the gates', '在闸机的相遇'),
+  caption:
+    topOf(say, Math.min(meetings.length, TRIPS_SHOWN), meetings.length, 'first', '最早') +
+    say(
+      `Strangers with their habits would meet ${expected} times.`,
+      `习惯相同的陌生人预计相遇 ${expected} 次。`,
+    ),
+  view: {
+    kind: 'table',
+    columns: [say('Time', '时间'), say('Station', '车站'), say('Seconds apart', '间隔（秒）')],
+    items: meetings
+      .slice(0, TRIPS_SHOWN)
+      .map(({ time, station, seconds }) => ({ cells: [time, station, seconds] })),
+  },
+});
 
 export function reportExplain(
   run: Run,
   params: TripParams,
-  { input, cards, lines, others }: Explained,
+  { input, cards, lines, others, meetings }: Explained,
 ): void {
   const [report, { ledger }] = [reportOf(run), run];
   if (!report) return;
@@ -69,6 +89,7 @@ export function reportExplain(
           items,
         },
       },
+      ...(meetings.length > 0 ? [meetingSection(say, meetings, ledger.counts.expected)] : []),
     ],
   });
 }

@@ -1,33 +1,21 @@
 import { Clock } from '../../../columns/time/clock.js';
 import { columnsOf } from '../../../command/spec.js';
-import { type Dataset, kernel } from '../../../engine/engine.js';
-import type { OutputColumn, RowFormat } from '../../../formats/encode/encoder.js';
+import type { Dataset } from '../../../engine/engine.js';
 import type { Row, Section } from '../../../report/model.js';
 import { reportOf, type Say, topOf } from '../../../report/report.js';
 import { parseRows } from '../../../run/rows.js';
 import type { Run } from '../../../run/run.js';
 import type { Input } from '../../../table/spec.js';
 import { formatCount, plural } from '../../../wording.js';
-import { GROUP_COLUMNS, type SimilarPair, writeGroups, writePairs } from '../join/answer.js';
+import { type SimilarPair, writePairs } from '../join/answer.js';
 import { lineUp } from '../join/evidence.js';
 import type { MatchRule } from '../join/rides.js';
-import { CardTrips, type TripParams, type TripsResult } from '../read/card-trips.js';
 import type { Loaded } from '../read/load.js';
-import { RECORDS } from '../read/records.js';
 import { METRO_SIMILAR } from '../specs.js';
+import { asJson, groupSections, PAIRS_SHOWN, TRIPS_SHOWN, tripsOfPairs } from './groups.js';
 import { leadNotProof, timelineOf } from './pair.js';
 
-const [PAIRS_SHOWN, TRIPS_SHOWN, GROUPS_SHOWN, CARDS_SHOWN] = [200, 200, 1000, 12];
 const BINS = 100;
-
-export const findWatched = kernel<TripParams, TripsResult['watched']>(
-  import.meta.url,
-  'findWatched',
-  (params) => {
-    const cardTrips = new CardTrips(params);
-    return (task) => cardTrips.forEach(task, () => {}).watched;
-  },
-);
 
 interface Joined {
   readonly input: Input;
@@ -36,8 +24,6 @@ interface Joined {
   readonly pairs: Record<string, Dataset[]>;
   readonly mayRepeat: boolean;
 }
-
-const asJson = (columns: OutputColumn[]): RowFormat => ({ syntax: 'jsonl', columns, guard: false });
 
 async function pairSections(
   run: Run,
@@ -59,12 +45,7 @@ async function pairSections(
     counts[Math.min(BINS - 1, Math.floor(pair.similarity * BINS + 1e-9))]++;
     if (best.length < PAIRS_SHOWN) best.push(pair);
   }
-  const params = { ...loaded.params, watched: best.flatMap(({ a, b }) => [a, b]) };
-  const trips = new Map(
-    (
-      await run.engine.group('report', findWatched, params, { inputs: { [RECORDS]: loaded.records } })
-    ).results.flat(),
-  );
+  const [{ params }, trips] = [loaded, await tripsOfPairs(run, loaded, best)];
   const items = best.map(({ a, b, similarity, shared, a_trips: ofA, b_trips: ofB }): Row => {
     const { lines } = lineUp(
       [a, b].map((id) => ({ id, trips: trips.get(id)! })),
@@ -110,63 +91,12 @@ async function pairSections(
   ];
 }
 
-async function groupSections(
-  run: Run,
-  say: Say,
-  { pairs }: Joined,
-): Promise<{ groups: number; cards: number; sections: Section[] }> {
-  const grouped = await run.engine.group(
-    'report',
-    writeGroups,
-    { format: asJson(GROUP_COLUMNS) },
-    { inputs: pairs, tasks: 1 },
-  );
-  const [members, sizes, bySize] = [[] as string[][], [] as number[], [0, 0, 0, 0, 0]];
-  let [groups, cards] = [0, 0];
-  for await (const { group, card, size } of parseRows<{ group: number; card: string; size: number }>(
-    run.sorted([grouped]),
-    () => grouped.release(),
-    run.signal,
-  )) {
-    if (group > groups) bySize[Math.min(size, 6) - 2]++;
-    [groups, cards] = [group, cards + 1];
-    if (group > GROUPS_SHOWN) continue;
-    sizes[group - 1] = size;
-    if ((members[group - 1] ??= []).length < CARDS_SHOWN) members[group - 1].push(card);
-  }
-  const bars = bySize.map((value, at) => ({
-    label: at < 4 ? say(`${at + 2} cards`, `${at + 2} 张卡`) : say('6 or more', '6 张及以上'),
-    value,
-  }));
-  const items = members.map((own, at) => ({
-    cells: [at + 1, sizes[at], own.join(', ') + (own.length < sizes[at] ? ', …' : '')],
-  }));
-  const sections: Section[] = [
-    {
-      title: say('How large the groups are', '群组规模'),
-      caption: say('A group is all the cards that pairs connect.', '由相似卡对连接起来的卡构成一个群组。'),
-      isHalf: true,
-      view: { kind: 'bars', unit: say('groups', '群组数'), bars },
-    },
-    {
-      title: say('The groups', '群组'),
-      caption: topOf(say, items.length, groups, 'largest', '最大'),
-      view: {
-        kind: 'table',
-        columns: [say('Group', '群组'), say('Size', '卡数'), say('Cards', '成员')],
-        items,
-      },
-    },
-  ];
-  return { groups, cards, sections };
-}
-
 export async function reportSimilar(run: Run, joined: Joined): Promise<void> {
   const report = reportOf(run);
   if (!report) return;
   const { say } = report;
   const { pairs, cards_compared: compared, trips } = run.ledger.counts;
-  const { groups, cards, sections } = await groupSections(run, say, joined);
+  const { groups, cards, sections } = await groupSections(run, say, joined.pairs);
   const found = say(
     `Found ${plural(pairs, 'pair')} of cards that travel alike: ${plural(cards, 'card')} in ${plural(groups, 'group')}.`,
     `找到 ${formatCount(pairs)} 对行程相似的卡，共 ${formatCount(cards)} 张，分属 ${formatCount(groups)} 个群组。`,

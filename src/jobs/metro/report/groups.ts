@@ -1,0 +1,93 @@
+import { type Dataset, kernel } from '../../../engine/engine.js';
+import type { OutputColumn, RowFormat } from '../../../formats/encode/encoder.js';
+import type { Section } from '../../../report/model.js';
+import { type Say, topOf } from '../../../report/report.js';
+import { parseRows } from '../../../run/rows.js';
+import type { Run } from '../../../run/run.js';
+import { GROUP_COLUMNS, writeGroups } from '../join/answer.js';
+import { CardTrips, type TripParams, type TripsResult } from '../read/card-trips.js';
+import type { TripColumns } from '../read/legs.js';
+import type { Loaded } from '../read/load.js';
+import { RECORDS } from '../read/records.js';
+
+// What the reports on pairs of cards have in common.
+
+export const [PAIRS_SHOWN, TRIPS_SHOWN] = [200, 200];
+const [GROUPS_SHOWN, CARDS_SHOWN] = [1000, 12];
+
+export const asJson = (columns: OutputColumn[]): RowFormat => ({ syntax: 'jsonl', columns, guard: false });
+
+export const findWatched = kernel<TripParams, TripsResult['watched']>(
+  import.meta.url,
+  'findWatched',
+  (params) => {
+    const cardTrips = new CardTrips(params);
+    return (task) => cardTrips.forEach(task, () => {}).watched;
+  },
+);
+
+export async function tripsOfPairs(
+  run: Run,
+  { params, records }: Loaded,
+  pairs: readonly { a: string; b: string }[],
+): Promise<Map<string, TripColumns>> {
+  const watched = pairs.flatMap(({ a, b }) => [a, b]);
+  const stage = await run.engine.group(
+    'report',
+    findWatched,
+    { ...params, watched },
+    { inputs: { [RECORDS]: records } },
+  );
+  return new Map(stage.results.flat());
+}
+
+export async function groupSections(
+  run: Run,
+  say: Say,
+  pairs: Record<string, Dataset[]>,
+): Promise<{ groups: number; cards: number; sections: Section[] }> {
+  const grouped = await run.engine.group(
+    'report',
+    writeGroups,
+    { format: asJson(GROUP_COLUMNS) },
+    { inputs: pairs, tasks: 1 },
+  );
+  const [members, sizes, bySize] = [[] as string[][], [] as number[], [0, 0, 0, 0, 0]];
+  let [groups, cards] = [0, 0];
+  for await (const { group, card, size } of parseRows<{ group: number; card: string; size: number }>(
+    run.sorted([grouped]),
+    () => grouped.release(),
+    run.signal,
+  )) {
+    if (group > groups) bySize[Math.min(size, 6) - 2]++;
+    [groups, cards] = [group, cards + 1];
+    if (group > GROUPS_SHOWN) continue;
+    sizes[group - 1] = size;
+    if ((members[group - 1] ??= []).length < CARDS_SHOWN) members[group - 1].push(card);
+  }
+  const bars = bySize.map((value, at) => ({
+    label: at < 4 ? say(`${at + 2} cards`, `${at + 2} 张卡`) : say('6 or more', '6 张及以上'),
+    value,
+  }));
+  const items = members.map((own, at) => ({
+    cells: [at + 1, sizes[at], own.join(', ') + (own.length < sizes[at] ? ', …' : '')],
+  }));
+  const sections: Section[] = [
+    {
+      title: say('How large the groups are', '群组规模'),
+      caption: say('A group is all the cards that pairs connect.', '由相似卡对连接起来的卡构成一个群组。'),
+      isHalf: true,
+      view: { kind: 'bars', unit: say('groups', '群组数'), bars },
+    },
+    {
+      title: say('The groups', '群组'),
+      caption: topOf(say, items.length, groups, 'largest', '最大'),
+      view: {
+        kind: 'table',
+        columns: [say('Group', '群组'), say('Size', '卡数'), say('Cards', '成员')],
+        items,
+      },
+    },
+  ];
+  return { groups, cards, sections };
+}

@@ -6,6 +6,7 @@ const JOBS = [
   'metro-paper',
   'metro-questions',
   'metro-accuracy',
+  'metro-companions',
   'setjoin',
   'traces',
   'dedupe',

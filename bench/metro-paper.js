@@ -4,7 +4,7 @@ import { cached, citytrace, peer, printRatio, race, readSummary, run, THREADS } 
 
 const CARDS = { small: 100_000, full: 5_000_000 };
 /** The taps, and what spills from them. */
-const DISK_BYTES_A_CARD = 8000;
+const DISK_BYTES_A_CARD = 10_000;
 
 const rowsIn = (path) => createInterface({ input: createReadStream(path) });
 
@@ -25,7 +25,9 @@ async function plantedPairs(truth) {
 export async function benchmark({ size, rounds }) {
   const cards = CARDS[size];
   const [input, truth] = [cached(`taps-${cards}x61.csv`), cached(`truth-${cards}.csv`)];
-  const [pairs, summary] = [cached('paper-pairs.csv'), cached('paper.json')];
+  const [pairs, together, summary] = ['pairs.csv', 'companions.csv', 'summary.json'].map((name) =>
+    cached(`paper-${name}`),
+  );
   if (![input, truth].every(existsSync)) {
     const { bavail, bsize } = statfsSync(cached(''));
     if (bavail * bsize < cards * DISK_BYTES_A_CARD)
@@ -34,11 +36,15 @@ export async function benchmark({ size, rounds }) {
   }
 
   console.log(`metro-paper: ${cards} cards over 61 days, CSV in to pairs out`);
-  const { ours, floor } = race(
+  const { ours, floor, companions } = race(
     {
       ours: {
         label: 'metro similar --memory 12GB',
         command: citytrace('metro', 'similar', input, '--memory', '12GB', '-o', pairs, '--summary', summary),
+      },
+      companions: {
+        label: 'metro companions --memory 12GB',
+        command: citytrace('metro', 'companions', input, '--memory', '12GB', '-o', together),
       },
       floor: {
         label: 'the floor: DuckDB only parsing',
@@ -54,9 +60,16 @@ export async function benchmark({ size, rounds }) {
     size === 'full' ? { atMost: 2 } : {},
   );
 
+  printRatio("companions: share of the paper's 14 minutes", companions.seconds / 840, { atMost: 1 });
+
   const planted = await plantedPairs(truth);
-  let found = 0;
-  for await (const line of rowsIn(pairs)) if (planted.has(line.split(',', 2).sort().join())) found++;
-  const { rows, counts } = readSummary(summary);
-  console.log(`  ${rows} taps, ${counts.pairs} pairs; ${found} of ${planted.size} planted pairs found`);
+  console.log(`  ${readSummary(summary).rows} taps`);
+  for (const [name, path] of Object.entries({ similar: pairs, companions: together })) {
+    let [listed, found] = [-1, 0];
+    for await (const line of rowsIn(path)) {
+      listed++;
+      if (planted.has(line.split(',', 2).sort().join())) found++;
+    }
+    console.log(`  ${name}: ${listed} pairs; ${found} of the ${planted.size} that share all their trips`);
+  }
 }

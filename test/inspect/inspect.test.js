@@ -21,7 +21,7 @@ it('shows the columns, the roles, the time, the first rows and the next command'
       '  Roles    card=卡号, time=交易时间, station=站点, type=类型',
       '  Time     year first: 2018年9月1日 下午8:05:00 is read as 2018-09-01T20:05:00',
       '  Rows     老街 | 01067 | 2018年9月1日 下午8:05:00 | 进站 | \\u001b[2J',
-      "  Next     citytrace metro similar '九月 taps.csv' -o pairs.csv",
+      "  Next     citytrace metro companions '九月 taps.csv' -o pairs.csv",
       '',
     ].join('\n'),
   );

@@ -9,6 +9,9 @@ export const {
   metroSimilar,
   metroExplain,
   metroFlows,
+  metroStations,
+  metroLoads,
+  metroJourneys,
   metroCommutes,
   setjoin,
   tracesConvert,
@@ -43,18 +46,24 @@ export type { InspectOptions } from './jobs/inspect/specs.js';
 export type { Commute } from './jobs/metro/commutes.js';
 export type { CompanionPair } from './jobs/metro/companions/answer.js';
 export type { EvidenceRow } from './jobs/metro/explain.js';
-export type { Flow } from './jobs/metro/flows.js';
+export type { Flow } from './jobs/metro/flows/flows.js';
 export type { Tap } from './jobs/metro/generate/generate.js';
 export type { SimilarPair } from './jobs/metro/join/answer.js';
+export type { Journey } from './jobs/metro/journeys/journeys.js';
+export type { SectionLoad } from './jobs/metro/loads/loads.js';
 export type {
   GenerateMetroOptions,
   MetroCommutesOptions,
   MetroCompanionsOptions,
   MetroExplainOptions,
   MetroFlowsOptions,
+  MetroJourneysOptions,
+  MetroLoadsOptions,
   MetroOptions,
   MetroSimilarOptions,
+  MetroStationsOptions,
 } from './jobs/metro/specs.js';
+export type { StationCount } from './jobs/metro/stations.js';
 export type { Trip } from './jobs/metro/trips.js';
 export type { ParcelTotal } from './jobs/parcels/clip/clip.js';
 export type {

@@ -93,6 +93,10 @@ export function recordsOfRows(
       to = wkb + 21;
     }
     store<i32>(wkb - 4, to - wkb);
+    if (hasLine && to == wkb + 9) {
+      store<u8>(record, NULL, HEAD);
+      to = record + HEAD + 1;
+    }
     for (let number = 0; number < count - <i32>hasLine; number++) {
       const column = columns + COLUMN * number;
       const kind = load<i32>(column, KIND);

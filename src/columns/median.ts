@@ -19,13 +19,17 @@ function select(values: Float64Array, low: number, high: number, k: number): voi
   }
 }
 
-/** The median of `values[start .. end]`, which it reorders. NaN if there are none. */
-export function median(values: Float64Array, start: number, end: number): number {
+/** The value below which a share of `values[start .. end]` lies, between the two nearest. It reorders them. NaN if there are none. */
+export function quantile(values: Float64Array, start: number, end: number, share: number): number {
   if (start === end) return NaN;
-  const middle = (start + end) >>> 1;
-  select(values, start, end - 1, middle);
-  if ((end - start) % 2 === 1) return values[middle];
+  const rank = share * (end - start - 1);
+  const above = start + Math.ceil(rank);
+  select(values, start, end - 1, above);
+  if (Number.isInteger(rank)) return values[above];
   let below = values[start];
-  for (let at = start + 1; at < middle; at++) below = Math.max(below, values[at]);
-  return (below + values[middle]) / 2;
+  for (let at = start + 1; at < above; at++) below = Math.max(below, values[at]);
+  return below * (Math.ceil(rank) - rank) + values[above] * (rank % 1);
 }
+
+export const median = (values: Float64Array, start: number, end: number): number =>
+  quantile(values, start, end, 0.5);

@@ -102,6 +102,18 @@ export const OWN_ENCODING = option(type.ENCODING, "that file's encoding", {
   defaultText: 'that of --encoding',
 });
 
+export const ZONES = group('Zones', {
+  zones: option(type.TABLE, 'polygons to add the flows up between'),
+  zonesId: option(type.text('attribute'), 'what names a zone', {
+    defaultText: 'one with a usual name, such as name',
+  }),
+  zonesLayer: option(type.text('name'), 'which layer of a GeoPackage, or which Shapefile of a zip'),
+  zonesEncoding: OWN_ENCODING,
+  zonesCrs: option(type.textOrNumber('system'), 'their coordinate system, such as EPSG:4547', {
+    defaultText: "the file's own",
+  }),
+});
+
 export const SEED = option(type.count(0), 'the same seed gives the same data', { default: 1 });
 
 export const CONTROL = {

@@ -205,7 +205,7 @@ export function* groupRecords(task: Task, input: string, shape: RecordShape): Ge
       wasm.shrinkLast(block.byteOffset, length);
       return block.subarray(0, length);
     });
-    const most = Math.ceil(blocks.reduce((bytes, block) => bytes + block.length, 0) / (fixedBytes + 2));
+    const most = Math.ceil(blocks.reduce((bytes, block) => bytes + block.length, 0) / (fixedBytes + 1));
     const [places, payloads, keys] = [newInts(most), newInts(most), new CellDictionary()];
     let count = 0;
     const batches = blocks.map((block) => {

@@ -27,23 +27,36 @@ export interface SideRow {
 }
 
 /** Reads a small table whole. A row that cannot be read stops the run, since it would alter the answer. */
-export const readSideFile = (
+export async function readSideFile(
   context: OpenContext,
   input: Input,
   spec: TableSpec,
   options: OpenOptions,
   encoding = options.encoding,
-): Promise<SideRow[]> =>
-  withOwnEncoding(`--${spec.prefix}-encoding`, readRows(context, input, spec, { ...options, encoding }));
+): Promise<SideRow[]> {
+  const rows: SideRow[] = [];
+  await visitSideFile(context, input, spec, { ...options, encoding }, (row) => rows.push(row));
+  return rows;
+}
+
+/** The same, for a table of which little is kept. */
+export const visitSideFile = (
+  context: OpenContext,
+  input: Input,
+  spec: TableSpec,
+  options: OpenOptions,
+  onRow: (row: SideRow) => void,
+): Promise<void> =>
+  withOwnEncoding(`--${spec.prefix}-encoding`, readRows(context, input, spec, options, onRow));
 
 async function readRows(
   context: OpenContext,
   input: Input,
   spec: TableSpec,
   { map, encoding, sheet, rawText, decimal, layer, layerFlag, planar, datumShift }: OpenOptions,
-): Promise<SideRow[]> {
+  onRow: (row: SideRow) => void,
+): Promise<void> {
   const options = { map, encoding, sheet, rawText, decimal, layer, layerFlag, planar, datumShift };
-  const rows: SideRow[] = [];
   for (const source of await openTable(context, input, spec, options)) {
     // Counted as it is read, since a pipe or an archive does not tell its size.
     const { pieces, whole } = await firstPieces(context, source, MAX_SIDE_FILE_BYTES);
@@ -52,16 +65,15 @@ async function readRows(
         `${source.name}: too large for --${spec.prefix} (over 256 MB). Check that it is the right file.`,
       );
     let before = source.plan.preambleLines;
-    for (const piece of pieces) before += addRows(rows, piece, spec, before);
+    for (const piece of pieces) before += visitRows(onRow, piece, spec, before);
   }
-  return rows;
 }
 
 const unquoted = (line: string): string => line.trim().replace(/^"(.*)"$/, '$1');
 
 /** Returns how many lines the piece has. */
-function addRows(
-  rows: SideRow[],
+function visitRows(
+  onRow: (row: SideRow) => void,
   piece: FirstPieces['pieces'][0],
   spec: TableSpec,
   linesBefore: number,
@@ -90,7 +102,7 @@ function addRows(
       if (fault && !shortOnly && !lacksPlace)
         throw inputError(`${place}: cannot be read (${fault}). Mend or remove the row.`);
       const cells = roles.map((role) => [role, batch.string(reader.cells(role), row)] as const);
-      rows.push({
+      onRow({
         place,
         file: name,
         columns,

@@ -9,7 +9,7 @@ import { newFolder, readText } from '../support/files.js';
 
 it.each([
   ['p', 'words plates parcels'],
-  ['metro ', 'words trips companions similar explain flows commutes help'],
+  ['metro ', 'words trips companions similar explain flows stations loads journeys commutes help'],
   ['metro similar --min', 'words --min-shared --min-trips'],
   ['metro similar taps.csv --match ', 'words together slots routine points'],
   ['metro similar --match=r', 'words routine'],

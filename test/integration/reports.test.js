@@ -59,6 +59,9 @@ const JOBS = [
   ['metroTrips', [TAPS, {}], ['trips', 'cards']],
   ['metroFlows', [TAPS, { by: 'hour' }], ['trips', 'cells']],
   ['metroCommutes', [TAPS, {}], ['trips', 'commuters']],
+  ['metroStations', [TAPS, { to: '2018-09-04' }], ['entries', 'exits']],
+  ['metroLoads', [TAPS, { to: '2018-09-04', network: inDemo('lines.csv') }], ['trips']],
+  ['metroJourneys', [TAPS, { to: '2018-09-04' }], ['journeys', 'rides']],
   ['metroCompanions', [TAPS, {}], ['pairs', 'cards', 'days']],
   ['metroSimilar', [TAPS, { threshold: 0.5, memory: '400MB' }], ['pairs', 'cards_compared']],
   ['tracesTrips', [FIXES, { perTrip: true }], ['trips', 'vehicles']],
@@ -102,7 +105,7 @@ it("links to every report from the demo's index, and each fits a phone", async (
   )
     .locator('main a')
     .evaluateAll((all) => all.map((link) => link.getAttribute('href')));
-  expect(links).toHaveLength(10);
+  expect(links).toHaveLength(14);
   for (const link of links) {
     const page = await open(inDemo(link), 360);
     expect(await page.evaluate('document.documentElement.scrollWidth'), link).toBe(360);

@@ -14,7 +14,10 @@ import {
   metroCompanions,
   metroExplain,
   metroFlows,
+  metroJourneys,
+  metroLoads,
   metroSimilar,
+  metroStations,
   metroTrips,
   parcelsClip,
   parcelsLoad,
@@ -113,8 +116,19 @@ describe('gives the bytes and the account of the local engine', () => {
     await expectSame((run) => setjoin(sets, { threshold: 0.5, ...run }), inOneJava);
   });
 
-  it('on companions', async () => {
+  it('on companions (long)', async () => {
     await expectSame((run) => metroCompanions(taps, run), { ...inOneJava, sideFiles: ['groups'] });
+  });
+
+  it('on stations, loads and journeys (long)', async () => {
+    const network = newPath('lines.csv');
+    await generateMetro({ cards: 1, days: 1, network, output: newPath('few.csv') });
+    await expectSame((run) => metroStations(taps, run), inOneJava);
+    await expectSame((run) => metroLoads(taps, { network, ...run }), {
+      ...inOneJava,
+      sideFiles: ['transfers'],
+    });
+    await expectSame((run) => metroJourneys(taps, { perRide: true, ...run }), inOneJava);
   });
 
   it('on a layer of points', async () => {

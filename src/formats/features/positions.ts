@@ -11,7 +11,7 @@ import { recordsIn } from './records.js';
 import { inSlices } from './slices.js';
 
 // A table with positions, as features. Its geometry is its `line` column, or else its position. A line is x, y, x,
-// y… as doubles, and rows before its own that have nothing else are its first parts.
+// y… as doubles, and rows before its own that have nothing else are its first parts. An empty one is no geometry.
 
 /** As in `assembly/write/features.ts`. */
 const KINDS: Partial<Record<OutputColumn['type'], number>> = { time: 1, text: 2, line: 3 };
@@ -37,7 +37,7 @@ async function* withWholeLines(columns: readonly OutputColumn[], chunks: RowChun
   for await (const chunk of chunks) {
     const rows = new BinaryRows(chunk, columns);
     for (let start = 0, end; rows.next(); start = end) {
-      line.append(rows.view, rows.starts[last], (end = rows.starts[last] + rows.values[last]));
+      line.append(rows.view, rows.starts[last], (end = rows.starts[last] + Math.max(0, rows.values[last])));
       if (Number.isNaN(rows.values[0])) continue;
       out.append(rows.view, start, rows.starts[last]);
       out.view.setInt32(out.length - 4, line.length, true);

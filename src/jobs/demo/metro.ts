@@ -4,19 +4,29 @@ import { formatCount } from '../../wording.js';
 import { metroCommutes } from '../metro/commutes.js';
 import { metroCompanions } from '../metro/companions.js';
 import { metroExplain } from '../metro/explain.js';
-import { metroFlows } from '../metro/flows.js';
+import { metroFlows } from '../metro/flows/flows.js';
 import { generateMetro } from '../metro/generate/generate.js';
+import { metroJourneys } from '../metro/journeys/journeys.js';
+import { metroLoads } from '../metro/loads/loads.js';
 import { byChance } from '../metro/read/findings.js';
 import { metroSimilar } from '../metro/similar.js';
+import { metroStations } from '../metro/stations.js';
 import { metroTrips } from '../metro/trips.js';
 import type { DemoJob } from './step.js';
 
-const CITY = { cards: 20_000, days: 14 };
+const CITY = { cards: 8000, days: 14 };
 
 export const metroSteps: DemoJob = async (path, control, report) => {
   const names = ['taps', 'truth', 'trips', 'pairs', 'groups', 'flows', 'commutes'];
   const [taps, truth, trips, pairs, groups, flows, commutes] = names.map((name) => path(`${name}.csv`));
-  const made = (await generateMetro({ ...control, ...CITY, output: taps, truth })).summary.counts;
+  const [network, stations, loads, transfers, journeys] = [
+    'lines',
+    'stations',
+    'loads',
+    'transfers',
+    'journeys',
+  ].map((name) => path(`${name}.csv`));
+  const made = (await generateMetro({ ...control, ...CITY, output: taps, truth, network })).summary.counts;
   const paired = (await metroTrips(taps, { ...control, output: trips, ...report('metro-trips') })).summary;
   const companions = path('companions.csv');
   const found = (
@@ -29,13 +39,27 @@ export const metroSteps: DemoJob = async (path, control, report) => {
   await metroExplain(a, b, taps, { ...control, output: path('evidence.csv'), ...report('metro-explain') });
   const matrix = (await metroFlows(taps, { ...control, output: flows, ...report('metro-flows') })).summary
     .counts;
+  const counted = (await metroStations(taps, { ...control, output: stations, ...report('metro-stations') }))
+    .summary.counts;
+  const routed = (
+    await metroLoads(taps, {
+      ...control,
+      network,
+      every: '1h',
+      output: loads,
+      transfers,
+      ...report('metro-loads'),
+    })
+  ).summary.counts;
+  const joined = (await metroJourneys(taps, { ...control, output: journeys, ...report('metro-journeys') }))
+    .summary.counts;
   const habits = (await metroCommutes(taps, { ...control, output: commutes, ...report('metro-commutes') }))
     .summary.counts;
   return [
     {
       command: `generate metro --cards ${CITY.cards} --days ${CITY.days}`,
       found: `Made up ${formatCount(made.taps)} taps, with ${made.groups} groups of companions hidden in them.`,
-      files: [taps, truth],
+      files: [taps, truth, network],
     },
     {
       command: `metro trips ${shellWord(taps)}`,
@@ -56,6 +80,21 @@ export const metroSteps: DemoJob = async (path, control, report) => {
       command: `metro flows ${shellWord(taps)}`,
       found: `Counted the trips on ${formatCount(matrix.cells)} routes.`,
       files: [flows],
+    },
+    {
+      command: `metro stations ${shellWord(taps)}`,
+      found: `Counted ${formatCount(counted.entries)} entries and ${formatCount(counted.exits)} exits, by quarter of an hour.`,
+      files: [stations],
+    },
+    {
+      command: `metro loads ${shellWord(taps)} --network ${shellWord(network)} --every 1h`,
+      found: `Put ${formatCount(routed.trips)} trips on the sections of the lines.`,
+      files: [loads, transfers],
+    },
+    {
+      command: `metro journeys ${shellWord(taps)}`,
+      found: `Joined ${formatCount(joined.rides)} rides by bus and metro into ${formatCount(joined.journeys)} journeys.`,
+      files: [journeys],
     },
     {
       command: `metro commutes ${shellWord(taps)}`,

@@ -1,5 +1,5 @@
 import { timeOfDay } from '../../columns/time/calendar.js';
-import { DAY } from '../../columns/time/units.js';
+import { DAY, MINUTE } from '../../columns/time/units.js';
 import * as kinds from '../../command/kinds.js';
 import * as shared from '../../command/shared.js';
 import { group, option, type OptionsOf, spec } from '../../command/spec.js';
@@ -10,6 +10,8 @@ declare module '../../run/options.js' {
   interface SummaryLists {
     /** Station names that the stations file does not have. */
     unknown_stations?: string[];
+    /** Stations whose trips were rejected, for being outside the network or in no zone. */
+    outside_stations?: string[];
     /** Cards that were asked for, and that no tap has. */
     unknown_cards?: string[];
     /** When and where the two cards of `metro explain` met, and the seconds between their taps. */
@@ -34,6 +36,56 @@ const SLOT = type.refusing(
   (slot, given) => slot > DAY && `${given}: slots are counted from midnight, so give at most 24h.`,
 );
 
+const INTERVAL = type.refusing(
+  type.positive(type.DURATION),
+  (length, given) =>
+    (length > DAY || length % MINUTE > 0) && `${given}: give whole minutes, and at most 24h.`,
+);
+
+const PERIODS = ['hour', 'day', 'weekday'] as const;
+
+/** A number is the microseconds of an interval. */
+export type Grouping = (typeof PERIODS)[number] | number;
+
+const wordsIn = (given: string | number | readonly (string | number)[]): string[] =>
+  [given]
+    .flat()
+    .flatMap((one) => String(one).split(/[,，\s]+/))
+    .filter(Boolean);
+
+const GROUPINGS: type.OptionType<string | readonly string[], Grouping[]> = {
+  ...type.words('periods', kinds.string),
+  offers: PERIODS,
+  parse(flag, given) {
+    const by = [
+      ...new Set(
+        wordsIn(given).map((word): Grouping => {
+          const period = PERIODS.find((name) => name === word.toLowerCase());
+          if (period ?? /^\d/.test(word)) return period ?? INTERVAL.parse!(flag, word);
+          throw usageError(`${flag} ${word}: give hour, day, weekday, or an interval such as 15m.`);
+        }),
+      ),
+    ];
+    if (by.filter((one) => one !== 'day' && one !== 'weekday').length <= 1) return by;
+    throw usageError(`${flag} ${wordsIn(given).join()}: give hour or one interval, not both.`);
+  },
+};
+
+const PERCENTILES: type.OptionType<string | readonly number[], number[]> = {
+  ...type.numbers('percents'),
+  fromText: (word, earlier?: string) => (earlier === undefined ? word : `${earlier},${word}`),
+  parse(flag, given) {
+    const percents = wordsIn(given).map(Number);
+    if (
+      percents.length > 0 &&
+      percents.every((percent) => percent >= 0 && percent <= 100) &&
+      !percents.every((percent) => percent > 0 && percent < 1)
+    )
+      return [...new Set(percents)];
+    throw usageError(`${flag} ${String(given)}: give numbers from 0 to 100, such as 50,90.`);
+  },
+};
+
 /** How taps become trips, in every `metro` command. */
 export const TRIPS = {
   ...shared.RUN,
@@ -47,6 +99,10 @@ export const TRIPS = {
   ...group('Trips', {
     entry: option(type.words('words', kinds.string), 'further words that mean an entry'),
     exit: option(type.words('words', kinds.string), 'further words that mean an exit'),
+    metroMode: option(type.words('words', kinds.string), 'further words for the metro in the column mode'),
+    durationUnit: option(type.choice('unit', ['ms', 's', 'min', 'h']), 'the unit of the column duration', {
+      defaultText: 'from its name, or its numbers',
+    }),
     stations: option(type.TABLE, 'a table of station and alias, to correct misspelt names'),
     stationsEncoding: option(type.ENCODING, "that file's encoding", { defaultText: 'that of the taps' }),
     maxTrip: option(type.positive(type.DURATION), 'drop longer trips', { default: '4h' }),
@@ -101,12 +157,14 @@ const TAPS = { name: '<taps...>', help: 'files, folders or globs of taps or trip
 
 const OF_TAPS = {
   arguments: [TAPS],
-  roles: 'card, time, station, type; or card, origin, destination, entered, exited',
+  roles:
+    'card, time, station, type; or card, origin, destination, entered, and exited or duration; optional mode',
   reasons: {
     not_metro: ['Not a metro tap', '不是地铁刷卡记录'],
     missing_card: ['No card', '缺少卡号'],
     single_journey: ['A single-journey ticket', '单程票'],
     bad_price: ['The fare cannot be read', '票价无法识别'],
+    bad_duration: ['The duration cannot be read', '时长无法识别'],
     unpaired: ['An entry with no exit, or the reverse', '进出站记录不成对'],
     exit_before_entry: ['The exit is before the entry', '出站早于进站'],
     unknown_station: ['No station', '缺少车站'],
@@ -238,14 +296,126 @@ export const METRO_FLOWS = spec({
   about: 'Count the trips between each two stations: the origin-destination matrix.',
   options: {
     ...TRIPS,
+    ...shared.POSITIONS_OUTPUT,
     ...group('Cells', {
-      by: option(type.choice('period', ['hour', 'day', 'weekday']), 'add a leading column'),
+      by: option(GROUPINGS, 'add leading columns: day, weekday, and hour or an interval such as 15m'),
+      percentiles: option(PERCENTILES, 'add these percentiles of the travel time, such as 50,90'),
       minCount: option(type.count(0), 'leave out cells with fewer trips, for publication', { default: 1 }),
     }),
+    ...shared.ZONES,
   },
+  reasons: { ...OF_TAPS.reasons, outside_zones: ['A station is in no zone', '车站不在任何分区内'] },
   columns: { origin: 'text', destination: 'text', trips: 'integer', median_minutes: 'decimal' },
   memory: 'about 30 bytes a tap, spilled to disk past --memory',
-  examples: ['taps.csv --by hour --min-count 10 -o flows.csv'],
+  examples: [
+    'taps.csv --by hour --min-count 10 -o flows.csv',
+    'taps.csv --stations stations.csv --zones districts.shp -o flows.geojson',
+  ],
+});
+
+/** Those of `TRIPS`, less some. */
+const tripsWithout = <Name extends keyof typeof TRIPS>(...names: Name[]): Omit<typeof TRIPS, Name> =>
+  Object.fromEntries(Object.entries(TRIPS).filter(([name]) => !names.includes(name as Name))) as Omit<
+    typeof TRIPS,
+    Name
+  >;
+
+const EVERY = option(INTERVAL, 'the length of an interval, counted from midnight', { default: '15m' });
+
+export const METRO_STATIONS = spec({
+  ...OF_TAPS,
+  name: 'metro stations',
+  roles: `${OF_TAPS.roles}, gate`,
+  summary: "count each station's entries and exits",
+  about: "Count each station's entries and exits in each interval, from all taps, paired or not.",
+  options: {
+    ...tripsWithout('maxTrip', 'dayStart', 'impute'),
+    ...group('Cells', {
+      every: EVERY,
+      minCount: option(type.count(0), 'hide smaller counts, for publication', { default: 1 }),
+    }),
+  },
+  columns: { station: 'text', time: 'time', entries: 'integer', exits: 'integer' },
+  memory: 'about 30 bytes a tap, spilled to disk past --memory',
+  examples: ['taps.csv --every 1h -o stations.xlsx'],
+});
+
+export const TRANSFER_COLUMNS = {
+  station: 'text',
+  from_line: 'text',
+  to_line: 'text',
+  time: 'time',
+  passengers: 'decimal',
+} as const;
+
+export const METRO_LOADS = spec({
+  ...OF_TAPS,
+  name: 'metro loads',
+  summary: 'count the passengers on each section of a line',
+  about: `Count the passengers on each section, in each direction and interval. Running and transfer
+times are learned from the trips, and a trip is shared among routes by how well each
+explains its duration.`,
+  options: {
+    ...TRIPS,
+    ...group('Loads', {
+      network: option(
+        type.TABLE,
+        "a table of line and station in running order, Amap's JSON or a GTFS feed",
+        {
+          required: 'Give the lines with --network FILE: a table of line and station, in running order.',
+        },
+      ),
+      networkEncoding: option(type.ENCODING, "that file's encoding", { defaultText: 'that of the taps' }),
+      every: EVERY,
+      transfers: option(
+        type.OUTPUT_FILE,
+        `write each interchange's transfers: ${Object.keys(TRANSFER_COLUMNS).join()}`,
+      ),
+      minCount: option(type.count(0), 'leave out cells with fewer passengers, for publication', {
+        default: 0,
+      }),
+    }),
+  },
+  columns: { line: 'text', from: 'text', to: 'text', time: 'time', passengers: 'decimal' },
+  reasons: {
+    ...OF_TAPS.reasons,
+    outside_network: ['A station is not in the network', '车站不在线网中'],
+    no_route: ['No line leads from one station to the other', '两站之间没有线路连通'],
+  },
+  memory: 'about 30 bytes a tap, spilled to disk past --memory',
+  examples: ['taps.csv --network lines.csv -o loads.csv --transfers transfers.csv'],
+});
+
+const OF_JOURNEY = {
+  journey: 'integer',
+  card: 'text',
+  origin: 'text',
+  destination: 'text',
+  entered: 'time',
+  exited: 'time',
+} as const;
+export const PER_RIDE = { ...OF_JOURNEY, mode: 'text', inferred: 'text' } as const;
+
+export const METRO_JOURNEYS = spec({
+  ...OF_TAPS,
+  name: 'metro journeys',
+  roles: `${OF_TAPS.roles}, route; or only card, origin, entered`,
+  summary: 'join rides by bus and metro into journeys',
+  about: `Join each card's rides by bus and metro into journeys. Where no exit is recorded, the
+stop is inferred from where the card boards next.`,
+  options: {
+    ...tripsWithout('impute'),
+    ...group('Journeys', {
+      maxTransfer: option(type.DURATION, 'the longest time from an exit to the next boarding', {
+        default: '45m',
+      }),
+      perRide: option(type.SWITCH, 'a row for each ride, with the number of its journey'),
+    }),
+  },
+  columns: { ...OF_JOURNEY, rides: 'integer', modes: 'text' },
+  otherColumns: `. With --per-ride:\n${Object.keys(PER_RIDE).join()}`,
+  memory: 'about 80 bytes a ride, spilled to disk past --memory',
+  examples: ['rides.csv -o journeys.csv', 'boardings.csv --per-ride -o rides.csv'],
 });
 
 export const METRO_COMMUTES = spec({
@@ -283,6 +453,7 @@ export const GENERATE_METRO = spec({
       days: option(type.count(1, 3660), 'how many days, from Saturday 2018-09-01', { default: 14 }),
       seed: shared.SEED,
       missing: option(type.SHARE, 'the share of taps that go unrecorded', { default: 0.002 }),
+      network: option(type.OUTPUT_FILE, 'let trips follow lines, and write those: line,station,lon,lat'),
       truth: option(type.OUTPUT_FILE, 'write who each card is: card,kind,home,work,group,shares'),
     }),
     ...group('Difficulties', {
@@ -307,5 +478,8 @@ export interface MetroCompanionsOptions extends OptionsOf<typeof METRO_COMPANION
 export interface MetroSimilarOptions extends OptionsOf<typeof METRO_SIMILAR.options> {}
 export interface MetroExplainOptions extends OptionsOf<typeof METRO_EXPLAIN.options> {}
 export interface MetroFlowsOptions extends OptionsOf<typeof METRO_FLOWS.options> {}
+export interface MetroStationsOptions extends OptionsOf<typeof METRO_STATIONS.options> {}
+export interface MetroLoadsOptions extends OptionsOf<typeof METRO_LOADS.options> {}
+export interface MetroJourneysOptions extends OptionsOf<typeof METRO_JOURNEYS.options> {}
 export interface MetroCommutesOptions extends OptionsOf<typeof METRO_COMMUTES.options> {}
 export interface GenerateMetroOptions extends OptionsOf<typeof GENERATE_METRO.options> {}

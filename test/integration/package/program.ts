@@ -56,6 +56,10 @@ seen.metroCompanions = (await rowsOf(citytrace.metroCompanions(taps))).map(({ a,
 ]);
 seen.metroExplain = (await rowsOf(citytrace.metroExplain('a', 'b', taps))).length;
 seen.metroFlows = (await rowsOf(citytrace.metroFlows(taps))).map(({ trips }) => trips);
+seen.metroStations = (await rowsOf(citytrace.metroStations(taps))).length;
+const network = ['罗湖', '国贸', '老街'].map((station) => ({ line: '1', station }));
+seen.metroLoads = (await rowsOf(citytrace.metroLoads(taps, { network, every: '24h' }))).length;
+seen.metroJourneys = (await rowsOf(citytrace.metroJourneys(taps))).length;
 seen.metroCommutes = (await rowsOf(citytrace.metroCommutes(taps))).map(({ home }) => home);
 seen.inspect = (await citytrace.inspect('trips.xlsx')).length;
 

@@ -1,5 +1,6 @@
 import { Random } from '../../../columns/random.js';
 import { firstWhere } from '../../../columns/sort.js';
+import { rideTimes } from './lines.js';
 
 const FIRST_CHARACTERS = [...'青云松柳石金银白红新长永安'];
 const SECOND_CHARACTERS = [...'湖桥岭塘港园门溪坪湾林田岗'];
@@ -28,12 +29,14 @@ export class City {
   readonly names = FIRST_CHARACTERS.flatMap((first) => SECOND_CHARACTERS.map((second) => first + second));
   readonly home: (random: Random) => number;
   private readonly centre: (random: Random) => number;
-  private readonly kilometres: [number, number][];
+  readonly kilometres: [number, number][];
+  private readonly onLines?: number[][];
 
-  /** With `homes`, everyone lives at so many stations. */
-  constructor(seed: number, homes?: number) {
+  /** With `homes`, everyone lives at so many stations. Without lines, trains go straight. */
+  constructor(seed: number, homes: number | undefined, hasLines: boolean) {
     const random = new Random(seed, 0);
     this.kilometres = this.names.map(() => [random.around(0, 8), random.around(0, 5)]);
+    this.onLines = hasLines ? rideTimes(this.kilometres) : undefined;
     this.home = skewedChoice(shuffled(this.names.length, random).slice(0, homes), 15);
     this.centre = skewedChoice(shuffled(this.names.length, random), 3);
   }
@@ -65,6 +68,7 @@ export class City {
   }
 
   private ride(origin: number, destination: number): number {
+    if (this.onLines) return Math.min(this.onLines[origin][destination], 3900);
     const [from, to] = [this.kilometres[origin], this.kilometres[destination]];
     return Math.min(100 * Math.sqrt((from[0] - to[0]) ** 2 + (from[1] - to[1]) ** 2), 3900);
   }

@@ -6,6 +6,7 @@ import { runJob } from '../../../run/run.js';
 import { type OutputColumn, type RowFormat, rowChunks } from '../../../formats/encode/encoder.js';
 import { GENERATE_METRO, type GenerateMetroOptions } from '../specs.js';
 import { City } from './city.js';
+import { LINE_COLUMNS, lineChunks } from './lines.js';
 import { KINDS, Riders, SHARING } from './riders.js';
 import { TAP_COLUMNS, TapLog } from './tap-log.js';
 
@@ -56,9 +57,12 @@ export async function generateMetro(given: GenerateMetroOptions = {}): Promise<R
 
   return runJob(options, async (run) => {
     const truth = options.truth === undefined ? undefined : run.sideSink('--truth', options.truth);
-    const city = new City(seed, options.homes);
+    const network = options.network === undefined ? undefined : run.sideSink('--network', options.network);
+    const city = new City(seed, options.homes, network !== undefined);
     const riders = new Riders(cards, city, settings);
     const ids = cardIds(cards, seed);
+    const lineFormat = network?.format(LINE_COLUMNS);
+    await network?.write(lineFormat!, lineChunks(city.kilometres, city.names, lineFormat!));
     const truthFormat = truth?.format(TRUTH_COLUMNS);
     await truth?.write(truthFormat!, truthChunks(city, riders, ids, truthFormat!));
 

@@ -10,14 +10,14 @@ import { NO_GATE } from './gates.js';
 import { Imputer } from './impute.js';
 import { faultOf, Legs, NO_RECORD, type TripColumns } from './legs.js';
 import { type LegReader, TapPairer } from './pairing.js';
-import { RECORDS, tapRecord, tripRecord } from './records.js';
+import { type Extras, RECORDS, tapRecord, tripRecord } from './records.js';
 import type { TripRules } from './rules.js';
+import { UNKNOWN_STATION } from './stations.js';
 import { TripSorter } from './trip-rows.js';
 
 /** What a kernel needs in order to turn its partition's records into trips. */
-export interface TripParams {
+export interface TripParams extends Extras {
   readonly shape: 'taps' | 'trips';
-  readonly hasGates: boolean;
   readonly rules: TripRules;
   readonly zone?: string;
   readonly stations: string[];
@@ -31,8 +31,19 @@ export interface TripParams {
   readonly watched: readonly string[];
   /** Keeps a tap with no partner, as a trip that lacks an end. */
   readonly keepsLoneTaps?: boolean;
+  /** Trips are given between these, in place of stations. */
+  readonly places?: Places;
   /** Counts the trips for a report. */
   readonly surveys?: boolean;
+}
+
+/** The zones that stations lie in, or the stations of a network. */
+export interface Places {
+  /** By station. A trip with an end that has `UNKNOWN_STATION` here is rejected for `reason`. */
+  readonly ofStation: Uint16Array;
+  readonly reason: string;
+  /** By origin and destination, 0 where there is no way between two places. */
+  readonly reach?: Uint8Array[];
 }
 
 /** Routes are their origin, shifted by 16 bits, and their destination. */
@@ -53,18 +64,33 @@ export interface TripsResult {
   readonly counts: Tally;
   readonly watched: [id: string, trips: TripColumns][];
   readonly survey?: Survey;
+  /** False if no row has an exit. */
+  readonly hasExits?: boolean;
+  /** The stations that have cost a trip, for being in no place. */
+  readonly outside?: number[];
 }
 
-export const recordShapeOf = ({
-  shape,
-  hasGates,
-  listRejects,
-}: Pick<TripParams, 'shape' | 'hasGates' | 'listRejects'>): RecordShape & {
-  payload: RecordLayout<'gate'>;
-} => ({
-  payload: (shape === 'taps' ? tapRecord : tripRecord)(hasGates),
-  listRejects,
+export const recordShapeOf = (
+  params: Pick<TripParams, 'shape' | 'listRejects'> & Extras,
+): RecordShape & { payload: RecordLayout<'gate' | 'service'> } => ({
+  payload: (params.shape === 'taps' ? tapRecord : tripRecord)(params),
+  listRejects: params.listRejects,
 });
+
+/** The ids as outputs show them, unless they are not needed. */
+export const cardsOf = ({ key }: TripParams, { keys }: Groups, areNeeded = true): Texts =>
+  key !== undefined && areNeeded ? pseudonyms(key, keys) : keys;
+
+/** Rejects a card's records. Under pseudonyms, only its own is listed. */
+export const rejecter =
+  (
+    { key, listRejects }: TripParams,
+    log: RejectLog,
+    groups: Groups,
+    cards: Texts,
+  ): ((card: number, record: number, reason: string) => void) =>
+  (card, record, reason) =>
+    groups.reject(log, record, reason, key !== undefined && listRejects ? cards.string(card) : undefined);
 
 export const legReaderOf = ({
   shape,
@@ -83,6 +109,8 @@ export class CardTrips {
   private readonly watched: Dictionary;
   private readonly legs = new Legs();
   private loneTaps = 0;
+  private hasExits = false;
+  private readonly outside = new Set<number>();
 
   constructor(private readonly params: TripParams) {
     this.clock = new Clock(params.zone);
@@ -94,22 +122,23 @@ export class CardTrips {
   /** Calls `onCard` for each card of the task's partition that has a trip. */
   forEach(task: Task, onCard: OnCard): TripsResult {
     const { legs } = this;
-    const { key, listRejects, imputeTestEvery, rules } = this.params;
+    const { listRejects, imputeTestEvery, rules } = this.params;
     const log = new RejectLog(task, listRejects);
     const imputer =
       imputeTestEvery === undefined ? undefined : new Imputer(rules, this.clock, imputeTestEvery);
     const counts: Tally = { cards: 0, trips: 0 };
-    this.loneTaps = 0;
+    [this.loneTaps, this.hasExits] = [0, false];
+    this.outside.clear();
     const watched: TripsResult['watched'] = [];
     const survey = this.params.surveys
       ? { hours: new Array<number>(24).fill(0), routes: new Map(), commutes: new Map() }
       : undefined;
     let inferred = 0;
     for (const groups of groupRecords(task, RECORDS, this.shape)) {
-      const cards = key === undefined ? groups.keys : pseudonyms(key, groups.keys);
+      const cards = cardsOf(this.params, groups);
       let card = 0;
-      const reject = (record: number, reason: string): void =>
-        groups.reject(log, record, reason, key !== undefined && listRejects ? cards.string(card) : undefined);
+      const rejectOfCard = rejecter(this.params, log, groups, cards);
+      const reject = (record: number, reason: string): void => rejectOfCard(card, record, reason);
       const onRepeat = (record: number): void => reject(record, 'duplicate');
       this.reader.load(groups);
       const gates = this.params.hasGates ? this.gatesOf(groups) : undefined;
@@ -137,6 +166,8 @@ export class CardTrips {
       counts: imputer ? { ...counts, inferred, ...imputer.counts } : counts,
       watched,
       survey,
+      hasExits: this.hasExits,
+      outside: [...this.outside],
     };
   }
 
@@ -155,11 +186,26 @@ export class CardTrips {
     }
   }
 
+  /** Turns a trip's stations into places, or gives the reason that it cannot. */
+  private place(leg: number, { ofStation, reason, reach }: Places): string | undefined {
+    const { origins, destinations } = this.legs;
+    const from = ofStation[origins[leg]];
+    const to = ofStation[destinations[leg]];
+    if (from === UNKNOWN_STATION) this.outside.add(origins[leg]);
+    if (to === UNKNOWN_STATION) this.outside.add(destinations[leg]);
+    if (from === UNKNOWN_STATION || to === UNKNOWN_STATION) return reason;
+    if (reach?.[from][to] === 0) return from === to ? 'same_station' : 'no_route';
+    origins[leg] = from;
+    destinations[leg] = to;
+    return undefined;
+  }
+
   private keepTrips(reject: (record: number, reason: string) => void): void {
-    const { legs, clock } = this;
+    const [{ legs, clock }, { rules, places }] = [this, this.params];
     let kept = 0;
     for (let leg = 0; leg < legs.count; leg++) {
-      const fault = faultOf(legs, leg, this.params.rules, clock);
+      this.hasExits ||= !Number.isNaN(legs.exited[leg]);
+      const fault = faultOf(legs, leg, rules, clock) ?? (places && this.place(leg, places));
       if (fault === undefined) legs.move(leg, kept++);
       else if (fault === 'unpaired' && this.params.keepsLoneTaps && legs.hasStation(leg)) {
         legs.move(leg, kept++);

@@ -32,6 +32,14 @@ export function checkTypes(
   run.notes.push(`These types were not taken as metro taps: ${shown}. ${remedy} if they are.`);
 }
 
+export function reportModes(run: Run, results: readonly ReadTapsResult[], conceals: boolean): void {
+  const modes = [...new Set(results.flatMap(({ otherModes }) => otherModes))].sort(compareText);
+  if (modes.length === 0) return;
+  run.notes.push(
+    `These modes were not taken for the metro: ${conceals ? '(withheld)' : listSome(modes)}. Name them with --metro-mode if they are.`,
+  );
+}
+
 export function reportUnlisted(run: Run, unlisted: string[] | undefined): void {
   if (!unlisted) return;
   run.ledger.lists.unknown_stations = unlisted;
@@ -40,6 +48,24 @@ export function reportUnlisted(run: Run, unlisted: string[] | undefined): void {
       `Not in the stations file, and kept as written: ${listSome(unlisted)}. Add them, or list them as aliases.`,
     );
   }
+}
+
+/** Names the stations whose trips were rejected for being in no place. */
+export function reportOutside(
+  run: Run,
+  results: readonly { outside?: number[] }[],
+  names: readonly string[],
+  why: string,
+  remedy: string,
+): void {
+  const outside = [...new Set(results.flatMap((result) => result.outside ?? []))]
+    .sort((a, b) => a - b)
+    .map((station) => names[station]);
+  run.ledger.lists.outside_stations = outside;
+  if (outside.length > 0)
+    run.notes.push(
+      `Rejected the trips at ${plural(outside.length, 'station')} ${why}: ${listSome(outside)}. ${remedy}`,
+    );
 }
 
 export function reportImputing({ ledger: { counts }, notes }: Run): void {
@@ -62,16 +88,22 @@ export function reportImputing({ ledger: { counts }, notes }: Run): void {
 const HINTS: Record<string, string> = {
   filtered: 'Check --from and --to.',
   unpaired: 'If a row number was taken for the card, name the right column with --map card=COLUMN',
-  single_journey: 'Such tickets count in metro flows only.',
+  single_journey: 'Such tickets count only in metro flows, stations and loads.',
 };
 
+const ONLY_ENTRIES =
+  'The input has entries and no exits. metro journeys infers where such rides end, and metro stations counts them.';
+
 /** Why there is no trip at all. */
-export function whyNoTrips({ ledger }: Run): string {
+export function whyNoTrips({ ledger }: Run, sought = 'trip'): string {
   const [reason, count] =
     Object.entries(ledger.rejected).sort((a, b) => b[1] - a[1] || compareText(a[0], b[0]))[0] ?? [];
   if (reason === undefined) return 'the input has no rows.';
-  const hint = HINTS[reason] ?? '--rejects FILE lists them.';
-  return `no trip was found. Of ${plural(ledger.rows, 'row')}, ${formatCount(count)} went as ${reason}. ${hint}`;
+  const hint =
+    reason === 'unpaired' && ledger.counts.exits === 0
+      ? ONLY_ENTRIES
+      : (HINTS[reason] ?? '--rejects FILE lists them.');
+  return `no ${sought} was found. Of ${plural(ledger.rows, 'row')}, ${formatCount(count)} went as ${reason}. ${hint}`;
 }
 
 export function byChance(pairs: number, strangers: number): string {

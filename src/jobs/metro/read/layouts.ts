@@ -11,12 +11,19 @@ export interface MetroLayout extends Layout {
   readonly singleJourney?: number;
   /** What stands before a station's name. */
   readonly stationPrefix?: RegExp;
+  /** The part of a gate's name that is its station's code. */
+  readonly stationOfGate?: RegExp;
+  /** A bus's row has its route in place of a station. */
+  readonly hasRouteForStop?: boolean;
 }
 
 export const LAYOUTS: Readonly<Record<string, MetroLayout>> = {
   shenzhen: {
     shape: 'taps',
     map: { card: 'card_no', time: 'deal_date', type: 'deal_type', station: 'station' },
+    firstRow: /^(?=.*\bcard_no\b)(?=.*\bdeal_date\b)(?=.*\bdeal_type\b)(?=.*\bequ_no\b)(.*,)?station(,|$)/i,
+    stationOfGate: /^\d{6}(?=\d{3}$)/,
+    hasRouteForStop: true,
   },
   hangzhou: {
     shape: 'taps',
@@ -32,5 +39,6 @@ export const LAYOUTS: Readonly<Record<string, MetroLayout>> = {
     map: { card: 1, date: 2, time: 3, station: 4, type: 5, price: 6 },
     pricedType: '地铁',
     stationPrefix: /^(\d+号线|浦江线)/,
+    hasRouteForStop: true,
   },
 } satisfies Record<NonNullable<MetroOptions['layout']>, MetroLayout>;

@@ -5,8 +5,10 @@ import { PieceReader, type TablePiece } from '../../../table/reader.js';
 import type { Cells } from '../../../columns/rows.js';
 import type { TimeColumn } from '../../../table/time/column.js';
 import { newBytes } from '../../../columns/workspace.js';
+import { BlankStations } from './blank-stations.js';
 import { gateColumn } from './gates.js';
 import { LAYOUTS, type MetroLayout } from './layouts.js';
+import { ServiceColumn } from './modes.js';
 import {
   readStations,
   type ReadTapsParams,
@@ -15,8 +17,8 @@ import {
   tapRecord,
   TYPES_TO_NAME,
 } from './records.js';
-import { ENTRY, EXIT, foldType, NOT_METRO, PRICED } from './rules.js';
-import { OTHER_WORDS } from './tables.js';
+import { BOARDING, ENTRY, EXIT, foldType, NOT_METRO, PRICED } from './rules.js';
+import { OTHER_WORDS, RIDE_WORDS } from './tables.js';
 
 export const readTaps = kernel<ReadTapsParams, ReadTapsResult, TablePiece>(
   import.meta.url,
@@ -31,22 +33,35 @@ export const readTaps = kernel<ReadTapsParams, ReadTapsResult, TablePiece>(
     ];
     const kinds = newBytes(reader.rows.capacity);
     const gates = gateColumn(reader, params.hasGates);
+    const layout: Partial<MetroLayout> = LAYOUTS[piece.plan.layout ?? ''] ?? {};
+    const services = new ServiceColumn(reader, piece.plan, params.modes, params.hasServices);
+    const blanks =
+      params.namesBlankStations && 'gate' in piece.plan.cells
+        ? new BlankStations(reader, stations, layout.stationOfGate)
+        : undefined;
     const writer = new KeyedWriter(task, reader, params.partitions, {
       key: cards,
-      payload: tapRecord(params.hasGates),
-      columns: { time: times.values, station: stations.codes, kind: kinds, gate: gates.numbers },
+      payload: tapRecord(params),
+      columns: {
+        time: times.values,
+        station: stations.codes,
+        kind: kinds,
+        gate: gates.numbers,
+        service: services.numbers,
+      },
     });
-    const layout: Partial<MetroLayout> = LAYOUTS[piece.plan.layout ?? ''] ?? {};
     const layoutKinds = new Map([
       [layout.entry, ENTRY],
       [layout.exit, EXIT],
       [layout.pricedType, PRICED],
     ]);
     const checkLayout = layoutCheck(reader, layout, params, kinds);
-    const kindOfType: number[] = [];
+    const [kindOfType, typeWords]: [number[], string[]] = [[], []];
     const otherTypes: string[] = [];
     const kindOf = (word: string): number => {
       const kind = params.types.get(foldType(word)) ?? layoutKinds.get(word) ?? NOT_METRO;
+      typeWords.push(word);
+      if (kind === NOT_METRO && params.hasServices && RIDE_WORDS.test(word)) return BOARDING;
       if (kind === NOT_METRO && word !== '' && !OTHER_WORDS.test(word)) {
         // The least, not the first, so that what is named does not depend on where pieces are cut.
         if (otherTypes.length < TYPES_TO_NAME || compareText(word, otherTypes.at(-1)!) < 0) {
@@ -56,23 +71,49 @@ export const readTaps = kernel<ReadTapsParams, ReadTapsResult, TablePiece>(
       }
       return kind;
     };
+    /** A boarding is an entry whose mode is its type. */
+    function takeBoardings(): void {
+      for (let row = 0; row < reader.rows.count; row++) {
+        if (kinds[row] !== BOARDING || reader.kept[row] === 0) continue;
+        const route = layout.hasRouteForStop
+          ? reader.rows.string(stations.cells, row)
+          : services.list[services.numbers[row]].route;
+        services.numbers[row] = services.numberOf(typeWords[types.codes[row]], route);
+        kinds[row] = ENTRY;
+      }
+    }
     while (reader.next()) {
       types.read();
       types.dictionary.explain(kindOfType, kindOf);
       times.read();
-      checkTaps(reader, cards, times, types.codes, kindOfType, kinds);
+      services.read();
+      checkTaps(
+        reader,
+        params.keepsNoCard ? undefined : cards,
+        times,
+        types.codes,
+        kindOfType,
+        kinds,
+        params.hasServices || !services.varies ? undefined : services,
+      );
       checkLayout();
+      if (params.hasServices) takeBoardings();
       readStations(stations, piece);
+      blanks?.read();
       gates.read();
       writer.addBatch();
     }
     writer.emit(RECORDS);
     return {
       ...reader.finish(),
-      stations: stations.dictionary
-        .newTexts()
-        .strings()
-        .map((name) => name.replace(layout.stationPrefix ?? '', '')),
+      stations: (blanks?.spellings ?? stations.dictionary.newTexts().strings()).map((name) =>
+        name.replace(layout.stationPrefix ?? '', ''),
+      ),
+      gates: blanks?.findings(),
+      services: params.hasServices
+        ? services.list.map((one) => ({ ...one, hasNoStop: layout.hasRouteForStop && !one.isMetro }))
+        : [],
+      otherModes: [...services.unknown],
       otherTypes,
       kinds: [...new Set(kindOfType)],
       lacksEntries: false,
@@ -108,19 +149,21 @@ function layoutCheck(
   };
 }
 
+/** Without `cards`, a tap needs none. With `modes`, it must be the metro's. */
 function checkTaps(
   reader: PieceReader,
-  cards: Cells,
+  cards: Cells | undefined,
   times: TimeColumn,
   types: Int32Array,
   kindOfType: number[],
   kinds: Uint8Array,
+  modes?: ServiceColumn,
 ): void {
-  const { starts, ends } = cards;
   const { values, outside } = times;
   for (let row = 0, count = reader.rows.count; row < count; row++) {
-    if ((kinds[row] = kindOfType[types[row]]) === NOT_METRO) reader.rejectOtherKind(row, 'not_metro');
-    else if (starts[row] === ends[row]) reader.rejectUnparsed(row, 'missing_card');
+    if ((kinds[row] = kindOfType[types[row]]) === NOT_METRO || modes?.isMetro(row) === false)
+      reader.rejectOtherKind(row, 'not_metro');
+    else if (cards && cards.starts[row] === cards.ends[row]) reader.rejectUnparsed(row, 'missing_card');
     else if (Number.isNaN(values[row])) times.reject(reader, row);
     else if (outside[row] === 1) reader.reject(row, 'filtered');
   }

@@ -11,6 +11,9 @@ export const NOT_METRO = 2;
 /** A metro tap whose price tells which kind it is. */
 export const PRICED = 3;
 
+/** A ride by another mode, which has no exit. */
+export const BOARDING = 4;
+
 export interface TripRules {
   readonly maxTrip: number;
   readonly dayStart: number;

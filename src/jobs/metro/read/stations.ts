@@ -16,7 +16,7 @@ export const tooManyStations = (name: string): CitytraceError =>
 const SUFFIX = /(?<=[^站])站+$/;
 
 /** What the spellings of one station have in common. Empty for an unknown station. */
-function stationKey(name: string): string {
+export function stationKey(name: string): string {
   const key = name
     .normalize('NFKC')
     .replace(/(?<=\d)\s+(?=\d)/g, '_')
@@ -101,13 +101,21 @@ export function resolveStations(
   return { names, unlisted, ofPiece: spellings.map((list) => Uint16Array.from(list, stationOf)) };
 }
 
+/** From `lon` and `lat`, or from both in `position`. */
+export function positionIn({
+  position,
+  lon: x = '',
+  lat: y = '',
+}: Partial<Record<string, string>>): number[] | undefined {
+  const [lon, lat] = (position ? position.split(',') : [x, y]).map((text) =>
+    parseFloat(text.replace(',', '.')),
+  );
+  return Math.abs(lon) <= 180 && Math.abs(lat) <= 90 && (lon !== 0 || lat !== 0) ? [lon, lat] : undefined;
+}
+
 export function positionsOf(names: readonly string[], rows: readonly SideRow[]): (number[] | undefined)[] {
-  const known = new Map<string, number[]>();
-  for (const { values } of rows.toReversed()) {
-    const texts = values.position ? values.position.split(',') : [values.lon, values.lat];
-    const [lon, lat] = texts.map((text) => parseFloat(text.replace(',', '.')));
-    if (Math.abs(lon) <= 180 && Math.abs(lat) <= 90 && (lon !== 0 || lat !== 0))
-      known.set(stationKey(values.station), [lon, lat]);
-  }
+  const known = new Map<string, number[] | undefined>();
+  for (const { values } of rows)
+    known.set(stationKey(values.station), known.get(stationKey(values.station)) ?? positionIn(values));
   return names.map((name) => known.get(stationKey(name)));
 }

@@ -20,7 +20,10 @@ function codesIn(written: string): string[] {
   return [...(text.match(CODE) ?? []), ...(joined.match(/\d{6,}/g) ?? [])];
 }
 
-type Params = Pick<TripParams, 'shape' | 'hasGates' | 'stations' | 'stationsOfPiece' | 'listRejects'>;
+type Params = Pick<
+  TripParams,
+  'shape' | 'hasGates' | 'hasServices' | 'stations' | 'stationsOfPiece' | 'listRejects'
+>;
 
 /** How many cards use each station, and which of the `words` are cards. */
 export const surveyStations = kernel<Params & { words: string[] }, { riders: Int32Array; cards: string[] }>(

@@ -15,7 +15,7 @@ const [MATRIX_STATIONS, MAPPED_FLOWS, LISTED_FLOWS] = [40, 150, 2000];
 type Flow = [origin: number, destination: number, count: number];
 
 /** The largest first. */
-function flowsOf(tallies: readonly Map<number, number>[]): Flow[] {
+export function flowsOf(tallies: readonly Map<number, number>[]): Flow[] {
   const all = new Map<number, number>();
   for (const tally of tallies)
     for (const [route, count] of tally) all.set(route, (all.get(route) ?? 0) + count);
@@ -24,9 +24,9 @@ function flowsOf(tallies: readonly Map<number, number>[]): Flow[] {
   );
 }
 
-function flowSections(
+export function flowSections(
   say: Say,
-  { params: { stations }, positions }: Loaded,
+  { params: { stations, places: zones }, positions }: Loaded,
   flows: readonly Flow[],
   columns: string[],
 ): Section[] {
@@ -63,12 +63,13 @@ function flowSections(
       ? [{ paths: [positions[station]], weight, cells: [stations[station], traffic[station]] }]
       : [];
   });
+  const place = zones ? say('Zone', '分区') : say('Station', '车站');
   const map = mapOf(false, [
     {
-      name: say('Stations', '车站'),
+      name: zones ? say('Zones', '分区') : say('Stations', '车站'),
       shape: 'point',
       tone: 'muted',
-      columns: [say('Station', '车站'), unit],
+      columns: [place, unit],
       items: dots,
     },
     { name: say('Flows', '客流'), shape: 'line', tone: 'main', columns, items: lines },
@@ -123,8 +124,11 @@ export type Tallies = Pick<Survey, 'hours' | 'routes'>;
 export const stationsIn = (tallies: readonly Tallies[], names: readonly string[]): Set<string> =>
   new Set(flowsOf(tallies.map(({ routes }) => routes)).flatMap(([from, to]) => [names[from], names[to]]));
 
-const hoursOf = (tallies: readonly Tallies[]): number[] =>
+export const hoursOf = (tallies: readonly Tallies[]): number[] =>
   Array.from({ length: 24 }, (_, hour) => sum(tallies.map(({ hours }) => hours[hour])));
+
+const placesLabel = (say: Say, { params }: Loaded): string =>
+  params.places ? say('Zones', '分区数') : say('Stations', '车站数');
 
 const tripLabels = (say: Say): string[] => [
   say('Origin', '起点'),
@@ -167,7 +171,7 @@ export function reportPublished(
     figures: [
       [say('Trips', '行程数'), trips],
       [say('Cells of the matrix', '矩阵单元数'), ledger.counts.cells],
-      [say('Stations', '车站数'), stationsIn(published, loaded.params.stations).size],
+      [placesLabel(say, loaded), stationsIn(published, loaded.params.stations).size],
     ],
     sections: [
       ...(sum(hours) > 0 ? [hourSection(say, hours)] : []),
@@ -219,7 +223,7 @@ export function reportNetwork(
       [say('Trips', '行程数'), trips],
       [say('Cards', '卡数'), cards],
       own,
-      [say('Stations', '车站数'), loaded.params.stations.length],
+      [placesLabel(say, loaded), loaded.params.stations.length],
     ],
     sections: trips === 0 ? [] : [hourSection(say, hours), ...flowSections(say, loaded, flows, labels)],
   });

@@ -1,0 +1,95 @@
+import { compareText } from '../../../columns/bytes.js';
+import type { Clock } from '../../../columns/time/clock.js';
+import { HOUR } from '../../../columns/time/units.js';
+import { reportOf, topOf } from '../../../report/report.js';
+import type { Run } from '../../../run/run.js';
+import type { Input } from '../../../table/spec.js';
+import { formatCount, plural } from '../../../wording.js';
+import { isKnown, type Ride } from '../journeys/rides.js';
+import { countRoute } from '../read/card-trips.js';
+import type { Loaded } from '../read/load.js';
+import { flowSections, flowsOf, hoursOf, type Tallies } from './network.js';
+
+const LISTED_MODES = 12;
+
+export interface Overview extends Tallies {
+  /** Journeys by their modes in order. */
+  readonly modes: Map<string, number>;
+}
+
+export const noOverview = (): Overview => ({
+  hours: new Array<number>(24).fill(0),
+  routes: new Map(),
+  modes: new Map(),
+});
+
+export function addToOverview(
+  { hours, routes, modes }: Overview,
+  journey: readonly Ride[],
+  ownModes: string,
+  clock: Clock,
+): void {
+  const [{ origin, entered }, { destination }] = [journey[0], journey[journey.length - 1]];
+  hours[((Math.floor(clock.local(entered) / HOUR) % 24) + 24) % 24]++;
+  if (isKnown(origin) && isKnown(destination)) countRoute(routes, origin, destination);
+  const name = ownModes || journey.map(() => '?').join('+');
+  modes.set(name, (modes.get(name) ?? 0) + 1);
+}
+
+export function reportJourneys(run: Run, loaded: Loaded, input: Input, overviews: readonly Overview[]): void {
+  const report = reportOf(run);
+  if (!report) return;
+  const [{ say }, { cards, rides, journeys, inferred }] = [report, run.ledger.counts];
+  const modes = new Map<string, number>();
+  for (const [name, count] of overviews.flatMap((overview) => [...overview.modes]))
+    modes.set(name, (modes.get(name) ?? 0) + count);
+  const bars = [...modes]
+    .sort((a, b) => b[1] - a[1] || compareText(a[0], b[0]))
+    .slice(0, LISTED_MODES)
+    .map(([label, value]) => ({ label, value }));
+  const unit = say('Journeys', '出行次数');
+  report.tell('metro journeys', [input], {
+    title: say('Whole journeys', '完整出行链'),
+    headline:
+      rides === 0
+        ? say('No rides were found.', '未找到任何乘次。')
+        : say(
+            `${plural(cards, 'card')} made ${plural(journeys, 'journey')}, with ${plural(rides - journeys, 'transfer')}.`,
+            `${formatCount(cards)} 张卡共出行 ${formatCount(journeys)} 次，换乘 ${formatCount(rides - journeys)} 次。`,
+          ),
+    figures: [
+      [unit, journeys],
+      [say('Rides', '乘次'), rides],
+      [say('Cards', '卡数'), cards],
+      [say('Exits inferred', '推断的下车站'), inferred],
+    ],
+    sections:
+      rides === 0
+        ? []
+        : [
+            {
+              title: say('By which modes', '出行方式组合'),
+              caption: topOf(say, bars.length, modes.size, 'commonest', '最常见'),
+              isHalf: true,
+              view: { kind: 'bars', unit, bars },
+            },
+            {
+              title: say('Journeys by hour', '分时出行次数'),
+              isHalf: true,
+              view: {
+                kind: 'histogram',
+                x: say('Hour of the first boarding', '出发时刻（时）'),
+                y: unit,
+                from: 0,
+                width: 1,
+                counts: hoursOf(overviews),
+              },
+            },
+            ...flowSections(say, loaded, flowsOf(overviews.map(({ routes }) => routes)), [
+              say('Origin', '起点'),
+              say('Destination', '终点'),
+              unit,
+            ]),
+          ],
+  });
+}

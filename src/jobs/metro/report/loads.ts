@@ -1,0 +1,133 @@
+import { sum } from '../../../columns/sort.js';
+import { Clock } from '../../../columns/time/clock.js';
+import { MINUTE } from '../../../columns/time/units.js';
+import { mapOf } from '../../../report/marks.js';
+import type { Cell, Section } from '../../../report/model.js';
+import { reportOf, timeText, topOf } from '../../../report/report.js';
+import type { Run } from '../../../run/run.js';
+import { formatCount } from '../../../wording.js';
+import { PARTS } from '../loads/assign.js';
+import type { Network } from '../loads/network.js';
+import { type Counted, hideAccount, profileSection } from './peaks.js';
+
+const LISTED_STEPS = 2000;
+
+interface Learned {
+  readonly network: Network;
+  readonly zone?: string;
+  /** By step. */
+  readonly seconds: readonly number[];
+}
+
+export function reportLoads(run: Run, { network, zone, seconds }: Learned, counted: Counted): void {
+  const report = reportOf(run);
+  if (!report) return;
+  const [{ say }, { peaks, minCount, every }, clock] = [report, counted, new Clock(zone)];
+  const { stations, lines, positions, stationOf, lineOf, from, to, sectionCount } = network;
+  const steps = [...peaks.byPlace]
+    .sort(([x, a], [y, b]) => b.most - a.most || x - y)
+    .map(([step, peak]) => {
+      const [ends, [line, next]] = [
+        [stationOf[from[step]], stationOf[to[step]]],
+        [lines[lineOf[from[step]]], lines[lineOf[to[step]]]],
+      ];
+      const names =
+        step < sectionCount ? [line, stations[ends[0]], stations[ends[1]]] : [stations[ends[0]], line, next];
+      const [total, most, time] = [
+        Math.round(peak.total / PARTS),
+        Math.round(peak.most / PARTS),
+        timeText(clock, peak.time).slice(0, -3),
+      ];
+      const cells: Cell[] = [...names, most, time, total, Math.round(seconds[step] / 6) / 10];
+      return { step, ends, names, total, most, time, cells };
+    });
+  const [sections, transfers] = [
+    steps.filter(({ step }) => step < sectionCount),
+    steps.filter(({ step }) => step >= sectionCount),
+  ];
+  const measures = [
+    say('Most in an interval', '高峰时段客流'),
+    say('From', '高峰时段'),
+    say('In all', '合计'),
+    say('Minutes taken', '用时（分钟）'),
+  ];
+  const columns = [
+    say('Line', '线路'),
+    say('From station', '起点站'),
+    say('To station', '终点站'),
+    ...measures,
+  ];
+  const table = (title: string, names: string[], some: typeof steps): Section => ({
+    title,
+    caption:
+      topOf(say, Math.min(some.length, LISTED_STEPS), some.length, 'fullest', '客流最大') +
+      say('The minutes are learned from the trips.', '用时由行程数据估计。'),
+    view: {
+      kind: 'table',
+      columns: names,
+      items: some.slice(0, LISTED_STEPS).map(({ cells }) => ({ cells })),
+    },
+  });
+  const items = sections.toReversed().flatMap(({ ends, most, cells }) => {
+    const path = ends.flatMap((station) => positions[station] ?? []);
+    return path.length === 4 ? [{ paths: [path], weight: most / (sections[0].most || 1), cells }] : [];
+  });
+  const map = mapOf(false, [{ name: say('Sections', '区间'), shape: 'line', tone: 'main', columns, items }]);
+  const inPassengers = {
+    ...counted,
+    peaks: { ...peaks, profile: peaks.profile.map((parts) => parts / PARTS) },
+  };
+  const top = sections.at(0);
+  const found = top
+    ? say(
+        `The fullest section is ${top.names[1]} → ${top.names[2]} on ${top.names[0]}, with ${formatCount(top.most)} in the ${every / MINUTE} minutes from ${top.time}.`,
+        `最大断面是 ${top.names[0]} ${top.names[1]} → ${top.names[2]}，${top.time} 起 ${every / MINUTE} 分钟内通过 ${formatCount(top.most)} 人次。`,
+      )
+    : say('There are no loads to show.', '没有可显示的断面客流。');
+  report.tell('metro loads', [counted.input], {
+    title: say('Section loads', '断面客流'),
+    headline: found + (minCount > 0 ? hideAccount(report, minCount) : ''),
+    figures: [
+      ...(minCount > 0 ? [] : [[say('Trips', '行程数'), run.ledger.counts.trips] as [string, number]]),
+      [say('Sections with passengers', '有客流的区间'), sections.length],
+      [say('Transfers', '换乘量'), sum(transfers.map(({ total }) => total))],
+    ],
+    sections: !top
+      ? []
+      : [
+          ...(map
+            ? [
+                {
+                  title: say('The loads on the map', '断面客流分布'),
+                  caption: say(
+                    'A wider section has more in its fullest interval.',
+                    '线越粗，高峰断面客流越大。',
+                  ),
+                  view: map,
+                },
+              ]
+            : []),
+          table(say('The fullest sections', '客流最大的区间'), columns, sections),
+          profileSection(
+            report,
+            inPassengers,
+            say('Loads through the day', '分时断面客流'),
+            say('Passengers on all sections', '各区间客流之和'),
+          ),
+          ...(transfers.length > 0
+            ? [
+                table(
+                  say('Transfers', '换乘客流'),
+                  [
+                    say('Station', '车站'),
+                    say('From line', '换出线路'),
+                    say('To line', '换入线路'),
+                    ...measures,
+                  ],
+                  transfers,
+                ),
+              ]
+            : []),
+        ],
+  });
+}

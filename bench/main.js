@@ -7,6 +7,7 @@ const JOBS = [
   'metro-questions',
   'metro-accuracy',
   'metro-companions',
+  'metro-network',
   'setjoin',
   'traces',
   'dedupe',

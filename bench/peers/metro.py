@@ -1,6 +1,6 @@
-"""metro.py floor|sql|sets|parquet TAPS OUT THREADS: `metro similar --match slots` with DuckDB.
+"""metro.py floor|sql|sets|parquet|stations TAPS OUT THREADS: `metro similar --match slots` with DuckDB.
 
-`parquet` only turns the taps into Parquet, with typed times. `sql` reads either format.
+`parquet` only turns the taps into Parquet, with typed times. `sql` reads either format. `stations` is `metro stations`.
 
 The peer has every shortcut that the generated file allows: ids are integers, stations and trips are
 hashes, a tap is one BIGINT, repeats need no pass of their own, and no row is accounted for.
@@ -61,6 +61,20 @@ COPY (SELECT printf('%09d', a) AS a, printf('%09d', b) AS b,
       FROM pairs ORDER BY similarity DESC, a, b) TO $out (HEADER)
 """
 
+# Repeats of a tap count once. Taps with no card are different people's.
+STATIONS = f"""
+COPY (
+  WITH taps AS (
+    SELECT id, time, trim(station, '站 ') AS station, type = '地铁出站' AS is_exit FROM {TAPS}
+    WHERE type IN ('地铁入站', '地铁出站') AND station <> '-'),
+  cells AS (
+    SELECT station, epoch_us(time) // 900000000 AS quarter, is_exit,
+           count(DISTINCT id::BIGINT * 900 + epoch_us(time) // 1000000 % 900) + count(*) - count(id) AS taps
+    FROM taps GROUP BY ALL)
+  SELECT station, make_timestamp(quarter * 900000000) AS time, sum(taps * (NOT is_exit)::INTEGER) AS entries, sum(taps * is_exit::INTEGER) AS exits
+  FROM cells GROUP BY ALL ORDER BY ALL) TO $out (HEADER)
+"""
+
 
 def join_in_python():
     from SetSimilaritySearch import all_pairs
@@ -79,6 +93,8 @@ def join_in_python():
 
 if route == "floor":
     db.execute(f"SELECT bit_xor(hash(COLUMNS(*))) FROM {CSV % 'VARCHAR'}", {"taps": taps}).fetchall()
+elif route == "stations":
+    db.execute(STATIONS, {"taps": taps, "out": out})
 elif route == "parquet":
     db.execute("SET preserve_insertion_order = true")
     db.execute(f"COPY (FROM {CSV % 'VARCHAR'}) TO $out (FORMAT parquet)", {"taps": taps, "out": out})

@@ -23,6 +23,7 @@ import { spawnTethered } from './servers/processes.js';
 
 const names = [
   'taps.csv',
+  'lines.csv',
   'fixes.csv',
   'points.csv',
   'reads.csv',
@@ -30,12 +31,12 @@ const names = [
   'patches.geojsonl',
   'a.parcels',
 ];
-const [taps, fixes, points, reads, parcels, patches, store] = names.map(newPath);
+const [taps, network, fixes, points, reads, parcels, patches, store] = names.map(newPath);
 const sets = fileWith('a b c\n'.repeat(80), 'sets.txt');
 const cards = [];
 
 beforeAll(async () => {
-  await generateMetro({ cards: 300, output: taps });
+  await generateMetro({ cards: 300, output: taps, network });
   await generateTraces({ vehicles: 20, output: fixes });
   await generatePoints({ records: 1000, output: points });
   await generatePlates({ vehicles: 100, days: 2, clones: 0.3, output: reads });
@@ -118,11 +119,23 @@ const JOBS = {
   'generate plates': () => ['--vehicles', '30', '-o', 'a.csv', '--truth', 'truth.csv'],
   'generate parcels': () => ['--parcels', '50', '-o', 'a.csv', '--patches-output', 'patches.geojson'],
 };
+// These write as one of those does.
+const LIKE_OTHERS = {
+  'metro companions': () => [taps, '-o', 'a.csv', '--groups', 'groups.csv', '--report', 'a.html'],
+  'metro stations': () => [taps, '-o', 'a.csv'],
+  'metro loads': () => [taps, '--network', network, '-o', 'a.csv', '--transfers', 'transfers.csv'],
+  'metro journeys': () => [taps, '-o', 'a.csv'],
+};
 const WATCHERS = { 'plates watch': [reads], 'parcels watch': [patches, '--store', store] };
 
 describe.concurrent('earlier files outlast kill -9, Ctrl-C and a full disk', () => {
-  it.for(Object.keys(JOBS))('in %s, which shares its temporary folder', async (command) => {
-    const args = [...command.split(' '), ...JOBS[command]()];
+  const cases = Object.entries({ ...JOBS, ...LIKE_OTHERS }).map(([command, words]) => [
+    command,
+    command in JOBS ? '' : ' (long)',
+    words,
+  ]);
+  it.for(cases)('in %s, which shares its temporary folder%s', async ([command, , words]) => {
+    const args = [...command.split(' '), ...words()];
     const temp = newFolder();
     const held = async (folder) => {
       const pipe = pipeAt(newPath('summary'));
@@ -279,5 +292,7 @@ it('has a case here for every command', () => {
   const commands = namesIn().flatMap((group) => namesIn(group)?.map((name) => `${group} ${name}`) ?? group);
   // The first two write no file. `plates feed` needs Kafka, so its case is with the stream's tests.
   const others = ['inspect', 'completion', 'plates feed', 'demo', 'plates topology'];
-  expect(commands.sort()).toEqual([...Object.keys(JOBS), ...Object.keys(WATCHERS), ...others].sort());
+  expect(commands.sort()).toEqual(
+    [...Object.keys({ ...JOBS, ...LIKE_OTHERS, ...WATCHERS }), ...others].sort(),
+  );
 });

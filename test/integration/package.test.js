@@ -192,7 +192,7 @@ describe.concurrent.each(CASES)('from %s, on Node %s', (source, version) => {
     expect([Object.keys(seen).sort(), stderr]).toEqual([Object.keys(citytrace).sort(), '']);
     expect(seen).toEqual({
       metroTrips: 40,
-      metroCompanions: [['a', 'b', 20]],
+      metroCompanions: { days: 10, companions: 0 },
       metroSimilar: [['a', 'b', 20]],
       metroExplain: 20,
       metroFlows: [20, 20],

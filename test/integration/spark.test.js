@@ -131,7 +131,7 @@ describe('gives the bytes and the account of the local engine', () => {
     await expectSame((run) => metroJourneys(taps, { perRide: true, ...run }), inOneJava);
   });
 
-  it('on a layer of points', async () => {
+  it('on a layer of points (long)', async () => {
     const [fixes, layer] = [newPath('fixes.csv'), newPath('fixes.fgb')];
     await generateTraces({ vehicles: 30, output: fixes });
     await tracesConvert(fixes, { output: layer });
@@ -281,7 +281,7 @@ describe('gives the bytes and the account of the local engine', () => {
     expect([spark.rows, spark.summary.rejected]).toEqual([local.rows, local.summary.rejected]);
   });
 
-  it('for flows of a GBK file', async () => {
+  it('for flows of a GBK file (long)', async () => {
     const gbk = fileWith(
       Buffer.from(
         'id,time,station,type\nA,2018-09-01 08:00,\xc2\xde\xba\xfe,in\nA,2018-09-01 08:30,\xc0\xcf\xbd\xd6,out\n',
@@ -314,7 +314,7 @@ describe('gives the bytes and the account of the local engine', () => {
   });
 });
 
-it('clips GeoParquet on the executors, to the same bytes', async () => {
+it('clips GeoParquet on the executors, to the same bytes (long)', async () => {
   const [file, parquet, local, onSpark] = ['a.parcels', 'a [1].parquet', 'local.csv', 'spark.csv'].map(
     newPath,
   );

@@ -65,3 +65,10 @@ it('puts an exit after midnight on the day after its date', async () => {
   );
   expect(rows).toMatchObject([{ day: '2018-09-01', exited: '2018-09-02T00:20:00' }]);
 });
+
+it("takes the time from its own column in a file that has Shenzhen's other names", async () => {
+  const taps = fileWith(
+    'card_no,deal_date,deal_time,deal_type,equ_no,station\nA,2018-09-01,08:00:00,地铁入站,1,X\nA,2018-09-01,08:20:00,地铁出站,2,Y\n',
+  );
+  expect((await collect(metroTrips(taps))).rows).toMatchObject([{ entered: '2018-09-01T08:00:00' }]);
+});

@@ -49,11 +49,10 @@ await citytrace.metroTrips('trips.parquet', { output: 'trips.xlsx' });
 seen.metroTrips = (await rowsOf(citytrace.metroTrips('trips.xlsx'))).length;
 const pairs: SimilarPair[] = await rowsOf(citytrace.metroSimilar('trips.parquet', { threads: 2 }));
 seen.metroSimilar = pairs.map(({ a, b, shared }) => [a, b, shared]);
-seen.metroCompanions = (await rowsOf(citytrace.metroCompanions(taps))).map(({ a, b, together }) => [
-  a,
-  b,
-  together,
-]);
+// They keep to the minute every day, so their habits explain all their meetings.
+const { days, pairs: companions } = (await citytrace.metroCompanions(taps, { output: 'companions.csv' }))
+  .summary.counts;
+seen.metroCompanions = { days, companions };
 seen.metroExplain = (await rowsOf(citytrace.metroExplain('a', 'b', taps))).length;
 seen.metroFlows = (await rowsOf(citytrace.metroFlows(taps))).map(({ trips }) => trips);
 seen.metroStations = (await rowsOf(citytrace.metroStations(taps))).length;

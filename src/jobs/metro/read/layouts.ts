@@ -21,7 +21,8 @@ export const LAYOUTS: Readonly<Record<string, MetroLayout>> = {
   shenzhen: {
     shape: 'taps',
     map: { card: 'card_no', time: 'deal_date', type: 'deal_type', station: 'station' },
-    firstRow: /^(?=.*\bcard_no\b)(?=.*\bdeal_date\b)(?=.*\bdeal_type\b)(?=.*\bequ_no\b)(.*,)?station(,|$)/i,
+    firstRow:
+      /^(?!.*_time\b)(?=.*\bcard_no\b)(?=.*\bdeal_date\b)(?=.*\bdeal_type\b)(?=.*\bequ_no\b)(.*,)?station(,|$)/i,
     stationOfGate: /^\d{6}(?=\d{3}$)/,
     hasRouteForStop: true,
   },

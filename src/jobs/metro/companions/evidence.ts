@@ -1,3 +1,4 @@
+import { median } from '../../../columns/median.js';
 import type { Gaps } from './gaps.js';
 import { type Habits, STEPS_PER_NAT } from './habits.js';
 import { dayOf, hasEntry, hasExit, type Journeys } from './journeys.js';
@@ -50,7 +51,6 @@ export function evidenceOf(
     apart.push(meetings[at + MEETING.gap]);
     days.add(dayOf(a.times[meetings[at + MEETING.a]]));
   }
-  apart.sort((x, y) => x - y);
   return {
     together: apart.length,
     expected:
@@ -58,7 +58,7 @@ export function evidenceOf(
         expectedMeetings(habits, gaps, b, cardB, a, cardA)) /
       2,
     days: days.size,
-    medianGap: (apart[(apart.length - 1) >> 1] + apart[apart.length >> 1]) / 2,
+    medianGap: median(Float64Array.from(apart), 0, apart.length),
     pattern: test.pattern,
   };
 }

@@ -1,6 +1,6 @@
 import { IntList } from '../../../columns/lists.js';
 import { tuple } from '../../../columns/record.js';
-import { groupByKey, pick, rankedOrder } from '../../../columns/sort.js';
+import { countEach, groupByKey, pick, rankedOrder } from '../../../columns/sort.js';
 import { newInts } from '../../../columns/workspace.js';
 import { inputError } from '../../../errors.js';
 import { bunchingByCard } from './bunches.js';
@@ -134,8 +134,7 @@ function byDestination(
   byTime: Int32Array,
 ): { order: Int32Array; starts: number[] } {
   const [order, starts] = [rankedOrder(destinations, byTime), [0]];
-  const counts = new Int32Array(2 ** 16);
-  for (let entry = 0; entry < destinations.length; entry++) counts[destinations[entry]]++;
+  const counts = countEach(destinations, 2 ** 16);
   for (let station = 0; station < counts.length; station++)
     if (counts[station] > 0) starts.push(starts.at(-1)! + counts[station]);
   return { order, starts };

@@ -89,8 +89,10 @@ export class CardRides {
       [exited - entered > rules.maxTrip, 'too_long'],
     ];
     const fault = faults.find(([applies]) => applies)?.[1];
-    if (fault) for (const record of isBroken ? [entry] : [entry, exit]) reject(record, fault);
-    if (fault) return undefined;
+    if (fault) {
+      for (const record of isBroken ? [entry] : [entry, exit]) reject(record, fault);
+      return undefined;
+    }
     const origin = service.hasNoStop ? UNKNOWN_STATION : legs.origins[leg];
     return {
       service,

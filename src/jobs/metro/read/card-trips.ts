@@ -54,6 +54,11 @@ export interface Survey {
   readonly commutes: Map<number, number>;
 }
 
+/** Takes a time on the local clock. */
+export function countHour(hours: number[], wall: number): void {
+  hours[((Math.floor(wall / HOUR) % 24) + 24) % 24]++;
+}
+
 export function countRoute(routes: Map<number, number>, origin: number, destination: number): void {
   const route = (origin << 16) | destination;
   routes.set(route, (routes.get(route) ?? 0) + 1);
@@ -64,7 +69,7 @@ export interface TripsResult {
   readonly counts: Tally;
   readonly watched: [id: string, trips: TripColumns][];
   readonly survey?: Survey;
-  /** False if no row has an exit. */
+  /** Whether any row that made no trip has an exit. */
   readonly hasExits?: boolean;
   /** The stations that have cost a trip, for being in no place. */
   readonly outside?: number[];
@@ -181,7 +186,7 @@ export class CardTrips {
   private addTo({ hours, routes }: Survey): void {
     const { legs, clock } = this;
     for (let trip = 0; trip < legs.count; trip++) {
-      hours[((Math.floor(clock.local(legs.knownTime(trip)) / HOUR) % 24) + 24) % 24]++;
+      countHour(hours, clock.local(legs.knownTime(trip)));
       countRoute(routes, legs.origins[trip], legs.destinations[trip]);
     }
   }
@@ -204,10 +209,13 @@ export class CardTrips {
     const [{ legs, clock }, { rules, places }] = [this, this.params];
     let kept = 0;
     for (let leg = 0; leg < legs.count; leg++) {
-      this.hasExits ||= !Number.isNaN(legs.exited[leg]);
       const fault = faultOf(legs, leg, rules, clock) ?? (places && this.place(leg, places));
-      if (fault === undefined) legs.move(leg, kept++);
-      else if (fault === 'unpaired' && this.params.keepsLoneTaps && legs.hasStation(leg)) {
+      if (fault === undefined) {
+        legs.move(leg, kept++);
+        continue;
+      }
+      this.hasExits ||= !Number.isNaN(legs.exited[leg]);
+      if (fault === 'unpaired' && this.params.keepsLoneTaps && legs.hasStation(leg)) {
         legs.move(leg, kept++);
         this.loneTaps++;
       } else {

@@ -114,8 +114,7 @@ export async function loadTaps(
       hasServices,
       modes: planModes(sources, options.metroMode),
       durationUnits: planDurations(sources, valuesOf(TRIPS, options).durationUnit),
-      keepsNoCard: countsTaps,
-      namesBlankStations: countsTaps,
+      countsTaps,
       keepsSingleJourneys,
       conceal: key === undefined ? undefined : { role: 'card', key },
     },
@@ -217,8 +216,7 @@ function checkBoardings({ name, plan: { shape, cells, header } }: Source, { map 
       ? ['exited', 'duration']
       : ['type'];
   throw inputError(
-    `${name}: no column for "${roles.join('" or "')}". The other columns are: ${listSome(unused)}.
-` +
+    `${name}: no column for "${roles.join('" or "')}". The other columns are: ${listSome(unused)}.\n` +
       `Name it with ${roles.map((role) => `--map ${role}=COLUMN`).join(' or ')}. If the rows are boardings alone, say so with --map origin=${header[cells.origin]}`,
   );
 }

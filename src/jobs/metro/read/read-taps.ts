@@ -36,7 +36,7 @@ export const readTaps = kernel<ReadTapsParams, ReadTapsResult, TablePiece>(
     const layout: Partial<MetroLayout> = LAYOUTS[piece.plan.layout ?? ''] ?? {};
     const services = new ServiceColumn(reader, piece.plan, params.modes, params.hasServices);
     const blanks =
-      params.namesBlankStations && 'gate' in piece.plan.cells
+      params.countsTaps && 'gate' in piece.plan.cells
         ? new BlankStations(reader, stations, layout.stationOfGate)
         : undefined;
     const writer = new KeyedWriter(task, reader, params.partitions, {
@@ -89,7 +89,7 @@ export const readTaps = kernel<ReadTapsParams, ReadTapsResult, TablePiece>(
       services.read();
       checkTaps(
         reader,
-        params.keepsNoCard ? undefined : cards,
+        params.countsTaps ? undefined : cards,
         times,
         types.codes,
         kindOfType,

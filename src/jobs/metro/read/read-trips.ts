@@ -57,7 +57,7 @@ export const readTrips = kernel<ReadTapsParams, ReadTapsResult, TablePiece>(
         const noEntry = Number.isNaN(entered.values[row]);
         const noExit = Number.isNaN(exits[row]);
         if (checksModes && !services.isMetro(row)) reader.rejectOtherKind(row, 'not_metro');
-        else if (isEmpty(cards, row) && !params.keepsNoCard) reader.rejectUnparsed(row, 'missing_card');
+        else if (isEmpty(cards, row) && !params.countsTaps) reader.rejectUnparsed(row, 'missing_card');
         else if (noEntry && (noExit || !isEmpty(entered.cells, row))) entered.reject(reader, row);
         else if (noExit && exited && !isEmpty(exited.cells, row)) exited.reject(reader, row);
         else if (exits[row] === -Infinity) reader.rejectUnparsed(row, 'bad_duration');

@@ -45,8 +45,8 @@ export interface ReadTapsParams extends ReadParams, Extras {
   readonly modes: ModeRule;
   /** By source, in microseconds. */
   readonly durationUnits: readonly number[];
-  readonly keepsNoCard?: boolean;
-  readonly namesBlankStations?: boolean;
+  /** Each tap counts by itself: it needs no card, and its gate may name its station. */
+  readonly countsTaps?: boolean;
   readonly types: Map<string, number>;
   /** Keeps tickets whose id names a journey and not a person. */
   readonly keepsSingleJourneys: boolean;

@@ -1,12 +1,11 @@
 import { compareText } from '../../../columns/bytes.js';
 import type { Clock } from '../../../columns/time/clock.js';
-import { HOUR } from '../../../columns/time/units.js';
 import { reportOf, topOf } from '../../../report/report.js';
 import type { Run } from '../../../run/run.js';
 import type { Input } from '../../../table/spec.js';
 import { formatCount, plural } from '../../../wording.js';
 import { isKnown, type Ride } from '../journeys/rides.js';
-import { countRoute } from '../read/card-trips.js';
+import { countHour, countRoute } from '../read/card-trips.js';
 import type { Loaded } from '../read/load.js';
 import { flowSections, flowsOf, hoursOf, type Tallies } from './network.js';
 
@@ -30,7 +29,7 @@ export function addToOverview(
   clock: Clock,
 ): void {
   const [{ origin, entered }, { destination }] = [journey[0], journey[journey.length - 1]];
-  hours[((Math.floor(clock.local(entered) / HOUR) % 24) + 24) % 24]++;
+  countHour(hours, clock.local(entered));
   if (isKnown(origin) && isKnown(destination)) countRoute(routes, origin, destination);
   const name = ownModes || journey.map(() => '?').join('+');
   modes.set(name, (modes.get(name) ?? 0) + 1);

@@ -17,6 +17,8 @@ export const {
   tracesConvert,
   tracesTrips,
   tracesStops,
+  tracesFlows,
+  tracesMatch,
   dedupe,
   platesScan,
   platesSections,
@@ -88,9 +90,13 @@ export type { TrailRow } from './jobs/plates/trail.js';
 export type { SetPair } from './jobs/setjoin/setjoin.js';
 export type { SetjoinOptions } from './jobs/setjoin/specs.js';
 export type { Fix } from './jobs/traces/convert.js';
+export type { VehicleFlow } from './jobs/traces/flows/flows.js';
+export type { RoadDriven } from './jobs/traces/match/match.js';
 export type {
   GenerateTracesOptions,
   TracesConvertOptions,
+  TracesFlowsOptions,
+  TracesMatchOptions,
   TracesStopsOptions,
   TracesTripsOptions,
 } from './jobs/traces/specs.js';

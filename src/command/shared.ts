@@ -92,6 +92,25 @@ export const DATUM_SHIFT = option(
 /** For the commands that read a layer of points as a table. */
 export const POINTS = group('Input', { ...LAYER, datumShift: DATUM_SHIFT });
 
+export const SYSTEM = { ...type.textOrNumber('system'), offers: ['wgs84', 'gcj02', 'bd09', 'cgcs2000'] };
+
+/** For the commands whose main input is a table with positions. */
+export const CRS = group('Input', {
+  crs: option(SYSTEM, 'the system of the positions: gcj02, bd09, or a code such as EPSG:4547', {
+    defaultText: "the file's own, or WGS 84",
+  }),
+});
+
+/** Stands after the option that names a second input. */
+export const OWN_CRS = option(SYSTEM, 'its coordinate system, such as gcj02 or EPSG:4547', {
+  defaultText: "the file's own, or WGS 84",
+});
+
+export const toCrs = (defaultText = 'WGS 84'): { toCrs: Option<string | number, string | number, 'optional'> } =>
+  group('Output', {
+    toCrs: option(SYSTEM, 'write positions in this system, such as gcj02 or EPSG:4547', { defaultText }),
+  });
+
 /** Stands after the option that names a second input. */
 export const OWN_LAYER = option(type.text('name'), 'its layer', { defaultText: 'that of --layer' });
 
@@ -109,9 +128,7 @@ export const ZONES = group('Zones', {
   }),
   zonesLayer: option(type.text('name'), 'which layer of a GeoPackage, or which Shapefile of a zip'),
   zonesEncoding: OWN_ENCODING,
-  zonesCrs: option(type.textOrNumber('system'), 'their coordinate system, such as EPSG:4547', {
-    defaultText: "the file's own",
-  }),
+  zonesCrs: OWN_CRS,
 });
 
 export const SEED = option(type.count(0), 'the same seed gives the same data', { default: 1 });

@@ -123,6 +123,18 @@ export const FORMATS: readonly Format[] = [
     layer: async () => (await import('./flatgeobuf/read.js')).readFlatGeobuf,
     writeLayer: async () => (await import('./flatgeobuf/write.js')).flatGeobufSink,
   },
+  {
+    name: 'OpenStreetMap PBF',
+    extensions: ['.osm.pbf'],
+    magic: /^\0\0\0[^]\n\tOSMHeader/,
+    layer: async () => (await import('./osm/read.js')).roadsReader((await import('./osm/pbf.js')).readOsmPbf),
+  },
+  {
+    name: 'OpenStreetMap XML',
+    extensions: ['.osm'],
+    magic: /^[^<]{0,8}(<[?!][^>]*>\s*){0,8}<osm[\s>]/,
+    layer: async () => (await import('./osm/read.js')).roadsReader((await import('./osm/xml.js')).readOsmXml),
+  },
 
   { name: 'xlsb', extensions: ['.xlsb'], recognises: holds(/^xl\/workbook\.bin$/i), remedy: TO_XLSX },
   {
@@ -193,12 +205,6 @@ export const FORMATS: readonly Format[] = [
     extensions: ['.mdb', '.accdb'],
     magic: /^\0\x01\0\0Standard (Jet|ACE) DB/,
     remedy: 'Export the table as xlsx or CSV.',
-  },
-  {
-    name: 'OpenStreetMap PBF',
-    extensions: ['.osm.pbf'],
-    magic: /^\0\0\0[^]\n\tOSMHeader/,
-    remedy: TO_GEOPACKAGE,
   },
   { name: 'PDF', extensions: ['.pdf'], magic: /^%PDF-\d/, remedy: 'Ask for its table as CSV or xlsx.' },
   {

@@ -35,6 +35,8 @@ export interface Text extends Pick<TextSource<unknown>, 'name' | 'gzipFile' | 'e
   readonly zone?: string;
   /** Likewise its coordinate system. */
   readonly crs?: string;
+  /** Made from a layer, whose positions have been moved from its own system or from the one given for it. */
+  readonly isPlaced?: boolean;
   /** Of a layer whose positions stay in metres, their grid. */
   readonly grid?: Crs;
   /** The sheet of a workbook that it was made from. Each row of that is a record. */
@@ -124,9 +126,10 @@ export async function textOfRows(rows: Iterable<unknown> | AsyncIterable<unknown
   };
 }
 
-/** A format of a job's own, which is known by the file's name and turned into CSV with a header. */
+/** A format of a job's own, which is known by the file's name or its start, and turned into CSV with a header. */
 export interface Converter {
-  readonly names: RegExp;
+  readonly names?: RegExp;
+  readonly start?: RegExp;
   readonly toCsv: (
     name: string,
     bytes: AsyncIterable<Uint8Array>,

@@ -35,7 +35,9 @@ async function openText(given: PeekedFile, request: TableRequest): Promise<Text>
     return { ...before, read: () => step(before.read()) };
   };
 
-  const converter = request.converters?.find(({ names }) => names.test(plainName));
+  // Without its zeros, UTF-16 reads as ASCII does.
+  const firstLines = head.toString('latin1', 0, 2 ** 11).replaceAll('\0', '');
+  const converter = request.converters?.find(({ names, start }) => names?.test(plainName) ?? start!.test(firstLines));
   if (converter) {
     const converted = await withHead(through((chunks) => converter.toCsv(name, chunks, encoding)));
     return {

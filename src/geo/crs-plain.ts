@@ -1,6 +1,8 @@
+import type { OffsetName } from './china.js';
+import type { Step } from './proj/steps.js';
 import type { Datum } from './proj/system.js';
 
-// The two systems that most runs are in. They are known without PROJ, which is slow to load.
+// The systems that most runs are in. They are known without PROJ, which is slow to load.
 
 const GREENWICH_DEGREES = 'PRIMEM["Greenwich",0],UNIT["degree",0.0174532925199433]';
 const CHINA_2000 = 'China Geodetic Coordinate System 2000';
@@ -64,7 +66,28 @@ const PLAIN = [
 export const plainOfCode = (code: number | undefined): Crs | undefined =>
   PLAIN.find(({ crs }) => crs.code === code)?.crs;
 
-export function plainSystem({ definition, code }: Crs): { crs: Crs; datum: Datum } | undefined {
+/** No register has these, so a file carries one by its name. */
+const named = (name: string): Crs => ({
+  definition: `GEOGCS["${name}",DATUM["${name}",SPHEROID["WGS 84",${RADIUS},${WGS84_INVERSE}]],${GREENWICH_DEGREES}]`,
+});
+
+export const OFFSET_SYSTEMS: Record<OffsetName, Crs> = { gcj02: named('GCJ-02'), bd09: named('BD-09') };
+
+/** From a name such as `GCJ-02` or `bd09ll`. */
+export const offsetNamed = (name = ''): OffsetName | undefined =>
+  /^(?:GCS_)?(gcj02|bd09)(ll)?$/i.exec(name.replace(/[ _-](?=0)/, ''))?.[1].toLowerCase() as OffsetName;
+
+/** The name that a definition gives itself. */
+export const ownName = (definition: string): string | undefined =>
+  /(?:^\w+\s*\[|"name":)\s*"([^"]*)"/.exec(definition)?.[1];
+
+export function plainSystem({
+  definition,
+  code,
+}: Crs): { crs: Crs; datum: Datum; toDegrees?: Step[] } | undefined {
+  const offset = offsetNamed(ownName(definition));
+  if (offset)
+    return { crs: OFFSET_SYSTEMS[offset], datum: WGS84_DATUM, toDegrees: [{ pipeline: offset, direction: 1 }] };
   const bare = definition.replace(/,(AUTHORITY|AXIS)\[[^[\]]*\]|,TOWGS84\[[0.,]*\]/g, '');
   const goesByCode = /^(GEOGCRS|\{)/.test(definition);
   return PLAIN.find(({ crs, wkt }) => (goesByCode ? crs.code === code : wkt.test(bare)));

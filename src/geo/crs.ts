@@ -1,5 +1,5 @@
 import { usageError } from '../errors.js';
-import { CGCS2000, type Crs, plainOfCode, plainSystem, WGS84, WGS84_DATUM } from './crs-plain.js';
+import { CGCS2000, type Crs, OFFSET_SYSTEMS, offsetNamed, ownName, plainOfCode, plainSystem, WGS84, WGS84_DATUM } from './crs-plain.js';
 import type { Path } from './geometry.js';
 import { interpolating } from './proj/interpolation.js';
 import { askProj, remembering } from './proj/library.js';
@@ -68,6 +68,8 @@ export function crsOf(given: string): Crs | undefined {
   if (text.length > LONGEST_DEFINITION) return undefined;
   if (/^((urn|http|ogc)\S*)?(crs:?84|wgs ?84)$/i.test(text)) return WGS84;
   if (/^cgcs ?2000$/i.test(text)) return CGCS2000;
+  const offset = offsetNamed(text);
+  if (offset) return OFFSET_SYSTEMS[offset];
   const [, unit, metres] = LOCAL_GRIDS.find(([names]) => names.test(text)) ?? [];
   if (unit) return { definition: `LOCAL_CS["Local grid (${unit})",UNIT["${unit}",${metres}]]` };
   const code = /^(?:\S*(?:epsg|esri)\S*[:/]|srid:)?(\d+)$/i.exec(text)?.[1];
@@ -85,12 +87,12 @@ export function crsNamed(flag: string, given: string | number | undefined): Crs 
   const crs = crsOf(String(given));
   if (systemOf(crs)) return crs;
   throw usageError(
-    `${flag} ${given}: this is not a known coordinate system. Give a code such as EPSG:4549, its WKT, or metres for a local grid.`,
+    `${flag} ${given}: this is not a known coordinate system. Give a code such as EPSG:4549, its WKT, gcj02, bd09, or metres for a local grid.`,
   );
 }
 
 export function nameOf({ definition, code }: Crs): string {
-  return code ? `EPSG:${code}` : (/(?:^\w+\s*\[|"name":)\s*"([^"]*)"/.exec(definition)?.[1] ?? definition);
+  return code ? `EPSG:${code}` : (ownName(definition) ?? definition);
 }
 
 /** The register's system of the stated code, unless the definition has been edited to another. */
@@ -108,7 +110,7 @@ const systems = remembering<System | undefined>();
 export function systemOf(crs: Crs | undefined): System | undefined {
   if (!crs) return undefined;
   const plain = plainSystem(crs);
-  if (plain) return { datum: plain.datum, toDegrees: [] };
+  if (plain) return { datum: plain.datum, toDegrees: plain.toDegrees ?? [] };
   return systems(`${crs.code} ${crs.definition}`, () => statedSystem(crs) ?? systemDefinedBy(crs.definition));
 }
 

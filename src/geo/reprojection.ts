@@ -2,7 +2,7 @@ import { inputError, usageError } from '../errors.js';
 import { type Crs, WGS84_DATUM } from './crs-plain.js';
 import { countsAsWgs84, datumKey, nameOf, systemOf } from './crs.js';
 import { type DatumShift, helmertSteps } from './datum-shift.js';
-import { boxOf, type Geometry, type Path } from './geometry.js';
+import { BadGeometry, boxOf, type Geometry, type Path } from './geometry.js';
 import { areaOfOwnShift, registeredShifts, type Shift, shiftFor, type Shifts, WORLD } from './proj/shifts.js';
 import { backwards, following, type Step } from './proj/steps.js';
 import { type Datum, haveOneEllipsoid } from './proj/system.js';
@@ -100,4 +100,51 @@ export function reproject(reprojection: Reprojection, geometry: Geometry): Geome
     throw unknownShift(reprojection, ` at longitude ${box[0].toFixed(2)}, latitude ${box[1].toFixed(2)}`);
   });
   return { ...geometry, parts: along([...steps, ...reprojection.fromDegrees], degrees) };
+}
+
+/** To about a millimetre, so that a position which is moved there and back is written as it was. */
+const rounded = (value: number): number =>
+  Math.abs(value) <= 360 ? Math.round(value * 1e8) / 1e8 : Math.round(value * 1e3) / 1e3;
+
+/** Undefined if one of them lies outside either system. */
+function movedTogether(reprojection: Reprojection, path: Path): Path | undefined {
+  try {
+    return reproject(reprojection, { dimension: 0, isMulti: false, parts: [[path]] }).parts[0][0];
+  } catch (error) {
+    if (error instanceof BadGeometry) return undefined;
+    throw error;
+  }
+}
+
+/** Receivers with no signal report 0,0 in any system, and the jobs know it by that. */
+const isPosition = (x: number, y: number): boolean => !Number.isNaN(x + y) && (x !== 0 || y !== 0);
+
+/** NaN for a position outside either system. */
+export function movedPosition(reprojection: Reprojection | undefined, x: number, y: number): number[] {
+  if (!reprojection || !isPosition(x, y)) return [x, y];
+  return movedTogether(reprojection, [x, y])?.map(rounded) ?? [NaN, NaN];
+}
+
+/** The same for the first rows of two columns, in place. Returns how many have become NaN. */
+export function movePositions(
+  reprojection: Reprojection,
+  xs: Float64Array,
+  ys: Float64Array,
+  count: number,
+): number {
+  const path: Path = [];
+  for (let row = 0; row < count; row++) if (isPosition(xs[row], ys[row])) path.push(xs[row], ys[row]);
+  // The shift between two datums may depend on the place.
+  const isOneWay = reprojection.shifts.length === 0;
+  const moved = isOneWay ? movedTogether(reprojection, path) : undefined;
+  let lost = 0;
+  for (let row = 0, at = 0; row < count; row++) {
+    if (!isPosition(xs[row], ys[row])) continue;
+    if (moved) {
+      xs[row] = rounded(moved[at++]);
+      ys[row] = rounded(moved[at++]);
+    } else [xs[row], ys[row]] = movedPosition(reprojection, xs[row], ys[row]);
+    if (Number.isNaN(xs[row])) lost++;
+  }
+  return lost;
 }

@@ -21,7 +21,9 @@ import type { Layer } from '../formats/features/layer.js';
 import { fileSink, tableSink } from '../formats/outputs.js';
 import { featureFormat, NO_SINK, type Sink, streamSink } from '../formats/sink.js';
 import { isTypedTable } from '../formats/typed-table.js';
+import { projectionOf } from '../geo/crs.js';
 import type { DatumShift } from '../geo/datum-shift.js';
+import { planReprojection } from '../geo/reprojection.js';
 import type { RowChunks } from '../io/chunks.js';
 import type { InputFile } from '../io/files.js';
 import { OutputFile } from '../io/output-file.js';
@@ -38,6 +40,7 @@ import {
   writeRejects,
 } from '../table/rejects.js';
 import { ENCODING_REMEDY, type Scan, scanTable } from '../table/scan.js';
+import { placedCrs } from '../table/values/system.js';
 import { Ledger } from './ledger.js';
 import type { ReportOptions, Result, RunOptions, Summary } from './options.js';
 import { Outputs } from './outputs.js';
@@ -132,8 +135,13 @@ export class Run implements OpenContext {
   }
 
   /** How the features of the answer must be written. */
-  featureFormat(layer: Layer, shift?: DatumShift): FeatureFormat {
-    return featureFormat(this.sink, layer, shift);
+  featureFormat(layer: Layer, shift?: DatumShift, toCrs?: string | number): FeatureFormat {
+    const crs = placedCrs('--to-crs', toCrs);
+    if (!crs) return featureFormat(this.sink, layer, shift);
+    if (!projectionOf(layer.crs))
+      throw usageError('--to-crs needs features whose own system is placed on the Earth. Name it with --crs.');
+    const move = planReprojection('the answer', layer.crs!, crs, shift);
+    return { ...featureFormat(this.sink, { ...layer, crs, isCrsChosen: true }, shift), move };
   }
 
   /** Reads an input, and accounts for its rows. */

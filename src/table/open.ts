@@ -5,6 +5,7 @@ import type { FoundFile, TableRequest } from '../formats/format.js';
 import { withAllKeys } from '../formats/json/json-keys.js';
 import { findInputs, unpacked } from '../formats/open.js';
 import { type Text, textOfRows } from '../formats/source.js';
+import { isSameCrs } from '../geo/crs.js';
 import { encodingNamed } from '../io/encoding.js';
 import type { PointOptions } from './features/points.js';
 import { findHeading, type Heading, type Wanted } from './heading/header.js';
@@ -12,6 +13,7 @@ import { mapFor } from './heading/roles.js';
 import { type OpenOptions, planText, type Source } from './plan.js';
 import type { Input, TableSpec } from './spec.js';
 import { PlanCache } from './plan-cache.js';
+import { withGridNames } from './values/system.js';
 
 const FEW_FILES = 16;
 
@@ -56,8 +58,7 @@ export async function textsOf(
 }
 
 /** The metres of two grids cannot be compared. */
-async function checkGrid(first: Text, text: Text): Promise<void> {
-  const { isSameCrs } = await import('../geo/crs.js');
+function checkGrid(first: Text, text: Text): void {
   if (!isSameCrs(first.grid!, text.grid!))
     throw inputError(
       `${text.name}: it is on another grid than ${first.name}. Bring them to one coordinate system, or leave out any --planar.`,
@@ -73,7 +74,7 @@ export async function openTable(
 ): Promise<Source[]> {
   const layouts = Object.keys(spec.layouts ?? {});
   const layout = options.layout === undefined ? undefined : oneOf('--layout', options.layout, layouts);
-  const wanted = { spec, layout, map: mapFor(spec, options.map) };
+  const wanted = { spec: options.crs === undefined ? spec : withGridNames(spec), layout, map: mapFor(spec, options.map) };
   // An unknown name is refused before any file is looked for.
   encodingNamed(options.encoding);
   const paths = pathsOf(input);
@@ -103,7 +104,7 @@ export async function openTable(
     }
     for await (const found of unpacked(context, file, asked)) {
       for (const text of await textsOf(context, found, wanted, options)) {
-        if (text.grid) await checkGrid((onGrid ??= text), text);
+        if (text.grid) checkGrid((onGrid ??= text), text);
         const source = planText(text, wanted, options);
         if (source) sources.push(source);
         else empty.push(text.name);

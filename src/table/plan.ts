@@ -6,7 +6,8 @@ import { HIVE_DELIMITER } from '../formats/delimited/hive.js';
 import type { Dialect } from '../formats/delimited/scanner.js';
 import type { Text } from '../formats/source.js';
 import { type CellSelection, isTypedTable } from '../formats/typed-table.js';
-import type { DatumShiftOptions } from '../geo/datum-shift.js';
+import { isInDegrees } from '../geo/crs.js';
+import type { Reprojection } from '../geo/reprojection.js';
 import { decodeLines, markLength } from '../io/encoding.js';
 import { findHeading, type Heading, requireRoles, type Wanted } from './heading/header.js';
 import { findNamedColumns, type NamedColumn } from './heading/named-columns.js';
@@ -18,6 +19,7 @@ import type { AnglePlan } from './values/angles.js';
 import type { IdPlan } from './values/id-column.js';
 import { idEvidenceOf } from './values/ids.js';
 import { type DecimalMark, planDecimals, planSheetDecimals } from './values/numbers.js';
+import { placedCrs, planMove, type SystemOptions } from './values/system.js';
 
 /** All that a task needs in order to read a piece of one file. */
 export interface TablePlan {
@@ -41,6 +43,8 @@ export interface TablePlan {
   readonly decimal: DecimalMark;
   /** The roles whose cells are longitudes or latitudes. */
   readonly angles?: Readonly<Record<string, AnglePlan>>;
+  /** The way from its positions to WGS 84, where a flag or its layout names their system. */
+  readonly move?: Reprojection;
   readonly wholeRows?: boolean;
 }
 
@@ -53,7 +57,7 @@ export interface Source
   readonly sample: Readonly<Record<string, string[]>>;
 }
 
-export interface OpenOptions extends ReadOptions, TimeOptions, NumberOptions, DatumShiftOptions {
+export interface OpenOptions extends ReadOptions, TimeOptions, NumberOptions, SystemOptions {
   layer?: string;
   /** The flag that gave `layer`, for messages. */
   layerFlag?: string;
@@ -95,11 +99,16 @@ export function planText(text: Text, wanted: Wanted, options: OpenOptions): Sour
   } = plainSyntax ? PLAIN_LINES : heading!;
   const width = header.length - constants.length;
   const hasNames = text.syntax === 'json' || heading?.headerLine !== undefined;
-  const layoutNames = wanted.spec.layouts?.[heading?.layout ?? '']?.columns;
+  const layout = wanted.spec.layouts?.[heading?.layout ?? ''];
   const names = hasNames
     ? header
-    : header.map((own, cell) => (cell >= width ? own : (layoutNames?.[cell] ?? `column_${cell + 1}`)));
-  const { angles, cells: angleCells } = planAngles(name, { shape, cells: roleCells, header: names }, rows);
+    : header.map((own, cell) => (cell >= width ? own : (layout?.columns?.[cell] ?? `column_${cell + 1}`)));
+  const crs = text.isPlaced ? undefined : placedCrs(options.crsFlag ?? '--crs', options.crs ?? layout?.crs);
+  const { angles, cells: angleCells } = planAngles(
+    name,
+    { shape, cells: crs && !isInDegrees(crs) ? {} : roleCells, header: names },
+    rows,
+  );
   const cells = { ...roleCells, ...angleCells, ...findNamedColumns(name, names, options.named ?? []) };
   let end = mark;
   for (let line = 0; line < skipLines; line++) {
@@ -166,7 +175,7 @@ export function planText(text: Text, wanted: Wanted, options: OpenOptions): Sour
     skip: isTypedTable(content) ? Math.max(0, recordsIn(text.head.subarray(0, end)) - 1) : 0,
     sample,
     preamble: end,
-    plan,
+    plan: crs ? { ...plan, move: planMove(crs, shape, sample, plan, options) } : plan,
   };
 }
 

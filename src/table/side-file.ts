@@ -1,6 +1,7 @@
 import { faultOf, isGeometryFault } from '../columns/rows.js';
 import { inputError } from '../errors.js';
 import type { OpenContext } from '../formats/context.js';
+import type { Reprojection } from '../geo/reprojection.js';
 import { wrongEncoding } from '../io/encoding.js';
 import { printable } from '../wording.js';
 import { openTable } from './open.js';
@@ -14,6 +15,9 @@ import { readRole } from './values/numbers.js';
 
 const MAX_SIDE_FILE_BYTES = 256e6;
 
+/** `crs` is the main input's, and has no say. */
+export type SideOptions = OpenOptions & { readonly sideCrs?: string | number };
+
 export interface SideRow {
   /** For messages: the file and the row. */
   readonly place: string;
@@ -24,6 +28,8 @@ export interface SideRow {
   /** The file, and what it calls each role's column. */
   readonly file: string;
   readonly columns: Record<string, string>;
+  /** The way from its position to WGS 84, where its system is named. */
+  readonly move?: Reprojection;
 }
 
 /** Reads a small table whole. A row that cannot be read stops the run, since it would alter the answer. */
@@ -31,7 +37,7 @@ export async function readSideFile(
   context: OpenContext,
   input: Input,
   spec: TableSpec,
-  options: OpenOptions,
+  options: SideOptions,
   encoding = options.encoding,
 ): Promise<SideRow[]> {
   const rows: SideRow[] = [];
@@ -44,7 +50,7 @@ export const visitSideFile = (
   context: OpenContext,
   input: Input,
   spec: TableSpec,
-  options: OpenOptions,
+  options: SideOptions,
   onRow: (row: SideRow) => void,
 ): Promise<void> =>
   withOwnEncoding(`--${spec.prefix}-encoding`, readRows(context, input, spec, options, onRow));
@@ -53,10 +59,11 @@ async function readRows(
   context: OpenContext,
   input: Input,
   spec: TableSpec,
-  { map, encoding, sheet, rawText, decimal, layer, layerFlag, planar, datumShift }: OpenOptions,
+  { map, encoding, sheet, rawText, decimal, layer, layerFlag, planar, datumShift, sideCrs }: SideOptions,
   onRow: (row: SideRow) => void,
 ): Promise<void> {
-  const options = { map, encoding, sheet, rawText, decimal, layer, layerFlag, planar, datumShift };
+  const system = { crs: sideCrs, crsFlag: `--${spec.prefix}-crs`, datumShift };
+  const options = { map, encoding, sheet, rawText, decimal, layer, layerFlag, planar, ...system };
   for (const source of await openTable(context, input, spec, options)) {
     // Counted as it is read, since a pipe or an archive does not tell its size.
     const { pieces, whole } = await firstPieces(context, source, MAX_SIDE_FILE_BYTES);
@@ -106,6 +113,7 @@ function visitRows(
         place,
         file: name,
         columns,
+        move: plan.move,
         numbers: Object.fromEntries(
           cells
             .filter(([role]) => shape.roles[role].number)

@@ -4,6 +4,7 @@ import { Texts } from '../../columns/texts.js';
 import { isoDate, isoOffset } from '../../columns/time/calendar.js';
 import { Clock } from '../../columns/time/clock.js';
 import { DAY, SECOND } from '../../columns/time/units.js';
+import type { Crs } from '../../geo/crs-plain.js';
 import { APOSTROPHE, needsGuard } from '../delimited/formula.js';
 
 export interface OutputColumn {
@@ -12,6 +13,8 @@ export interface OutputColumn {
   readonly type: 'text' | 'integer' | 'decimal' | 'date' | 'time' | 'seconds' | 'line';
   /** Whether a line is in metres. */
   readonly planar?: boolean;
+  /** The system that was asked for, of a line or a coordinate. */
+  readonly crs?: Crs;
   /** Text that is copied from the input, and so may be numbers or dates. */
   readonly isCarried?: boolean;
 }
@@ -99,6 +102,14 @@ export class RowEncoder {
     ends[1] = scratch.length;
     if (this.scratchTexts?.bytes !== scratch.bytes) this.scratchTexts = new Texts(scratch.bytes, ends);
     return this.text(this.scratchTexts, 0);
+  }
+
+  /** Positions as x, y, x, y…, in a binary row. With none, it is no geometry. */
+  line(path: readonly number[]): this {
+    const { out } = this.begin();
+    const at = out.extend(8 * path.length);
+    for (let i = 0; i < path.length; i++) out.view.setFloat64(at + 8 * i, path[i] + 0, true);
+    return this;
   }
 
   /** A text with nothing before it. */

@@ -20,7 +20,7 @@ import { appendRecord } from './records.js';
 /** What a place asks of features. */
 export interface FeatureRules {
   readonly syntax?: 'jsonl' | 'binary';
-  /** To WGS 84, for a place that cannot name a system. */
+  /** To the system that was asked for, or to WGS 84 for a place that cannot name one. */
   readonly move?: Reprojection;
   /** The name of a file that cannot hold M. */
   readonly lacksM?: string;
@@ -54,8 +54,9 @@ export class FeatureEncoder {
     return this.row?.guarded ?? 0;
   }
 
-  add({ geometry, values }: Feature): void {
+  add({ geometry: own, values }: Feature): void {
     const { row, out, format } = this;
+    const geometry = own && format.move ? reproject(format.move, own) : own;
     if (geometry?.hasM && format.lacksM !== undefined)
       throw inputError(
         `${format.lacksM}: this format cannot hold the features' M values. Write a .gpkg, .fgb, .shp or .csv file, or add --drop-m.`,
@@ -69,9 +70,8 @@ export class FeatureEncoder {
       appendRecord(out, [], geometry && this.asDeclared(geometry), mapped(values, this.asTyped));
     } else {
       const properties = values.map((value, at) => this.keys[at] + JSON.stringify(value));
-      const placed = geometry && format.move ? reproject(format.move, geometry) : geometry;
       out.appendText(`{"type":"Feature","properties":{${properties.join()}},"geometry":`);
-      appendGeoJson(out, placed);
+      appendGeoJson(out, geometry);
       out.appendText('}\n');
     }
   }
@@ -110,11 +110,11 @@ export class FeatureEncoder {
 /** How to move features that go out as lines of GeoJSON, if at all. */
 export function moveToWgs84(
   name: string,
-  { crs }: Pick<Layer, 'crs'>,
+  { crs, isCrsChosen }: Pick<Layer, 'crs' | 'isCrsChosen'>,
   shift: DatumShift | undefined,
   notes: string[],
 ): Reprojection | undefined {
-  if (!crs || !projectionOf(crs) || isSameCrs(crs, WGS84)) return undefined;
+  if (!crs || isCrsChosen || !projectionOf(crs) || isSameCrs(crs, WGS84)) return undefined;
   const move = planReprojection(name, crs, WGS84, shift);
   notes.push(
     `Line-delimited GeoJSON cannot name a coordinate system, so it is in WGS 84. ${describeReprojection(move)}`,

@@ -34,6 +34,8 @@ export interface SourceFeature {
 export interface Layer {
   readonly fields: readonly Field[];
   readonly crs?: Crs;
+  /** The user asked for that system, so even a format that cannot name it gets it. */
+  readonly isCrsChosen?: boolean;
   /** Missing where they differ. A type of several parts also stands for its single one. */
   readonly geometry?: TypeName;
   /** No feature can have Z or M. */

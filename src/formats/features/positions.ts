@@ -24,11 +24,16 @@ const fieldOf = ({ name, type }: OutputColumn): Field => ({
   type: type === 'integer' ? type : type === 'decimal' || type === 'seconds' ? 'decimal' : 'text',
 });
 
+const hasDegrees = (columns: readonly OutputColumn[]): boolean =>
+  columns.some(({ name, type }) => name === 'lon' && type === 'decimal');
+
 function layerOf(columns: readonly OutputColumn[]): Layer {
   const line = columns.find(({ type }) => type === 'line');
-  const planar = line?.planar ?? !columns.some(({ name, type }) => name === 'lon' && type === 'decimal');
+  const planar = line?.planar ?? !hasDegrees(columns);
   const fields = columns.filter((column) => column !== line).map(fieldOf);
-  return { fields, crs: planar ? undefined : WGS84, geometry: line ? 'LineString' : 'Point', isFlat: true };
+  const chosen = columns.find(({ crs }) => crs)?.crs;
+  const system = chosen ? { crs: chosen, isCrsChosen: true } : { crs: planar ? undefined : WGS84 };
+  return { fields, ...system, geometry: line ? 'LineString' : 'Point', isFlat: true };
 }
 
 /** Puts the parts of each line in front of the rest, which is in the last cell of its row. */
@@ -51,10 +56,10 @@ async function* withWholeLines(columns: readonly OutputColumn[], chunks: RowChun
 
 async function* recordsOfRows(
   { columns, zone }: RowFormat,
-  { crs, geometry }: Layer,
+  { geometry }: Layer,
   chunks: RowChunks,
 ): Chunks {
-  const [x, y] = (crs ? ['lon', 'lat'] : ['x', 'y']).map((axis) =>
+  const [x, y] = (hasDegrees(columns) ? ['lon', 'lat'] : ['x', 'y']).map((axis) =>
     columns.findIndex(({ name }) => name === axis),
   );
   const [count, out, text] = [columns.length, new ByteBuffer(), new ByteBuffer()];

@@ -24,6 +24,8 @@ export interface VectorOptions extends ReadOptions {
 export interface VectorSource extends Layer, Omit<SplitSource<unknown>, 'plan'> {
   /** From a store: the geometry is sound, and the label holds its codes. */
   readonly isStored?: boolean;
+  /** Its lines meet only where they share a vertex, however near they come elsewhere. */
+  readonly isNetwork?: boolean;
   /** The values of the last fields, which come from the names of folders and are in no record. */
   readonly folderValues?: readonly Value[];
 }

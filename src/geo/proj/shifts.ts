@@ -44,6 +44,17 @@ function areaOfUse(proj: Session, object: number | undefined): Pick<Shift, 'area
   };
 }
 
+/** In degrees. Grids are often used well into the next zone. */
+const MARGIN = 5;
+const usedAreas = remembering<Box | undefined>();
+
+/** Whether a position in degrees is in or near the area that the register gives for a system. */
+export function isUsedNear({ code }: { code?: number }, [lon, lat]: readonly number[]): boolean {
+  const name = `EPSG:${code}`;
+  const area = code && usedAreas(name, () => askProj((proj) => areaOfUse(proj, create(proj, name)).area));
+  return meets(area || WORLD, [lon - MARGIN, lat - MARGIN, lon + MARGIN, lat + MARGIN]);
+}
+
 function registered(proj: Session, from: Datum, to: Datum): Shifts {
   const [source, target] = [from, to].map(({ geographic }) => create(proj, geographic));
   const known = operationsBetween(proj, source, target).flatMap((operation): Shift[] => {

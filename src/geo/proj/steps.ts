@@ -1,7 +1,11 @@
+import { isOffsetName, withOffset, withoutOffset } from '../china.js';
 import { BadGeometry, type Path } from '../geometry.js';
 import { type Library, library } from './library.js';
 
-/** A pipeline of PROJ's, which runs without the database. It is plain data, so it can go to any task. */
+/**
+ * A pipeline of PROJ's, which runs without the database, or the name of one of China's offsets, which it takes off.
+ * It is plain data, so it can go to any task.
+ */
 export interface Step {
   readonly pipeline: string;
   readonly direction: 1 | -1;
@@ -34,9 +38,7 @@ function handleOf(pipeline: string): number {
   return handle;
 }
 
-/** The path after the steps. Undefined if they cannot place one of its positions. */
-export function tryFollowing(steps: readonly Step[], path: Path): Path | undefined {
-  if (steps.length === 0) return path;
+function throughProj(steps: readonly Step[], path: Path): Path | undefined {
   const proj = library();
   const { module } = proj;
   if (prepared?.proj !== proj)
@@ -61,6 +63,17 @@ export function tryFollowing(steps: readonly Step[], path: Path): Path | undefin
     }
   }
   return moved;
+}
+
+/** The path after the steps. Undefined if they cannot place one of its positions. */
+export function tryFollowing(steps: readonly Step[], path: Path | undefined): Path | undefined {
+  if (steps.length === 0 || !path) return path;
+  const [{ pipeline, direction }] = steps;
+  if (isOffsetName(pipeline))
+    return tryFollowing(steps.slice(1), (direction > 0 ? withoutOffset : withOffset)(pipeline, path));
+  const offset = steps.findIndex((step) => isOffsetName(step.pipeline));
+  if (offset < 0) return throughProj(steps, path);
+  return tryFollowing(steps.slice(offset), throughProj(steps.slice(0, offset), path));
 }
 
 export function following(steps: readonly Step[], path: Path): Path {

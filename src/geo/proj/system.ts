@@ -157,7 +157,7 @@ export function haveOneGrid(a: System, b: System): boolean {
   );
   const samples = a.metres
     ? SAMPLES.map((offset, at) => (origin[at % 2] + offset) / a.metres!)
-    : [1, 2, 30, 40];
+    : [1, 2, 110, 40];
   const [first, second] = [a, b].map(({ toDegrees }) => tryFollowing(toDegrees, samples));
   if (!first || !second) return false;
   return first.every((value, at) => Math.abs(value - second[at]) < MILLIMETRE_IN_DEGREES);

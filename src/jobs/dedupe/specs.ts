@@ -18,6 +18,7 @@ export const DEDUPE = spec({
     ...shared.REPORT,
     ...shared.INPUT,
     ...shared.POINTS,
+    ...shared.CRS,
     ...shared.NUMBERS,
     ...group('Answer', {
       emit: option(type.choice('what', ['pairs', 'clusters', 'unique']), 'what to write', {
@@ -52,8 +53,10 @@ export const DEDUPE = spec({
       }),
       withEncoding: shared.OWN_ENCODING,
       withLayer: shared.OWN_LAYER,
+      withCrs: shared.OWN_CRS,
     }),
   },
+  refuses: { '--to-crs <system>': 'dedupe writes no positions of its own: rows come out as they came in.' },
   columns: { a: 'text', b: 'text', distance: 'decimal' },
   otherColumns: ". With --emit clusters, the input's and cluster; with --emit unique, the input's",
   reasons: { missing_value: ['A number is missing', '缺少数值'] },

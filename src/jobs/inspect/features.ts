@@ -8,7 +8,7 @@ import { layersOf } from '../../table/features/open.js';
 import { pointTable } from '../../table/features/points.js';
 import { plural } from '../../wording.js';
 import { commandFor, type Inspection, SHOWN_ROWS } from './inspection.js';
-import { FEATURES } from './kinds.js';
+import { FEATURES, ROADS } from './kinds.js';
 import type { InspectOptions } from './specs.js';
 import { bestFit, inspectTable } from './table.js';
 
@@ -48,16 +48,17 @@ export async function inspectFeatures(
     const text = { ...(await pointTable(source, options, context.notes)), folderColumns: file.folderColumns };
     return { ...inspectTable(path, text, bestFit(text, options), options), format };
   }
+  const kind = source.isNetwork ? ROADS : FEATURES;
   return {
     file: source.name,
     format,
     columns: [...source.fields.map(({ name }) => name), 'geometry'],
-    holds: FEATURES.name,
+    holds: kind.name,
     roles: {},
     missing: [],
     rows,
     notes: source.crs ? [] : ['To measure areas, name its coordinate system with --crs.'],
-    next: commandFor(FEATURES.command(''), path, {
+    next: commandFor(kind.command(''), path, {
       layer,
       encoding,
       sheet,

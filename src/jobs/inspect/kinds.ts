@@ -28,6 +28,11 @@ export const FEATURES: Kind = {
   command: () => 'parcels clip FILE PATCHES -o pieces.gpkg',
 };
 
+export const ROADS: Pick<Kind, 'name' | 'command'> = {
+  name: 'roads',
+  command: () => 'traces match FIXES --roads FILE -o routes.csv',
+};
+
 /** Of two that fit a file equally well, the earlier is taken. */
 export const KINDS: readonly Kind[] = [
   {

@@ -1,6 +1,7 @@
 import { timeOfDay } from '../../columns/time/calendar.js';
-import { DAY, MINUTE } from '../../columns/time/units.js';
+import { DAY } from '../../columns/time/units.js';
 import * as kinds from '../../command/kinds.js';
+import { BY, INTERVAL, MIN_COUNT, wordsIn } from '../../command/periods.js';
 import * as shared from '../../command/shared.js';
 import { group, option, type OptionsOf, spec } from '../../command/spec.js';
 import * as type from '../../command/types.js';
@@ -36,41 +37,6 @@ const SLOT = type.refusing(
   (slot, given) => slot > DAY && `${given}: slots are counted from midnight, so give at most 24h.`,
 );
 
-const INTERVAL = type.refusing(
-  type.positive(type.DURATION),
-  (length, given) =>
-    (length > DAY || length % MINUTE > 0) && `${given}: give whole minutes, and at most 24h.`,
-);
-
-const PERIODS = ['hour', 'day', 'weekday'] as const;
-
-/** A number is the microseconds of an interval. */
-export type Grouping = (typeof PERIODS)[number] | number;
-
-const wordsIn = (given: string | number | readonly (string | number)[]): string[] =>
-  [given]
-    .flat()
-    .flatMap((one) => String(one).split(/[,，\s]+/))
-    .filter(Boolean);
-
-const GROUPINGS: type.OptionType<string | readonly string[], Grouping[]> = {
-  ...type.words('periods', kinds.string),
-  offers: PERIODS,
-  parse(flag, given) {
-    const by = [
-      ...new Set(
-        wordsIn(given).map((word): Grouping => {
-          const period = PERIODS.find((name) => name === word.toLowerCase());
-          if (period ?? /^\d/.test(word)) return period ?? INTERVAL.parse!(flag, word);
-          throw usageError(`${flag} ${word}: give hour, day, weekday, or an interval such as 15m.`);
-        }),
-      ),
-    ];
-    if (by.filter((one) => one !== 'day' && one !== 'weekday').length <= 1) return by;
-    throw usageError(`${flag} ${wordsIn(given).join()}: give hour or one interval, not both.`);
-  },
-};
-
 const PERCENTILES: type.OptionType<string | readonly number[], number[]> = {
   ...type.numbers('percents'),
   fromText: (word, earlier?: string) => (earlier === undefined ? word : `${earlier},${word}`),
@@ -105,6 +71,7 @@ export const TRIPS = {
     }),
     stations: option(type.TABLE, 'a table of station and alias, to correct misspelt names'),
     stationsEncoding: option(type.ENCODING, "that file's encoding", { defaultText: 'that of the taps' }),
+    stationsCrs: shared.OWN_CRS,
     maxTrip: option(type.positive(type.DURATION), 'drop longer trips', { default: '4h' }),
     dayStart: option(DAY_START, 'when a service day starts, or none', { default: '04:00' }),
     impute: option(
@@ -297,13 +264,15 @@ export const METRO_FLOWS = spec({
   options: {
     ...TRIPS,
     ...shared.POSITIONS_OUTPUT,
+    ...shared.toCrs(),
     ...group('Cells', {
-      by: option(GROUPINGS, 'add leading columns: day, weekday, and hour or an interval such as 15m'),
+      by: BY,
       percentiles: option(PERCENTILES, 'add these percentiles of the travel time, such as 50,90'),
-      minCount: option(type.count(0), 'leave out cells with fewer trips, for publication', { default: 1 }),
+      minCount: MIN_COUNT,
     }),
     ...shared.ZONES,
   },
+  refuses: { '--crs <system>': "Taps have no positions. Name the stations' system with --stations-crs." },
   reasons: { ...OF_TAPS.reasons, outside_zones: ['A station is in no zone', '车站不在任何分区内'] },
   columns: { origin: 'text', destination: 'text', trips: 'integer', median_minutes: 'decimal' },
   memory: 'about 30 bytes a tap, spilled to disk past --memory',
@@ -366,6 +335,7 @@ explains its duration.`,
         },
       ),
       networkEncoding: option(type.ENCODING, "that file's encoding", { defaultText: 'that of the taps' }),
+      networkCrs: shared.OWN_CRS,
       every: EVERY,
       transfers: option(
         type.OUTPUT_FILE,

@@ -12,10 +12,10 @@ import { SortedWriter } from '../../formats/encode/sorted.js';
 import { reportsOf } from '../../report/report.js';
 import type { Result } from '../../run/options.js';
 import { runJob } from '../../run/run.js';
+import { cellPartitions, CellSender } from '../../table/cells.js';
 import { groupRecords } from '../../table/keyed.js';
 import { addTally, RejectLog, type Tally } from '../../table/rejects.js';
 import type { Input } from '../../table/spec.js';
-import { cellPartitions, CellSender } from './cells.js';
 import { addPeak, addToProfile, joinPeaks, noPeaks, type Peaks } from './peaks.js';
 import { cardsOf, legReaderOf, recordShapeOf, rejecter, type TripParams } from './read/card-trips.js';
 import { reportUnlisted, whyNoTrips } from './read/findings.js';
@@ -146,7 +146,7 @@ export async function metroStations(
         hidesSomeStations: true,
       });
       const { records, params } = loaded;
-      const partitions = cellPartitions(run, loaded);
+      const partitions = cellPartitions(run.limits, loaded.records);
       const sent = await engine.group(
         'taps',
         sendTaps,

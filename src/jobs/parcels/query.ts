@@ -139,6 +139,7 @@ async function query(run: Run, options: ParcelsQueryOptions): Promise<Answer> {
       fields: joinFields(fields, [{ name: 'codes', type: 'list' }]),
     },
     shift,
+    options.toCrs,
   );
   const rows = pulled(async (take) => {
     const drops: QueryParams['drops'] = [options.dropZ === true, options.dropM === true];

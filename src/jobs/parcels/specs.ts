@@ -22,7 +22,7 @@ const AREA: type.OptionType<string | number, number> = {
   },
 };
 
-const SYSTEM = type.textOrNumber('system');
+const { SYSTEM } = shared;
 const BOX = type.numbers('minX,minY,maxX,maxY');
 
 const FORMATS =
@@ -44,7 +44,7 @@ const SEARCH = {
 const LAYERS = group('Input', {
   ...shared.INPUT,
   ...shared.LAYER,
-  crs: option(SYSTEM, "the parcels' coordinate system, such as EPSG:4549, if they name none"),
+  crs: option(SYSTEM, "the parcels' coordinate system, such as EPSG:4549 or gcj02, if they name none"),
   datumShift: shared.DATUM_SHIFT,
 });
 
@@ -101,6 +101,7 @@ export const PARCELS_QUERY = spec({
     ...shared.RUN,
     ...group('Output', {
       ...shared.FEATURES_OUTPUT,
+      ...shared.toCrs("the store's"),
       dropZ: option(type.SWITCH, 'leave Z values out'),
       dropM: option(type.SWITCH, 'leave M values out, which GeoJSON and GeoParquet cannot hold'),
     }),
@@ -147,6 +148,7 @@ ${FORMATS}`,
   options: {
     ...shared.RUN,
     ...shared.FEATURES_OUTPUT,
+    ...shared.toCrs("the parcels'"),
     ...shared.REPORT,
     ...group('Input', {
       ...LAYERS,

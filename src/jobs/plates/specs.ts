@@ -25,6 +25,7 @@ const READS = group('Input', {
   ...shared.NUMBERS,
   layout: option(type.choice('name', Object.keys(LAYOUTS)), 'a known public layout'),
   ...shared.PLANAR,
+  ...shared.CRS,
   ...shared.TIMES,
 });
 
@@ -33,6 +34,7 @@ export const RULE = group('Conflicts', {
   cameras: option(type.TABLE, 'where the cameras stand: camera,lon,lat'),
   camerasEncoding: shared.OWN_ENCODING,
   camerasLayer: shared.OWN_LAYER,
+  camerasCrs: shared.OWN_CRS,
   minDistance: option(type.LENGTH, 'reads that are nearer never conflict', { default: '1km' }),
   clockSlack: option(type.DURATION, 'added to the time between two reads', { default: '30s' }),
   limit: option(type.positive(type.SPEED), 'the speed limit', { default: '120km/h' }),
@@ -113,6 +115,7 @@ with a verdict: clone, misread, camera or unclear. A case is a lead: check the p
   options: {
     ...shared.RUN,
     ...shared.REPORT,
+    ...shared.toCrs(),
     ...READS,
     ...group('Conflicts', {
       ...RULE,
@@ -253,6 +256,7 @@ export const GENERATE_PLATES = spec({
       days: option(type.count(1, 3660), 'how many days', { default: 7 }),
       cameras: option(type.TABLE, RULE.cameras.help, { defaultText: '600 made-up ones' }),
       camerasEncoding: shared.OWN_ENCODING,
+      camerasCrs: shared.OWN_CRS,
       clones: option(type.SHARE, 'the share of plates that are on a second car', { default: 0.001 }),
       misreads: option(type.SHARE, 'the share of reads with a look-alike plate', { default: 0.03 }),
       missed: option(type.SHARE, 'the share of passages that are not read', { default: 0.1 }),

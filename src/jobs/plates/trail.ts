@@ -2,6 +2,7 @@ import { ByteBuffer, compareText, sameBytes, utf8, viewOf } from '../../columns/
 import { allBytes, newBytes } from '../../columns/workspace.js';
 import { inputError } from '../../errors.js';
 import { type OutputColumn, RowEncoder } from '../../formats/encode/encoder.js';
+import { type OutputSystem, shownPath } from '../../run/output-system.js';
 import type { Answer, Run } from '../../run/run.js';
 import { formatCount } from '../../wording.js';
 import { placeOf, type Read, textColumns, type TimeType } from './conflict-rows.js';
@@ -94,6 +95,7 @@ export function trailOf(
   { scan, zone, names, camerasOfPiece }: Scanned<ReadPlatesResult & { trail: TrailRead[] }>,
   plate: string,
   timeType: TimeType,
+  shown: OutputSystem,
 ): Answer & { reads: TrailRead[] } {
   const all = scan.results.flatMap(({ trail }, piece) =>
     trail.map((read) => ({ ...read, camera: camerasOfPiece[piece][read.camera] ?? read.camera })),
@@ -105,7 +107,7 @@ export function trailOf(
     all.sort((a, b) => a.time - b.time || comparePlaces(names, a, b) || compareText(rest(a), rest(b))),
   );
 
-  const { planar, positions } = network.roads;
+  const [{ positions }, { planar }] = [network.roads, shown];
   const format = run.format(
     [
       { name: 'vehicle', type: 'integer' },
@@ -123,7 +125,8 @@ export function trailOf(
     const [own, before] = [reads.filter((read) => read.key === key), vehicles];
     divideReads(network, own).forEach((vehicle, at) => {
       const read = own[at];
-      const [x = read.x, y = read.y] = Number.isNaN(read.x) ? (positions[read.camera] ?? []) : [];
+      const [east = read.x, north = read.y] = Number.isNaN(read.x) ? (positions[read.camera] ?? []) : [];
+      const [x, y] = shownPath(shown, [east, north]);
       vehicles = Math.max(vehicles, before + vehicle);
       row.integer(before + vehicle);
       for (const text of [...splitKey(key), read.id, placeOf(names, read)]) row.string(text);

@@ -3,6 +3,7 @@ import { kernel } from '../../engine/engine.js';
 import { sum } from '../../columns/sort.js';
 import { inputError } from '../../errors.js';
 import type { Result } from '../../run/options.js';
+import { type OutputSystem, showPositions } from '../../run/output-system.js';
 import { pulled } from '../../run/rows.js';
 import { runJob } from '../../run/run.js';
 import { BatchEncoder } from '../../formats/encode/batch-encoder.js';
@@ -32,13 +33,13 @@ export interface Fix {
 }
 
 export const convertFixes = kernel<
-  ReadFixesParams & { format: RowFormat },
+  ReadFixesParams & { format: RowFormat; shown: OutputSystem },
   ReadFixesResult & { guarded: number },
   TablePiece
 >(import.meta.url, 'convertFixes', (params) => (task, piece) => {
   const reader = new FixReader(task, piece, params);
   const { rows, kept } = reader.table;
-  const encoder = new BatchEncoder(params.format, reader.outputColumns());
+  const encoder = new BatchEncoder(params.format, reader.outputColumns(params.shown.move !== undefined));
   const order = newInts(rows.capacity);
   const written = encoder.collector(Math.ceil(1.2 * rows.size));
   while (reader.next()) {
@@ -46,6 +47,11 @@ export const convertFixes = kernel<
     for (let row = 0; row < rows.count; row++) {
       order[count] = row;
       count += kept[row];
+    }
+    if (params.shown.move) {
+      const { xs, ys } = reader.fixes;
+      for (let row = 0; row < rows.count; row++) if (!kept[row]) xs[row] = NaN;
+      showPositions(params.shown, xs, ys, rows.count);
     }
     written.add(order, 0, count);
   }
@@ -78,7 +84,7 @@ export async function tracesConvert(input: Input, given: TracesConvertOptions = 
           run,
           opened,
           convertFixes,
-          { format },
+          { format, shown: opened.shown },
           mustWait ? undefined : { output: ROWS, take },
         );
         if (zone !== format.zone)

@@ -1,3 +1,4 @@
+import { BY, INTERVAL, MIN_COUNT } from '../../command/periods.js';
 import * as shared from '../../command/shared.js';
 import { group, option, type OptionsOf, spec } from '../../command/spec.js';
 import * as type from '../../command/types.js';
@@ -13,6 +14,7 @@ const SPEED_LIMIT: type.OptionType<string, number | 'none'> = {
 const FIXES = {
   ...shared.RUN,
   ...shared.POSITIONS_OUTPUT,
+  ...shared.toCrs(),
   ...group('Input', {
     ...shared.INPUT,
     ...shared.POINTS,
@@ -20,6 +22,7 @@ const FIXES = {
     layout: option(type.choice('name', Object.keys(LAYOUTS)), 'a known public layout'),
     oneVehicle: option(type.SWITCH, 'a file with no vehicle column is one, however its rows look'),
     ...shared.PLANAR,
+    ...shared.CRS,
     speedUnit: option(type.choice('unit', Object.keys(SPEED_UNITS)), "the unit of the input's speeds", {
       defaultText: 'as the header or the positions show',
     }),
@@ -37,6 +40,21 @@ export const TRACKS = {
   }),
 };
 
+/** How tracks become trips, in every command that cuts them. */
+export const TRIPS = group('Trips', {
+  ...TRACKS,
+  splitOn: option(type.textOrNumber('column'), "also cut where this column changes, such as a taxi's occupancy"),
+  occupied: option(type.SWITCH, "cut where a taxi's status changes, and keep the trips with a passenger"),
+  flicker: option(type.count(0, 100), 'a change that is taken back within so many fixes starts no trip', { default: 2 }),
+  minPoints: option(type.count(), 'drop trips of fewer fixes', { default: 2 }),
+});
+
+const ROADS = {
+  roadsLayer: shared.ZONES.zonesLayer,
+  roadsEncoding: shared.OWN_ENCODING,
+  roadsCrs: shared.OWN_CRS,
+};
+
 const OF_FIXES = {
   arguments: [{ name: '<files...>', help: 'files, folders or globs of fixes, or - for standard input' }],
   roles: 'vehicle, time, lon and lat (or x and y in metres), and speed if there is one',
@@ -44,6 +62,7 @@ const OF_FIXES = {
     missing_vehicle: ['No vehicle', '缺少车辆编号'],
     too_fast: ['An impossible jump', '位置跳变过快'],
     short_trip: ['Too few fixes for a trip', '定位点太少，不成行程'],
+    not_occupied: ['The trip had no passenger', '非载客行程'],
   },
 } as const;
 
@@ -56,6 +75,8 @@ export const PER_TRIP = {
   length_m: 'decimal',
   duration_s: 'decimal',
 } as const;
+
+export const TRIP_ENDS = { start_lon: 'decimal', start_lat: 'decimal', end_lon: 'decimal', end_lat: 'decimal' } as const;
 
 export const TRACES_CONVERT = spec({
   ...OF_FIXES,
@@ -85,18 +106,13 @@ export const TRACES_TRIPS = spec({
     ...FIXES,
     ...shared.REPORT,
     ...group('Trips', {
-      ...TRACKS,
-      splitOn: option(
-        type.textOrNumber('column'),
-        "also cut where this column changes, such as a taxi's occupancy",
-      ),
-      minPoints: option(type.count(), 'drop trips of fewer fixes', { default: 2 }),
+      ...TRIPS,
       perTrip: option(type.SWITCH, 'write one row for each trip'),
       keep: option(type.COLUMNS, "carry other columns along; with --per-trip, the first fix's"),
     }),
   },
   columns: { trip: 'integer', ...FIX },
-  otherColumns: ` (or x,y). With --per-trip:\n${Object.keys(PER_TRIP).join()}, and a line in geographic files`,
+  otherColumns: ` (or x,y). With --per-trip:\n${Object.keys({ ...PER_TRIP, ...TRIP_ENDS }).join()},\nand a line in geographic files`,
   memory: 'about 90 bytes a fix, spilled to disk past --memory',
   examples: [
     'cabspottingdata --split-on occupied --per-trip -o trips.geojson',
@@ -119,12 +135,72 @@ export const TRACES_STOPS = spec({
         default: '100m',
       }),
       minDuration: option(type.positive(type.DURATION), 'the shortest stop', { default: '5m' }),
+      throughSilence: option(type.SWITCH, 'a stop goes on through a silence that ends where it began; adds silent_s'),
     }),
   },
   columns: { ...SPAN, lon: 'decimal', lat: 'decimal', points: 'integer', duration_s: 'decimal' },
   otherColumns: ' (or x,y)',
   memory: 'about 35 bytes a fix, spilled to disk past --memory',
   examples: ['fixes.csv --radius 50m --min-duration 10m -o stops.gpkg'],
+});
+
+export const TRACES_FLOWS = spec({
+  ...OF_FIXES,
+  name: 'traces flows',
+  summary: 'count trips between zones or cells',
+  about: 'Count the trips between each two zones, or cells of a grid: the origin-destination matrix.',
+  options: {
+    ...FIXES,
+    ...shared.REPORT,
+    ...TRIPS,
+    ...shared.ZONES,
+    ...group('Cells', {
+      grid: option(
+        type.refusing(type.LENGTH, (side, given) => side < 10 && `${given}: give 10m or more.`),
+        'in place of --zones, squares of this side, such as 500m',
+      ),
+      by: BY,
+      minCount: MIN_COUNT,
+    }),
+  },
+  reasons: { ...OF_FIXES.reasons, outside_zones: ['The trip begins or ends in no zone', '行程的起点或终点不在任何分区内'] },
+  columns: { origin: 'text', destination: 'text', trips: 'integer', median_minutes: 'decimal', median_m: 'decimal' },
+  otherColumns: ', and a desire line in geographic files',
+  memory: 'about 35 bytes a fix, spilled to disk past --memory',
+  examples: ['taxis.csv --occupied --grid 500m -o flows.geojson', 'fixes.csv --zones districts.shp --by hour --min-count 10'],
+});
+
+export const SPEED_COLUMNS = { road: 'text', direction: 'text', time: 'time', vehicles: 'integer', median_kmh: 'decimal', p15_kmh: 'decimal' } as const;
+
+export const TRACES_MATCH = spec({
+  ...OF_FIXES,
+  name: 'traces match',
+  summary: 'put trips on the roads',
+  about: 'Find the roads that each trip drove, in order, by a hidden Markov model.',
+  options: {
+    ...FIXES,
+    ...shared.REPORT,
+    ...TRIPS,
+    ...group('Roads', {
+      roads: option(type.TABLE, 'OpenStreetMap (.osm.pbf or .osm), or a layer of lines', {
+        required: 'Give the roads with --roads FILE: an OpenStreetMap extract, or a layer of lines.',
+      }),
+      ...ROADS,
+      radius: option(
+        type.refusing(type.LENGTH, (radius, given) => !(radius >= 5 && radius <= 500) && `${given}: give from 5m to 500m.`),
+        'how far a fix may lie from its road',
+        { placeholder: 'distance', default: '50m' },
+      ),
+      speeds: option(type.OUTPUT_FILE, `write each road's speeds: ${Object.keys(SPEED_COLUMNS).join()}`),
+      every: option(INTERVAL, 'the length of an interval of --speeds, counted from midnight', { default: '1h' }),
+    }),
+  },
+  roles: `${OF_FIXES.roles};\noptionally roads.road and roads.oneway`,
+  reasons: { ...OF_FIXES.reasons, unmatched: ['On no road', '未能匹配到道路'] },
+  columns: { trip: 'integer', vehicle: 'text', road: 'text', entered: 'time', left: 'time', length_m: 'decimal' },
+  otherColumns: ', and a line in geographic files',
+  memory: 'about 40 bytes a fix, spilled to disk past --memory, and 200 bytes a vertex of the roads',
+  examples: ['taxis.csv --roads chengdu.osm.pbf --crs gcj02 --speeds speeds.csv -o routes.csv'],
 });
 
 export const GENERATE_TRACES = spec({
@@ -142,6 +218,8 @@ export const GENERATE_TRACES = spec({
         type.choice<string>('name', ['cologne']),
         'cologne: time, id, x, y and speed, with spaces and no header',
       ),
+      roads: option(type.TABLE, 'drive on these roads, with fixes some metres off: OpenStreetMap, or a layer of lines'),
+      ...ROADS,
       truth: option(type.OUTPUT_FILE, 'write the trips: trip,vehicle,start,end,points,parked_s'),
     }),
   },
@@ -154,4 +232,6 @@ export type TracesOptions = OptionsOf<typeof FIXES>;
 export interface TracesConvertOptions extends OptionsOf<typeof TRACES_CONVERT.options> {}
 export interface TracesTripsOptions extends OptionsOf<typeof TRACES_TRIPS.options> {}
 export interface TracesStopsOptions extends OptionsOf<typeof TRACES_STOPS.options> {}
+export interface TracesFlowsOptions extends OptionsOf<typeof TRACES_FLOWS.options> {}
+export interface TracesMatchOptions extends OptionsOf<typeof TRACES_MATCH.options> {}
 export interface GenerateTracesOptions extends OptionsOf<typeof GENERATE_TRACES.options> {}

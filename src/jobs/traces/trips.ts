@@ -1,28 +1,31 @@
-import type { Cells } from '../../columns/rows.js';
 import { MINUTE } from '../../columns/time/units.js';
 import { settle } from '../../command/spec.js';
 import { kernel } from '../../engine/engine.js';
-import type { RowFormat } from '../../formats/encode/encoder.js';
 import { SortedWriter } from '../../formats/encode/sorted.js';
 import { reportsOf } from '../../report/report.js';
 import type { Result } from '../../run/options.js';
-import { type Run, runJob } from '../../run/run.js';
+import { lineColumn } from '../../run/output-system.js';
+import { runJob } from '../../run/run.js';
 import type { Input } from '../../table/spec.js';
-import { plural } from '../../wording.js';
-import { groupTracks, parseTrackRules, type TracksResult, withTracks } from './tracks/by-vehicle.js';
 import type { Fix } from './convert.js';
-import { findStops } from './tracks/find-stops.js';
 import { keptColumns, withKept } from './read/keep.js';
-import { columnsFor, openFixes, whyNoFixes } from './read/open.js';
-import { PER_TRIP, TRACES_TRIPS, type TracesTripsOptions } from './specs.js';
-import type { TrackParams, Tracks } from './tracks/tracks.js';
-import { fixWriter, summaryWriter } from './tracks/trip-rows.js';
+import { columnsFor, openFixes } from './read/open.js';
+import { reportTraces, sampledBy } from './report/report.js';
+import { Survey, type Surveyed } from './report/survey.js';
+import { PER_TRIP, TRACES_TRIPS, type TracesTripsOptions, TRIP_ENDS } from './specs.js';
+import { groupTracks, scanTracks, type TracksResult, withTracks } from './tracks/by-vehicle.js';
+import { TripCutter, type TripRules } from './tracks/cut-trips.js';
+import { findStops } from './tracks/find-stops.js';
+import type { TrackParams } from './tracks/tracks.js';
+import { accountForTrips, tripRulesOf } from './tracks/trip-account.js';
+import { fixWriter, type RowShape, summaryWriter } from './tracks/trip-rows.js';
 
 export interface TripFix extends Fix {
   /** From 1 within each vehicle. */
   trip: number;
 }
 
+/** It also has `start_lon`, `start_lat`, `end_lon` and `end_lat`, or the same with `x` and `y`. */
 export interface VehicleTrip {
   trip: number;
   vehicle: string;
@@ -34,73 +37,40 @@ export interface VehicleTrip {
   [kept: string]: string | number | null;
 }
 
-interface TripParams {
-  readonly format: RowFormat;
-  readonly minPoints: number;
+interface TripParams extends RowShape {
+  readonly rules: TripRules;
   readonly perTrip: boolean;
-  /** The carried columns are the kept ones, and then perhaps the one to split on. */
-  readonly keptCount: number;
+  readonly sampled?: number;
 }
 
 /** The stops on the map of a report. */
 const USUAL_STOP = { radius: 100, minDuration: 5 * MINUTE };
 
-/** Where the cells first differ from the one at `start`, or `end`. */
-function endOfSame(tracks: Tracks, cells: Cells, start: number, end: number): number {
-  const { order } = tracks;
-  let at = start + 1;
-  while (at < end && tracks.compareCells(cells, order[at], order[start]) === 0) at++;
-  return at;
-}
-
-export const cutTrips = kernel<TrackParams & TripParams, TracksResult>(
+export const cutTrips = kernel<TrackParams & TripParams, TracksResult & { survey?: Surveyed }>(
   import.meta.url,
   'cutTrips',
   (params) => (task) => {
-    const writer = new SortedWriter(task, params.format);
-    const result = withTracks(task, params, 'trips', (tracks, survey) => {
-      const write = (params.perTrip ? summaryWriter : fixWriter)(
-        tracks,
-        writer,
-        params.format,
-        params.keptCount,
-      );
-      const splitOn = tracks.fixes.carried.at(params.keptCount);
-      let total = 0;
+    const [writer, counts] = [new SortedWriter(task, params.format), { trips: 0 }];
+    const survey = params.sampled === undefined ? undefined : new Survey(params.sampled);
+    const result = withTracks(task, params, counts, (tracks) => {
+      const write = (params.perTrip ? summaryWriter : fixWriter)(tracks, writer, params);
+      const cutter = new TripCutter(tracks, params.rules, counts);
       tracks.forEach((vehicle, first, last) => {
         survey?.addGaps(tracks, first, last);
         if (survey)
           findStops(tracks, first, last, { ...USUAL_STOP, gap: params.gap }, (from, to) =>
             survey.addStop(tracks, vehicle, from, to),
           );
-        for (let start = first, end, runEnd = first, trip = 0; start < last; start = end) {
-          if (start === runEnd) runEnd = tracks.endOfRun(start, last);
-          end = splitOn ? endOfSame(tracks, splitOn, start, runEnd) : runEnd;
-          // The step to the first fix of the next trip is driven too.
-          const reach = Math.min(end + 1, runEnd);
-          if (reach - start < params.minPoints) {
-            for (let at = start; at < end; at++) tracks.reject(tracks.order[at], 'short_trip');
-          } else {
-            write(vehicle, ++trip, start, end, reach);
-            survey?.addTrip(tracks, vehicle, start, reach);
-            total++;
-          }
-        }
+        cutter.cut(first, last, (trip, start, end, reach) => {
+          write(vehicle, trip, start, end, reach);
+          survey?.addTrip(tracks, vehicle, start, reach);
+        });
       });
-      return total;
     });
     writer.close();
-    return result;
+    return { ...result, survey: survey?.finish() };
   },
 );
-
-function whyNoTrips(run: Run, { gap, minPoints }: { gap: string; minPoints: number }): string {
-  const { counts, rejected } = run.ledger;
-  if (counts.vehicles === 0) return whyNoFixes(run);
-  if (counts.vehicles > 1 && counts.vehicles === rejected.short_trip)
-    return 'each vehicle has just one fix. If that column numbers the rows, name the right one with --map vehicle=COLUMN';
-  return `no vehicle has ${plural(minPoints, 'point')} in a row less than ${gap} apart. Try a longer --gap or a lower --min-points.`;
-}
 
 /** Cuts each vehicle's fixes into trips, ordered by vehicle and time. */
 export function tracesTrips(
@@ -117,27 +87,26 @@ export function tracesTrips(
 ): Promise<Result<TripFix | VehicleTrip>>;
 export async function tracesTrips(input: Input, given: TracesTripsOptions = {}): Promise<Result<unknown>> {
   const options = settle(TRACES_TRIPS, given);
-  const { splitOn, minPoints, perTrip = false } = options;
-  const rules = parseTrackRules(options);
-  const kept = keptColumns(options);
-  const named = splitOn === undefined ? kept : [...kept, { flag: '--split-on', column: String(splitOn) }];
+  const [{ perTrip = false }, kept] = [options, keptColumns(options)];
   return runJob(
     options,
     async (run) => {
-      const opened = await openFixes(run, input, options, { named, needsSpeeds: !perTrip });
+      const opened = await openFixes(run, input, options, { named: kept, needsSpeeds: !perTrip, split: options });
+      const { shown, sources } = opened;
       const own = columnsFor(opened, perTrip ? { columns: PER_TRIP } : TRACES_TRIPS);
-      const columns = withKept(own, kept, opened.sources[0]);
-      if (perTrip && run.format(columns).geographic)
-        columns.push({ name: ' line', type: 'line', planar: opened.params.planar });
-      const { stage, params } = await groupTracks(
-        run,
-        opened,
-        { label: 'trips', input, rules, needsSpeeds: !perTrip || named.length > 0 },
-        cutTrips,
-        (zone) => ({ format: run.format(columns, zone), minPoints, perTrip, keptCount: kept.length }),
-      );
-      if (run.ledger.counts.trips === 0) run.notes.push(`The table is empty: ${whyNoTrips(run, options)}`);
-      return { format: params.format, rows: run.sorted([stage]) };
+      const ends = perTrip ? columnsFor(opened, { columns: TRIP_ENDS }) : [];
+      const columns = [...withKept(own, kept, sources[0], ends), ...ends];
+      if (perTrip && run.format(columns).geographic) columns.push(lineColumn(shown));
+      const scanned = await scanTracks(run, opened, options, { needsSpeeds: !perTrip || kept.length > 0 });
+      const format = run.format(columns, scanned.zone);
+      const stage = await groupTracks(run, scanned, 'trips', cutTrips, {
+        ...{ format, shown, keptCount: kept.length, perTrip },
+        rules: tripRulesOf(opened, options),
+        sampled: sampledBy(run, scanned),
+      });
+      accountForTrips(run, options);
+      reportTraces(run, 'trips', input, scanned, stage.results);
+      return { format, rows: run.sorted([stage]) };
     },
     { geographic: true, reports: reportsOf(TRACES_TRIPS) },
   );

@@ -6,14 +6,15 @@ import { featuresOf, type VectorSource } from '../../formats/features/source.js'
 import type { Text } from '../../formats/source.js';
 import type { TypedTable } from '../../formats/typed-table.js';
 import { isSameCrs, systemOf, WGS84 } from '../../geo/crs.js';
-import { type DatumShiftOptions, datumShiftOf } from '../../geo/datum-shift.js';
+import { datumShiftOf } from '../../geo/datum-shift.js';
 import { describeReprojection, planReprojection } from '../../geo/reprojection.js';
 import { LAT_NAMES, LON_NAMES, X_NAMES, Y_NAMES } from '../heading/position-names.js';
+import { placedCrs, type SystemOptions } from '../values/system.js';
 import { cellText, type Point, pointOf, type PointPlan, pointSplit } from './point-rows.js';
 
 // A layer of points is a table of its attributes and two columns for the position.
 
-export interface PointOptions extends DatumShiftOptions {
+export interface PointOptions extends SystemOptions {
   /** Positions on a grid stay there. */
   readonly planar?: boolean;
   readonly decimal?: string;
@@ -27,9 +28,11 @@ const [HEAD_ROWS, HEAD_BYTES] = [200, 2 ** 18];
 const SAME_POSITION = 1e-6;
 
 /** Degrees of WGS 84 wherever the layer's system is placed on the Earth, since the metres of a grid may be far from true. */
-function placingOf({ name, crs }: VectorSource, options: PointOptions, notes: string[]): Placing {
+function placingOf({ name, crs: own }: VectorSource, options: PointOptions, notes: string[]): Placing {
+  const given = placedCrs(options.crsFlag ?? '--crs', options.crs);
+  const crs = given ?? own;
   const { datum, metres } = systemOf(crs) ?? {};
-  if (metres !== undefined && (options.planar || !datum)) return { names: ['x_m', 'y_m'], scale: metres };
+  if (metres !== undefined && ((options.planar && !given) || !datum)) return { names: ['x_m', 'y_m'], scale: metres };
   if (!crs || !datum) {
     notes.push(`${name} names no known coordinate system, so its positions are the columns x and y.`);
     return { names: ['x', 'y'] };
@@ -108,6 +111,7 @@ export async function pointTable(
     name: source.name,
     content: { splits },
     grid: placing.scale === undefined ? undefined : source.crs,
+    isPlaced: true,
     estimatedSize: source.estimatedSize,
     ...{ head: head.take(), newline: 0x0a, syntax: 'delimited', encoding: 'utf-8' },
     ...{ readableAgain: true, byRecord: true, hasCells: true },

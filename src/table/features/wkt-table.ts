@@ -115,7 +115,7 @@ export function openWktTable(
   const source = planText(
     text,
     { spec: WKT_TABLE, map: mapFor(WKT_TABLE, options.map) },
-    { ...options, wholeRows: true },
+    { ...options, wholeRows: true, crs: undefined },
   );
   if (!source) return undefined;
   const { header, cells, constants } = source.plan;

@@ -3,27 +3,22 @@ import { inputError } from '../../errors.js';
 import type { OpenContext } from '../../formats/context.js';
 import { type Field, fieldNamed } from '../../formats/features/layer.js';
 import { featuresOf } from '../../formats/features/source.js';
-import { crsNamed, WGS84 } from '../../geo/crs.js';
-import { type DatumShiftOptions, datumShiftOf } from '../../geo/datum-shift.js';
 import { BadGeometry } from '../../geo/geometry.js';
 import type { Shape } from '../../geo/overlay/shape.js';
 import { shapeOf } from '../../geo/overlay/validity.js';
 import { listSome } from '../../wording.js';
-import { withOwnEncoding } from '../own-encoding.js';
 import type { Input } from '../spec.js';
-import { openVectors } from './open.js';
-import { planFeatures } from './plan.js';
 import { FeatureReader } from './reader.js';
+import { openSideLayer, type SideLayerOptions } from './side-layer.js';
 
-export interface ZoneOptions extends DatumShiftOptions {
-  encoding?: string;
+export interface ZoneOptions extends SideLayerOptions {
   zonesId?: string;
   zonesLayer?: string;
   zonesEncoding?: string;
   zonesCrs?: string | number;
 }
 
-/** In longitudes and latitudes. Several may have one name. */
+/** In the system that the job works in. Several may have one name. */
 export interface Zone {
   readonly name: string;
   readonly shape: Shape;
@@ -61,22 +56,9 @@ function nameField(file: string, fields: readonly Field[], given?: string): numb
 }
 
 /** The polygons of `--zones`, in the order of the file. One that cannot be used stops the run, since it would alter the answer. */
-export async function readZones(context: OpenContext, input: Input, options: ZoneOptions): Promise<Zone[]> {
-  const opening = {
-    layer: options.zonesLayer,
-    layerFlag: '--zones-layer',
-    encoding: options.zonesEncoding,
-    assumedEncoding: options.encoding,
-    sheetPrefix: 'zones',
-  };
-  const opened = await withOwnEncoding('--zones-encoding', openVectors(context, input, opening));
-  const placing = {
-    given: crsNamed('--zones-crs', options.zonesCrs),
-    flag: '--zones-crs',
-    onto: { name: 'the positions', crs: WGS84 },
-    shift: datumShiftOf(options),
-  };
-  const { fields, sources } = planFeatures(opened, placing, context.notes);
+export async function readZones(context: OpenContext, input: Input, options: ZoneOptions, planar = false): Promise<Zone[]> {
+  const own = { layer: options.zonesLayer, encoding: options.zonesEncoding, crs: options.zonesCrs };
+  const { fields, sources } = await openSideLayer(context, 'zones', input, own, options, planar);
   const [field, zones] = [nameField(sources[0].name, fields, options.zonesId), [] as Zone[]];
   for (const source of sources) {
     for await (const features of featuresOf(source)) {

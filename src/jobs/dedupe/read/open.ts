@@ -103,6 +103,7 @@ export async function openSources(
       map,
       encoding: (prefix && options.withEncoding) || options.encoding,
       ...(prefix && { layer: options.withLayer ?? options.layer, layerFlag: '--with-layer' }),
+      ...(prefix && { crs: options.withCrs, crsFlag: '--with-crs' }),
       wholeRows: options.emit !== 'pairs' || run.report !== undefined,
     });
     opened.push(await (prefix ? withOwnEncoding('--with-encoding', opening) : opening));

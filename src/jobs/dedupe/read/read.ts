@@ -4,6 +4,7 @@ import { hashBytes } from '../../../columns/bytes.js';
 import { Random } from '../../../columns/random.js';
 import { TextList } from '../../../columns/texts.js';
 import { kernel, type Task } from '../../../engine/engine.js';
+import { movePositions } from '../../../geo/reprojection.js';
 import { noPositions, notePosition, type PositionEvidence } from '../../../table/values/degrees.js';
 import { type IdEvidence, whyNoId } from '../../../table/values/ids.js';
 import type { NumberColumn } from '../../../table/values/numbers.js';
@@ -109,6 +110,8 @@ class RecordReader {
     if (!table.nextWithFaults()) return false;
     const { flags, cellCounts, count } = table.rows;
     for (const column of [...this.numbers, ...this.same, ...this.likes]) column.read();
+    const { move } = this.piece.plan;
+    if (move) movePositions(move, this.numbers[0].values, this.numbers[1].values, count);
     this.values.reserve(count * strideOf(this.params.rule));
     if (this.isPlain && this.addPlainBatch()) return true;
     for (let row = 0; row < count; row++) {

@@ -1,27 +1,26 @@
-import { viewOf } from '../../../columns/bytes.js';
-import { IntList } from '../../../columns/lists.js';
-import { median, quantile } from '../../../columns/median.js';
 import { record } from '../../../columns/record.js';
-import { accumulate, sum } from '../../../columns/sort.js';
-import { Dictionary, Texts } from '../../../columns/texts.js';
+import { sum } from '../../../columns/sort.js';
+import { Texts } from '../../../columns/texts.js';
 import { HOUR, MINUTE } from '../../../columns/time/units.js';
+import type { Grouping } from '../../../command/periods.js';
 import { columnsOf, settle, valuesOf } from '../../../command/spec.js';
-import { kernel, type Task } from '../../../engine/engine.js';
+import { kernel } from '../../../engine/engine.js';
 import { usageError } from '../../../errors.js';
 import type { OutputColumn, RowFormat } from '../../../formats/encode/encoder.js';
 import { SortedWriter } from '../../../formats/encode/sorted.js';
 import { reportsOf } from '../../../report/report.js';
 import type { Result } from '../../../run/options.js';
+import { lineColumn, outputSystemOf, shownPath } from '../../../run/output-system.js';
 import { runJob } from '../../../run/run.js';
+import { cellPartitions, CellSender, gatherCells, quantileOf } from '../../../table/cells.js';
 import type { Input } from '../../../table/spec.js';
+import { hourOf, periodColumns, periodFinder, stepOf, writePeriod } from '../../../table/time/periods.js';
 import { listSome, plural } from '../../../wording.js';
-import { cellPartitions, CellSender } from '../cells.js';
 import { CardTrips, type TripParams, type TripsResult } from '../read/card-trips.js';
 import { reportOutside, reportUnlisted, whyNoTrips } from '../read/findings.js';
 import { groupTrips, loadTaps } from '../read/load.js';
 import { reportNetwork, reportPublished, stationsIn, type Tallies } from '../report/network.js';
-import { type Grouping, METRO_FLOWS, type MetroFlowsOptions } from '../specs.js';
-import { hourOf, periodColumns, periodFinder, stepOf, writePeriod } from './periods.js';
+import { METRO_FLOWS, type MetroFlowsOptions } from '../specs.js';
 import { inZones } from './zones.js';
 
 export interface Flow {
@@ -51,7 +50,7 @@ export const sendDurations = kernel<TripParams & { by: Grouping[]; partitions: n
     const [cardTrips, sender, periodOf] = [
       new CardTrips(params),
       new CellSender(params.partitions),
-      periodFinder(params.by, params.rules),
+      periodFinder(params.by, params.rules.dayStart),
     ];
     const hasPeriods = params.by.length > 0;
     return (task) => {
@@ -73,34 +72,6 @@ export const sendDurations = kernel<TripParams & { by: Grouping[]; partitions: n
   },
 );
 
-/** The cells of a partition, with the durations of cell `c` at `starts[c] .. ends[c]`. */
-function gatherCells(task: Task): {
-  keys: Texts;
-  trips: Int32Array;
-  starts: Int32Array;
-  ends: Int32Array;
-  durations: Float64Array;
-} {
-  const [cells, cellOfTrip] = [new Dictionary(), new IntList()];
-  for (const block of task.blocks('trips')) {
-    for (let at = 0, view = viewOf(block); at < block.length; at += TRIP.bytes)
-      cellOfTrip.push(cells.intern(view, at, at + TRIP.duration.offset));
-  }
-  const starts = new Int32Array(cells.count + 1);
-  for (let trip = 0; trip < cellOfTrip.length; trip++) starts[cellOfTrip.values[trip] + 1]++;
-  const trips = starts.slice(1);
-  accumulate(starts);
-  const [ends, durations] = [starts.slice(), new Float64Array(cellOfTrip.length)];
-  let trip = 0;
-  for (const block of task.blocks('trips')) {
-    for (let at = 0, view = viewOf(block); at < block.length; at += TRIP.bytes, trip++) {
-      const duration = TRIP.duration.get(view, at);
-      if (!Number.isNaN(duration)) durations[ends[cellOfTrip.values[trip]]++] = duration;
-    }
-  }
-  return { keys: cells.texts(), trips, starts, ends, durations };
-}
-
 interface Writing {
   readonly format: RowFormat;
   readonly stations: string[];
@@ -112,10 +83,7 @@ interface Writing {
 }
 
 /** From the origin to the destination, or empty if they are one or either has no position. */
-function desireLine(from?: number[], to?: number[]): Texts {
-  const { buffer, byteLength } = Float64Array.from(from && to && from !== to ? [...from, ...to] : []);
-  return new Texts(new Uint8Array(buffer), Int32Array.of(0, byteLength));
-}
+const desireLine = (from?: number[], to?: number[]): number[] => (from && to && from !== to ? [...from, ...to] : []);
 
 export const writeFlows = kernel<
   Writing,
@@ -123,7 +91,7 @@ export const writeFlows = kernel<
 >(import.meta.url, 'writeFlows', ({ format, stations, positions, by, percentiles, minCount, tallies }) => {
   const [names, hasHours] = [Texts.from(stations), HOUR % stepOf(by) === 0];
   return (task) => {
-    const { keys, trips, starts, ends, durations } = gatherCells(task);
+    const { keys, counts: trips, measured } = gatherCells(task, 'trips', TRIP, [TRIP.duration]);
     const writer = new SortedWriter(task, format);
     const { key, row } = writer;
     const counts = { cells: 0, suppressed_cells: 0, suppressed_trips: 0 };
@@ -142,10 +110,8 @@ export const writeFlows = kernel<
         .text(names, route >>> 16)
         .text(names, route & 0xffff)
         .integer(count);
-      row.decimal(median(durations, starts[cell], ends[cell]) / MINUTE, 2);
-      for (const percent of percentiles)
-        row.decimal(quantile(durations, starts[cell], ends[cell], percent / 100) / MINUTE, 2);
-      if (format.geographic) row.text(desireLine(positions[route >>> 16], positions[route & 0xffff]), 0);
+      for (const percent of [50, ...percentiles]) row.decimal(quantileOf(measured[0], cell, percent / 100) / MINUTE, 2);
+      if (format.geographic) row.line(desireLine(positions[route >>> 16], positions[route & 0xffff]));
       row.end();
       writer.add();
       counts.cells++;
@@ -166,7 +132,7 @@ export async function metroFlows(input: Input, given: MetroFlowsOptions = {}): P
   return runJob(
     options,
     async (run) => {
-      const { geographic } = run.format([]);
+      const [{ geographic }, shown] = [run.format([]), outputSystemOf(options, false)];
       if ((geographic ?? options.zones) && !options.stations)
         throw usageError(
           `${geographic ? 'Desire lines need' : '--zones needs'} the stations' positions. Give --stations a file with longitudes and latitudes.`,
@@ -185,7 +151,7 @@ export async function metroFlows(input: Input, given: MetroFlowsOptions = {}): P
           positions,
         },
         partitions,
-      ] = [loaded, cellPartitions(run, loaded)];
+      ] = [loaded, cellPartitions(run.limits, loaded.records)];
       if (geographic && stations.length > 0 && !positions.some(Boolean))
         throw usageError(
           `--stations has a position for none of the stations, such as ${listSome(stations, 3)}. Give it a file with their longitudes and latitudes.`,
@@ -207,12 +173,12 @@ export async function metroFlows(input: Input, given: MetroFlowsOptions = {}): P
         ...periodColumns(by, geographic),
         ...columnsOf(METRO_FLOWS),
         ...percentiles.map((percent): OutputColumn => ({ name: `p${percent}_minutes`, type: 'decimal' })),
-        ...(geographic ? [{ name: ' line', type: 'line', planar: false } as const] : []),
+        ...(geographic ? [lineColumn(shown)] : []),
       ]);
       const params = {
         format,
         stations,
-        positions,
+        positions: positions.map((position) => position && shownPath(shown, position)),
         by,
         percentiles,
         minCount,
@@ -228,8 +194,8 @@ export async function metroFlows(input: Input, given: MetroFlowsOptions = {}): P
       if (counts.trips === 0) run.notes.push(`The table is empty: ${whyNoTrips(run)}`);
       else if (counts.cells === 0)
         run.notes.push(`The table is empty: no cell has ${plural(minCount, 'trip')}. Lower --min-count.`);
-      const shown = stationsIn(written.results, stations);
-      const unplaced = geographic ? stations.filter((name, at) => !positions[at] && shown.has(name)) : [];
+      const named = stationsIn(written.results, stations);
+      const unplaced = geographic ? stations.filter((name, at) => !positions[at] && named.has(name)) : [];
       if (unplaced.length > 0)
         run.notes.push(
           `The flows at these stations have no line, as --stations has no position for them: ${listSome(unplaced)}.`,
@@ -237,7 +203,7 @@ export async function metroFlows(input: Input, given: MetroFlowsOptions = {}): P
       if (isGuarded) {
         reportUnlisted(
           run,
-          loaded.unlisted?.filter((name) => shown.has(name)),
+          loaded.unlisted?.filter((name) => named.has(name)),
         );
         reportPublished(run, loaded, written.results, input, minCount);
       } else reportNetwork(run, loaded, sent.results, { command: 'flows', input });

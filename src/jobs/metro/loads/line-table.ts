@@ -95,9 +95,9 @@ export function tableRuns(rows: readonly SideRow[]): LineRun[] {
       .flatMap((some) => ('branch' in some[0].columns ? [some] : splitAtBranches(some)))
       .map((some) => ({
         line: group.line,
-        stops: some.map(({ values }) => ({
-          name: withoutZeroFraction(values.station),
-          position: positionIn(values),
+        stops: some.map((row) => ({
+          name: withoutZeroFraction(row.values.station),
+          position: positionIn(row),
         })),
       }));
   });

@@ -3,11 +3,11 @@ import { inputError } from '../../../errors.js';
 import { reportsOf } from '../../../report/report.js';
 import type { Result } from '../../../run/options.js';
 import { runJob } from '../../../run/run.js';
+import { cellPartitions } from '../../../table/cells.js';
 import { pathsOf } from '../../../table/open.js';
 import { addTally } from '../../../table/rejects.js';
 import type { Input } from '../../../table/spec.js';
 import { listSome } from '../../../wording.js';
-import { cellPartitions } from '../cells.js';
 import { joinPeaks } from '../peaks.js';
 import { reportOutside, whyNoTrips } from '../read/findings.js';
 import { groupTrips, loadTaps } from '../read/load.js';
@@ -65,7 +65,7 @@ export async function metroLoads(input: Input, given: MetroLoadsOptions): Promis
 
       const places = { ofStation, reason: 'outside_network', reach: reachOf(network) };
       const [partitions, sampled] = [
-        cellPartitions(run, loaded),
+        cellPartitions(run.limits, loaded.records),
         Math.max(1, Math.ceil(ledger.kept / (shape === 'taps' ? 2 : 1) / TRIPS_TO_LEARN_FROM)),
       ];
       const sent = await groupTrips(run, { ...loaded, params: { ...loaded.params, places } }, sendTrips, {

@@ -57,12 +57,12 @@ export const NETWORK: TableSpec = {
   layouts: { szmc: { ...STATIONS.layouts!.szmc, shape: 'network', map: { line: 2, order: 3, station: 4 } } },
 };
 
-function amapRun({ values, place }: SideRow): LineRun {
+function amapRun({ values, place, move }: SideRow): LineRun {
   let stops: Stop[];
   try {
     stops = (JSON.parse(values.stops) as Record<string, string>[]).map(({ n, sl }) => ({
       name: n.trim(),
-      position: positionIn({ position: sl }),
+      position: positionIn({ values: { position: sl }, columns: { position: 'sl' }, move }),
     }));
   } catch {
     throw inputError(
@@ -87,7 +87,7 @@ async function filesIn(context: OpenContext, input: Input, encoding?: string): P
 export async function readNetwork(
   context: OpenContext,
   input: Input,
-  options: OpenOptions & { networkEncoding?: string },
+  options: OpenOptions & { networkEncoding?: string; networkCrs?: string | number },
 ): Promise<LineRun[]> {
   const files = await withOwnEncoding(
     '--network-encoding',
@@ -98,6 +98,6 @@ export async function readNetwork(
   );
   if (stopTimes)
     return readGtfs(context, stopTimes.slice(0, -'stop_times.txt'.length), options.networkEncoding);
-  const rows = await readSideFile(context, input, NETWORK, options, options.networkEncoding);
+  const rows = await readSideFile(context, input, NETWORK, { ...options, sideCrs: options.networkCrs }, options.networkEncoding);
   return rows.some(({ columns }) => 'stops' in columns) ? rows.map(amapRun) : tableRuns(rows);
 }

@@ -1,5 +1,8 @@
 import { compareText } from '../../../columns/bytes.js';
 import { type CitytraceError, inputError } from '../../../errors.js';
+import { OFFSET_SYSTEMS, WGS84 } from '../../../geo/crs-plain.js';
+import { isOnEarth } from '../../../geo/distance.js';
+import { movedPosition, planReprojection } from '../../../geo/reprojection.js';
 import type { SideRow } from '../../../table/side-file.js';
 import { isNullWord, whyNoId, withoutZeroFraction } from '../../../table/values/ids.js';
 import { formatCount, printable } from '../../../wording.js';
@@ -101,21 +104,27 @@ export function resolveStations(
   return { names, unlisted, ofPiece: spellings.map((list) => Uint16Array.from(list, stationOf)) };
 }
 
-/** From `lon` and `lat`, or from both in `position`. */
+/** Amap's JSON, which is known by its key for a position, is in GCJ-02. */
+const FROM_AMAP = planReprojection("Amap's stations", OFFSET_SYSTEMS.gcj02, WGS84);
+
+/** In WGS 84: from `lon` and `lat`, or from both in `position`. */
 export function positionIn({
-  position,
-  lon: x = '',
-  lat: y = '',
-}: Partial<Record<string, string>>): number[] | undefined {
-  const [lon, lat] = (position ? position.split(',') : [x, y]).map((text) =>
+  values: { position, lon: x = '', lat: y = '' },
+  columns,
+  move = columns.position === 'sl' ? FROM_AMAP : undefined,
+}: Pick<SideRow, 'values' | 'columns' | 'move'>): number[] | undefined {
+  const [east, north] = (position ? position.split(',') : [x, y]).map((text) =>
     parseFloat(text.replace(',', '.')),
   );
-  return Math.abs(lon) <= 180 && Math.abs(lat) <= 90 && (lon !== 0 || lat !== 0) ? [lon, lat] : undefined;
+  const [lon, lat] = movedPosition(move, east, north);
+  return isOnEarth(lon, lat) && (lon !== 0 || lat !== 0) ? [lon, lat] : undefined;
 }
 
 export function positionsOf(names: readonly string[], rows: readonly SideRow[]): (number[] | undefined)[] {
   const known = new Map<string, number[] | undefined>();
-  for (const { values } of rows)
-    known.set(stationKey(values.station), known.get(stationKey(values.station)) ?? positionIn(values));
+  for (const row of rows) {
+    const key = stationKey(row.values.station);
+    known.set(key, known.get(key) ?? positionIn(row));
+  }
   return names.map((name) => known.get(stationKey(name)));
 }

@@ -148,7 +148,7 @@ async function clip(
     return totals;
   };
   if (totalsBy === undefined) {
-    const format = run.featureFormat(layer, shift);
+    const format = run.featureFormat(layer, shift, options.toCrs);
     return {
       format,
       rows: pulled(

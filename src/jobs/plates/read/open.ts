@@ -66,7 +66,12 @@ export function settle(
     );
   }
   const hasPositions = shape !== 'camera';
-  const planar = hasPositions ? options.planar || shape === 'plane' : sideRoads.planar;
+  const isPlaced = options.crs !== undefined;
+  if (isPlaced && !hasPositions && sources.length > 0)
+    throw inputError(
+      `${sources[0].name}: --crs names the system of the reads' own positions, and none are used. For the cameras', give --cameras-crs.`,
+    );
+  const planar = hasPositions ? !isPlaced && (options.planar || shape === 'plane') : sideRoads.planar;
   const inSeconds = areSeconds(sources);
   const hasSideFile = (options.cameras ?? options.sections) !== undefined;
   const saysMetres = (source: Source): boolean =>
@@ -75,7 +80,7 @@ export function settle(
     roads: { ...sideRoads, planar },
     timeType: inSeconds ? 'seconds' : 'time',
     hasPositions,
-    inDoubt: shape === 'plane' && !options.planar && !sources.some(saysMetres),
+    inDoubt: shape === 'plane' && planar && !options.planar && !sources.some(saysMetres),
     params: {
       period: parsePeriod(options, inSeconds),
       listRejects,

@@ -2,6 +2,7 @@ import { bufferOf } from '../../../columns/bytes.js';
 import type { Cells, Coded } from '../../../columns/rows.js';
 import { newBytes, newInts, wasm } from '../../../columns/workspace.js';
 import type { Task } from '../../../engine/engine.js';
+import { movePositions } from '../../../geo/reprojection.js';
 import { PieceReader, type ReadParams, type ReadResult, type TablePiece } from '../../../table/reader.js';
 import type { TimeColumn } from '../../../table/time/column.js';
 import { noPositions, notePosition, type PositionEvidence } from '../../../table/values/degrees.js';
@@ -70,7 +71,7 @@ export class PlateReader {
 
   constructor(
     task: Pick<Task, 'partition' | 'emit'>,
-    piece: TablePiece,
+    private readonly piece: TablePiece,
     private readonly params: ReadPlatesParams,
   ) {
     const table = (this.table = new PieceReader(task, piece, params));
@@ -98,6 +99,8 @@ export class PlateReader {
     if (!table.next()) return false;
     this.times.read();
     for (const column of this.positions) column.read();
+    const { move } = this.piece.plan;
+    if (move) movePositions(move, this.positions[0].values, this.positions[1].values, table.rows.count);
     cameras.read();
     cameras.dictionary.explain(cameraNames, (name) => name);
     while (isKnown.length < cameraNames.length)

@@ -2,6 +2,7 @@ import { SECOND } from '../../../columns/time/units.js';
 import { inputError } from '../../../errors.js';
 import type { OpenContext } from '../../../formats/context.js';
 import { isOnEarth } from '../../../geo/distance.js';
+import { movedPosition } from '../../../geo/reprojection.js';
 import { readSideFile, type SideRow } from '../../../table/side-file.js';
 import {
   checkDegrees,
@@ -38,10 +39,10 @@ function positionsIn(
 ): { planar: boolean; positions: Positions } {
   const inDegrees = 'lon' in rows[0].values;
   const [x, y] = inDegrees ? ['lon', 'lat'] : ['x', 'y'];
-  const planar = options.planar || !inDegrees;
+  const planar = options.camerasCrs === undefined && (options.planar || !inDegrees);
   const [evidence, positions, unusable] = [noPositions(), new Map<string, number[]>(), new Set<string>()];
-  for (const { values, numbers, place } of rows.filter((row) => row.values.camera !== '')) {
-    const [east, north] = [numbers[x], numbers[y]];
+  for (const { values, numbers, place, move } of rows.filter((row) => row.values.camera !== '')) {
+    const [east, north] = movedPosition(move, numbers[x], numbers[y]);
     if (!Number.isNaN(east + north)) notePosition(evidence, east, north);
     if (Number.isNaN(east + north) || (!planar && (!isOnEarth(east, north) || (east === 0 && north === 0)))) {
       unusable.add(values.camera);
@@ -86,7 +87,7 @@ export async function readRoads(context: OpenContext, options: RoadOptions): Pro
           context,
           options.cameras,
           CAMERAS,
-          { ...options, layer: options.camerasLayer ?? options.layer, layerFlag: '--cameras-layer' },
+          { ...options, layer: options.camerasLayer ?? options.layer, layerFlag: '--cameras-layer', sideCrs: options.camerasCrs },
           options.camerasEncoding,
         );
   if (cameraRows?.length === 0)

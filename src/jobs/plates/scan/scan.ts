@@ -4,6 +4,7 @@ import type { Dataset } from '../../../engine/engine.js';
 import { usageError } from '../../../errors.js';
 import { reportsOf } from '../../../report/report.js';
 import type { Result } from '../../../run/options.js';
+import { outputSystemOf } from '../../../run/output-system.js';
 import { type Run, runJob } from '../../../run/run.js';
 import { partitionCount } from '../../../table/keyed.js';
 import type { Input } from '../../../table/spec.js';
@@ -85,6 +86,8 @@ export async function platesScan(input: Input, given: PlatesScanOptions = {}): P
   const options = settle(PLATES_SCAN, given);
   const rule = parseRule(options);
   const trail = options.trail === undefined ? undefined : foldPlate(options.trail);
+  if (trail === undefined && options.toCrs !== undefined)
+    throw usageError('--to-crs applies to --trail: conflicts and cases have no columns of positions.');
   if (trail !== undefined && whyNoPlate(trail))
     throw usageError(`--trail ${options.trail}: give a plate, such as 冀A12345.`);
 
@@ -98,12 +101,13 @@ export async function platesScan(input: Input, given: PlatesScanOptions = {}): P
       requirePlaces(sources, opened);
       const carried = carriedBy(opened);
       const partitions = partitionCount(sum(sources.map((source) => source.estimatedSize)), run.limits);
+      const shown = outputSystemOf(options, opened.roads.planar, opened.hasPositions ? '--crs' : '--cameras-crs');
       const onlyTrail = trail !== undefined && !cases && !run.report;
       const scanned = await scanReads(run, opened, partitionReads, { partitions, carried, trail, onlyTrail });
       const { scan, zone, ...numbering } = scanned;
       const { names } = numbering;
       const trailAnswer =
-        trail === undefined ? undefined : trailOf(run, new Network(roads, rule), scanned, trail, timeType);
+        trail === undefined ? undefined : trailOf(run, new Network(roads, rule), scanned, trail, timeType, shown);
 
       const records = scan.output(RECORDS);
       const found = await engine.group(

@@ -22,6 +22,8 @@ import type { KeyedRead } from './waiting-room.js';
 export interface Frame {
   readonly hasPositions: boolean;
   readonly planar: boolean;
+  /** That which the reads' positions were moved from. */
+  readonly crs?: string;
   readonly timeType: TimeType;
   readonly zone?: string;
 }
@@ -102,11 +104,12 @@ export class Watcher {
   add(partition: Partition, reads: readonly KeyedRead[], rowOf: (line: number) => number): void {
     if (reads.length === 0) return;
     const { hasPositions, roads, timeType, zone } = this.parser.setting!;
-    const frame = { hasPositions, planar: roads.planar, timeType, zone };
+    const crs = this.settings.crs?.toString().toLowerCase();
+    const frame = { hasPositions, planar: roads.planar, timeType, zone, crs };
     const detector = partition.detector ?? this.startDetector(partition, frame);
     if (JSON.stringify(frame) !== JSON.stringify(partition.frame)) {
       throw inputError(
-        `${this.name}: the state in Redis was made with other positions or another zone. Use the same --cameras and --timezone, or a new --group.`,
+        `${this.name}: the state in Redis was made with other positions or another zone. Use the same --cameras, --crs and --timezone, or a new --group.`,
       );
     }
     for (const read of reads) {

@@ -1,3 +1,5 @@
+import { unpack } from '../../../columns/block.js';
+import { copyOf } from '../../../columns/bytes.js';
 import { Random } from '../../../columns/random.js';
 import { sum } from '../../../columns/sort.js';
 import { midnight } from '../../../columns/time/calendar.js';
@@ -9,8 +11,10 @@ import { BatchEncoder } from '../../../formats/encode/batch-encoder.js';
 import { type OutputColumn, rowChunks, type RowFormat } from '../../../formats/encode/encoder.js';
 import { EARTH_RADIUS, RADIANS } from '../../../geo/distance.js';
 import type { Result } from '../../../run/options.js';
-import { runJob } from '../../../run/run.js';
+import { type Run, runJob } from '../../../run/run.js';
+import type { Input } from '../../../table/spec.js';
 import type { Fix } from '../convert.js';
+import { readRoads, type RoadOptions, type Roads } from '../read/roads.js';
 import { GENERATE_TRACES, type GenerateTracesOptions } from '../specs.js';
 import { Timetable } from './timetable.js';
 import { LAST_SECOND, Traffic } from './traffic.js';
@@ -27,6 +31,8 @@ const FRAMES = {
     perEast: 1 / (EARTH_RADIUS * RADIANS * Math.cos(22.6 * RADIANS)),
     perNorth: 1 / (EARTH_RADIUS * RADIANS),
   },
+  // Cars on roads have degrees already.
+  roads: { zero: midnight(2018, 9, 3), west: 0, south: 0, perEast: 1, perNorth: 1 },
   cologne: { zero: 0, west: 0, south: 0, perEast: 1, perNorth: 1 },
 };
 
@@ -83,11 +89,19 @@ function nextChunk(
   return { bytes: Buffer.concat(written.parts()), rows };
 }
 
+async function fetchRoads(run: Run, input: Input, options: RoadOptions): Promise<Roads | undefined> {
+  // The radius is that of the search for loose ends.
+  const { network } = await readRoads(run, input, options, { planar: false, radius: 5 });
+  for await (const block of run.engine.ordered([network])) return unpack<Roads>(copyOf(block));
+  return undefined;
+}
+
 /** A made-up day of traffic in time order, with a fix every second. The same options give the same bytes. */
 export async function generateTraces(given: GenerateTracesOptions = {}): Promise<Result<Fix>> {
   const options = settle(GENERATE_TRACES, given);
   const { vehicles, seed } = options;
-  const layout = options.layout === undefined ? 'degrees' : 'cologne';
+  if (options.roads && options.layout) throw usageError('--layout cologne has metres, and roads have degrees. Give one of the two.');
+  const layout = options.roads ? 'roads' : options.layout === undefined ? 'degrees' : 'cologne';
   const timeType = layout === 'cologne' ? 'seconds' : 'time';
   const [vehicle, time] = [column('vehicle', 'text'), column('time', timeType)];
 
@@ -103,6 +117,7 @@ export async function generateTraces(given: GenerateTracesOptions = {}): Promise
         throw usageError('--layout cologne is plain text. End the name of the output in .txt or .tr.');
       format = { ...format, syntax: 'spaces' };
     }
+    const roads = options.roads ? await fetchRoads(run, options.roads, options) : undefined;
     const timetable = new Timetable(vehicles, seed);
     const truthFormat = truth?.format([
       ...[column('trip', 'integer'), vehicle, column('start', timeType), column('end', timeType)],
@@ -114,7 +129,7 @@ export async function generateTraces(given: GenerateTracesOptions = {}): Promise
     Object.assign(counts, { vehicles, trips: timetable.starts.length, fixes: 0 });
     function* rows(): Generator<Uint8Array> {
       const [traffic, dirt, total] = [
-        new Traffic(timetable, seed),
+        new Traffic(timetable, seed, roads),
         new Random(seed, 3),
         sum(timetable.points),
       ];

@@ -1,5 +1,7 @@
 import { Random } from '../../../columns/random.js';
 import { clamp, groupByKey } from '../../../columns/sort.js';
+import type { RoadNetwork } from '../../../geo/roads/network.js';
+import { RoadWalk } from './road-walk.js';
 import type { Timetable } from './timetable.js';
 
 const CITY_METRES = 30_000;
@@ -21,7 +23,7 @@ interface Car {
 
 export type Report = (vehicle: number, second: number, x: number, y: number, speed: number) => void;
 
-/** Cars on a grid of streets with traffic lights, moved a second at a time. */
+/** Cars on given roads, or else on a grid of streets. They wait at traffic lights, and are moved a second at a time. */
 export class Traffic {
   second = 0;
   cars: Car[] = [];
@@ -29,16 +31,19 @@ export class Traffic {
   private readonly departures: { starts: Int32Array; order: Int32Array };
   /** Where each vehicle was left. */
   private readonly places: Float64Array;
+  private readonly walk?: RoadWalk;
 
   constructor(
     private readonly timetable: Timetable,
     seed: number,
+    roads?: RoadNetwork,
   ) {
     const random = (this.random = new Random(seed, 2));
     this.departures = groupByKey(timetable.starts, LAST_SECOND);
     this.places = Float64Array.from({ length: 2 * timetable.ids.count }, () =>
       random.around(CITY_METRES / 2, CITY_METRES / 8),
     );
+    this.walk = roads && new RoadWalk(roads, timetable.ids.count, new Random(seed, 4));
   }
 
   /** The most fixes that the next second can have. */
@@ -71,7 +76,7 @@ export class Traffic {
       [-1, 0],
       [0, -1],
     ][this.random.below(4)];
-    const [x, y] = this.places.subarray(2 * vehicle);
+    const [x, y] = this.walk?.drive(vehicle, 0) ?? this.places.subarray(2 * vehicle);
     const end = this.second + points[trip];
     return {
       vehicle,
@@ -95,6 +100,7 @@ export class Traffic {
     else if (chance < 0.012)
       [car.east, car.north] = chance < 0.008 ? [car.north, -car.east] : [-car.north, car.east];
     else car.speed = clamp(car.speed + 3 * chance - 1.2, 3, TOP_SPEED);
+    if (this.walk) return void ([car.x, car.y] = this.walk.drive(car.vehicle, car.speed));
     // Streets are not quite straight.
     car.x += car.speed * (car.east + 0.03 * chance * car.north);
     car.y += car.speed * (car.north + 0.03 * chance * car.east);

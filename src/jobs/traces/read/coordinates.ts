@@ -1,4 +1,5 @@
 import { inputError } from '../../../errors.js';
+import { movedPosition } from '../../../geo/reprojection.js';
 import {
   areMostlyBeyond,
   isNamedInMetres,
@@ -33,13 +34,16 @@ export function firstPositions({ plan, sample }: Source): PositionEvidence {
   const [xs, ys] = POSITION_ROLES[plan.shape].map((role) =>
     sample[role].map((text) => readRole(plan, role, (key) => (key === role ? text : undefined))),
   );
-  xs.forEach((x, row) => Number.isNaN(x + ys[row]) || notePosition(evidence, x, ys[row]));
+  xs.forEach((east, row) => {
+    const [x, y] = movedPosition(plan.move, east, ys[row]);
+    if (!Number.isNaN(x + y)) notePosition(evidence, x, y);
+  });
   return evidence;
 }
 
 function unitOf(source: Source): 'degrees' | 'metres' | undefined {
-  const { shape, header, layout = '' } = source.plan;
-  if (shape === 'degrees' || shape === 'point') return 'degrees';
+  const { shape, header, layout = '', move } = source.plan;
+  if (move || shape === 'degrees' || shape === 'point') return 'degrees';
   if (LAYOUTS[layout]?.planar || header.includes(IN_METRES) || isNamedInMetres(positionColumns(source)))
     return 'metres';
   if (areMostlyBeyond(firstPositions(source))) return 'metres';
@@ -47,7 +51,7 @@ function unitOf(source: Source): 'degrees' | 'metres' | undefined {
 }
 
 export function settleCoordinates(sources: readonly Source[], planar = false): Coordinates {
-  if (planar) return { planar, inDoubt: false };
+  if (planar && !sources.some(({ plan }) => plan.move)) return { planar, inDoubt: false };
   const units = sources.map(unitOf);
   const inDegrees = sources[units.indexOf('degrees')] as Source | undefined;
   const other = sources[units.findIndex((unit) => unit !== 'degrees')] as Source | undefined;

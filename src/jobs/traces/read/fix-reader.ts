@@ -81,10 +81,10 @@ export class FixReader {
     if (OTHER_VEHICLE in piece.plan.cells) this.others = table.coded(OTHER_VEHICLE);
   }
 
-  /** The columns of `traces convert`. */
-  outputColumns(): BatchColumn[] {
-    const { times, ys, speeds, carried } = this.fixes;
-    const [x, y = ys] = this.positions.columns.map((column) => column.spelled());
+  /** The columns of `traces convert`. Positions that it does not move keep their spelling. */
+  outputColumns(movesPositions: boolean): BatchColumn[] {
+    const { times, xs, ys, speeds, carried } = this.fixes;
+    const [x = xs, y = ys] = (movesPositions ? [] : this.positions.columns).map((column) => column.spelled());
     return [
       this.vehicles,
       times,

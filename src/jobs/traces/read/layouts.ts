@@ -10,6 +10,8 @@ export interface TraceLayout extends Layout {
   readonly latitudeFirst?: boolean;
   /** The zone of its times, which do not say so. */
   readonly zone?: string;
+  /** The column that has the ids of its own trips, by name or by number from 1. */
+  readonly trips?: string | number;
 }
 
 export const LAYOUTS: Readonly<Record<string, TraceLayout>> = {
@@ -45,6 +47,28 @@ export const LAYOUTS: Readonly<Record<string, TraceLayout>> = {
     columns: ['vehicle', 'time', 'lon', 'lat', 'speed', 'heading', 'occupied'],
     map: { vehicle: 1, time: 2, lon: 3, lat: 4, speed: 5 },
     speedUnit: 'km/h',
+  },
+  shenzhen: {
+    shape: 'degrees',
+    firstRow: /^(VehicleNum,S?time,Lng,Lat,OpenStatus,Speed|\d+,\d\d?:\d\d:\d\d,11[34]\.\d+,22\.\d+,[01],\d+)$/i,
+    columns: ['VehicleNum', 'Stime', 'Lng', 'Lat', 'OpenStatus', 'Speed'],
+    map: { vehicle: 1, time: 2, lon: 3, lat: 4, speed: 6 },
+    speedUnit: 'km/h',
+  },
+  didi: {
+    shape: 'degrees',
+    firstRow: /^[^,]{32},[^,]{32},1\d{9},1[0-2]\d\.\d+,[1-4]\d\.\d+$/,
+    columns: ['driver_id', 'order_id', 'time', 'lon', 'lat'],
+    map: { vehicle: 1, time: 3, lon: 4, lat: 5 },
+    crs: 'gcj02',
+    trips: 2,
+  },
+  // As `formats/porto.ts` writes it.
+  porto: {
+    shape: 'degrees',
+    firstRow: /^TAXI_ID,polyline_time,/,
+    map: { vehicle: 'TAXI_ID', time: 'polyline_time', lon: 'lon', lat: 'lat' },
+    trips: 'TRIP_ID',
   },
   geolife: {
     shape: 'degrees',

@@ -4,6 +4,7 @@ import type { Kernel, MapOptions } from '../../../engine/engine.js';
 import { usageError } from '../../../errors.js';
 import type { OutputColumn } from '../../../formats/encode/encoder.js';
 import { isOnEarth } from '../../../geo/distance.js';
+import { inSystem, type OutputSystem, outputSystemOf } from '../../../run/output-system.js';
 import type { Run } from '../../../run/run.js';
 import { type NamedColumn, roleOf } from '../../../table/heading/named-columns.js';
 import { checkMap } from '../../../table/heading/roles.js';
@@ -11,7 +12,7 @@ import { inNotedZone, openTable } from '../../../table/open.js';
 import { areSeconds, type Source } from '../../../table/plan.js';
 import type { TablePiece } from '../../../table/reader.js';
 import type { Scan } from '../../../table/scan.js';
-import type { Input } from '../../../table/spec.js';
+import type { Input, TableSpec } from '../../../table/spec.js';
 import { parsePeriod, requireTimesOfDay, settleZone } from '../../../table/time/settle.js';
 import { checkDegrees, mergePositions, requireMetres } from '../../../table/values/degrees.js';
 import { plural } from '../../../wording.js';
@@ -23,6 +24,7 @@ import { requireNoHiddenVehicles } from './hidden-vehicles.js';
 import { withLayoutFacts } from './layouts.js';
 import { type Box, parseFilters } from './options.js';
 import { settleSpeedUnits } from './speed-unit.js';
+import { SPLIT, type SplitKind, type SplitOptions, withSplitCells } from './split-column.js';
 import { FIXES } from './tables.js';
 
 /** An input whose files are understood, but not yet read. */
@@ -36,6 +38,19 @@ export interface OpenedFixes {
   readonly withBareId?: string;
   /** How times are written. */
   readonly timeType: 'time' | 'seconds';
+  readonly shown: OutputSystem;
+  /** Of the last carried column, if it cuts trips. */
+  readonly split?: SplitKind;
+}
+
+interface Needs {
+  /** Columns to carry along. */
+  readonly named?: readonly NamedColumn[];
+  readonly needsSpeeds?: boolean;
+  /** Of a command that cuts trips. */
+  readonly split?: SplitOptions;
+  /** Those whose roles `--map` may name too. */
+  readonly sideTables?: readonly TableSpec[];
 }
 
 /** So many rows with impossible positions at the start of a file stop the run before it is read. */
@@ -52,15 +67,17 @@ export async function openFixes(
   run: Run,
   input: Input,
   options: TracesOptions,
-  { named = [], needsSpeeds }: { named?: readonly NamedColumn[]; needsSpeeds: boolean },
+  { named = [], needsSpeeds = false, split, sideTables = [] }: Needs,
 ): Promise<OpenedFixes> {
   const filters = parseFilters(options);
   parsePeriod({ ...options, from: undefined, to: undefined });
-  checkMap([FIXES], options.map);
-  const { sources, timezone } = inNotedZone(
-    (await openTable(run, input, FIXES, { ...options, named })).map(withLayoutFacts),
+  checkMap([FIXES, ...sideTables], options.map);
+  const splitOn = split?.splitOn === undefined ? [] : [{ flag: '--split-on', column: String(split.splitOn) }];
+  const { sources: opened, timezone } = inNotedZone(
+    (await openTable(run, input, FIXES, { ...options, named: [...named, ...splitOn] })).map(withLayoutFacts),
     options.timezone,
   );
+  const { sources, kind } = split ? withSplitCells(opened, split) : { sources: opened, kind: undefined };
   const inSeconds = areSeconds(sources);
   const { planar, inDoubt } = settleCoordinates(sources, options.planar);
   checkBox(filters.box, planar && !inDoubt);
@@ -76,7 +93,7 @@ export async function openFixes(
     planar,
     filters,
     files,
-    carried: named.map(({ column }) => roleOf(column)),
+    carried: [...named.map(({ column }) => roleOf(column)), ...(kind ? [SPLIT] : [])],
   };
   const toRead = sources.map((source, at) => withVehicleCells(source, files[at]));
   return {
@@ -87,18 +104,15 @@ export async function openFixes(
         ? sources.find(({ plan }) => /^id$/i.test(plan.header[plan.cells.vehicle]))?.name
         : undefined,
     inDoubt,
+    shown: outputSystemOf(options, planar),
+    split: kind,
     timeType: inSeconds ? 'seconds' : 'time',
   };
 }
 
-const ON_PLANE: Record<string, string | undefined> = { lon: 'x', lat: 'y' };
-
-/** The columns that a spec declares, with times and positions as this input has them. */
-export const columnsFor = ({ timeType, params }: OpenedFixes, spec: Pick<Spec, 'columns'>): OutputColumn[] =>
-  columnsOf(spec, timeType).map(({ name, type }) => ({
-    name: (params.planar && ON_PLANE[name]) || name,
-    type,
-  }));
+/** The columns that a spec declares, with times as this input has them, and positions as they are written. */
+export const columnsFor = ({ timeType, shown }: OpenedFixes, spec: Pick<Spec, 'columns'>): OutputColumn[] =>
+  inSystem(columnsOf(spec, timeType), shown);
 
 /** Runs a kernel that is built on `FixReader`, and checks what only the whole input can show. */
 export async function scanFixes<Params, Result extends ReadFixesResult>(

@@ -1,3 +1,4 @@
+import { movePositions } from '../../../geo/reprojection.js';
 import { NumberColumn } from '../../../table/values/numbers.js';
 import type { TablePlan } from '../../../table/plan.js';
 import type { PieceReader } from '../../../table/reader.js';
@@ -10,7 +11,7 @@ import { POSITION_ROLES } from './tables.js';
 export interface Positions {
   readonly xs: Float64Array;
   readonly ys: Float64Array;
-  /** Those of the two that are read from the file. */
+  /** Those of the two that are as the file has them. */
   readonly columns: NumberColumn[];
   read(): void;
 }
@@ -55,10 +56,11 @@ export function positionsOf(reader: PieceReader, plan: TablePlan): Positions {
   return {
     xs: columns[0].values,
     ys: columns[1].values,
-    columns,
+    columns: plan.move ? [] : columns,
     read() {
       if (isPoint) splitPoints(rows, reader.cells('point'), cells);
       for (const column of columns) column.read();
+      if (plan.move) movePositions(plan.move, columns[0].values, columns[1].values, rows.count);
     },
   };
 }

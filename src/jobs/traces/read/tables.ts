@@ -1,6 +1,7 @@
 import { LAT_NAMES, LON_NAMES, X_NAMES, Y_NAMES } from '../../../table/heading/position-names.js';
 import type { Role, TableSpec } from '../../../table/spec.js';
 import { GTFS_REALTIME } from './formats/gtfs-realtime.js';
+import { PORTO } from './formats/porto.js';
 import { XML } from './formats/xml.js';
 import { LAYOUTS } from './layouts.js';
 
@@ -72,7 +73,7 @@ const COMMON: Record<string, Role> = {
         'gps时间',
         '采集时间',
       ],
-      ...['time', 'timestamp', 'datetime', 'recorded_at', '时间', '时间戳', 'ts', 't', ...DATES],
+      ...['time', 'timestamp', 'datetime', 'recorded_at', '时间', '时间戳', 'stime', 'ts', 't', ...DATES],
     ],
     time: 'orSeconds',
   },
@@ -107,7 +108,7 @@ export const FIXES: TableSpec = {
     { name: 'road', roles: { ...COMMON, x }, layoutOnly: true },
   ],
   layouts: LAYOUTS,
-  converters: [XML, GTFS_REALTIME],
+  converters: [XML, GTFS_REALTIME, PORTO],
   jsonPaths: ['$.fixes.*', '$.bustime-response.vehicle.*'],
   // GeoLife keeps its modes of transport beside the traces.
   passOver: /(^|[\\/])labels\.txt$/,

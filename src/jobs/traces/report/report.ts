@@ -7,17 +7,20 @@ import { reportOf, type Say, timeText } from '../../../report/report.js';
 import type { Run } from '../../../run/run.js';
 import type { Input } from '../../../table/spec.js';
 import { formatCount, plural } from '../../../wording.js';
+import type { ScannedTracks } from '../tracks/by-vehicle.js';
 import { EDGES, evenSample, type Measure, type Sampled, type Surveyed } from './survey.js';
 
-export const MAPPED = 2000;
+const MAPPED = 2000;
+
+/** How many trips and stops each task keeps for a report: its share, with room for some to have more than others. */
+export const sampledBy = (run: Run, { records }: ScannedTracks): number | undefined =>
+  run.report && Math.min(MAPPED, Math.ceil((8 * MAPPED) / records.sizes.filter(Boolean).length));
 
 interface Subject {
   readonly command: 'trips' | 'stops';
-  readonly input: Input;
   readonly planar: boolean;
   readonly inSeconds: boolean;
   readonly zone?: string;
-  readonly gap: number;
 }
 
 function binSections(say: Say, surveys: readonly Surveyed[], gap: number): Section[] {
@@ -159,15 +162,17 @@ function mapSection(
   };
 }
 
-export function reportTraces(run: Run, surveys: readonly Surveyed[], subject: Subject): void {
+export function reportTraces(run: Run, command: Subject['command'], input: Input, { opened, zone, params }: ScannedTracks, results: readonly { survey?: Surveyed }[]): void {
   const [report, { ledger }] = [reportOf(run), run];
   if (!report) return;
-  const { say } = report;
+  const [{ say }, surveys] = [report, results.map(({ survey }) => survey!)];
+  const subject = { command, planar: params.planar, inSeconds: opened.timeType === 'seconds', zone };
   const [trips, stops, metres] = (['trips', 'stops', 'metres'] as const).map((name) =>
     sum(surveys.map(({ totals }) => totals[name])),
   );
   const [{ vehicles }, kilometres] = [ledger.counts, Math.round(metres / 100) / 10];
-  const isTrips = subject.command === 'trips';
+  const isTrips = command === 'trips';
+  const emptyShare = ledger.counts.empty_share as number | undefined;
   const fleet = formatCount(vehicles);
   const far = kilometres < 100 ? kilometres : formatCount(Math.round(kilometres));
   const found = isTrips
@@ -182,7 +187,7 @@ export function reportTraces(run: Run, surveys: readonly Surveyed[], subject: Su
   const none = isTrips
     ? say('No trips were found.', '未找到任何行程。')
     : say('No stops were found.', '未找到任何停留点。');
-  report.tell(`traces ${subject.command}`, [subject.input], {
+  report.tell(`traces ${command}`, [input], {
     title: isTrips ? say('Vehicle trips', '车辆行程') : say('Vehicle stops', '车辆停留'),
     headline: (isTrips ? trips : stops) === 0 ? none : found,
     figures: [
@@ -190,10 +195,11 @@ export function reportTraces(run: Run, surveys: readonly Surveyed[], subject: Su
       [say('Vehicles', '车辆数'), vehicles],
       [say('Fixes kept', '保留的定位点'), ledger.kept],
       [say('Distance (km)', '里程（km）'), kilometres],
+      ...(emptyShare === undefined ? [] : [[say('Driven empty (%)', '空驶率（%）'), Math.round(1000 * emptyShare) / 10] as [string, number]]),
     ],
     sections: [
       ...(trips + stops > 0 ? [mapSection(say, surveys, [trips, stops], subject)] : []),
-      ...(vehicles > 0 ? binSections(say, surveys, subject.gap) : []),
+      ...(vehicles > 0 ? binSections(say, surveys, params.gap) : []),
     ],
   });
 }

@@ -14,18 +14,13 @@ import { SpeedFilter } from './speed-filter.js';
 
 // A track is all the fixes of one vehicle, in time order, with no repeats and no impossible jumps.
 
-export interface TrackRules {
+export interface TrackParams {
   readonly gap: number;
   readonly maxSpeed: number | 'auto' | 'none';
-}
-
-export interface TrackParams extends TrackRules {
   readonly planar: boolean;
   readonly listRejects: boolean;
   readonly carriedCount: number;
   readonly hasSpeeds: boolean;
-  /** For a report, how many trips and stops a task keeps. */
-  readonly sampled?: number;
 }
 
 /** What travels to a vehicle's partition. The carried columns follow it as texts. */
@@ -86,6 +81,20 @@ export class Tracks {
 
   reject(fix: number, reason: string): void {
     this.groups.reject(this.rejects, fix, reason);
+  }
+
+  /** Those of `order[start .. end]`. */
+  rejectAll(start: number, end: number, reason: string): void {
+    for (let at = start; at < end; at++) this.reject(this.order[at], reason);
+  }
+
+  /** In metres, of the line through `order[start .. end]`. */
+  lengthOf(start: number, end: number): number {
+    const [{ order, distance }, { xs, ys }] = [this, this.fixes];
+    let length = 0;
+    for (let at = start + 1; at < end; at++)
+      length += distance(xs[order[at - 1]], ys[order[at - 1]], xs[order[at]], ys[order[at]]);
+    return length;
   }
 
   compareCells({ starts, ends }: Cells, a: number, b: number): number {

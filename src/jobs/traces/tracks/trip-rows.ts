@@ -1,21 +1,34 @@
-import { bytesOf } from '../../../columns/bytes.js';
-import { Texts } from '../../../columns/texts.js';
 import { SECOND } from '../../../columns/time/units.js';
-import { newInts, textAt } from '../../../columns/workspace.js';
+import { newDoubles, newInts, textAt } from '../../../columns/workspace.js';
 import { BatchEncoder } from '../../../formats/encode/batch-encoder.js';
 import type { RowFormat } from '../../../formats/encode/encoder.js';
 import type { SortedWriter } from '../../../formats/encode/sorted.js';
-import type { Fixes } from '../read/fixes.js';
+import type { Path } from '../../../geo/geometry.js';
+import { type OutputSystem, shownPath, showPositions } from '../../../run/output-system.js';
 import type { Tracks } from './tracks.js';
 
 /** Writes the trip whose fixes are `order[start .. end]`, and whose line is `order[start .. reach]`. */
 type WriteTrip = (vehicle: number, trip: number, start: number, end: number, reach: number) => void;
-type TripWriter = (tracks: Tracks, writer: SortedWriter, format: RowFormat, keptCount: number) => WriteTrip;
+type TripWriter = (tracks: Tracks, writer: SortedWriter, shape: RowShape) => WriteTrip;
+
+export interface RowShape {
+  readonly format: RowFormat;
+  readonly shown: OutputSystem;
+  /** The first so many of the carried columns are written. */
+  readonly keptCount: number;
+}
 
 /** A row for each fix. */
-export const fixWriter: TripWriter = ({ groups, fixes, order }, writer, format, keptCount) => {
+export const fixWriter: TripWriter = ({ groups, fixes, order }, writer, { format, keptCount, shown }) => {
   const { keys, count } = groups;
-  const { times, xs, ys, speeds, carried } = fixes;
+  const { times, speeds, carried } = fixes;
+  const [xs, ys] = [fixes.xs, fixes.ys].map((own) => {
+    if (!shown.move) return own;
+    const copy = newDoubles(count);
+    copy.set(own);
+    return copy;
+  });
+  showPositions(shown, xs, ys, count);
   const [trips, starts, ends] = [newInts(count), newInts(count), newInts(count)];
   const encoder = new BatchEncoder(format, [
     trips,
@@ -45,31 +58,22 @@ export const fixWriter: TripWriter = ({ groups, fixes, order }, writer, format, 
 /** A longer line is written in parts, so that no row is many megabytes long. */
 const FIXES_A_PART = 4096;
 
-/** As the one text of a list. */
-function lineCell({ xs, ys }: Fixes, line: Int32Array): Texts {
-  const path = new Float64Array(2 * line.length);
-  line.forEach((fix, at) => {
-    path[2 * at] = xs[fix] + 0;
-    path[2 * at + 1] = ys[fix] + 0;
-  });
-  return new Texts(bytesOf(path), Int32Array.of(0, path.byteLength));
-}
-
 /** A row for each trip, with the kept cells of its first fix. */
-export const summaryWriter: TripWriter = ({ groups, fixes, order, distance }, writer, format, keptCount) => {
-  const { times, xs, ys, carried } = fixes;
-  const { key, row } = writer;
+export const summaryWriter: TripWriter = (tracks, writer, { format, keptCount, shown }) => {
+  const [{ groups, order }, { times, xs, ys, carried }, { key, row }] = [tracks, tracks.fixes, writer];
   const kept = carried.slice(0, keptCount);
+  const pathOf = (fixes: ArrayLike<number>): Path => {
+    const path: Path = [];
+    for (let at = 0; at < fixes.length; at++) path.push(xs[fixes[at]], ys[fixes[at]]);
+    return shownPath(shown, path);
+  };
   return (vehicle, trip, start, end, reach) => {
-    let length = 0;
-    for (let at = start + 1; at < reach; at++)
-      length += distance(xs[order[at - 1]], ys[order[at - 1]], xs[order[at]], ys[order[at]]);
     const [first, last] = [order[start], order[reach - 1]];
     let rest = start;
     for (; format.geographic && reach - rest > FIXES_A_PART; rest += FIXES_A_PART) {
       key.text(groups.keys, vehicle).integer(rest);
       for (let column = 1; column < format.columns.length; column++) row.empty();
-      row.text(lineCell(fixes, order.subarray(rest, rest + FIXES_A_PART)), 0).end();
+      row.line(pathOf(order.subarray(rest, rest + FIXES_A_PART))).end();
       writer.add();
     }
     // The last part may begin at the first fix of the next trip, and must come before that.
@@ -77,13 +81,14 @@ export const summaryWriter: TripWriter = ({ groups, fixes, order, distance }, wr
     row.integer(trip).text(groups.keys, vehicle).time(times[first]).time(times[last]);
     row
       .integer(end - start)
-      .decimal(length, 2)
+      .decimal(tracks.lengthOf(start, reach), 2)
       .decimal((times[last] - times[first]) / SECOND, 6);
     for (const { starts, ends } of kept)
       row.text(textAt(starts[first], ends[first]), starts[first] < ends[first] ? 0 : undefined);
+    const endpoints = pathOf([first, last]);
+    for (const value of endpoints) row.decimal(value, shown.planar ? 3 : 8);
     // A line needs two positions.
-    if (format.geographic)
-      row.text(lineCell(fixes, first === last ? Int32Array.of(first, last) : order.subarray(rest, reach)), 0);
+    if (format.geographic) row.line(first === last ? endpoints : pathOf(order.subarray(rest, reach)));
     row.end();
     writer.add();
   };

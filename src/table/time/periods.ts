@@ -1,8 +1,7 @@
-import { DAY, HOUR, MINUTE } from '../../../columns/time/units.js';
-import type { OutputColumn, RowEncoder } from '../../../formats/encode/encoder.js';
-import type { SortKey } from '../../../formats/encode/sorted.js';
-import { serviceDay, type TripRules } from '../read/rules.js';
-import type { Grouping } from '../specs.js';
+import { DAY, HOUR, MINUTE } from '../../columns/time/units.js';
+import type { Grouping } from '../../command/periods.js';
+import type { OutputColumn, RowEncoder } from '../../formats/encode/encoder.js';
+import type { SortKey } from '../../formats/encode/sorted.js';
 
 // The leading columns of `flows`. A trip's period is one number: its day or weekday in minutes, and its minute of the day.
 
@@ -17,11 +16,12 @@ export const hourOf = (period: number): number => Math.floor(modulo(period, MINU
 export const stepOf = (by: readonly Grouping[]): number =>
   by.find((one) => typeof one === 'number') ?? (by.includes('hour') ? HOUR : DAY);
 
-/** Takes a time on the local clock. */
-export function periodFinder(by: readonly Grouping[], rules: TripRules): (wall: number) => number {
+/** Takes a time on the local clock. A day begins at `dayStart`. */
+export function periodFinder(by: readonly Grouping[], dayStart = 0): (wall: number) => number {
   const [step, hasDay, hasWeekday] = [stepOf(by), by.includes('day'), by.includes('weekday')];
   return (wall) => {
-    const day = hasDay ? serviceDay(wall, rules) : hasWeekday ? modulo(serviceDay(wall, rules), 7) : 0;
+    const date = Math.floor((wall - dayStart) / DAY);
+    const day = hasDay ? date : hasWeekday ? modulo(date, 7) : 0;
     return day * MINUTES + Math.floor(modulo(wall, DAY) / step) * (step / MINUTE);
   };
 }

@@ -1,0 +1,41 @@
+import { SECOND } from '../../../columns/time/units.js';
+
+// The hidden Markov model of Newson and Krumm (2009). A state is a place on the roads near a fix. A step between
+// two states is the less likely, the more its route is longer than the straight line between their fixes.
+// Each cost is a negative log likelihood, scaled so that a metre of detour costs 1.
+
+const P = (name: string, value: number): number => Number(process.env[name] ?? value);
+
+/** Fixes that are closer together than this say more of the receiver's noise than of the route. */
+export const SPACING = P('SPACING', 20);
+
+/** Errors are Gaussian up to this many metres. Larger ones are far commoner than that would make them. */
+const USUAL_ERROR = P('USUAL', 15);
+const ERROR_WEIGHT = P('WEIGHT', 0.1);
+
+/** Of a fix that lies so far from its state. */
+export const emissionCost = (metres: number): number =>
+  ERROR_WEIGHT * (metres < USUAL_ERROR ? metres * metres : USUAL_ERROR * (2 * metres - USUAL_ERROR));
+
+const RIGHT_ANGLE = P('TURN', 10);
+export const U_TURN = P('UTURN', 60);
+
+/** Of a turn whose angle has this cosine. */
+export const turnCost = (cosine: number): number => (cosine < -0.9999 ? U_TURN : RIGHT_ANGLE * (1 - cosine));
+
+/** Noise makes a slow vehicle seem to roll back. Each metre of that costs so many. */
+export const ROLLING_BACK = 3;
+
+/** Of leaving a fix out as a stray. */
+export const STRAY = P('STRAY', 120);
+
+/** Whether a step may leave out so many fixes, if it takes this long. */
+export const mayLeaveOut = (fixes: number, ticks: number): boolean =>
+  fixes <= 1 || (fixes === 2 && ticks <= 60 * SECOND);
+export const MOST_LEFT_OUT = 2;
+
+/** The costliest step that a vehicle is believed to make in so long. Past it, the map lacks a road or a turn. */
+export const mostStepCost = (ticks: number): number => Math.min(2000, 200 + (20 * ticks) / SECOND);
+
+/** A state that costs so much more than the best one of its fix is given up. */
+export const BEAM = P('BEAM', 150);

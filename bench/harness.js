@@ -78,7 +78,7 @@ export function race(sides, { rounds, input }) {
     console.log(
       `  ${sides[name].label.padEnd(44)} ${seconds.toFixed(2).padStart(8)} s ${String(megabytes).padStart(6)} MB   (${spread})`,
     );
-    results[name] = { seconds, megabytes };
+    results[name] = { seconds, megabytes, cpu: median(all.map((one) => one.cpu)) };
   }
   return results;
 }

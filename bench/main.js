@@ -10,6 +10,8 @@ const JOBS = [
   'metro-network',
   'setjoin',
   'traces',
+  'traces-flows',
+  'traces-match',
   'dedupe',
   'plates',
   'plates-accuracy',

@@ -1,4 +1,4 @@
-"""Runs a command, and prints its wall time and peak memory as JSON."""
+"""Runs a command, and prints its wall time, CPU time and peak memory as JSON."""
 import json
 import resource
 import subprocess
@@ -9,5 +9,6 @@ started = time.perf_counter()
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
 seconds = time.perf_counter() - started
 unit = 1 if sys.platform == "darwin" else 1024
-peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * unit
-print(json.dumps({"seconds": seconds, "megabytes": round(peak / 1e6)}))
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+peak = usage.ru_maxrss * unit
+print(json.dumps({"seconds": seconds, "cpu": usage.ru_utime + usage.ru_stime, "megabytes": round(peak / 1e6)}))

@@ -40,7 +40,8 @@ const GROUPINGS: type.OptionType<string | readonly string[], Grouping[]> = {
   },
 };
 
-
 export const BY = option(GROUPINGS, 'add leading columns: day, weekday, and hour or an interval such as 15m');
 
-export const MIN_COUNT = option(type.count(0), 'leave out cells with fewer trips, for publication', { default: 1 });
+export const MIN_COUNT = option(type.count(0), 'leave out cells with fewer trips, for publication', {
+  default: 1,
+});

@@ -106,7 +106,9 @@ export const OWN_CRS = option(SYSTEM, 'its coordinate system, such as gcj02 or E
   defaultText: "the file's own, or WGS 84",
 });
 
-export const toCrs = (defaultText = 'WGS 84'): { toCrs: Option<string | number, string | number, 'optional'> } =>
+export const toCrs = (
+  defaultText = 'WGS 84',
+): { toCrs: Option<string | number, string | number, 'optional'> } =>
   group('Output', {
     toCrs: option(SYSTEM, 'write positions in this system, such as gcj02 or EPSG:4547', { defaultText }),
   });

@@ -37,7 +37,9 @@ async function openText(given: PeekedFile, request: TableRequest): Promise<Text>
 
   // Without its zeros, UTF-16 reads as ASCII does.
   const firstLines = head.toString('latin1', 0, 2 ** 11).replaceAll('\0', '');
-  const converter = request.converters?.find(({ names, start }) => names?.test(plainName) ?? start!.test(firstLines));
+  const converter = request.converters?.find(
+    ({ names, start }) => names?.test(plainName) ?? start!.test(firstLines),
+  );
   if (converter) {
     const converted = await withHead(through((chunks) => converter.toCsv(name, chunks, encoding)));
     return {

@@ -87,7 +87,11 @@ export function plainSystem({
 }: Crs): { crs: Crs; datum: Datum; toDegrees?: Step[] } | undefined {
   const offset = offsetNamed(ownName(definition));
   if (offset)
-    return { crs: OFFSET_SYSTEMS[offset], datum: WGS84_DATUM, toDegrees: [{ pipeline: offset, direction: 1 }] };
+    return {
+      crs: OFFSET_SYSTEMS[offset],
+      datum: WGS84_DATUM,
+      toDegrees: [{ pipeline: offset, direction: 1 }],
+    };
   const bare = definition.replace(/,(AUTHORITY|AXIS)\[[^[\]]*\]|,TOWGS84\[[0.,]*\]/g, '');
   const goesByCode = /^(GEOGCRS|\{)/.test(definition);
   return PLAIN.find(({ crs, wkt }) => (goesByCode ? crs.code === code : wkt.test(bare)));

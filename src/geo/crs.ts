@@ -1,5 +1,15 @@
 import { usageError } from '../errors.js';
-import { CGCS2000, type Crs, OFFSET_SYSTEMS, offsetNamed, ownName, plainOfCode, plainSystem, WGS84, WGS84_DATUM } from './crs-plain.js';
+import {
+  CGCS2000,
+  type Crs,
+  OFFSET_SYSTEMS,
+  offsetNamed,
+  ownName,
+  plainOfCode,
+  plainSystem,
+  WGS84,
+  WGS84_DATUM,
+} from './crs-plain.js';
 import type { Path } from './geometry.js';
 import { interpolating } from './proj/interpolation.js';
 import { askProj, remembering } from './proj/library.js';

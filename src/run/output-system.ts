@@ -49,7 +49,12 @@ export const lineColumn = ({ planar, crs }: OutputSystem): OutputColumn => ({
 });
 
 /** Moves positions to the output's system. Any that is NaN stays so. */
-export function showPositions({ move }: OutputSystem, xs: Float64Array, ys: Float64Array, count: number): void {
+export function showPositions(
+  { move }: OutputSystem,
+  xs: Float64Array,
+  ys: Float64Array,
+  count: number,
+): void {
   if (move && movePositions(move, xs, ys, count) > 0)
     throw inputError(`Cannot move ${move.subject}: a position lies outside it. Choose another --to-crs.`);
 }

@@ -139,7 +139,9 @@ export class Run implements OpenContext {
     const crs = placedCrs('--to-crs', toCrs);
     if (!crs) return featureFormat(this.sink, layer, shift);
     if (!projectionOf(layer.crs))
-      throw usageError('--to-crs needs features whose own system is placed on the Earth. Name it with --crs.');
+      throw usageError(
+        '--to-crs needs features whose own system is placed on the Earth. Name it with --crs.',
+      );
     const move = planReprojection('the answer', layer.crs!, crs, shift);
     return { ...featureFormat(this.sink, { ...layer, crs, isCrsChosen: true }, shift), move };
   }

@@ -74,7 +74,11 @@ export async function openTable(
 ): Promise<Source[]> {
   const layouts = Object.keys(spec.layouts ?? {});
   const layout = options.layout === undefined ? undefined : oneOf('--layout', options.layout, layouts);
-  const wanted = { spec: options.crs === undefined ? spec : withGridNames(spec), layout, map: mapFor(spec, options.map) };
+  const wanted = {
+    spec: options.crs === undefined ? spec : withGridNames(spec),
+    layout,
+    map: mapFor(spec, options.map),
+  };
   // An unknown name is refused before any file is looked for.
   encodingNamed(options.encoding);
   const paths = pathsOf(input);

@@ -116,7 +116,7 @@ it('gives the step at a change of --split-on to the trip before it', async () =>
     'id,time,x_m,y_m,hired',
     [0, 0, 1, 0, 0].map((hired, at) => ['a', 10 * at, 100 * at, 0, hired]),
   );
-  expect(outline(await trips(file, { splitOn: 'hired' }))).toEqual([
+  expect(outline(await trips(file, { splitOn: 'hired', flicker: 0 }))).toEqual([
     [2, 200],
     [1, 100],
     [2, 100],

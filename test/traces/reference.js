@@ -16,11 +16,19 @@ export function tracksOf(fixes) {
   );
 }
 
-export function tripsOf(track, { gap, minPoints, splits }) {
+export function tripsOf(track, { gap, minPoints, splits, flicker }) {
   const runs = [];
+  /** Whether the fix has the state, or lies in a flicker away from it. No test's flicker lasts minutes. */
+  const keeps = (state, at) => {
+    const from = track.findLastIndex((fix, other) => other < at && fix.state === state);
+    const back = track.findIndex((fix, other) => other >= at && fix.state === state);
+    const steps = track.slice(from + 1, back + 1).map((fix, step) => fix.time - track[from + step].time);
+    return back >= 0 && back - from - 1 <= flicker && steps.every((step) => step < gap);
+  };
   track.forEach((fix, at) => {
     const before = track[at - 1];
-    if (!before || fix.time - before.time >= gap || (splits && fix.state !== before.state)) runs.push([]);
+    if (!before || fix.time - before.time >= gap || (splits && !keeps(runs.at(-1)[0].state, at)))
+      runs.push([]);
     runs.at(-1).push(fix);
   });
   const lineOf = (run, next) => (next && next.time - run.at(-1).time < gap ? [...run, next] : run);

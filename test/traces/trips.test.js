@@ -37,6 +37,7 @@ describe.each(RESOURCES)('agrees with the plain rules %s', (_, resources, numRun
       gap: fc.integer({ min: 1, max: 8 }),
       minPoints: fc.integer({ min: 1, max: 4 }),
       splits: fc.boolean(),
+      flicker: fc.nat(2),
     });
     await fc.assert(
       fc.asyncProperty(anyFixes, rules, async (fixes, rule) => {
@@ -49,6 +50,7 @@ describe.each(RESOURCES)('agrees with the plain rules %s', (_, resources, numRun
           ...resources,
           gap: `${rule.gap}s`,
           minPoints: rule.minPoints,
+          flicker: rule.flicker,
           keep: 'state',
           splitOn: rule.splits ? 'state' : undefined,
         };
@@ -68,6 +70,7 @@ describe.each(RESOURCES)('agrees with the plain rules %s', (_, resources, numRun
             points: run.length,
             length_m: expect.closeTo(lengthOf(line), 1.99),
             duration_s: line.at(-1).time - run[0].time,
+            ...{ start_x: run[0].x, start_y: run[0].y, end_x: line.at(-1).x, end_y: line.at(-1).y },
           })),
         );
       }),

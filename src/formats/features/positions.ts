@@ -54,11 +54,7 @@ async function* withWholeLines(columns: readonly OutputColumn[], chunks: RowChun
   }
 }
 
-async function* recordsOfRows(
-  { columns, zone }: RowFormat,
-  { geometry }: Layer,
-  chunks: RowChunks,
-): Chunks {
+async function* recordsOfRows({ columns, zone }: RowFormat, { geometry }: Layer, chunks: RowChunks): Chunks {
   const [x, y] = (hasDegrees(columns) ? ['lon', 'lat'] : ['x', 'y']).map((axis) =>
     columns.findIndex(({ name }) => name === axis),
   );

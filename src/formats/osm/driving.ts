@@ -33,7 +33,8 @@ export function isOpenToCars(tags: Tags): boolean {
 const ONE_WAY_KEYS = [...VEHICLES.map((vehicle) => `oneway:${vehicle}`), 'oneway'];
 
 export function oneWayOf(tags: Tags): 'yes' | 'no' | '-1' {
-  const isImplied = tags.get('highway') === 'motorway' || /^(roundabout|circular)$/.test(tags.get('junction') ?? '');
+  const isImplied =
+    tags.get('highway') === 'motorway' || /^(roundabout|circular)$/.test(tags.get('junction') ?? '');
   const stated = firstOf(tags, ONE_WAY_KEYS) ?? (isImplied ? 'yes' : 'no');
   return /^(yes|true|1)$/.test(stated) ? 'yes' : /^(-1|reverse)$/.test(stated) ? '-1' : 'no';
 }

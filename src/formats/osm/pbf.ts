@@ -59,14 +59,18 @@ function contentsOf(name: string, blob: Uint8Array): Uint8Array {
     if (field === 3) contents = inflateSync(reader.readBytes(), { maxOutputLength: MAX_BLOB_BYTES });
   });
   if (contents) return contents;
-  throw inputError(`${name}: it is not compressed with zlib. Write it anew, as with osmium cat FILE -o OUT.osm.pbf.`);
+  throw inputError(
+    `${name}: it is not compressed with zlib. Write it anew, as with osmium cat FILE -o OUT.osm.pbf.`,
+  );
 }
 
 function checkHeader(name: string, header: Uint8Array): void {
   forFields(header, (field, reader) => {
     const feature = field === 4 ? reader.readString() : KNOWN_FEATURES[0];
     if (!KNOWN_FEATURES.includes(feature))
-      throw inputError(`${name}: it needs ${printable(feature)}, which is not read. Give a plain extract of today's map.`);
+      throw inputError(
+        `${name}: it needs ${printable(feature)}, which is not read. Give a plain extract of today's map.`,
+      );
   });
 }
 
@@ -85,7 +89,8 @@ function readBlock(block: Uint8Array, visitor: ElementVisitor): void {
   const [texts, groups] = [[] as string[], [] as Uint8Array[]];
   let [granularity, latOffset, lonOffset] = [100, 0, 0];
   forFields(block, (field, reader) => {
-    if (field === 1 && visitor.way) forFields(reader.readBytes(), (_, table) => texts.push(table.readString()));
+    if (field === 1 && visitor.way)
+      forFields(reader.readBytes(), (_, table) => texts.push(table.readString()));
     else if (field === 2) groups.push(reader.readBytes());
     else if (field === 17) granularity = reader.readVarint();
     else if (field === 19) latOffset = reader.readVarint(true);
@@ -100,7 +105,11 @@ function readBlock(block: Uint8Array, visitor: ElementVisitor): void {
       else if (field === 9) lons = readDeltas(reader);
     });
     for (let at = 0; at < ids.length; at++)
-      visitor.node!(ids[at], (lonOffset + granularity * lons[at]) / 1e9, (latOffset + granularity * lats[at]) / 1e9);
+      visitor.node!(
+        ids[at],
+        (lonOffset + granularity * lons[at]) / 1e9,
+        (latOffset + granularity * lats[at]) / 1e9,
+      );
   };
   for (const group of groups)
     forFields(group, (field, reader) => {

@@ -59,7 +59,10 @@ async function positionsOf(visit: Visit, nodes: Float64Array): Promise<(node: nu
 }
 
 /** A way that leaves the extract and comes back is several lines. */
-function* rowsOf({ values, starts, nodes }: Ways, positionOf: (node: number) => Float64Array): Generator<Row> {
+function* rowsOf(
+  { values, starts, nodes }: Ways,
+  positionOf: (node: number) => Float64Array,
+): Generator<Row> {
   for (let way = 0; way < values.length; way++) {
     const paths: Path[] = [[]];
     for (let at = starts[way]; at < starts[way + 1]; at++) {

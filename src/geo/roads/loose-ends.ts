@@ -7,7 +7,13 @@ import { bucketAt, type SegmentGrid } from './segment-grid.js';
 const JOINED_METRES = 1;
 
 /** The nearest segment of another line, if it is near enough. */
-function segmentBy({ xy, starts }: Lines, grid: SegmentGrid, planar: boolean, line: number, end: number): number {
+function segmentBy(
+  { xy, starts }: Lines,
+  grid: SegmentGrid,
+  planar: boolean,
+  line: number,
+  end: number,
+): number {
   const [x, y] = [xy[2 * end], xy[2 * end + 1]];
   const [east, north, bucket] = [metresEast(planar, y), metresNorth(planar), bucketAt(grid, x, y)];
   let [nearest, least] = [-1, JOINED_METRES ** 2];

@@ -32,7 +32,8 @@ export class Nearby {
       // A bend counts once, and only if the link leads away from the position on both sides of it.
       if (share === 1 && vertex + 1 < tails[2 * link + 1]) continue;
       if (share === 0 && vertex > first && footOn(xy, vertex - 1, x, y, east, north) < 1) continue;
-      const metres = share === 1 ? along[vertex + 1] : along[vertex] + share * (along[vertex + 1] - along[vertex]);
+      const metres =
+        share === 1 ? along[vertex + 1] : along[vertex] + share * (along[vertex + 1] - along[vertex]);
       links.push(link);
       offsets.push(metres - along[first]);
       distances.push(Math.sqrt(square));

@@ -117,9 +117,14 @@ function turnsOf(
   const [turnArcs, turnCosines] = [new Int32Array(total), new Float64Array(total)];
   for (let arc = 0; arc < tails.length; arc++) {
     const back = arc ^ 1;
-    for (let turn = turnStarts[arc], at = leaving.starts[places[tails[back]]]; turn < turnStarts[arc + 1]; turn++) {
+    for (
+      let turn = turnStarts[arc], at = leaving.starts[places[tails[back]]];
+      turn < turnStarts[arc + 1];
+      turn++
+    ) {
       const next = (turnArcs[turn] = leaving.order[at++]);
-      turnCosines[turn] = -headings[2 * back] * headings[2 * next] - headings[2 * back + 1] * headings[2 * next + 1];
+      turnCosines[turn] =
+        -headings[2 * back] * headings[2 * next] - headings[2 * back + 1] * headings[2 * next + 1];
     }
   }
   return { turnStarts, turnArcs, turnCosines };

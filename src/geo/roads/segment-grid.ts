@@ -22,7 +22,14 @@ export const bucketAt = ({ cellSide, buckets }: SegmentGrid, x: number, y: numbe
   hashOf(Math.floor(x / cellSide), Math.floor(y / cellSide)) & (buckets.length - 2);
 
 /** Adds the hash of each cell that lies within a reach of the segment, along either axis. */
-function addCells(hashes: IntList, xy: Float64Array, at: number, side: number, east: number, north: number): void {
+function addCells(
+  hashes: IntList,
+  xy: Float64Array,
+  at: number,
+  side: number,
+  east: number,
+  north: number,
+): void {
   const x = xy[at];
   const y = xy[at + 1];
   const dx = xy[at + 2] - x;
@@ -44,7 +51,14 @@ export function gridOf({ xy, starts }: Lines, planar: boolean, radius: number): 
     for (let vertex = starts[line]; vertex < starts[line + 1]; vertex++) {
       if (vertex + 1 < starts[line + 1]) {
         const farthest = Math.max(Math.abs(xy[2 * vertex + 1]), Math.abs(xy[2 * vertex + 3])) + north;
-        addCells(hashes, xy, 2 * vertex, cellSide, radius / metresEast(planar, Math.min(89, farthest)), north);
+        addCells(
+          hashes,
+          xy,
+          2 * vertex,
+          cellSide,
+          radius / metresEast(planar, Math.min(89, farthest)),
+          north,
+        );
       }
       ends[vertex] = hashes.length;
     }

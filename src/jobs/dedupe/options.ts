@@ -95,7 +95,9 @@ export function parseRule(options: DedupeOptions): { rule: Rule; fields: Fields 
   if (on.length > MAX_DIMENSIONS) throw usageError(`--on takes at most ${MAX_DIMENSIONS} columns.`);
   if (onSphere) checkPlaceColumns(on, options.within!);
   if (!onSphere && (options.crs ?? options.withCrs) !== undefined)
-    throw usageError('--crs and --with-crs apply to places. Give --within a unit, as in 25m, or leave them out.');
+    throw usageError(
+      '--crs and --with-crs apply to places. Give --within a unit, as in 25m, or leave them out.',
+    );
   if (onSphere && (options.subspace ?? options.votes) !== undefined)
     throw usageError(
       '--subspace and --votes do not apply to places. Leave them out, or the unit of --within.',

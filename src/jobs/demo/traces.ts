@@ -13,7 +13,10 @@ const [VEHICLES, STREETS, GRID] = [300, 20, '2km'];
 /** Streets that run east and avenues that run north, about 400 m apart. Every fourth is one-way. */
 function streetMap(): string {
   const numbers = [...Array(STREETS).keys()];
-  const corner = (east: number, north: number): number[] => [(114_000 + 4 * east) / 1000, (22_520 + 4 * north) / 1000];
+  const corner = (east: number, north: number): number[] => [
+    (114_000 + 4 * east) / 1000,
+    (22_520 + 4 * north) / 1000,
+  ];
   const features = ['Street', 'Avenue'].flatMap((kind, isAvenue) =>
     numbers.map((own) => ({
       type: 'Feature',
@@ -28,7 +31,9 @@ function streetMap(): string {
 }
 
 export const tracesSteps: DemoJob = async (path, control, report) => {
-  const [roads, fixes, drives, stops] = ['roads.geojson', 'fixes.csv', 'drives.geojson', 'stops.csv'].map(path);
+  const [roads, fixes, drives, stops] = ['roads.geojson', 'fixes.csv', 'drives.geojson', 'stops.csv'].map(
+    path,
+  );
   const [flows, routes, speeds] = ['vehicle-flows.geojson', 'routes.csv', 'speeds.csv'].map(path);
   await writeTogether({ [roads]: streetMap() }, control.signal);
   const [made, cut, stayed, counted, matched] = [

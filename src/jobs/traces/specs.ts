@@ -43,9 +43,14 @@ export const TRACKS = {
 /** How tracks become trips, in every command that cuts them. */
 export const TRIPS = group('Trips', {
   ...TRACKS,
-  splitOn: option(type.textOrNumber('column'), "also cut where this column changes, such as a taxi's occupancy"),
+  splitOn: option(
+    type.textOrNumber('column'),
+    "also cut where this column changes, such as a taxi's occupancy",
+  ),
   occupied: option(type.SWITCH, "cut where a taxi's status changes, and keep the trips with a passenger"),
-  flicker: option(type.count(0, 100), 'a change that is taken back within so many fixes starts no trip', { default: 2 }),
+  flicker: option(type.count(0, 100), 'a change that is taken back within so many fixes starts no trip', {
+    default: 2,
+  }),
   minPoints: option(type.count(), 'drop trips of fewer fixes', { default: 2 }),
 });
 
@@ -76,7 +81,12 @@ export const PER_TRIP = {
   duration_s: 'decimal',
 } as const;
 
-export const TRIP_ENDS = { start_lon: 'decimal', start_lat: 'decimal', end_lon: 'decimal', end_lat: 'decimal' } as const;
+export const TRIP_ENDS = {
+  start_lon: 'decimal',
+  start_lat: 'decimal',
+  end_lon: 'decimal',
+  end_lat: 'decimal',
+} as const;
 
 export const TRACES_CONVERT = spec({
   ...OF_FIXES,
@@ -135,7 +145,10 @@ export const TRACES_STOPS = spec({
         default: '100m',
       }),
       minDuration: option(type.positive(type.DURATION), 'the shortest stop', { default: '5m' }),
-      throughSilence: option(type.SWITCH, 'a stop goes on through a silence that ends where it began; adds silent_s'),
+      throughSilence: option(
+        type.SWITCH,
+        'a stop goes on through a silence that ends where it began; adds silent_s',
+      ),
     }),
   },
   columns: { ...SPAN, lon: 'decimal', lat: 'decimal', points: 'integer', duration_s: 'decimal' },
@@ -163,14 +176,33 @@ export const TRACES_FLOWS = spec({
       minCount: MIN_COUNT,
     }),
   },
-  reasons: { ...OF_FIXES.reasons, outside_zones: ['The trip begins or ends in no zone', '行程的起点或终点不在任何分区内'] },
-  columns: { origin: 'text', destination: 'text', trips: 'integer', median_minutes: 'decimal', median_m: 'decimal' },
+  reasons: {
+    ...OF_FIXES.reasons,
+    outside_zones: ['The trip begins or ends in no zone', '行程的起点或终点不在任何分区内'],
+  },
+  columns: {
+    origin: 'text',
+    destination: 'text',
+    trips: 'integer',
+    median_minutes: 'decimal',
+    median_m: 'decimal',
+  },
   otherColumns: ', and a desire line in geographic files',
   memory: 'about 35 bytes a fix, spilled to disk past --memory',
-  examples: ['taxis.csv --occupied --grid 500m -o flows.geojson', 'fixes.csv --zones districts.shp --by hour --min-count 10'],
+  examples: [
+    'taxis.csv --occupied --grid 500m -o flows.geojson',
+    'fixes.csv --zones districts.shp --by hour --min-count 10',
+  ],
 });
 
-export const SPEED_COLUMNS = { road: 'text', direction: 'text', time: 'time', vehicles: 'integer', median_kmh: 'decimal', p15_kmh: 'decimal' } as const;
+export const SPEED_COLUMNS = {
+  road: 'text',
+  direction: 'text',
+  time: 'time',
+  vehicles: 'integer',
+  median_kmh: 'decimal',
+  p15_kmh: 'decimal',
+} as const;
 
 export const TRACES_MATCH = spec({
   ...OF_FIXES,
@@ -187,17 +219,29 @@ export const TRACES_MATCH = spec({
       }),
       ...ROADS,
       radius: option(
-        type.refusing(type.LENGTH, (radius, given) => !(radius >= 5 && radius <= 500) && `${given}: give from 5m to 500m.`),
+        type.refusing(
+          type.LENGTH,
+          (radius, given) => !(radius >= 5 && radius <= 500) && `${given}: give from 5m to 500m.`,
+        ),
         'how far a fix may lie from its road',
         { placeholder: 'distance', default: '50m' },
       ),
       speeds: option(type.OUTPUT_FILE, `write each road's speeds: ${Object.keys(SPEED_COLUMNS).join()}`),
-      every: option(INTERVAL, 'the length of an interval of --speeds, counted from midnight', { default: '1h' }),
+      every: option(INTERVAL, 'the length of an interval of --speeds, counted from midnight', {
+        default: '1h',
+      }),
     }),
   },
   roles: `${OF_FIXES.roles};\noptionally roads.road and roads.oneway`,
   reasons: { ...OF_FIXES.reasons, unmatched: ['On no road', '未能匹配到道路'] },
-  columns: { trip: 'integer', vehicle: 'text', road: 'text', entered: 'time', left: 'time', length_m: 'decimal' },
+  columns: {
+    trip: 'integer',
+    vehicle: 'text',
+    road: 'text',
+    entered: 'time',
+    left: 'time',
+    length_m: 'decimal',
+  },
   otherColumns: ', and a line in geographic files',
   memory: 'about 40 bytes a fix, spilled to disk past --memory, and 200 bytes a vertex of the roads',
   examples: ['taxis.csv --roads chengdu.osm.pbf --crs gcj02 --speeds speeds.csv -o routes.csv'],
@@ -218,7 +262,10 @@ export const GENERATE_TRACES = spec({
         type.choice<string>('name', ['cologne']),
         'cologne: time, id, x, y and speed, with spaces and no header',
       ),
-      roads: option(type.TABLE, 'drive on these roads, with fixes some metres off: OpenStreetMap, or a layer of lines'),
+      roads: option(
+        type.TABLE,
+        'drive on these roads, with fixes some metres off: OpenStreetMap, or a layer of lines',
+      ),
       ...ROADS,
       truth: option(type.OUTPUT_FILE, 'write the trips: trip,vehicle,start,end,points,parked_s'),
     }),

@@ -79,7 +79,8 @@ export const writeStops = kernel<TrackParams & StopParams, TracksResult & { surv
       };
       tracks.forEach((vehicle, start, end) => {
         survey?.addTrack(tracks, vehicle, start, end);
-        if (!throughSilence && silenceIn(tracks, start, end, gap) > 0) findStops(tracks, start, end, unbroken, countSilence);
+        if (!throughSilence && silenceIn(tracks, start, end, gap) > 0)
+          findStops(tracks, start, end, unbroken, countSilence);
         findStops(tracks, start, end, throughSilence ? unbroken : params, (from, to) => {
           survey?.addStop(tracks, vehicle, from, to);
           const fixes = tracks.order.subarray(from, to);
@@ -129,7 +130,10 @@ export async function tracesStops(input: Input, given: TracesStopsOptions = {}):
       const silence = throughSilence ? [{ name: 'silent_s', type: 'decimal' } as const] : [];
       const format = run.format([...columnsFor(opened, TRACES_STOPS), ...silence], scanned.zone);
       const params = { format, shown: opened.shown, radius, minDuration, throughSilence };
-      const stage = await groupTracks(run, scanned, 'stops', writeStops, { ...params, sampled: sampledBy(run, scanned) });
+      const stage = await groupTracks(run, scanned, 'stops', writeStops, {
+        ...params,
+        sampled: sampledBy(run, scanned),
+      });
       explainStops(run, options);
       reportTraces(run, 'stops', input, scanned, stage.results);
       return { format, rows: run.sorted([stage]) };

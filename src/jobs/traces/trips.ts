@@ -91,7 +91,11 @@ export async function tracesTrips(input: Input, given: TracesTripsOptions = {}):
   return runJob(
     options,
     async (run) => {
-      const opened = await openFixes(run, input, options, { named: kept, needsSpeeds: !perTrip, split: options });
+      const opened = await openFixes(run, input, options, {
+        named: kept,
+        needsSpeeds: !perTrip,
+        split: options,
+      });
       const { shown, sources } = opened;
       const own = columnsFor(opened, perTrip ? { columns: PER_TRIP } : TRACES_TRIPS);
       const ends = perTrip ? columnsFor(opened, { columns: TRIP_ENDS }) : [];

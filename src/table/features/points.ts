@@ -32,7 +32,8 @@ function placingOf({ name, crs: own }: VectorSource, options: PointOptions, note
   const given = placedCrs(options.crsFlag ?? '--crs', options.crs);
   const crs = given ?? own;
   const { datum, metres } = systemOf(crs) ?? {};
-  if (metres !== undefined && ((options.planar && !given) || !datum)) return { names: ['x_m', 'y_m'], scale: metres };
+  if (metres !== undefined && ((options.planar && !given) || !datum))
+    return { names: ['x_m', 'y_m'], scale: metres };
   if (!crs || !datum) {
     notes.push(`${name} names no known coordinate system, so its positions are the columns x and y.`);
     return { names: ['x', 'y'] };

@@ -1,11 +1,14 @@
 import { inputError } from '../../errors.js';
 import type { OpenContext, ReadOptions } from '../../formats/context.js';
+import type { VectorSource } from '../../formats/features/source.js';
 import { crsNamed, isInDegrees, WGS84 } from '../../geo/crs.js';
 import { type DatumShiftOptions, datumShiftOf } from '../../geo/datum-shift.js';
 import { withOwnEncoding } from '../own-encoding.js';
 import type { Input } from '../spec.js';
 import { openVectors } from './open.js';
 import { type FeatureInput, planFeatures } from './plan.js';
+
+export type SideLayer = FeatureInput & Required<Pick<VectorSource, 'isNetwork'>>;
 
 export type SideLayerOptions = ReadOptions & DatumShiftOptions;
 
@@ -20,7 +23,7 @@ export async function openSideLayer(
   own: { layer?: string; encoding?: string; crs?: string | number },
   options: SideLayerOptions,
   planar = false,
-): Promise<FeatureInput & { isNetwork: boolean }> {
+): Promise<SideLayer> {
   const flag = `--${prefix}-crs`;
   const opening = {
     layer: own.layer,

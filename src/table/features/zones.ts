@@ -56,7 +56,12 @@ function nameField(file: string, fields: readonly Field[], given?: string): numb
 }
 
 /** The polygons of `--zones`, in the order of the file. One that cannot be used stops the run, since it would alter the answer. */
-export async function readZones(context: OpenContext, input: Input, options: ZoneOptions, planar = false): Promise<Zone[]> {
+export async function readZones(
+  context: OpenContext,
+  input: Input,
+  options: ZoneOptions,
+  planar = false,
+): Promise<Zone[]> {
   const own = { layer: options.zonesLayer, encoding: options.zonesEncoding, crs: options.zonesCrs };
   const { fields, sources } = await openSideLayer(context, 'zones', input, own, options, planar);
   const [field, zones] = [nameField(sources[0].name, fields, options.zonesId), [] as Zone[]];

@@ -83,7 +83,8 @@ interface Writing {
 }
 
 /** From the origin to the destination, or empty if they are one or either has no position. */
-const desireLine = (from?: number[], to?: number[]): number[] => (from && to && from !== to ? [...from, ...to] : []);
+const desireLine = (from?: number[], to?: number[]): number[] =>
+  from && to && from !== to ? [...from, ...to] : [];
 
 export const writeFlows = kernel<
   Writing,
@@ -110,7 +111,8 @@ export const writeFlows = kernel<
         .text(names, route >>> 16)
         .text(names, route & 0xffff)
         .integer(count);
-      for (const percent of [50, ...percentiles]) row.decimal(quantileOf(measured[0], cell, percent / 100) / MINUTE, 2);
+      for (const percent of [50, ...percentiles])
+        row.decimal(quantileOf(measured[0], cell, percent / 100) / MINUTE, 2);
       if (format.geographic) row.line(desireLine(positions[route >>> 16], positions[route & 0xffff]));
       row.end();
       writer.add();

@@ -52,7 +52,10 @@ function stationsOf(stops: ReadonlyMap<string, Row>, used: ReadonlySet<string>):
       stop_lon: lon,
       stop_lat: lat,
     } = stops.get(own.parent_station) ?? own;
-    const [position, alike] = [positionIn({ values: { lon, lat }, columns: {} }), byName.get(name) ?? byName.set(name, []).get(name)!];
+    const [position, alike] = [
+      positionIn({ values: { lon, lat }, columns: {} }),
+      byName.get(name) ?? byName.set(name, []).get(name)!,
+    ];
     const near = alike.find(
       (other) =>
         !position ||

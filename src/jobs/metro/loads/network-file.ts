@@ -98,6 +98,12 @@ export async function readNetwork(
   );
   if (stopTimes)
     return readGtfs(context, stopTimes.slice(0, -'stop_times.txt'.length), options.networkEncoding);
-  const rows = await readSideFile(context, input, NETWORK, { ...options, sideCrs: options.networkCrs }, options.networkEncoding);
+  const rows = await readSideFile(
+    context,
+    input,
+    NETWORK,
+    { ...options, sideCrs: options.networkCrs },
+    options.networkEncoding,
+  );
   return rows.some(({ columns }) => 'stops' in columns) ? rows.map(amapRun) : tableRuns(rows);
 }

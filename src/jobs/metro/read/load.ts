@@ -89,7 +89,13 @@ export async function loadTaps(
   const listed =
     options.stations === undefined
       ? []
-      : await readSideFile(run, options.stations, STATIONS, { ...options, sideCrs: options.stationsCrs }, options.stationsEncoding);
+      : await readSideFile(
+          run,
+          options.stations,
+          STATIONS,
+          { ...options, sideCrs: options.stationsCrs },
+          options.stationsEncoding,
+        );
   const known = knownStations(listed);
   const { sources: whole, timezone } = inNotedZone(
     await openTable(run, input, table, options),

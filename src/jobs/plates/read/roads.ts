@@ -87,7 +87,12 @@ export async function readRoads(context: OpenContext, options: RoadOptions): Pro
           context,
           options.cameras,
           CAMERAS,
-          { ...options, layer: options.camerasLayer ?? options.layer, layerFlag: '--cameras-layer', sideCrs: options.camerasCrs },
+          {
+            ...options,
+            layer: options.camerasLayer ?? options.layer,
+            layerFlag: '--cameras-layer',
+            sideCrs: options.camerasCrs,
+          },
           options.camerasEncoding,
         );
   if (cameraRows?.length === 0)

@@ -101,13 +101,19 @@ export async function platesScan(input: Input, given: PlatesScanOptions = {}): P
       requirePlaces(sources, opened);
       const carried = carriedBy(opened);
       const partitions = partitionCount(sum(sources.map((source) => source.estimatedSize)), run.limits);
-      const shown = outputSystemOf(options, opened.roads.planar, opened.hasPositions ? '--crs' : '--cameras-crs');
+      const shown = outputSystemOf(
+        options,
+        opened.roads.planar,
+        opened.hasPositions ? '--crs' : '--cameras-crs',
+      );
       const onlyTrail = trail !== undefined && !cases && !run.report;
       const scanned = await scanReads(run, opened, partitionReads, { partitions, carried, trail, onlyTrail });
       const { scan, zone, ...numbering } = scanned;
       const { names } = numbering;
       const trailAnswer =
-        trail === undefined ? undefined : trailOf(run, new Network(roads, rule), scanned, trail, timeType, shown);
+        trail === undefined
+          ? undefined
+          : trailOf(run, new Network(roads, rule), scanned, trail, timeType, shown);
 
       const records = scan.output(RECORDS);
       const found = await engine.group(

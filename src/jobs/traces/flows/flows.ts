@@ -35,15 +35,24 @@ export interface VehicleFlow {
   median_m: number;
 }
 
-async function readPlaces(run: Run, { params: { planar }, shown }: OpenedFixes, options: TracesFlowsOptions): Promise<PlaceRules> {
+async function readPlaces(
+  run: Run,
+  { params: { planar }, shown }: OpenedFixes,
+  options: TracesFlowsOptions,
+): Promise<PlaceRules> {
   if (!options.zones) return { planar, shown, side: valuesOf(TRACES_FLOWS.options, options).grid! };
   const { readZones } = await import('../../../table/features/zones.js');
   const zones = await readZones(run, options.zones, options, planar);
-  if (zones.length === 0) throw inputError('--zones: the layer has no polygon. Check the export that made it.');
+  if (zones.length === 0)
+    throw inputError('--zones: the layer has no polygon. Check the export that made it.');
   return { planar, shown, zones: zones.map(({ name, shape }) => ({ name, parts: shape.parts })) };
 }
 
-function explainFlows({ ledger: { counts }, notes }: Run, { sources }: OpenedFixes, options: TracesFlowsOptions): void {
+function explainFlows(
+  { ledger: { counts }, notes }: Run,
+  { sources }: OpenedFixes,
+  options: TracesFlowsOptions,
+): void {
   if (counts.trips === 0) return;
   if (counts.outside_trips === counts.trips)
     notes.push('The table is empty: no trip has both its ends in a zone. Check --crs and --zones-crs.');
@@ -52,11 +61,16 @@ function explainFlows({ ledger: { counts }, notes }: Run, { sources }: OpenedFix
   const [{ plan }] = sources;
   const status = statusCell(plan);
   if (status !== undefined && !options.occupied)
-    notes.push(`These are all the vehicles' trips. If "${plan.header[status]}" shows a passenger, --occupied counts only the rides.`);
+    notes.push(
+      `These are all the vehicles' trips. If "${plan.header[status]}" shows a passenger, --occupied counts only the rides.`,
+    );
 }
 
 /** The origin-destination matrix of vehicles' trips, ordered by period, origin and destination. */
-export async function tracesFlows(input: Input, given: TracesFlowsOptions = {}): Promise<Result<VehicleFlow>> {
+export async function tracesFlows(
+  input: Input,
+  given: TracesFlowsOptions = {},
+): Promise<Result<VehicleFlow>> {
   const options = settle(TRACES_FLOWS, given);
   const { by = [], minCount } = valuesOf(TRACES_FLOWS.options, options);
   if ((options.zones === undefined) === (options.grid === undefined))
@@ -73,7 +87,8 @@ export async function tracesFlows(input: Input, given: TracesFlowsOptions = {}):
         places,
         by,
         rules: tripRulesOf(opened, options),
-        localZone: by.length > 0 ? settleLocalZone(scanned.times, opened.params.period, opened.timezone) : undefined,
+        localZone:
+          by.length > 0 ? settleLocalZone(scanned.times, opened.params.period, opened.timezone) : undefined,
         partitions: cellPartitions(run.limits, scanned.records),
       });
       accountForTrips(run, options);
@@ -84,7 +99,9 @@ export async function tracesFlows(input: Input, given: TracesFlowsOptions = {}):
         ...(geographic ? [lineColumn(opened.shown)] : []),
       ]);
       const params = { places, by, format, minCount, listed: run.report ? LISTED_FLOWS : 0 };
-      const written = await run.engine.group('flows', writeFlows, params, { inputs: { [SENT]: sent.output(SENT) } });
+      const written = await run.engine.group('flows', writeFlows, params, {
+        inputs: { [SENT]: sent.output(SENT) },
+      });
       Object.assign(run.ledger.counts, { cells: 0, suppressed_cells: 0, suppressed_trips: 0 });
       for (const { counts } of written.results) addTally(run.ledger.counts, counts);
       explainFlows(run, opened, options);

@@ -16,8 +16,7 @@ export interface Places {
 
 /** As plain data. */
 export type PlaceRules = { planar: boolean; shown: OutputSystem } & (
-  | { side: number }
-  | { zones: readonly { name: string; parts: Polygon[] }[] }
+  { side: number } | { zones: readonly { name: string; parts: Polygon[] }[] }
 );
 
 const COLUMNS = 2 ** 26;
@@ -29,12 +28,15 @@ const COLUMNS = 2 ** 26;
 function gridOf(side: number, planar: boolean, shown: OutputSystem): Places {
   const height = side / metresNorth(planar);
   const widthIn = (row: number): number =>
-    planar ? side : height / Math.cos((Math.min(89, Math.floor(Math.abs(row + 0.5) * height)) + 0.5) * RADIANS);
+    planar
+      ? side
+      : height / Math.cos((Math.min(89, Math.floor(Math.abs(row + 0.5) * height)) + 0.5) * RADIANS);
   const centreOf = (place: number): number[] => {
     const row = Math.round(place / COLUMNS);
     return [(place - row * COLUMNS + 0.5) * widthIn(row), (row + 0.5) * height];
   };
-  const degrees = (value: number, sides: string): string => Math.abs(value).toFixed(5) + sides[Number(value < 0)];
+  const degrees = (value: number, sides: string): string =>
+    Math.abs(value).toFixed(5) + sides[Number(value < 0)];
   return {
     at(x, y) {
       const row = Math.floor(y / height);

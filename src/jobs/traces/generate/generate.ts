@@ -100,7 +100,8 @@ async function fetchRoads(run: Run, input: Input, options: RoadOptions): Promise
 export async function generateTraces(given: GenerateTracesOptions = {}): Promise<Result<Fix>> {
   const options = settle(GENERATE_TRACES, given);
   const { vehicles, seed } = options;
-  if (options.roads && options.layout) throw usageError('--layout cologne has metres, and roads have degrees. Give one of the two.');
+  if (options.roads && options.layout)
+    throw usageError('--layout cologne has metres, and roads have degrees. Give one of the two.');
   const layout = options.roads ? 'roads' : options.layout === undefined ? 'degrees' : 'cologne';
   const timeType = layout === 'cologne' ? 'seconds' : 'time';
   const [vehicle, time] = [column('vehicle', 'text'), column('time', timeType)];

@@ -25,19 +25,29 @@ const moved = (path: Path, from: Offset, to: Offset): Path => {
 };
 
 /** For each path, the median metres from its positions to a road, or Infinity. */
-export const measureFits = kernel<{ paths: Path[] }, number[]>(import.meta.url, 'measureFits', ({ paths }) => (task) => {
-  const [block] = task.blocks(ROADS);
-  const nearby = new Nearby(unpack<Roads>(block));
-  return paths.map((path) => {
-    const distances = Float64Array.from({ length: path.length / 2 }, (_, at) =>
-      nearby.distanceFrom(path[2 * at], path[2 * at + 1]),
-    );
-    return median(distances, 0, distances.length);
-  });
-});
+export const measureFits = kernel<{ paths: Path[] }, number[]>(
+  import.meta.url,
+  'measureFits',
+  ({ paths }) =>
+    (task) => {
+      const [block] = task.blocks(ROADS);
+      const nearby = new Nearby(unpack<Roads>(block));
+      return paths.map((path) => {
+        const distances = Float64Array.from({ length: path.length / 2 }, (_, at) =>
+          nearby.distanceFrom(path[2 * at], path[2 * at + 1]),
+        );
+        return median(distances, 0, distances.length);
+      });
+    },
+);
 
 /** Stops if the fixes would lie far nearer to the roads, were either in another of China's systems. */
-export async function requireFit(run: Run, sample: Path, roads: Dataset, systems: { fixes: Offset; roads: Offset }): Promise<void> {
+export async function requireFit(
+  run: Run,
+  sample: Path,
+  roads: Dataset,
+  systems: { fixes: Offset; roads: Offset },
+): Promise<void> {
   if (sample.length < 2 * LEAST_PLACES) return;
   const others = (own: Offset): Offset[] => OFFSETS.filter((offset) => offset !== own);
   const readings = [

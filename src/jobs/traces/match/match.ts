@@ -34,7 +34,13 @@ export interface RoadDriven {
   length_m: number;
 }
 
-async function writeSpeedTable(run: Run, sink: Sink, { opened, zone }: ScannedTracks, passes: Dataset, roads: Dataset): Promise<void> {
+async function writeSpeedTable(
+  run: Run,
+  sink: Sink,
+  { opened, zone }: ScannedTracks,
+  passes: Dataset,
+  roads: Dataset,
+): Promise<void> {
   const format = sink.format(columnsOf({ columns: SPEED_COLUMNS }, opened.timeType), zone);
   const options = { inputs: { [PASSES]: passes }, broadcast: { [ROADS]: roads } };
   const written = await run.engine.group('speeds', writeSpeeds, { format }, options);
@@ -75,7 +81,11 @@ export async function tracesMatch(input: Input, given: TracesMatchOptions): Prom
       const format = run.format([...columnsFor(opened, TRACES_MATCH), ...lines], scanned.zone);
       const params = {
         ...{ format, shown, rules: tripRulesOf(opened, options), surveys: run.report !== undefined },
-        speeds: speeds && { every, zone: scanned.zone, partitions: cellPartitions(run.limits, scanned.records) },
+        speeds: speeds && {
+          every,
+          zone: scanned.zone,
+          partitions: cellPartitions(run.limits, scanned.records),
+        },
       };
       const stage = await groupTracks(run, scanned, 'trips', matchTrips, params, { [ROADS]: network });
       accountForTrips(run, options);

@@ -20,9 +20,13 @@ const LEAST_METRES = 0.005;
 
 /** Visits a route's roads in order. A vehicle that waits at a junction is still on the road before it. */
 export function forEachPass({ roadOf, lineOf }: Roads, route: Route, pass: Pass, visit: () => void): void {
-  const [arcs, froms, tos, times, metres] = [route.arcs, route.froms, route.tos, route.times, route.metres].map(
-    ({ values }) => values,
-  );
+  const [arcs, froms, tos, times, metres] = [
+    route.arcs,
+    route.froms,
+    route.tos,
+    route.times,
+    route.metres,
+  ].map(({ values }) => values);
   const [legs, lastMark] = [route.arcs.length, route.times.length - 1];
   let [driven, mark] = [0, 0];
   pass.left = times[0];
@@ -30,13 +34,18 @@ export function forEachPass({ roadOf, lineOf }: Roads, route: Route, pass: Pass,
     const arc = arcs[(pass.first = leg)];
     pass.road = roadOf[lineOf[arc >> 1]];
     pass.isBackward = (arc & 1) === 1;
-    for (pass.metres = 0; leg < legs && (arcs[leg] & 1) === (arc & 1) && roadOf[lineOf[arcs[leg] >> 1]] === pass.road; leg++)
+    for (
+      pass.metres = 0;
+      leg < legs && (arcs[leg] & 1) === (arc & 1) && roadOf[lineOf[arcs[leg] >> 1]] === pass.road;
+      leg++
+    )
       pass.metres += tos[leg] - froms[leg];
     pass.end = leg;
     driven += pass.metres;
     if (pass.metres < LEAST_METRES) continue;
     while (mark < lastMark && metres[mark + 1] <= driven + LEAST_METRES) mark++;
-    const share = mark < lastMark ? Math.max(0, driven - metres[mark]) / (metres[mark + 1] - metres[mark]) : 0;
+    const share =
+      mark < lastMark ? Math.max(0, driven - metres[mark]) / (metres[mark + 1] - metres[mark]) : 0;
     pass.entered = pass.left;
     // To the millisecond.
     pass.left = times[mark] + (share && 1000 * Math.floor((share * (times[mark + 1] - times[mark])) / 1000));
@@ -47,6 +56,7 @@ export function forEachPass({ roadOf, lineOf }: Roads, route: Route, pass: Pass,
 export function pathOf(roads: Roads, { arcs, froms, tos }: Route, first: number, end: number): Path {
   const path: Path = [];
   for (let leg = first; leg < end; leg++)
-    if (tos.values[leg] > froms.values[leg]) extendAlong(path, roads, arcs.values[leg], froms.values[leg], tos.values[leg]);
+    if (tos.values[leg] > froms.values[leg])
+      extendAlong(path, roads, arcs.values[leg], froms.values[leg], tos.values[leg]);
   return path;
 }

@@ -90,13 +90,15 @@ export class Matcher {
     const [{ seen, columns }, planar] = [this, this.network.planar === 1];
     const [seenTimes, seenXs, seenYs] = columns;
     for (const list of [seen, ...columns]) list.length = 0;
+    // The fixes in between show the vehicle near the last one taken, so their time is none for a detour.
+    let unseen = 0;
     for (let at = start, x = Infinity, y = 0, east = 1, north = metresNorth(planar); at < end; at++) {
       const fix = order[at];
       const dx = (xs[fix] - x) * east;
       const dy = (ys[fix] - y) * north;
       if (dx * dx + dy * dy < SPACING * SPACING && at < end - 1) continue;
       seen.push(at);
-      seenTimes.push(times[fix]);
+      seenTimes.push((unseen += at === start ? 0 : times[fix] - times[order[at - 1]]));
       seenXs.push((x = xs[fix]));
       seenYs.push((y = ys[fix]));
       east = metresEast(planar, y);

@@ -54,21 +54,34 @@ export class SpeedSender {
   }
 }
 
-export const writeSpeeds = kernel<{ format: RowFormat }, number>(import.meta.url, 'writeSpeeds', ({ format }, broadcast) => {
-  const { names } = roadsIn(broadcast);
-  return (task) => {
-    const { keys, counts, measured } = gatherCells(task, PASSES, PASS, [PASS.speed, PASS.vehicle]);
-    const [writer, [speeds, vehicles]] = [new SortedWriter(task, format), measured];
-    const { key, row } = writer;
-    for (let cell = 0; cell < counts.length; cell++) {
-      const [way, time] = [PASS.way.get(keys.view, keys.starts[cell]), PASS.time.get(keys.view, keys.starts[cell])];
-      key.integer(way).number(time);
-      row.text(names, way >> 1).string(way & 1 ? 'backward' : 'forward').time(time);
-      row.integer(vehicles.ends[cell] - vehicles.starts[cell]);
-      row.decimal(quantileOf(speeds, cell, 0.5), 1).decimal(quantileOf(speeds, cell, 0.15), 1).end();
-      writer.add();
-    }
-    writer.close();
-    return counts.length;
-  };
-});
+export const writeSpeeds = kernel<{ format: RowFormat }, number>(
+  import.meta.url,
+  'writeSpeeds',
+  ({ format }, broadcast) => {
+    const { names } = roadsIn(broadcast);
+    return (task) => {
+      const { keys, counts, measured } = gatherCells(task, PASSES, PASS, [PASS.speed, PASS.vehicle]);
+      const [writer, [speeds, vehicles]] = [new SortedWriter(task, format), measured];
+      const { key, row } = writer;
+      for (let cell = 0; cell < counts.length; cell++) {
+        const [way, time] = [
+          PASS.way.get(keys.view, keys.starts[cell]),
+          PASS.time.get(keys.view, keys.starts[cell]),
+        ];
+        key.integer(way).number(time);
+        row
+          .text(names, way >> 1)
+          .string(way & 1 ? 'backward' : 'forward')
+          .time(time);
+        row.integer(vehicles.ends[cell] - vehicles.starts[cell]);
+        row
+          .decimal(quantileOf(speeds, cell, 0.5), 1)
+          .decimal(quantileOf(speeds, cell, 0.15), 1)
+          .end();
+        writer.add();
+      }
+      writer.close();
+      return counts.length;
+    };
+  },
+);

@@ -5,11 +5,12 @@ import type { RoadNetwork } from '../../../geo/roads/network.js';
 import {
   BEAM,
   emissionCost,
+  independenceOf,
   mayLeaveOut,
   MOST_LEFT_OUT,
   mostStepCost,
   ROLLING_BACK,
-  STRAY,
+  strayCost,
   U_TURN,
 } from './model.js';
 import { Router } from './router.js';
@@ -17,6 +18,7 @@ import { Router } from './router.js';
 /** The fixes of a trip that the model sees. */
 export interface Observations {
   readonly count: number;
+  /** A clock that runs only while the vehicle may have been anywhere. */
   readonly times: Float64Array;
   readonly xs: Float64Array;
   readonly ys: Float64Array;
@@ -26,6 +28,9 @@ export interface Observations {
 const NONE = -1;
 /** In place of a state before, until the router is asked for it. */
 const ROUTED = -2;
+
+const meanStep = (times: Float64Array, from: number, to: number): number =>
+  (times[to] - times[from]) / (to - from);
 
 /** The states that were kept, for all the fixes of a stretch. */
 export class States {
@@ -43,7 +48,8 @@ export class States {
   readonly ways = new IntList();
 
   clear(): void {
-    for (const list of [this.fixes, this.arcs, this.offsets, this.costs, this.before, this.ways]) list.length = 0;
+    for (const list of [this.fixes, this.arcs, this.offsets, this.costs, this.before, this.ways])
+      list.length = 0;
     this.wayStarts.length = 1;
   }
 }
@@ -87,7 +93,8 @@ export class Viterbi {
     for (let state = states.fixes.length - 1; state >= 0; state--) {
       const leftOut = reached - states.fixes.values[state];
       if (leftOut > MOST_LEFT_OUT) break;
-      const cost = states.costs.values[state] + STRAY * leftOut;
+      const cost =
+        states.costs.values[state] + strayCost(leftOut, meanStep(fixes.times, reached - leftOut, reached));
       if (cost <= least) [last, least] = [state, cost];
     }
     return [last, states.fixes.values[last] + 1];
@@ -98,20 +105,21 @@ export class Viterbi {
     const { states, router, network } = this;
     const points = this.nearby.find(xs[fix], ys[fix]);
     if (points === 0) return;
-    const slack = this.listCandidates(points);
+    const ticks = place === 0 ? 0 : times[fix] - times[fix - 1];
+    const slack = this.listCandidates(points, place === 0 ? 1 : independenceOf(ticks));
     const [count, planar] = [states.fixes.length, network.planar === 1];
     const [east, north] = [metresEast(planar, ys[fix]), metresNorth(planar)];
     const [fixOf, costs] = [states.fixes.values, states.costs.values];
 
     // A stretch may also begin here, after strays.
-    let floor = place <= MOST_LEFT_OUT ? STRAY * place : Infinity;
+    let floor = place <= MOST_LEFT_OUT ? strayCost(place, meanStep(times, fix - place, fix)) : Infinity;
     const fresh = floor;
     for (let state = oldest; state < count; state++) {
       const leftOut = fix - 1 - fixOf[state];
       if (mayLeaveOut(leftOut, times[fix] - times[fixOf[state]]))
-        floor = Math.min(floor, costs[state] + STRAY * leftOut);
+        floor = Math.min(floor, costs[state] + strayCost(leftOut, meanStep(times, fixOf[state], fix)));
     }
-    this.limit = floor + (place === 0 ? 0 : mostStepCost(times[fix] - times[fix - 1])) + emissionCost(network.radius);
+    this.limit = floor + mostStepCost(ticks) + emissionCost(network.radius);
     if (fresh < Infinity)
       for (let candidate = 0; candidate < 2 * points; candidate++) this.offer(candidate, fresh, NONE);
 
@@ -122,7 +130,7 @@ export class Viterbi {
         from = fixOf[state];
         if (!mayLeaveOut(fix - 1 - from, times[fix] - times[from])) break;
         const [dx, dy] = [(xs[fix] - xs[from]) * east, (ys[fix] - ys[from]) * north];
-        added = STRAY * (fix - 1 - from) - Math.sqrt(dx * dx + dy * dy);
+        added = strayCost(fix - 1 - from, meanStep(times, from, fix)) - Math.sqrt(dx * dx + dy * dy);
       }
       const cost = costs[state] + added;
       if (cost <= this.limit) this.stepFrom(state, cost, slack);
@@ -137,7 +145,7 @@ export class Viterbi {
   }
 
   /** Returns by how much the cost from anywhere to a candidate can be less than the straight line to the fix. */
-  private listCandidates(points: number): number {
+  private listCandidates(points: number, weight: number): number {
     if (points > this.emissions.length) {
       [this.totals, this.origins] = [new Float64Array(4 * points), new Int32Array(4 * points)];
       [this.emissions, this.nextOnLink] = [new Float64Array(2 * points), new Int32Array(2 * points)];
@@ -147,7 +155,7 @@ export class Viterbi {
     let slack = -Infinity;
     for (let point = 0; point < points; point++) {
       totals[2 * point] = totals[2 * point + 1] = Infinity;
-      emissions[point] = emissionCost(distances[point]);
+      emissions[point] = weight * emissionCost(distances[point]);
       slack = Math.max(slack, distances[point] - emissions[point]);
       nextOnLink[point] = firstOnLink[links[point]];
       firstOnLink[links[point]] = point + 1;

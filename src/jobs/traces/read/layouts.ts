@@ -50,7 +50,8 @@ export const LAYOUTS: Readonly<Record<string, TraceLayout>> = {
   },
   shenzhen: {
     shape: 'degrees',
-    firstRow: /^(VehicleNum,S?time,Lng,Lat,OpenStatus,Speed|\d+,\d\d?:\d\d:\d\d,11[34]\.\d+,22\.\d+,[01],\d+)$/i,
+    firstRow:
+      /^(VehicleNum,S?time,Lng,Lat,OpenStatus,Speed|\d+,\d\d?:\d\d:\d\d,11[34]\.\d+,22\.\d+,[01],\d+)$/i,
     columns: ['VehicleNum', 'Stime', 'Lng', 'Lat', 'OpenStatus', 'Speed'],
     map: { vehicle: 1, time: 2, lon: 3, lat: 4, speed: 6 },
     speedUnit: 'km/h',

@@ -1,7 +1,7 @@
 import { inputError } from '../../../errors.js';
 import { fieldNamed } from '../../../formats/features/layer.js';
 import { BACKWARD, FORWARD } from '../../../geo/roads/lines.js';
-import type { FeatureInput } from '../../../table/features/plan.js';
+import type { SideLayer } from '../../../table/features/side-layer.js';
 import { mapFor, type RoleMap } from '../../../table/heading/roles.js';
 import type { TableSpec } from '../../../table/spec.js';
 import { withoutZeroFraction } from '../../../table/values/ids.js';
@@ -10,7 +10,18 @@ import { listSome, printable } from '../../../wording.js';
 const ROLES = {
   road: {
     names: [
-      ...['road', 'road_id', 'link_id', 'edge_id', 'segment_id', 'way_id', '道路编号', '路段编号', '道路id', '路段id'],
+      ...[
+        'road',
+        'road_id',
+        'link_id',
+        'edge_id',
+        'segment_id',
+        'way_id',
+        '道路编号',
+        '路段编号',
+        '道路id',
+        '路段id',
+      ],
       ...['id', 'osm_id', 'osmid', 'fid', 'objectid', 'gid', '编号'],
     ],
   },
@@ -23,21 +34,28 @@ export const ROAD_ROLES: TableSpec = { prefix: 'roads', shapes: [{ name: 'roads'
 export interface RoadFields {
   readonly road: number;
   readonly oneway: number;
-  /** OpenStreetMap's kind of way, as its exports name it. */
+  /** OpenStreetMap's kind of way, as its exports name it. An extract has been judged by all its tags. */
   readonly kind: number;
 }
 
-export function roadFieldsOf({ fields, sources }: FeatureInput, map?: RoleMap): RoadFields {
+export function roadFieldsOf({ fields, sources, isNetwork }: SideLayer, map?: RoleMap): RoadFields {
   const firstOf = (names: readonly string[]): number =>
     names.map((name) => fieldNamed(fields, name)).find((at) => at >= 0) ?? -1;
   const [road, oneway] = Object.entries(ROLES).map(([role, { names }]) => {
     const given = mapFor(ROAD_ROLES, map)[role] as string | number | undefined;
-    const field = firstOf(given === undefined ? names : [String(given), fields[Number(given) - 1]?.name ?? '']);
+    const field = firstOf(
+      given === undefined ? names : [String(given), fields[Number(given) - 1]?.name ?? ''],
+    );
     if (given === undefined || field >= 0) return field;
-    const known = listSome(fields.map(({ name }) => name), 40);
-    throw inputError(`${sources[0].name}: there is no attribute "${given}" for roads.${role}. Give one of: ${known}`);
+    const known = listSome(
+      fields.map(({ name }) => name),
+      40,
+    );
+    throw inputError(
+      `${sources[0].name}: there is no attribute "${given}" for roads.${role}. Give one of: ${known}`,
+    );
   });
-  return { road, oneway, kind: firstOf(['highway', 'fclass']) };
+  return { road, oneway, kind: isNetwork ? -1 : firstOf(['highway', 'fclass']) };
 }
 
 const BOTH = FORWARD | BACKWARD;
@@ -50,13 +68,14 @@ const WORDS: [RegExp, number][] = [
 
 /** What each word in the column `oneway` allows. */
 export function waysOfWords(
-  { fields, sources }: FeatureInput,
+  { fields, sources }: SideLayer,
   { oneway }: RoadFields,
   words: ReadonlySet<string>,
 ): Map<string, number> {
   const fold = (word: string): string => withoutZeroFraction(word.trim()).toLowerCase();
   const folded = [...words].map(fold);
-  const waysOf = (word: string): number => {
+  const waysOf = (written: string): number => {
+    const word = fold(written);
     // Geofabrik's Shapefiles have B for both, F for forward and T for backward. Without a B, these may be false and true.
     if (folded.includes('b') && /^[ft]$/.test(word)) return word === 'f' ? FORWARD : BACKWARD;
     // Beside Esri's FT and TF, N is a closed road.
@@ -64,9 +83,9 @@ export function waysOfWords(
     const ways = WORDS.find(([spellings]) => spellings.test(word))?.[1];
     if (ways !== undefined) return ways;
     throw inputError(
-      `${sources[0].name}: cannot tell which way "${printable(word, 40)}" in "${fields[oneway].name}" lets traffic go. ` +
+      `${sources[0].name}: cannot tell which way "${printable(written, 40)}" in "${fields[oneway].name}" lets traffic go. ` +
         'Write yes, no or -1 (against the line), or name another attribute with --map roads.oneway=COLUMN',
     );
   };
-  return new Map([...words].map((word) => [word, waysOf(fold(word))]));
+  return new Map([...words].map((word) => [word, waysOf(word)]));
 }

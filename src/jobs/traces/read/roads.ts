@@ -92,7 +92,12 @@ export const readLines = kernel<RoadFields & { planar: boolean }, LinesRead, Fea
           codes.push(words.get(word) ?? 0);
         }
       });
-      const block = { xy: xy.contents(), sizes: sizes.contents(), names: names.texts(), words: codes.contents() };
+      const block = {
+        xy: xy.contents(),
+        sizes: sizes.contents(),
+        names: names.texts(),
+        words: codes.contents(),
+      };
       if (sizes.length > 0) task.emit(ROADS, 0, pack<LineBlock>({ ...block, piece: task.partition }));
       const box = sizes.length > 0 ? boxOf([[block.xy as unknown as Path]]) : undefined;
       return { ...reader.finish(), words: [...words.keys()], lines: sizes.length, box };
@@ -131,17 +136,30 @@ export interface RoadOptions extends SideLayerOptions {
 /** Stops if most features are no roads. A few are only noted, since the trips on them show as unmatched. */
 function checkLines(run: Run, { sources }: FeatureInput, results: readonly LinesRead[]): void {
   const lost = sum(results.flatMap(({ rejected }) => Object.values(rejected)));
-  const [closed, rows] = [sum(results.map(({ counts }) => counts.closed ?? 0)), sum(results.map((one) => one.rows))];
+  const [closed, rows] = [
+    sum(results.map(({ counts }) => counts.closed ?? 0)),
+    sum(results.map((one) => one.rows)),
+  ];
   const faulty = results.find(({ firstRejected }) => firstRejected);
-  const first = faulty && `${sources[faulty.source].name}, row ${faulty.firstRejected!.row}: ${faulty.firstRejected!.reason}`;
+  const first =
+    faulty &&
+    `${sources[faulty.source].name}, row ${faulty.firstRejected!.row}: ${faulty.firstRejected!.reason}`;
   if (2 * lost > rows) {
-    const remedy = first!.endsWith('bad_position') ? 'Name their system with --roads-crs.' : 'Give a layer of lines.';
+    const remedy = first!.endsWith('bad_position')
+      ? 'Name their system with --roads-crs.'
+      : 'Give a layer of lines.';
     throw inputError(`Most features of --roads cannot be used (${first}). ${remedy}`);
   }
   if (!results.some(({ lines }) => lines > 0))
-    throw inputError(`${sources[0].name}: it has no road that is open to cars. Check the export that made it.`);
-  if (lost > 0) run.notes.push(`Left out ${plural(lost, 'feature')} of --roads that cannot be used, such as ${first}.`);
-  if (closed > 0) run.notes.push(`Left out ${plural(closed, 'line')} of --roads of a kind that is not for cars, such as footway.`);
+    throw inputError(
+      `${sources[0].name}: it has no road that is open to cars. Check the export that made it.`,
+    );
+  if (lost > 0)
+    run.notes.push(`Left out ${plural(lost, 'feature')} of --roads that cannot be used, such as ${first}.`);
+  if (closed > 0)
+    run.notes.push(
+      `Left out ${plural(closed, 'line')} of --roads of a kind that is not for cars, such as footway.`,
+    );
 }
 
 /** The network as one block, in the system that the fixes are moved to, and the offset that the file had. */
@@ -163,7 +181,9 @@ export async function readRoads(
     ways: results.map(({ words }) => words.map((word) => meanings.get(word)!)),
     lines: sum(results.map(({ lines }) => lines)),
   };
-  const built = await run.engine.group('network', buildRoads, params, { inputs: { [ROADS]: read.output(ROADS) } });
+  const built = await run.engine.group('network', buildRoads, params, {
+    inputs: { [ROADS]: read.output(ROADS) },
+  });
   read.release();
   const box = results.flatMap(({ box }) => (box ? [box] : [])).reduce(joinBoxes);
   const offset = offsetNamed(ownName(layer.sources[0].plan.crs?.definition ?? ''));

@@ -53,7 +53,10 @@ function splitCell(plan: TablePlan, { splitOn, occupied }: SplitOptions): number
 }
 
 /** The files with that column among their cells, if any has one. */
-export function withSplitCells(given: Source[], options: SplitOptions): { sources: Source[]; kind?: SplitKind } {
+export function withSplitCells(
+  given: Source[],
+  options: SplitOptions,
+): { sources: Source[]; kind?: SplitKind } {
   const cells = given.map(({ plan }) => splitCell(plan, options));
   const first = cells.findIndex((cell) => cell !== undefined);
   if (first < 0) return { sources: given };
@@ -61,7 +64,10 @@ export function withSplitCells(given: Source[], options: SplitOptions): { source
     const [{ plan }, cell] = [source, cells[at]];
     if (cell === undefined) return source;
     const used = cell < plan.dialect.width ? [...plan.dialect.used, cell] : plan.dialect.used;
-    return { ...source, plan: { ...plan, cells: { ...plan.cells, [SPLIT]: cell }, dialect: { ...plan.dialect, used } } };
+    return {
+      ...source,
+      plan: { ...plan, cells: { ...plan.cells, [SPLIT]: cell }, dialect: { ...plan.dialect, used } },
+    };
   });
   const { plan } = sources[first];
   const isStatus = options.occupied === true || STATUS_NAMES.includes(foldName(plan.header[cells[first]!]));

@@ -43,7 +43,13 @@ function flowSections(say: Say, rules: PlaceRules, routes: readonly Route[], tot
           '线连接两地的中心，越粗表示行程越多。圆点表示起终点在同一处的行程。',
         ),
       view: mapOf(rules.planar, [
-        { name: say('Zones', '分区'), shape: 'outline', tone: 'muted', columns: [say('Zone', '分区')], items: outlines },
+        {
+          name: say('Zones', '分区'),
+          shape: 'outline',
+          tone: 'muted',
+          columns: [say('Zone', '分区')],
+          items: outlines,
+        },
         { name: say('Flows', '流向'), shape: 'line', tone: 'main', columns, items: between },
         { name: say('Within one place', '区内行程'), shape: 'point', tone: 'second', columns, items: within },
       ]),
@@ -57,13 +63,22 @@ function flowSections(say: Say, rules: PlaceRules, routes: readonly Route[], tot
 }
 
 /** It shows only sums of the table's cells: from any other total, a subtraction would give the suppressed ones. */
-export function reportFlows(run: Run, input: Input, rules: PlaceRules, written: readonly FlowsWritten[], minCount: number): void {
+export function reportFlows(
+  run: Run,
+  input: Input,
+  rules: PlaceRules,
+  written: readonly FlowsWritten[],
+  minCount: number,
+): void {
   const report = reportOf(run);
   if (!report) return;
   const [{ say }, { counts }] = [report, run.ledger];
   report.showsAccount = minCount <= 1;
   const [trips, pairs] = [sum(written.map((one) => one.trips)), sum(written.map((one) => one.routeCount))];
-  const routes = largestOf(written.flatMap((one) => one.routes), LISTED_FLOWS);
+  const routes = largestOf(
+    written.flatMap((one) => one.routes),
+    LISTED_FLOWS,
+  );
   const found = say(
     `${plural(trips, 'trip')} went between ${plural(pairs, 'pair')} of places.`,
     `${formatCount(trips)} 段行程分布在 ${formatCount(pairs)} 对起终点之间。`,

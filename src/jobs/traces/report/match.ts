@@ -13,7 +13,11 @@ import { addSurveys, SURVEYED, type SurveyedRoads } from './road-survey.js';
 
 const LISTED_ROADS = 500;
 
-function roadSections(say: Say, { links, linkCount, stretches }: SurveyedRoads, { opened, zone }: ScannedTracks): Section[] {
+function roadSections(
+  say: Say,
+  { links, linkCount, stretches }: SurveyedRoads,
+  { opened, zone }: ScannedTracks,
+): Section[] {
   const clock = new Clock(zone);
   const columns = [say('Road', '道路'), say('Times driven', '通行次数'), say('Length (m)', '长度（m）')];
   const cellsOf = ({ road, passes, metres }: (typeof links)[0]): Cell[] => [road, passes, Math.round(metres)];
@@ -62,7 +66,13 @@ function roadSections(say: Say, { links, linkCount, stretches }: SurveyedRoads, 
   ];
 }
 
-export async function reportMatches(run: Run, input: Input, scanned: ScannedTracks, surveyed: Dataset, roads: Dataset): Promise<void> {
+export async function reportMatches(
+  run: Run,
+  input: Input,
+  scanned: ScannedTracks,
+  surveyed: Dataset,
+  roads: Dataset,
+): Promise<void> {
   const [report, { counts, rejected, kept }] = [reportOf(run), run.ledger];
   if (!report) return;
   const [{ say }, { unmatched = 0 }] = [report, rejected];
@@ -70,7 +80,10 @@ export async function reportMatches(run: Run, input: Input, scanned: ScannedTrac
     inputs: { [SURVEYED]: surveyed },
     broadcast: { [ROADS]: roads },
   });
-  const [kilometres, share] = [Math.round(counts.matched_m / 100) / 10, Math.floor((1000 * kept) / (kept + unmatched || 1)) / 10];
+  const [kilometres, share] = [
+    Math.round(counts.matched_m / 100) / 10,
+    Math.floor((1000 * kept) / (kept + unmatched || 1)) / 10,
+  ];
   report.tell('traces match', [input], {
     title: say('Trips on the roads', '行程的道路匹配'),
     headline: say(

@@ -162,7 +162,13 @@ function mapSection(
   };
 }
 
-export function reportTraces(run: Run, command: Subject['command'], input: Input, { opened, zone, params }: ScannedTracks, results: readonly { survey?: Surveyed }[]): void {
+export function reportTraces(
+  run: Run,
+  command: Subject['command'],
+  input: Input,
+  { opened, zone, params }: ScannedTracks,
+  results: readonly { survey?: Surveyed }[],
+): void {
   const [report, { ledger }] = [reportOf(run), run];
   if (!report) return;
   const [{ say }, surveys] = [report, results.map(({ survey }) => survey!)];
@@ -195,7 +201,9 @@ export function reportTraces(run: Run, command: Subject['command'], input: Input
       [say('Vehicles', '车辆数'), vehicles],
       [say('Fixes kept', '保留的定位点'), ledger.kept],
       [say('Distance (km)', '里程（km）'), kilometres],
-      ...(emptyShare === undefined ? [] : [[say('Driven empty (%)', '空驶率（%）'), Math.round(1000 * emptyShare) / 10] as [string, number]]),
+      ...(emptyShare === undefined
+        ? []
+        : [[say('Driven empty (%)', '空驶率（%）'), Math.round(1000 * emptyShare) / 10] as [string, number]]),
     ],
     sections: [
       ...(trips + stops > 0 ? [mapSection(say, surveys, [trips, stops], subject)] : []),

@@ -44,14 +44,29 @@ export class RoadSurvey {
     }
   }
 
-  addUnmatched({ order, groups, fixes: { times, xs, ys } }: Tracks, vehicle: number, start: number, end: number): void {
-    const path = thinned([...order.subarray(start, end)].flatMap((fix) => [xs[fix], ys[fix]]), VERTICES_A_MARK);
-    const stretch = { vehicle: groups.keys.string(vehicle), start: times[order[start]], fixes: end - start, path };
+  addUnmatched(
+    { order, groups, fixes: { times, xs, ys } }: Tracks,
+    vehicle: number,
+    start: number,
+    end: number,
+  ): void {
+    const path = thinned(
+      [...order.subarray(start, end)].flatMap((fix) => [xs[fix], ys[fix]]),
+      VERTICES_A_MARK,
+    );
+    const stretch = {
+      vehicle: groups.keys.string(vehicle),
+      start: times[order[start]],
+      fixes: end - start,
+      path,
+    };
     if (this.stretches.push(stretch) > 2 * MAPPED_STRETCHES) this.stretches = longestOf(this.stretches);
   }
 
   emit(task: Task): void {
-    const [links, passes] = [this.passes.keys(), this.passes.values()].map((numbers) => Int32Array.from(numbers));
+    const [links, passes] = [this.passes.keys(), this.passes.values()].map((numbers) =>
+      Int32Array.from(numbers),
+    );
     const stretches = Texts.from(longestOf(this.stretches).map((stretch) => JSON.stringify(stretch)));
     task.emit(SURVEYED, 0, pack<SurveyBlock>({ links, passes, stretches }));
   }
@@ -65,20 +80,29 @@ export interface SurveyedRoads {
   readonly stretches: Stretch[];
 }
 
-export const addSurveys = kernel<undefined, SurveyedRoads>(import.meta.url, 'addSurveys', (_, broadcast) => (task) => {
-  const roads = roadsIn(broadcast);
-  const totals = new Float64Array(roads.lengths.length);
-  let stretches: Stretch[] = [];
-  for (const block of unpackEach<SurveyBlock>(task.blocks(SURVEYED))) {
-    block.links.forEach((link, at) => (totals[link] += block.passes[at]));
-    stretches = longestOf([...stretches, ...block.stretches.strings().map((text) => JSON.parse(text) as Stretch)]);
-  }
-  const driven = [...totals.keys()].filter((link) => totals[link] > 0).sort((a, b) => totals[b] - totals[a]);
-  const links = driven.slice(0, MAPPED_LINKS).map((link) => {
-    const [path, metres] = [[] as Path, roads.lengths[link]];
-    extendAlong(path, roads, 2 * link, 0, metres);
-    const road = roads.names.string(roads.roadOf[roads.lineOf[link]]);
-    return { road, passes: totals[link], metres, path: thinned(path, VERTICES_A_MARK) };
-  });
-  return { links, linkCount: driven.length, stretches };
-});
+export const addSurveys = kernel<undefined, SurveyedRoads>(
+  import.meta.url,
+  'addSurveys',
+  (_, broadcast) => (task) => {
+    const roads = roadsIn(broadcast);
+    const totals = new Float64Array(roads.lengths.length);
+    let stretches: Stretch[] = [];
+    for (const block of unpackEach<SurveyBlock>(task.blocks(SURVEYED))) {
+      block.links.forEach((link, at) => (totals[link] += block.passes[at]));
+      stretches = longestOf([
+        ...stretches,
+        ...block.stretches.strings().map((text) => JSON.parse(text) as Stretch),
+      ]);
+    }
+    const driven = [...totals.keys()]
+      .filter((link) => totals[link] > 0)
+      .sort((a, b) => totals[b] - totals[a]);
+    const links = driven.slice(0, MAPPED_LINKS).map((link) => {
+      const [path, metres] = [[] as Path, roads.lengths[link]];
+      extendAlong(path, roads, 2 * link, 0, metres);
+      const road = roads.names.string(roads.roadOf[roads.lineOf[link]]);
+      return { road, passes: totals[link], metres, path: thinned(path, VERTICES_A_MARK) };
+    });
+    return { links, linkCount: driven.length, stretches };
+  },
+);

@@ -83,7 +83,12 @@ export async function groupTracks<Params, Result extends TracksResult>(
   broadcast?: Record<string, Dataset>,
 ): Promise<Stage<Result>> {
   const [fixes, inputs] = [run.ledger.kept, { [RECORDS]: records }];
-  const stage = await run.engine.group(found, trackKernel, { ...params, ...more }, { inputs, broadcast, consumes: true });
+  const stage = await run.engine.group(
+    found,
+    trackKernel,
+    { ...params, ...more },
+    { inputs, broadcast, consumes: true },
+  );
   records.release();
   Object.assign(run.ledger.counts, { vehicles: 0, [found]: 0 });
   run.account(stage);

@@ -21,7 +21,7 @@ export interface TripRules {
 export type VisitTrip = (trip: number, start: number, end: number, reach: number) => void;
 
 /** Where fixes are minutes apart, one or two of them are a real ride. */
-const LONGEST_FLICKER = 3 * MINUTE;
+const LONGEST_FLICKER = 2 * MINUTE;
 
 /** Cuts tracks into trips, and counts them. */
 export class TripCutter {
@@ -63,7 +63,8 @@ export class TripCutter {
       while (at < end && isSame(at)) at++;
       let back = at + 1;
       while (back < end && back - at <= most && !isSame(back)) back++;
-      if (back >= end || back - at > most || times[order[back]] - times[order[at]] > LONGEST_FLICKER) return at;
+      if (back >= end || back - at > most || times[order[back]] - times[order[at]] > LONGEST_FLICKER)
+        return at;
       addTally(this.counts, { flickers: 1 });
       at = back;
     }

@@ -9,7 +9,10 @@ import type { TripRules } from './cut-trips.js';
 
 type TripOptions = Settled<typeof TRIPS>;
 
-export const tripRulesOf = ({ split }: OpenedFixes, { minPoints, flicker, occupied }: TripOptions): TripRules => ({
+export const tripRulesOf = (
+  { split }: OpenedFixes,
+  { minPoints, flicker, occupied }: TripOptions,
+): TripRules => ({
   minPoints,
   split,
   flicker,
@@ -30,7 +33,9 @@ export function accountForTrips(run: Run, options: TripOptions): void {
   const { counts } = run.ledger;
   const { empty_m: empty = 0, occupied_m: occupied = 0, unknown_status_m: unknown = 0 } = counts;
   // Where many words are not known, the column is some other status.
-  if (empty + occupied > 10 * unknown) counts.empty_share = Math.round((1e4 * empty) / (empty + occupied)) / 1e4;
-  else for (const name of ['empty_m', 'occupied_m', 'occupied_trips', 'unknown_status_m']) delete counts[name];
+  if (empty + occupied > 10 * unknown)
+    counts.empty_share = Math.round((1e4 * empty) / (empty + occupied)) / 1e4;
+  else
+    for (const name of ['empty_m', 'occupied_m', 'occupied_trips', 'unknown_status_m']) delete counts[name];
   if (counts.trips === 0) run.notes.push(`The table is empty: ${whyNoTrips(run, options)}`);
 }

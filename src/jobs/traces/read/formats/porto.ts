@@ -1,8 +1,10 @@
+import { textOf } from '../../../../columns/bytes.js';
 import { foldName } from '../../../../columns/spelling.js';
+import { lineTooLong, MAX_LINE_BYTES } from '../../../../engine/engine.js';
 import { inputError } from '../../../../errors.js';
 import { CsvLines } from '../../../../formats/delimited/csv-lines.js';
 import type { Converter } from '../../../../formats/source.js';
-import { linesOf, toUtf8 } from '../../../../io/streams.js';
+import { toUtf8, wholeLines } from '../../../../io/streams.js';
 
 // Porto's taxis have a row a trip: its start in Unix seconds, and a list of its positions, one every 15 s.
 
@@ -49,9 +51,12 @@ export const PORTO: Converter = {
   start: HEADER,
   async *toCsv(name, bytes, encoding) {
     const rows = new CsvLines();
+    const refuse = (): never => {
+      throw lineTooLong(name);
+    };
     let write: ((line: string) => void) | undefined;
-    for await (const lines of linesOf(toUtf8(name, bytes, encoding))) {
-      for (const line of lines) {
+    for await (const lines of wholeLines(toUtf8(name, bytes, encoding), MAX_LINE_BYTES, refuse)) {
+      for (const line of textOf(lines).split(/[\r\n]+/)) {
         if (write) write(line);
         else if (HEADER.test(line)) write = rowWriter(name, line, rows);
       }

@@ -96,6 +96,8 @@ async function expectFullDisk(args, folder, temp, blocks) {
   expect(end).toBe(1);
 }
 
+const road = fileWith('wkt\n"LINESTRING(113.9 22.585,114.2 22.585)"\n');
+
 // Between them they write every format, and every kind of further file.
 const JOBS = {
   'metro trips': () => [taps, '-o', 'a.parquet', '--rejects', 'rejects.csv', '--memory', '1MB'],
@@ -125,6 +127,8 @@ const LIKE_OTHERS = {
   'metro stations': () => [taps, '-o', 'a.csv'],
   'metro loads': () => [taps, '--network', network, '-o', 'a.csv', '--transfers', 'transfers.csv'],
   'metro journeys': () => [taps, '-o', 'a.csv'],
+  'traces flows': () => [fixes, '--grid', '1km', '-o', 'a.csv'],
+  'traces match': () => [fixes, '--roads', road, '-o', 'a.csv', '--speeds', 'speeds.csv'],
 };
 const WATCHERS = { 'plates watch': [reads], 'parcels watch': [patches, '--store', store] };
 

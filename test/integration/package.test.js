@@ -206,6 +206,8 @@ describe.concurrent.each(CASES)('from %s, on Node %s', (source, version) => {
       tracesConvert: 50,
       tracesTrips: 1,
       tracesStops: 1,
+      tracesFlows: 1,
+      tracesMatch: ['1'],
       platesScan: [9000],
       platesWatch: [9000],
       platesSections: true,

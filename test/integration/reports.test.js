@@ -66,6 +66,8 @@ const JOBS = [
   ['metroSimilar', [TAPS, { threshold: 0.5, memory: '400MB' }], ['pairs', 'cards_compared']],
   ['tracesTrips', [FIXES, { perTrip: true }], ['trips', 'vehicles']],
   ['tracesStops', [FIXES, {}], ['stops', 'vehicles']],
+  ['tracesFlows', [FIXES, { grid: '2km' }], ['trips', 'cells']],
+  ['tracesMatch', [FIXES, { roads: inDemo('roads.geojson') }], ['trips', 'unmatched_stretches']],
   ['dedupe', [inDemo('points.csv'), { on: 'x1,x2,x3,x4', within: 1 }], ['pairs']],
   [
     'dedupe',

@@ -25,13 +25,16 @@ import {
   platesScan,
   setjoin,
   tracesConvert,
+  tracesFlows,
+  tracesMatch,
   tracesTrips,
 } from 'citytrace';
 import { afterAll, beforeAll, beforeEach, describe, expect, it, vi } from 'vitest';
-import { feature } from '../parcels/features.js';
+import { feature, square } from '../parcels/features.js';
 import { MAIN } from '../support/cli.js';
 import { DATA, fileWith, newFolder, newPath, readCsv, readText, realFile } from '../support/files.js';
 import { collect } from '../support/jobs.js';
+import { street } from '../traces/streets.js';
 import { Servers, spawnTethered } from './servers/processes.js';
 import { optionsFor, startSpark } from './servers/spark.js';
 
@@ -143,6 +146,27 @@ describe('gives the bytes and the account of the local engine', () => {
     const fixes = newPath('koln.tr');
     await generateTraces({ vehicles: 100, layout: 'cologne', output: fixes });
     await expectSame((run) => tracesTrips(fixes, { layout: 'cologne', ...options, ...run }), inOneJava);
+  });
+
+  it('on traces match and flows, in GCJ-02 (long)', async () => {
+    const [plain, fixes] = [newPath('plain.csv'), newPath('fixes.csv')];
+    const steps = [0, 200, 400, 600, 800];
+    const roads = steps.flatMap((own) => [
+      street(`x${own}`, steps.map((other) => `${own},${other}`).join(' ')),
+      street(`y${own}`, steps.map((other) => `${other},${own}`).join(' ')),
+    ]);
+    await generateTraces({ vehicles: 40, roads, output: plain });
+    await tracesConvert(plain, { toCrs: 'gcj02', output: fixes });
+    const report = newPath('routes.html');
+    await expectSame((run) => tracesMatch(fixes, { roads, crs: 'gcj02', report, ...run }), {
+      ...inOneJava,
+      sideFiles: ['speeds'],
+    });
+    const zones = [
+      square([103.9, 29.9, 104.004, 30.1], { name: 'west' }),
+      square([104.004, 29.9, 104.1, 30.005], { name: 'east' }),
+    ];
+    await expectSame((run) => tracesFlows(fixes, { zones, crs: 'gcj02', by: 'hour', ...run }), inOneJava);
   });
 
   it('on dedupe --emit clusters, in several cells (long)', async () => {

@@ -90,6 +90,22 @@ const fixes = Array.from({ length: 50 }, (_, minute) => ({
 seen.tracesConvert = (await rowsOf(citytrace.tracesConvert(fixes))).length;
 seen.tracesTrips = (await rowsOf(citytrace.tracesTrips(fixes, { perTrip: true }))).length;
 seen.tracesStops = (await rowsOf(citytrace.tracesStops(fixes))).length;
+seen.tracesFlows = (await rowsOf(citytrace.tracesFlows(fixes, { grid: '1km' }))).length;
+const roads = [
+  {
+    type: 'Feature',
+    properties: {},
+    geometry: {
+      type: 'LineString',
+      coordinates: [
+        [0, 0],
+        [1, 1],
+      ],
+    },
+  },
+];
+const drive = [0.1, 0.101].map((lon, at) => ({ vehicle: 'A', time: 10 * at, lon, lat: lon }));
+seen.tracesMatch = (await rowsOf(citytrace.tracesMatch(drive, { roads }))).map((row) => row.road);
 
 const reads = [
   { plate: 'A1', camera: 'West', time: '2018-09-03 08:00:00', x_m: 0, y_m: 0 },

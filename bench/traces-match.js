@@ -7,14 +7,14 @@ const VEHICLES = { small: 400, full: 2000 };
 /** Ten million, which the peer is spared. */
 const MANY_VEHICLES = 20_000;
 /** fastmm's `gps_error`. Its best result counts. */
-const PEER_ERRORS = [10, 20, 50];
+const PEER_ERRORS = [20, 50, 100];
 
-const [ours, theirs] = ['ours', 'fastmm'].map((name) => cached(`routes-${name}.csv`));
+const [ours, theirs] = [cached('routes-ours.csv'), (error) => cached(`routes-fastmm-${error}.csv`)];
 const match = (fixes, roads, ...flags) =>
   citytrace('traces', 'match', fixes, '--roads', roads, '-o', ours, ...flags);
 const lastJson = (text) => JSON.parse(text.trim().split('\n').at(-1));
-const fastmm = (roads, fixes, apart, error) =>
-  lastJson(run(peer('match.py', 'match', roads, fixes, theirs, apart, error)));
+const fastmm = (roads, fixes, apart, ...errors) =>
+  lastJson(run(peer('match.py', 'match', roads, fixes, cached('routes-fastmm'), apart, ...errors)));
 
 /** The percent of the true length that is missed or added, on the vehicles whose numbers pass a test. */
 function errorsOf(roads, truth, routes) {
@@ -44,7 +44,7 @@ function compareSpeed(fixes, roads, peerRoads, apart, rounds, target) {
   const runs = Array.from({ length: rounds }, () => ({
     ours: race({ ours: { label: 'citytrace', command: match(fixes, roads) } }, { rounds: 1, input: fixes })
       .ours,
-    theirs: fastmm(peerRoads, fixes, apart, 20),
+    theirs: fastmm(peerRoads, fixes, apart, 50),
   }));
   const [own, other] = ['ours', 'theirs'].map(
     (side) => runs[0].theirs.fixes / median(runs.map((one) => one[side].cpu)),
@@ -70,10 +70,8 @@ function onLabelledRoutes(folder, rounds) {
       );
     run(match(input, roads));
     print('citytrace', errorsOf(roads, truth, ours));
-    for (const error of PEER_ERRORS) {
-      fastmm(roads, input, apart, error);
-      print(`fastmm, gps_error ${error}`, errorsOf(roads, truth, theirs));
-    }
+    fastmm(roads, input, apart, ...PEER_ERRORS);
+    for (const error of PEER_ERRORS) print(`fastmm, gps_error ${error}`, errorsOf(roads, truth, theirs(error)));
   }
   compareSpeed(fixes, roads, roads, 1, rounds);
 }
@@ -103,7 +101,7 @@ function onChengdu(roads, size, rounds) {
       size === 'full' ? { atLeast: 3 } : {},
     );
     // Two models never give the same rows, but they must have done the same job.
-    const differing = errorsOf(layer, theirs, ours)();
+    const differing = errorsOf(layer, theirs(50), ours)();
     console.log(`  The routes differ in ${differing.toFixed(1)}% of their length`);
     if (differing > 25) throw new Error('The answers differ too much to be compared.');
   }

@@ -1,8 +1,11 @@
 """fastmm, the peer of `traces match`, and the score of a matcher's routes.
 
-match.py match ROADS FIXES OUTPUT SECONDS_APART ERROR_M  writes vehicle,road, and prints the CPU seconds of matching alone
-match.py score ROADS TRUTH ROUTES                        prints each vehicle's true metres, and those missed or added
+match.py match ROADS FIXES OUTPUT SECONDS_APART ERROR_M...
+    writes vehicle,road to OUTPUT-ERROR_M.csv, and prints the least CPU seconds of matching alone
+match.py score ROADS TRUTH ROUTES
+    prints each vehicle's true metres, and those missed or added
 """
+import itertools
 import json
 import sys
 import tempfile
@@ -31,7 +34,7 @@ def edges_of(roads):
                 yield road, nodes[last], nodes[first], xy[first : last + 1][::-1]
 
 
-def match(roads_path, fixes_path, target, seconds_apart, error):
+def match(roads_path, fixes_path, target, seconds_apart, *errors):
     import fastmm
 
     roads, fixes = geopandas.read_parquet(roads_path), pd.read_csv(fixes_path, dtype={"vehicle": str})
@@ -41,7 +44,7 @@ def match(roads_path, fixes_path, target, seconds_apart, error):
     fixes["trip"] = ((fixes.vehicle != fixes.vehicle.shift()) | (fixes.time.diff() >= 300)).cumsum()
     # It works on a plane, so tracks that lie all over the world each get their own.
     areas = [fixes] if np.ptp(fixes.lon) < 2 else [own for _, own in fixes.groupby("vehicle")]
-    rows, cpu = [], 0
+    rows, cpu = {error: [] for error in errors}, dict.fromkeys(errors, 0)
     for own in areas:
         scale = METRES_A_DEGREE * np.array([np.cos(np.radians(own.lat.mean())), 1])
         edges = list(edges_of(roads.cx[own.lon.min() - 0.03 : own.lon.max() + 0.03, own.lat.min() - 0.02 : own.lat.max() + 0.02]))
@@ -50,18 +53,19 @@ def match(roads_path, fixes_path, target, seconds_apart, error):
             network.add_edge(number, int(source), int(end), list(map(tuple, xy * scale)))
         network.finalize()
         with tempfile.TemporaryDirectory() as folder:
-            reach = 500 + 50 * float(seconds_apart)
+            reach = 500 + 30 * float(seconds_apart)
             matcher = fastmm.FastMapMatch(network, fastmm.TransitionMode.SHORTEST, reach, cache_dir=folder)
-        for _, trip in own.groupby("trip"):
+        for (_, trip), error in itertools.product(own.groupby("trip"), errors):
             track = fastmm.Trajectory.from_xyt_tuples(list(zip(trip.lon * scale[0], trip.lat * scale[1], trip.time)))
             started = time.process_time()
             result = matcher.match(track, 8, 50, float(error), 20)
-            cpu += time.process_time() - started
+            cpu[error] += time.process_time() - started
             found = (edge for part in result.subtrajectories for step in part.segments for edge in step.edges)
-            rows += [(trip.vehicle.iat[0], edges[edge.edge_id][0]) for edge in found]
-    routes = pd.DataFrame(rows, columns=["vehicle", "road"])
-    routes[(routes != routes.shift()).any(axis=1)].to_csv(target, index=False)
-    print(json.dumps({"cpu": cpu, "fixes": len(fixes)}))
+            rows[error] += [(trip.vehicle.iat[0], edges[edge.edge_id][0]) for edge in found]
+    for error in errors:
+        routes = pd.DataFrame(rows[error], columns=["vehicle", "road"])
+        routes[(routes != routes.shift()).any(axis=1)].to_csv(f"{target}-{error}.csv", index=False)
+    print(json.dumps({"cpu": min(cpu.values()), "fixes": len(fixes)}))
 
 
 def score(roads_path, truth_path, routes_path):

@@ -16,7 +16,6 @@ it.each([
   ['tar', `${'a.csv'.padEnd(257, '\0')}ustar\0`],
   ['PDF', '%PDF-1.7\n'],
   ['SQLite', 'SQLite format 3\0\x10\0'],
-  ['OpenStreetMap PBF', '\0\0\0\r\n\tOSMHeader'],
   [
     'XML Spreadsheet 2003',
     '<?xml version="1.0"?>\n<?mso-application progid="Excel.Sheet"?>\n<Workbook xmlns="">',

@@ -71,7 +71,8 @@ function onLabelledRoutes(folder, rounds) {
     run(match(input, roads));
     print('citytrace', errorsOf(roads, truth, ours));
     fastmm(roads, input, apart, ...PEER_ERRORS);
-    for (const error of PEER_ERRORS) print(`fastmm, gps_error ${error}`, errorsOf(roads, truth, theirs(error)));
+    for (const error of PEER_ERRORS)
+      print(`fastmm, gps_error ${error}`, errorsOf(roads, truth, theirs(error)));
   }
   compareSpeed(fixes, roads, roads, 1, rounds);
 }

@@ -43,7 +43,7 @@ export interface TablePlan {
   readonly decimal: DecimalMark;
   /** The roles whose cells are longitudes or latitudes. */
   readonly angles?: Readonly<Record<string, AnglePlan>>;
-  /** The way from its positions to WGS 84, where a flag or its layout names their system. */
+  /** The way from its positions to WGS 84, where a flag or a layout names their system. */
   readonly move?: Reprojection;
   readonly wholeRows?: boolean;
 }
@@ -103,7 +103,7 @@ export function planText(text: Text, wanted: Wanted, options: OpenOptions): Sour
   const names = hasNames
     ? header
     : header.map((own, cell) => (cell >= width ? own : (layout?.columns?.[cell] ?? `column_${cell + 1}`)));
-  const crs = text.isPlaced ? undefined : placedCrs(options.crsFlag ?? '--crs', options.crs ?? layout?.crs);
+  const crs = text.isPlaced ? undefined : placedCrs(options.crsFlag ?? '--crs', options.crs);
   const { angles, cells: angleCells } = planAngles(
     name,
     { shape, cells: crs && !isInDegrees(crs) ? {} : roleCells, header: names },

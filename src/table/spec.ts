@@ -44,8 +44,6 @@ export interface Layout {
   readonly title?: RegExp;
   /** Names for the columns, where the files have no header. */
   readonly columns?: readonly string[];
-  /** The coordinate system of its positions, if that is not WGS 84. */
-  readonly crs?: string;
 }
 
 export interface TableSpec extends TextHints {

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { generateTraces, inspect, tracesConvert, tracesMatch } from 'citytrace';
 import { describe, expect, it } from 'vitest';
+import { Random } from '../../dist/columns/random.js';
 import { DATA, fileWith, newPath, readCsv, readText, realFile } from '../support/files.js';
 import { collect, RESOURCES } from '../support/jobs.js';
 import { csvOf, degreesAt, drive, osmOf, pointsIn, street } from './streets.js';
@@ -80,6 +81,29 @@ describe('a trip', () => {
     });
   });
 
+  it('is not led up a side street by a fix that no car could swerve to', async () => {
+    const fixes = drive('0,0 600,0').filter((_, at) => at % 3 === 0);
+    [fixes[10].lon, fixes[10].lat] = degreesAt([300, 90]);
+    expect(await match(fixes, TOWN)).toMatchObject({
+      rows: [{ road: 'south', length_m: near(600) }],
+      summary: { rejected: { unmatched: 1 } },
+    });
+  });
+
+  it.each([1, 2, 3])('drives no further for the noise of an hour at a junction (%i)', async (seed) => {
+    const random = new Random(seed);
+    const noisy = (time) => {
+      const [lon, lat] = degreesAt([random.around(280, 10), random.around(0, 10)]);
+      return { vehicle: 'A', time, lon, lat };
+    };
+    const standing = Array.from({ length: 1200 }, (_, at) => noisy(30 + 3 * at));
+    const { rows } = await match(
+      [...drive('0,0 280,0'), ...standing, ...drive('280,0 600,0', { start: 3630 })],
+      TOWN,
+    );
+    expect(rows).toMatchObject([{ road: 'south', length_m: near(600) }]);
+  });
+
   it('is given no long detour where the map lacks a piece', async () => {
     const roads = [
       street('west', '0,0 300,0'),
@@ -93,6 +117,7 @@ describe('a trip', () => {
     const { rows, summary } = await match(drive('600,0 0,0'), [
       street('one', '0,0 600,0', { oneway: 'yes' }),
     ]);
+    expect(summary.counts).toMatchObject({ unmatched_stretches: 1 });
     expect([rows, summary.notes]).toEqual([
       [],
       [expect.stringMatching(/^The table is empty: \d+% of the fixes/)],
@@ -150,6 +175,20 @@ describe('a layer of lines', () => {
 
   it('leaves out the footways of an export from OpenStreetMap', async () => {
     expect(await roadsOf(eastwards, pair('no', { fclass: 'footway' }))).toBe('far');
+  });
+
+  it("has the rules in the other_tags of GDAL's export", async () => {
+    const exported = (highway, other_tags) => [
+      street('near', '600,0 0,0', { highway, other_tags }),
+      street('far', '0,20 600,20', { highway: 'primary' }),
+    ];
+    expect(await roadsOf(eastwards, exported('primary', '"lanes"=>"2"'))).toBe('near');
+    for (const tags of [
+      ['primary', '"lanes"=>"2","oneway"=>"yes"'],
+      ['primary', '"access"=>"no"'],
+      [null, '"railway"=>"rail"'],
+    ])
+      expect(await roadsOf(eastwards, exported(...tags))).toBe('far');
   });
 
   it('has its roles named by --map, and else numbers its roads', async () => {
@@ -258,6 +297,22 @@ describe('fixes in another system than the roads', () => {
       new RegExp(`--crs wgs84[^]*--roads-crs ${crs}`),
     );
     expect(await roadsOf(fixes, city, { crs, roadsCrs: crs })).toBe('y-80 x840 y840');
+  });
+
+  it('stop it also where most are off the map, or only some vehicles are shifted', async () => {
+    const shifted = async (own) =>
+      (await collect(tracesConvert(own, { toCrs: 'gcj02' }))).rows.map(({ vehicle, time, lon, lat }) => ({
+        vehicle,
+        time,
+        lon,
+        lat,
+      }));
+    const elsewhere = drive('9000,0 19000,0', { vehicle: 'B' });
+    await expect(match(await shifted([...fixes, ...elsewhere]), city)).rejects.toThrow(/--crs gcj02$/);
+    const others = await shifted(drive('-770,-770 1530,-770 1530,1530', { vehicle: 'B' }));
+    await expect(match([...fixes, ...others], city)).rejects.toThrow(
+      /vehicles seem to be in different[^]*--crs gcj02/,
+    );
   });
 });
 

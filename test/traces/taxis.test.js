@@ -100,6 +100,23 @@ describe('layouts', () => {
       });
   });
 
+  it("Didi's is known under a header too, and orders that share a ride keep their fixes", async () => {
+    const order = (id, from) =>
+      [0, 1, 2, 3].map(
+        (at) => `d,${id},${1_477_969_100 + 3 * (from + at)},${104.06751 + (from + at) / 1e4},30.65758`,
+      );
+    const file = fileWith(
+      ['Driver ID,Order ID,timestamp,lng,lat', ...order('z', 0), ...order('a', 2)].join('\n'),
+    );
+    expect(await trips(file)).toMatchObject({
+      rows: [
+        { trip: 1, points: 4, start_lon: expect.closeTo(104.065, 4) },
+        { trip: 2, points: 4 },
+      ],
+      summary: { notes: [expect.stringContaining('moved from gcj02')] },
+    });
+  });
+
   const porto = [
     '"TRIP_ID","CALL_TYPE","ORIGIN_CALL","ORIGIN_STAND","TAXI_ID","TIMESTAMP","DAY_TYPE","MISSING_DATA","POLYLINE"',
     '"1372636858620000589","C","","","20000589","1372636858","A","False","[[-8.618643,41.141412],[-8.618499,41.141376],[-8.620326,41.14251]]"',

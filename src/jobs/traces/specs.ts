@@ -228,7 +228,7 @@ export const TRACES_MATCH = spec({
       ),
       speeds: option(type.OUTPUT_FILE, `write each road's speeds: ${Object.keys(SPEED_COLUMNS).join()}`),
       every: option(INTERVAL, 'the length of an interval of --speeds, counted from midnight', {
-        default: '1h',
+        implied: '1h',
       }),
     }),
   },

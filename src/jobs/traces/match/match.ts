@@ -1,6 +1,7 @@
 import { sum } from '../../../columns/sort.js';
 import { columnsOf, settle, valuesOf } from '../../../command/spec.js';
 import type { Dataset } from '../../../engine/engine.js';
+import { usageError } from '../../../errors.js';
 import type { Sink } from '../../../formats/sink.js';
 import { offsetNamed } from '../../../geo/crs-plain.js';
 import { type Box, boxOf } from '../../../geo/geometry.js';
@@ -57,8 +58,8 @@ function explainUnmatched({ ledger, notes }: Run, boxes: Box[]): void {
   if (!(share > USUALLY_UNMATCHED)) return;
   const [fixes, roads] = boxes.map((box) => box.map((value) => Number(value.toPrecision(7))).join());
   notes.push(
-    `${ledger.counts.passes === 0 ? 'The table is empty: ' : ''}${Math.round(100 * share)}% of the fixes are on no road. They lie in about ${fixes}, and the roads in ${roads}. ` +
-      'If those overlap, try a wider --radius, and check that the roads share a vertex wherever they meet.',
+    `${ledger.counts.passes === 0 ? 'The table is empty: ' : ''}${Math.round(100 * share)}% of the fixes fit no road. They lie in about ${fixes}, and the roads in ${roads}. ` +
+      'If those overlap, check the coordinate systems, which way one-way roads are drawn, and that roads share a vertex where they meet; or try a wider --radius.',
   );
 }
 
@@ -66,6 +67,8 @@ function explainUnmatched({ ledger, notes }: Run, boxes: Box[]): void {
 export async function tracesMatch(input: Input, given: TracesMatchOptions): Promise<Result<RoadDriven>> {
   const options = settle(TRACES_MATCH, given);
   const { radius, every } = valuesOf(TRACES_MATCH.options, options);
+  if (options.every !== undefined && options.speeds === undefined)
+    throw usageError('--every is the interval of the speeds. Add --speeds FILE.');
   return runJob(
     options,
     async (run) => {

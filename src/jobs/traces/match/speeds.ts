@@ -14,6 +14,9 @@ export const PASSES = 'passes';
 /** `way` is twice the road, and 1 more for backward. `vehicle` is 1 in a vehicle's first pass of a cell, and else NaN. */
 const PASS = record({ way: 'int32', time: 'float64', speed: 'float32', vehicle: 'float32' });
 
+/** In km/h. A faster pass comes of noise in the fixes beside a short road. */
+const FASTEST = 200;
+
 export interface SpeedRules {
   readonly every: number;
   readonly zone?: string;
@@ -40,11 +43,12 @@ export class SpeedSender {
     const [way, time] = [2 * road + Number(isBackward), this.intervals.startOf(entered)];
     if (time !== this.interval) this.driven.clear();
     this.interval = time;
+    const speed = (3.6 * metres * SECOND) / (left - entered);
     const buffer = this.sender.bufferFor(way);
     const at = buffer.extend(PASS.bytes);
     PASS.way.set(buffer.view, at, way);
     PASS.time.set(buffer.view, at, time + 0);
-    PASS.speed.set(buffer.view, at, left > entered ? (3.6 * metres * SECOND) / (left - entered) : NaN);
+    PASS.speed.set(buffer.view, at, speed <= FASTEST ? speed : NaN);
     PASS.vehicle.set(buffer.view, at, this.driven.has(way) ? NaN : 1);
     this.driven.add(way);
   }

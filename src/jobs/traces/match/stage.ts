@@ -7,8 +7,8 @@ import { RoadSurvey } from '../report/road-survey.js';
 import { type TracksResult, withTracks } from '../tracks/by-vehicle.js';
 import { TripCutter, type TripRules } from '../tracks/cut-trips.js';
 import type { TrackParams } from '../tracks/tracks.js';
+import { Matcher, type RouteVisitor } from './matcher.js';
 import { forEachPass, Pass, pathOf } from './passes.js';
-import { Matcher, type RouteVisitor } from './route.js';
 import { type SpeedRules, SpeedSender } from './speeds.js';
 
 export interface MatchParams {

@@ -15,10 +15,9 @@ import {
 } from './model.js';
 import { Router } from './router.js';
 
-/** The fixes of a trip that the model sees. */
+/** The fixes of a trip, as an `Observer` gives them. */
 export interface Observations {
   readonly count: number;
-  /** A clock that runs only while the vehicle may have been anywhere. */
   readonly times: Float64Array;
   readonly xs: Float64Array;
   readonly ys: Float64Array;

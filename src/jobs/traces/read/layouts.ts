@@ -1,4 +1,3 @@
-import type { Source } from '../../../table/plan.js';
 import type { Layout } from '../../../table/spec.js';
 import type { SPEED_UNITS } from '../../../command/units.js';
 
@@ -10,8 +9,12 @@ export interface TraceLayout extends Layout {
   readonly latitudeFirst?: boolean;
   /** The zone of its times, which do not say so. */
   readonly zone?: string;
-  /** The column that has the ids of its own trips, by name or by number from 1. */
-  readonly trips?: string | number;
+  /** The coordinate system of its positions, if that is not WGS 84. */
+  readonly crs?: string;
+  /** The names of the column that has the ids of its own trips. */
+  readonly trips?: readonly string[];
+  /** A header that has all of these folded names shows it, whatever else that has. */
+  readonly names?: readonly RegExp[];
 }
 
 export const LAYOUTS: Readonly<Record<string, TraceLayout>> = {
@@ -50,26 +53,27 @@ export const LAYOUTS: Readonly<Record<string, TraceLayout>> = {
   },
   shenzhen: {
     shape: 'degrees',
-    firstRow:
-      /^(VehicleNum,S?time,Lng,Lat,OpenStatus,Speed|\d+,\d\d?:\d\d:\d\d,11[34]\.\d+,22\.\d+,[01],\d+)$/i,
+    firstRow: /^\d+,(\d{4}\D\d\d?\D\d\d? )?\d\d?:\d\d:\d\d,11[34]\.\d+,22\.\d+,[01],\d+,?$/,
+    names: [/^vehiclenum$/, /^openstatus$/],
     columns: ['VehicleNum', 'Stime', 'Lng', 'Lat', 'OpenStatus', 'Speed'],
     map: { vehicle: 1, time: 2, lon: 3, lat: 4, speed: 6 },
     speedUnit: 'km/h',
   },
   didi: {
     shape: 'degrees',
-    firstRow: /^[^,]{32},[^,]{32},1\d{9},1[0-2]\d\.\d+,[1-4]\d\.\d+$/,
+    firstRow: /^[^,]{32},[^,]{32},1\d{9},1[0-2]\d\.\d+,[1-4]\d\.\d+,?$/,
+    names: [/^(driverid|司机id)$/, /^(orderid|订单id)$/],
     columns: ['driver_id', 'order_id', 'time', 'lon', 'lat'],
     map: { vehicle: 1, time: 3, lon: 4, lat: 5 },
     crs: 'gcj02',
-    trips: 2,
+    trips: ['order_id', '订单id'],
   },
   // As `formats/porto.ts` writes it.
   porto: {
     shape: 'degrees',
     firstRow: /^TAXI_ID,polyline_time,/,
     map: { vehicle: 'TAXI_ID', time: 'polyline_time', lon: 'lon', lat: 'lat' },
-    trips: 'TRIP_ID',
+    trips: ['TRIP_ID'],
   },
   geolife: {
     shape: 'degrees',
@@ -99,13 +103,3 @@ export const LAYOUTS: Readonly<Record<string, TraceLayout>> = {
     planar: true,
   },
 };
-
-/** Roma's rows under a header of someone's own, and the zone that a layout's times are converted from. */
-export function withLayoutFacts(source: Source): Source {
-  const { plan, sample } = source;
-  const isRoma =
-    plan.shape === 'point' && LAYOUTS.roma.firstRow!.test(`1,${sample.time[0]},${sample.point[0]}`);
-  const layout = plan.layout ?? (isRoma ? 'roma' : undefined);
-  const zone = plan.times.zone && (LAYOUTS[layout ?? '']?.zone ?? plan.times.zone);
-  return { ...source, plan: { ...plan, layout, times: { ...plan.times, zone } } };
-}

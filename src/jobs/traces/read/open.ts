@@ -21,7 +21,7 @@ import { firstPositions, positionColumns, settleCoordinates } from './coordinate
 import { factsOf, withVehicleCells } from './file-facts.js';
 import type { ReadFixesParams, ReadFixesResult } from './fix-reader.js';
 import { requireNoHiddenVehicles } from './hidden-vehicles.js';
-import { withLayoutFacts } from './layouts.js';
+import { noteLayoutSystem, withLayoutFacts } from './layout-facts.js';
 import { type Box, parseFilters } from './options.js';
 import { settleSpeedUnits } from './speed-unit.js';
 import { SPLIT, type SplitKind, type SplitOptions, withSplitCells } from './split-column.js';
@@ -78,6 +78,7 @@ export async function openFixes(
     options.timezone,
   );
   const { sources, kind } = split ? withSplitCells(opened, split) : { sources: opened, kind: undefined };
+  if ((options.crs ?? options.layout) === undefined) noteLayoutSystem(sources, run.notes);
   const inSeconds = areSeconds(sources);
   const { planar, inDoubt } = settleCoordinates(sources, options.planar);
   checkBox(filters.box, planar && !inDoubt);

@@ -1,5 +1,6 @@
 import { inputError } from '../../../errors.js';
-import { fieldNamed } from '../../../formats/features/layer.js';
+import { fieldNamed, type Value } from '../../../formats/features/layer.js';
+import { isClosedKind, isOpenToCars, oneWayOf } from '../../../formats/osm/driving.js';
 import { BACKWARD, FORWARD } from '../../../geo/roads/lines.js';
 import type { SideLayer } from '../../../table/features/side-layer.js';
 import { mapFor, type RoleMap } from '../../../table/heading/roles.js';
@@ -36,6 +37,8 @@ export interface RoadFields {
   readonly oneway: number;
   /** OpenStreetMap's kind of way, as its exports name it. An extract has been judged by all its tags. */
   readonly kind: number;
+  /** Its further tags, as GDAL exports them. */
+  readonly tags: number;
 }
 
 export function roadFieldsOf({ fields, sources, isNetwork }: SideLayer, map?: RoleMap): RoadFields {
@@ -55,7 +58,25 @@ export function roadFieldsOf({ fields, sources, isNetwork }: SideLayer, map?: Ro
       `${sources[0].name}: there is no attribute "${given}" for roads.${role}. Give one of: ${known}`,
     );
   });
-  return { road, oneway, kind: isNetwork ? -1 : firstOf(['highway', 'fclass']) };
+  return {
+    road,
+    oneway,
+    kind: isNetwork ? -1 : firstOf(['highway', 'fclass']),
+    tags: firstOf(['other_tags']),
+  };
+}
+
+/** A feature's word for `oneway`, or undefined if it is closed to cars. */
+export function onewayOf(values: readonly Value[], { oneway, kind, tags }: RoadFields): string | undefined {
+  if (tags < 0 || kind < 0)
+    return isClosedKind(String(values[kind])) ? undefined : String(values[oneway] ?? '');
+  const pairs = String(values[tags]).matchAll(/"([^"]*)"=>"([^"]*)"/g);
+  const all = new Map(Array.from(pairs, ([, key, value]) => [key, value])).set(
+    'highway',
+    String(values[kind]),
+  );
+  if (values[oneway]) all.set('oneway', String(values[oneway]));
+  return isOpenToCars(all) ? oneWayOf(all) : undefined;
 }
 
 const BOTH = FORWARD | BACKWARD;

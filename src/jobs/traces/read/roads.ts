@@ -4,7 +4,6 @@ import { sum } from '../../../columns/sort.js';
 import { Dictionary, TextList, type Texts } from '../../../columns/texts.js';
 import { type Broadcast, type Dataset, kernel } from '../../../engine/engine.js';
 import { inputError } from '../../../errors.js';
-import { isClosedKind } from '../../../formats/osm/driving.js';
 import type { OffsetName } from '../../../geo/china.js';
 import { offsetNamed, ownName } from '../../../geo/crs-plain.js';
 import { BadGeometry, type Box, boxOf, joinBoxes, type Path } from '../../../geo/geometry.js';
@@ -17,7 +16,7 @@ import { openSideLayer, type SideLayerOptions } from '../../../table/features/si
 import type { Input } from '../../../table/spec.js';
 import { withoutZeroFraction } from '../../../table/values/ids.js';
 import { plural } from '../../../wording.js';
-import { type RoadFields, roadFieldsOf, waysOfWords } from './road-roles.js';
+import { onewayOf, type RoadFields, roadFieldsOf, waysOfWords } from './road-roles.js';
 
 // Tasks read a layer of roads, and one of them makes the network that all the others are sent.
 
@@ -73,16 +72,16 @@ function addPath(xy: DoubleList, path: Path, planar: boolean): number {
 export const readLines = kernel<RoadFields & { planar: boolean }, LinesRead, FeaturePiece>(
   import.meta.url,
   'readLines',
-  ({ road, oneway, kind, planar }) =>
+  ({ planar, ...fields }) =>
     featureTask(false, (reader, task) => {
       const [xy, sizes, names, codes] = [new DoubleList(), new IntList(), new TextList(), new IntList()];
       const words = new Map<string, number>();
       reader.forEach((geometry, record) => {
         if (geometry?.dimension !== 1) throw new BadGeometry(geometry ? 'not_line' : 'no_geometry');
         const values = reader.values(record);
-        if (isClosedKind(String(values[kind]))) return reader.count('closed');
+        const [{ road }, word] = [fields, onewayOf(values, fields)];
+        if (word === undefined) return reader.count('closed');
         const name = road < 0 ? String(record.row) : withoutZeroFraction(String(values[road] ?? '').trim());
-        const word = String(values[oneway] ?? '');
         if (!words.has(word) && words.size <= MOST_WORDS) words.set(word, words.size);
         for (const [path] of geometry.parts) {
           const size = addPath(xy, path, planar);
@@ -175,6 +174,10 @@ export async function readRoads(
   const read = await run.engine.map(ROADS, readLines, { ...fields, planar }, layer.sources);
   const { results } = read;
   checkLines(run, layer, results);
+  if (fields.oneway < 0 && fields.tags < 0)
+    run.notes.push(
+      '--roads has no attribute oneway, so all roads were taken for two-way. --map roads.oneway=COLUMN names one.',
+    );
   const meanings = waysOfWords(layer, fields, new Set(results.flatMap(({ words }) => words)));
   const params = {
     ...{ planar, radius, joinsEnds: !layer.isNetwork },

@@ -37,10 +37,8 @@ const cellNamed = ({ header }: TablePlan, names: readonly string[]): number | un
 
 export const statusCell = (plan: TablePlan): number | undefined => cellNamed(plan, STATUS_NAMES);
 
-function tripsCell(plan: TablePlan): number | undefined {
-  const trips = LAYOUTS[plan.layout ?? '']?.trips;
-  return typeof trips === 'number' ? trips - 1 : cellNamed(plan, trips ? [trips] : []);
-}
+const tripsCell = (plan: TablePlan): number | undefined =>
+  cellNamed(plan, LAYOUTS[plan.layout ?? '']?.trips ?? []);
 
 function splitCell(plan: TablePlan, { splitOn, occupied }: SplitOptions): number | undefined {
   if (splitOn !== undefined) return plan.cells[roleOf(String(splitOn))];

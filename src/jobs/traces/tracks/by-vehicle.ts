@@ -69,7 +69,15 @@ export async function scanTracks(
   const all = new PositionSample(planar);
   for (const { sample } of scan.results)
     for (let at = 0; at < sample.length; at += 2) all.add(sample[at], sample[at + 1]);
-  const params = { gap, maxSpeed, planar, listRejects, hasSpeeds, carriedCount: carried.length } as const;
+  const params = {
+    gap,
+    maxSpeed,
+    planar,
+    listRejects,
+    hasSpeeds,
+    carriedCount: carried.length,
+    hasOwnTrips: opened.split === 'trips',
+  } as const;
   return { opened, records: scan.output(RECORDS), params, zone, times: scan.times, sample: all.positions() };
 }
 

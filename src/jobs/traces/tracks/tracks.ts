@@ -1,7 +1,7 @@
 import { compareBytes } from '../../../columns/bytes.js';
 import { record, type RecordLayout } from '../../../columns/record.js';
 import type { Cells } from '../../../columns/rows.js';
-import { sortNearlySorted } from '../../../columns/sort.js';
+import { sortNearlySorted, sortRange } from '../../../columns/sort.js';
 import { SECOND } from '../../../columns/time/units.js';
 import { allBytes, newInts } from '../../../columns/workspace.js';
 import { type Distance, distanceFor } from '../../../geo/distance.js';
@@ -21,6 +21,8 @@ export interface TrackParams {
   readonly listRejects: boolean;
   readonly carriedCount: number;
   readonly hasSpeeds: boolean;
+  /** The last carried column has the ids of trips. Those may overlap in time, so a track has one after another. */
+  readonly hasOwnTrips: boolean;
 }
 
 /** What travels to a vehicle's partition. The carried columns follow it as texts. */
@@ -35,6 +37,7 @@ export class Tracks {
   readonly order: Int32Array;
   private readonly bytes: Uint8Array;
   private readonly gap: number;
+  private readonly tripIds?: Cells;
   private readonly filter?: SpeedFilter;
   private readonly jumps?: JumpFilter;
   /** The unit to which the times of the current track were cut, if several of its fixes share one. */
@@ -42,7 +45,7 @@ export class Tracks {
 
   constructor(
     readonly groups: Groups,
-    { planar, hasSpeeds, carriedCount, maxSpeed, gap }: TrackParams,
+    { planar, hasSpeeds, carriedCount, maxSpeed, gap, hasOwnTrips }: TrackParams,
     private readonly rejects: RejectLog,
   ) {
     const { time, x, y, speed } = fixRecord(hasSpeeds);
@@ -53,19 +56,21 @@ export class Tracks {
     this.order = newInts(groups.count);
     this.bytes = allBytes();
     this.gap = gap;
+    if (hasOwnTrips) this.tripIds = carried.at(-1);
     if (maxSpeed === 'auto') this.jumps = new JumpFilter(this.fixes, this.distance, planar, gap);
     else if (maxSpeed !== 'none') this.filter = new SpeedFilter(this.fixes, this.distance, maxSpeed);
   }
 
   forEach(visit: (vehicle: number, start: number, end: number) => void): void {
     const { keys, starts } = this.groups;
-    const tooFast = (fix: number): void => this.reject(fix, 'too_fast');
     for (let vehicle = 0; vehicle < keys.count; vehicle++) {
-      const start = starts[vehicle];
-      let end = this.putInOrder(start, starts[vehicle + 1]);
-      end = this.filter?.apply(this.order, start, end, this.tick, tooFast) ?? end;
-      end = this.jumps?.apply(this.order, start, end, this.tick || SECOND, tooFast) ?? end;
-      visit(vehicle, start, end);
+      const [start, end] = [starts[vehicle], starts[vehicle + 1]];
+      for (let fix = start; fix < end; fix++) this.order[fix] = fix;
+      visit(
+        vehicle,
+        start,
+        this.tripIds ? this.cleanEachTrip(this.tripIds, start, end) : this.clean(start, end),
+      );
     }
   }
 
@@ -101,6 +106,30 @@ export class Tracks {
     return compareBytes(this.bytes, starts[a], ends[a], this.bytes, starts[b], ends[b]);
   }
 
+  private readonly tooFast = (fix: number): void => this.reject(fix, 'too_fast');
+
+  /** Returns where the fixes end, once repeats and jumps are gone. */
+  private clean(start: number, last: number): number {
+    let end = this.putInOrder(start, last);
+    end = this.filter?.apply(this.order, start, end, this.tick, this.tooFast) ?? end;
+    return this.jumps?.apply(this.order, start, end, this.tick || SECOND, this.tooFast) ?? end;
+  }
+
+  private cleanEachTrip(ids: Cells, start: number, end: number): number {
+    const [{ order }, { times }, trips] = [this, this.fixes, [] as Int32Array[]];
+    sortRange(order, start, end, (a, b) => this.compareCells(ids, a, b) || a - b);
+    for (let from = start, to = start; from < end; from = to) {
+      while (to < end && this.compareCells(ids, order[to], order[from]) === 0) to++;
+      trips.push(order.slice(from, this.clean(from, to)));
+    }
+    let kept = start;
+    for (const trip of trips.sort((a, b) => times[a[0]] - times[b[0]])) {
+      order.set(trip, kept);
+      kept += trip.length;
+    }
+    return kept;
+  }
+
   /** Every value has a say, so that the order of the input has none in which repeat is kept. */
   private readonly compare = (a: number, b: number): number => {
     const { times, xs, ys, speeds, carried } = this.fixes;
@@ -117,11 +146,10 @@ export class Tracks {
     const { times, xs, ys } = this.fixes;
     let [rising, falling] = [0, 0];
     this.tick = 0;
-    order[start] = start;
-    for (let fix = start + 1; fix < end; fix++) {
-      order[fix] = fix;
-      if (times[fix] > times[fix - 1]) rising++;
-      else if (times[fix] < times[fix - 1]) falling++;
+    for (let at = start + 1; at < end; at++) {
+      const step = times[order[at]] - times[order[at - 1]];
+      if (step > 0) rising++;
+      else if (step < 0) falling++;
     }
     if (rising === end - start - 1) return end;
     if (falling > rising) order.subarray(start, end).reverse();

@@ -13,7 +13,7 @@ const OWN = ['taxi_id', 'timestamp', 'polyline', 'missing_data'].map(foldName);
 /** The columns of the fixes, which show the layout. The trip's others follow. */
 const PORTO_COLUMNS = ['TAXI_ID', 'polyline_time', 'lon', 'lat'];
 
-const HEADER = /^(?=.*\bpolyline\b)(?=.*\btaxi_id\b)[^{]/im;
+const HEADER = /^(?=.*\bpolyline\b)(?=.*\btaxi[ _]?id\b)[^{]/im;
 
 /** No cell but the list holds a delimiter. */
 function cellsOf(line: string, delimiter: string): string[] {
@@ -39,9 +39,10 @@ function rowWriter(name: string, header: string, rows: CsvLines): (line: string)
     const rest = others.map((cell) => cells[cell] ?? '');
     // Where positions are missing, the times of the others are not known.
     const began = /^true$/i.test(cells[missing] ?? '') ? NaN : Number(cells[start] || NaN);
+    const step = began > 1e11 ? 1000 * SECONDS_A_FIX : SECONDS_A_FIX;
     (cells[list] ?? '').split(/\]\s*,\s*\[/).forEach((pair, at) => {
       const [lon, lat = ''] = pair.replace(/[[\]\s]/g, '').split(',');
-      const time = Number.isNaN(began) ? '' : String(began + SECONDS_A_FIX * at);
+      const time = Number.isNaN(began) ? '' : String(began + step * at);
       rows.add([cells[taxi] ?? '', time, lon, lat, ...rest]);
     });
   };

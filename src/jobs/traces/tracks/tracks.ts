@@ -42,6 +42,8 @@ export class Tracks {
   private readonly jumps?: JumpFilter;
   /** The unit to which the times of the current track were cut, if several of its fixes share one. */
   private tick = 0;
+  /** A taxi's trip is measured for the summary, and again for its row. */
+  private measured = { start: 0, end: 0, length: 0 };
 
   constructor(
     readonly groups: Groups,
@@ -96,9 +98,11 @@ export class Tracks {
   /** In metres, of the line through `order[start .. end]`. */
   lengthOf(start: number, end: number): number {
     const [{ order, distance }, { xs, ys }] = [this, this.fixes];
+    if (start === this.measured.start && end === this.measured.end) return this.measured.length;
     let length = 0;
     for (let at = start + 1; at < end; at++)
       length += distance(xs[order[at - 1]], ys[order[at - 1]], xs[order[at]], ys[order[at]]);
+    this.measured = { start, end, length };
     return length;
   }
 

@@ -22,6 +22,8 @@ export const {
   dedupe,
   platesScan,
   platesSections,
+  platesTrips,
+  platesTimes,
   platesFeed,
   platesWatch,
   platesTopology,
@@ -77,15 +79,19 @@ export type {
 } from './jobs/parcels/specs.js';
 export type { Conflict } from './jobs/plates/conflict-rows.js';
 export type { GeneratedRead } from './jobs/plates/generate/generate.js';
-export type { Section } from './jobs/plates/sections.js';
+export type { Section } from './jobs/plates/traffic/sections.js';
 export type {
   GeneratePlatesOptions,
   PlatesFeedOptions,
   PlatesScanOptions,
   PlatesSectionsOptions,
+  PlatesTimesOptions,
   PlatesTopologyOptions,
+  PlatesTripsOptions,
   PlatesWatchOptions,
 } from './jobs/plates/specs.js';
+export type { TravelTime } from './jobs/plates/traffic/times.js';
+export type { PlateTrip } from './jobs/plates/traffic/trips.js';
 export type { TrailRow } from './jobs/plates/trail.js';
 export type { SetPair } from './jobs/setjoin/setjoin.js';
 export type { SetjoinOptions } from './jobs/setjoin/specs.js';

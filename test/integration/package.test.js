@@ -211,6 +211,8 @@ describe.concurrent.each(CASES)('from %s, on Node %s', (source, version) => {
       platesScan: [9000],
       platesWatch: [9000],
       platesSections: true,
+      platesTrips: true,
+      platesTimes: true,
       platesTopology: 2,
       // Its client loads, and finds no broker.
       platesFeed: 'input',

@@ -75,6 +75,8 @@ const JOBS = [
     ['duplicates', 'largest_cluster'],
   ],
   ['platesScan', [inDemo('reads.csv'), {}], ['cases', 'conflicts', 'plates']],
+  ['platesTrips', [inDemo('reads.csv'), {}], ['trips', 'plates', 'lone_reads']],
+  ['platesTimes', [inDemo('reads.csv'), {}], ['sections', 'drives', 'stopped_drives', 'doubtful_drives']],
   [
     'parcelsClip',
     [inDemo('parcels.gpkg'), inDemo('patches.geojson'), { erase: true }],

@@ -23,6 +23,8 @@ import {
   parcelsLoad,
   parcelsQuery,
   platesScan,
+  platesTimes,
+  platesTrips,
   setjoin,
   tracesConvert,
   tracesFlows,
@@ -176,6 +178,13 @@ describe('gives the bytes and the account of the local engine', () => {
       (run) => dedupe(points, { on: 'x1,x2', within: 2, emit: 'clusters', ...run }),
       inOneJava,
     );
+  });
+
+  it('on plates trips and times (long)', async () => {
+    const reads = newPath('reads.csv');
+    await generatePlates({ vehicles: 1000, days: 2, output: reads });
+    await expectSame((run) => platesTrips(reads, run), inOneJava);
+    await expectSame((run) => platesTimes(reads, run), inOneJava);
   });
 
   it('on plates scan, with its cases', async () => {

@@ -55,11 +55,11 @@ it.each([60, 500])('takes two journeys, %i seconds apart, for a clone', async (s
   const { verdicts, cases } = await judge(journey('A1', 0, [0, 0], 5), journey('A1', second, [0, 30], 4));
   expect({ verdicts, cases }).toMatchObject({
     verdicts: ['clone'],
-    cases: [{ plate: 'A1', score: '4', days: '1' }],
+    cases: [{ plate: 'A1', days: '1', evidence: expect.stringMatching(/^conflicts/) }],
   });
 });
 
-it('ranks cases by days and by differing looks', async () => {
+it('ranks cases by their days, and names the evidence and its reads', async () => {
   const clone = (plate, day, looks) => [
     ...journey(plate, 86_400 * day, [10 * day, 0], 3, '大众,白色'),
     ...journey(plate, 86_400 * day + 60, [10 * day, 30], 3, looks),
@@ -70,22 +70,28 @@ it('ranks cases by days and by differing looks', async () => {
     clone('XX77', 2, ','),
     clone('XX77', 3, ','),
   );
-  expect(cases.map(({ plate, score }) => `${plate} ${score}`)).toEqual(['XX77 6', 'MM44 5', 'AA11 3']);
-  expect(cases[1].reason).toMatch(/make and colour/);
+  expect(cases.map(({ plate, evidence }) => `${plate} ${evidence}`)).toEqual([
+    'XX77 conflicts',
+    'AA11 conflicts',
+    'MM44 conflicts looks',
+  ]);
+  expect(cases[2].reason).toMatch(
+    /K10-30 at .*, then K11-0 at .*30.0 km and 60 s apart.*as 大众 白.* in 3 reads.*as 丰田 红 in 3 reads/,
+  );
 });
 
 it('takes lone conflicts that recur day after day for a clone, unless one camera may be to blame', async () => {
   const days = (placeOf) =>
-    [0, 1, 2].flatMap((day) => [
+    [0, 1, 2, 3, 4, 5, 6].flatMap((day) => [
       ...journey('A1', 86_400 * day, [day, 0], 1),
-      ...journey('A1', 86_400 * day + 9, placeOf(day), 1),
+      ...journey('A1', 86_400 * day + 200, placeOf(day), 1),
     ]);
   expect((await judge(days((day) => [day, 30]))).verdicts).toEqual(['clone']);
   expect((await judge(days(() => [0, 30]))).verdicts).toEqual(['unclear']);
 });
 
 it.each([600, -600])(
-  'blames a camera whose clock is %i seconds off, and accuses nobody even if few pass it',
+  'corrects a clock that is %i seconds off, and accuses nobody even if few pass it',
   async (error) => {
     const car = (number) =>
       journey(`P${111 * number}`, 900 * number, [0, 0], 14).map((line, at) =>
@@ -95,9 +101,9 @@ it.each([600, -600])(
     expect(many).toMatchObject({
       verdicts: ['camera'],
       cases: [],
-      summary: { faulty_cameras: [expect.any(String)] },
+      summary: { faulty_cameras: ['K6-0'], clock_offsets: { 'K6-0': error } },
     });
-    expect(await judge(car(1))).toMatchObject({ verdicts: ['misread'], cases: [] });
+    expect(await judge(car(1))).toMatchObject({ verdicts: ['unclear'], cases: [] });
   },
 );
 
@@ -123,6 +129,9 @@ it('finds the clones and the wrong clocks of a generated city', async () => {
     clones.filter(({ conflicts }) => conflicts > 0).map(({ plate }) => plate),
   );
   expect(summary.faulty_cameras.toSorted()).toEqual(made.summary.faulty_cameras);
+  const offsets = Object.values(summary.clock_offsets);
+  expect(offsets.length).toBeGreaterThan(3);
+  for (const offset of offsets) expect(Math.abs(Math.abs(offset) - 600)).toBeLessThan(30);
 });
 
 it('does as well in a world that the generator knows nothing of: random walks on a sparse grid, and digits misread', async () => {

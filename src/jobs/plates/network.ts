@@ -44,8 +44,9 @@ const FAST_DRIVER = 3;
 export class Network {
   private readonly between: Distance;
   private readonly metresPerUnit: number;
-  private readonly xs: Float64Array;
-  private readonly ys: Float64Array;
+  /** By camera, its first position. */
+  readonly xs: Float64Array;
+  readonly ys: Float64Array;
   private readonly sections: Map<number, number>;
 
   constructor(
@@ -126,3 +127,8 @@ export function comparePlaces(names: readonly string[], a: Sighting, b: Sighting
 /** Whether two reads of one vehicle are of one passage, whatever their ids. */
 export const isRepeat = (a: Sighting, b: Sighting): boolean =>
   a.time === b.time && a.camera === b.camera && (Number.isNaN(a.x) || (a.x === b.x && a.y === b.y));
+
+/** Keeps the least of the names that a number has, so that the order of the input has no say. */
+export function noteLeast(names: Map<number, string>, number: number, name: string): void {
+  if (!(names.get(number)! <= name)) names.set(number, name);
+}

@@ -1,3 +1,4 @@
+import { INTERVAL } from '../../command/periods.js';
 import * as shared from '../../command/shared.js';
 import { group, option, type OptionsOf, spec } from '../../command/spec.js';
 import * as type from '../../command/types.js';
@@ -9,6 +10,8 @@ declare module '../../run/options.js' {
     unknown_cameras?: string[];
     /** Cameras whose clock or position is wrong, the worst first. */
     faulty_cameras?: string[];
+    /** For those whose clock is steadily wrong, the seconds that it is ahead. */
+    clock_offsets?: Record<string, number>;
   }
 }
 
@@ -111,7 +114,8 @@ export const PLATES_SCAN = spec({
   name: 'plates scan',
   summary: 'find cloned plates',
   about: `List each time that a plate was read at two places sooner than a car could drive between them,
-with a verdict: clone, misread, camera or unclear. A case is a lead: check the photographs.`,
+with a verdict: clone, misread, camera or unclear. --cases lists the plates that two cars explain
+far better than one, by conflicts, jumps and looks. A case is a lead: check the photographs.`,
   options: {
     ...shared.RUN,
     ...shared.REPORT,
@@ -121,6 +125,9 @@ with a verdict: clone, misread, camera or unclear. A case is a lead: check the p
       ...RULE,
       ...SECTIONS,
       cases: option(type.OUTPUT_FILE, 'write the suspected plates, strongest first'),
+      falseShare: option(type.positive(type.SHARE), 'the share of the cases that may be innocent', {
+        default: 0.02,
+      }),
       trail: option(
         type.text('plate'),
         "instead of the conflicts, give this plate's reads, divided between vehicles",
@@ -154,6 +161,71 @@ With positions, in the reads or from --cameras, no time is learned that no car c
   columns: { from: 'text', to: 'text', min_seconds: 'integer' },
   memory: 'about 50 bytes a read, spilled to disk past --memory',
   examples: ['reads.csv -o sections.csv'],
+});
+
+const JOURNEYS = {
+  ...shared.RUN,
+  ...shared.REPORT,
+  ...READS,
+  ...group('Conflicts', { ...RULE, ...SECTIONS }),
+  ...group('Trips', {
+    gap: option(type.positive(type.DURATION), 'a vehicle that is not read for so long has ended its trip', {
+      default: '30m',
+    }),
+  }),
+};
+
+export const PLATES_TRIPS = spec({
+  ...OF_READS,
+  name: 'plates trips',
+  summary: "cut each vehicle's reads into trips",
+  about: `List each vehicle's trips from its first camera to its last. Wrong clocks are corrected, and reads
+that one car could not have made go to separate trips.`,
+  options: {
+    ...JOURNEYS,
+    ...group('Trips', {
+      minCameras: option(type.count(), 'list a trip only if it passes so many cameras', { default: 2 }),
+    }),
+  },
+  roles: 'plate, time, and camera or lon and lat (or x and y in metres); optionally plate_type',
+  columns: {
+    trip: 'integer',
+    plate: 'text',
+    plate_type: 'text',
+    start: 'time',
+    end: 'time',
+    from_camera: 'text',
+    to_camera: 'text',
+    reads: 'integer',
+  },
+  memory: 'about 50 bytes a read, spilled to disk past --memory',
+  examples: ['reads.csv --cameras cameras.csv -o trips.csv'],
+});
+
+export const PLATES_TIMES = spec({
+  ...OF_READS,
+  name: 'plates times',
+  summary: 'measure travel times between cameras',
+  about: `Give the travel times between successive cameras in each interval, without the cars that stopped on
+the way, misreads, clones and bad clocks.`,
+  options: {
+    ...JOURNEYS,
+    ...group('Trips', {
+      every: option(INTERVAL, 'the length of an interval, counted from midnight', { default: '1h' }),
+    }),
+  },
+  roles: 'plate, time and camera; optionally lon,lat or x,y, plate_type, make, colour and confidence',
+  columns: {
+    from: 'text',
+    to: 'text',
+    time: 'time',
+    vehicles: 'integer',
+    median_s: 'decimal',
+    p85_s: 'decimal',
+    speed_kmh: 'decimal',
+  },
+  memory: 'about 80 bytes a read, spilled to disk past --memory',
+  examples: ['reads.csv --cameras cameras.csv --every 15m -o times.csv'],
 });
 
 const stateFile = (topic: unknown): string => `.citytrace-feed-${String(topic)}.json`;
@@ -289,6 +361,8 @@ export const GENERATE_PLATES = spec({
 export type RoadOptions = OptionsOf<typeof READS & typeof RULE & typeof SECTIONS>;
 export interface PlatesScanOptions extends OptionsOf<typeof PLATES_SCAN.options> {}
 export interface PlatesSectionsOptions extends OptionsOf<typeof PLATES_SECTIONS.options> {}
+export interface PlatesTripsOptions extends OptionsOf<typeof PLATES_TRIPS.options> {}
+export interface PlatesTimesOptions extends OptionsOf<typeof PLATES_TIMES.options> {}
 export interface PlatesFeedOptions extends OptionsOf<typeof PLATES_FEED.options> {}
 export interface PlatesWatchOptions extends OptionsOf<typeof PLATES_WATCH.options> {}
 export interface PlatesTopologyOptions extends OptionsOf<typeof PLATES_TOPOLOGY.options> {}

@@ -118,6 +118,8 @@ seen.platesScan = (await rowsOf(citytrace.platesScan(reads))).map((conflict) => 
 seen.platesWatch = (await rowsOf(citytrace.platesWatch(lines(reads)))).map((conflict) => conflict.distance_m);
 await citytrace.generatePlates({ vehicles: 200, days: 1, output: 'reads.csv' });
 seen.platesSections = (await rowsOf(citytrace.platesSections('reads.csv', { minPlates: 2 }))).length > 0;
+seen.platesTrips = (await rowsOf(citytrace.platesTrips('reads.csv'))).some((trip) => trip.reads > 2);
+seen.platesTimes = (await rowsOf(citytrace.platesTimes('reads.csv'))).some((cell) => cell.median_s > 0);
 seen.platesTopology = (await citytrace.platesTopology({ output: 'storm' })).files.length;
 seen.platesFeed = await faultOf(citytrace.platesFeed('reads.csv', { kafka: process.argv[2] }));
 

@@ -44,13 +44,14 @@ function tripsOf(
   return random.chance(0.6) ? [errand(leaves), [leaves + 3 * random.next(), home]] : [];
 }
 
-/** One day's reads, vehicle by vehicle. */
+/** One day's reads, vehicle by vehicle. `onDrive` is told the truth of each drive between two sites. */
 export function driveDay(
   city: City,
   vehicles: number,
   day: number,
   seed: number,
   { clockErrors, missed, repeats }: Cameras,
+  onDrive?: (from: number, to: number, second: number, taken: number) => void,
 ): DayReads {
   const reads = { seconds: new IntList(), vehicles: new IntList(), sites: new IntList() };
   for (let vehicle = 0; vehicle < vehicles; vehicle++) {
@@ -82,6 +83,7 @@ export function driveDay(
           metres / ((pace + Math.min(18, metres / 400)) * (0.8 + 0.4 * random.next())) +
           (random.chance(0.3) ? 60 * random.next() : 0);
         if (second + taken > LAST_SECOND) break;
+        onDrive?.(site, next, second, taken);
         [site, second] = [next, second + taken];
         pass();
       }

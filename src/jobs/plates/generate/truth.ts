@@ -6,7 +6,7 @@ import { Network, type Roads, type Sighting } from '../network.js';
 import { parseRule } from '../options.js';
 import { PLATE_TYPE, type Vehicle } from './fleet.js';
 
-/** The cloned plates, and how often the two cars conflict by the default rule. Where they never do, nothing can show. */
+/** The cloned plates, and how often the two cars conflict by the default rule. */
 export class Truth {
   private readonly network: Network;
   private readonly clones = new Map<string, { conflicts: number; last?: Sighting & { vehicle: Vehicle } }>();

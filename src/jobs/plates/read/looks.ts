@@ -6,6 +6,7 @@ import { hashBytes, utf8, viewOf } from '../../../columns/bytes.js';
 const MAKE = 0x7fff;
 export const COLOUR_SHIFT = 15;
 const COLOUR = MAKE << COLOUR_SHIFT;
+export const LOOK_MASKS = [MAKE, COLOUR] as const;
 /** The camera was unsure of the plate. */
 export const UNSURE = 1 << 30;
 

@@ -8,7 +8,7 @@ import type { TimeColumn } from '../../../table/time/column.js';
 import { noPositions, notePosition, type PositionEvidence } from '../../../table/values/degrees.js';
 import type { NumberColumn } from '../../../table/values/numbers.js';
 import type { Read } from '../conflict-rows.js';
-import { cameraAt } from '../network.js';
+import { cameraAt, noteLeast } from '../network.js';
 import { COLOUR_SHIFT, hashOfLook, isUnsure, UNSURE } from './looks.js';
 import { foldPlate, foldType, KEY_SEPARATOR, LATIN_OF, MAX_PART_BYTES, whyNoPlate } from './plate.js';
 import { POSITION_ROLES } from './tables.js';
@@ -27,6 +27,8 @@ export interface ReadPlatesResult extends ReadResult {
   /** The same for plate types. Spellings of one type have one name. */
   readonly types: string[];
   readonly positions: PositionEvidence;
+  /** A spelling of each make and colour, as it is in a read's `looks`. */
+  readonly lookNames: Map<number, string>;
 }
 
 /** With room for a copy that runs over. */
@@ -68,6 +70,7 @@ export class PlateReader {
   private readonly lookColumns: { column: Coded; hashes: number[]; shift: number }[];
   private readonly confidences?: NumberColumn;
   private readonly evidence = noPositions();
+  private readonly lookNames = new Map<number, string>();
 
   constructor(
     task: Pick<Task, 'partition' | 'emit'>,
@@ -147,6 +150,7 @@ export class PlateReader {
       cameras: this.cameraNames,
       types: this.typeNames,
       positions: this.evidence,
+      lookNames: this.lookNames,
     };
   }
 
@@ -207,7 +211,11 @@ export class PlateReader {
     looks.fill(0);
     for (const { column, hashes, shift } of this.lookColumns) {
       column.read();
-      column.dictionary.explain(hashes, hashOfLook);
+      column.dictionary.explain(hashes, (name) => {
+        const hash = hashOfLook(name);
+        if (hash !== 0) noteLeast(this.lookNames, hash << shift, name);
+        return hash;
+      });
       for (let row = 0; row < rows.count; row++)
         if (kept[row]) looks[row] |= hashes[column.codes[row]] << shift;
     }

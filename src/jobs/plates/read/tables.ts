@@ -52,6 +52,8 @@ export const LAYOUTS: Record<string, Layout> = {
   },
   checkpoint: {
     shape: 'camera',
+    // An export from SQL names a column by its expression, such as TO_CHAR(GCSJ,…).
+    firstRow: /^(?=.*[(|])[^,]*GCXH[^,]*,XZQHMC,KKMC,FXLX,.*GCSJ.*,HPZL,.*HP.*,CLPPXH$/i,
     columns: words('GCXH XZQHMC KKMC FXLX GCSJ HPZL HP CLPPXH'),
     map: { read: 1, camera: 3, direction: 4, time: 5, plate_type: 6, plate: 7, make: 8 },
   },

@@ -1,5 +1,6 @@
 import { compareText } from '../../../columns/bytes.js';
 import { Clock } from '../../../columns/time/clock.js';
+import { HOUR, SECOND } from '../../../columns/time/units.js';
 import { distanceFor } from '../../../geo/distance.js';
 import { mapOf } from '../../../report/marks.js';
 import type { Row, Scatter, Section } from '../../../report/model.js';
@@ -11,33 +12,37 @@ import { placeOf } from '../conflict-rows.js';
 import { divideReads } from '../fewest-vehicles.js';
 import { Network, type Sighting } from '../network.js';
 import { splitKey } from '../read/plate.js';
-import type { Case } from '../scan/cases.js';
-import type { JudgeParams } from '../scan/suspects.js';
+import { evidenceOf, type ListedCase, reasonOf, type Wording } from '../scan/case-rows.js';
+import type { CheckedParams } from '../scan/checked.js';
 
 export const CASES_SHOWN = 100;
 const TRAIL_READS_SHOWN = 2000;
 
-export const strongest = (cases: Case[]): Case[] =>
-  cases
-    .sort((a, b) => b.score - a.score || b.conflicts - a.conflicts || compareText(a.key, b.key))
-    .slice(0, CASES_SHOWN);
+export const strongest = (cases: ListedCase[]): ListedCase[] =>
+  cases.sort((a, b) => b.score - a.score || compareText(a.key, b.key)).slice(0, CASES_SHOWN);
 
-interface Scanned extends JudgeParams {
+interface Scanned extends CheckedParams, Wording {
   readonly input: Input;
-  readonly names: readonly string[];
-  readonly cases: Case[];
+  readonly cases: ListedCase[];
   /** The reads of the plate that `--trail` asks for, by time. */
   readonly trail?: (Sighting & { key: string })[];
 }
 
+/** A plate's reads, each with its vehicle from 1, and what that division shows. */
+interface Trail {
+  readonly key: string;
+  readonly reads: Sighting[];
+  readonly numbers: number[];
+  readonly finding: string;
+}
+
 function trailSections(
   say: Say,
-  { roads, rule, names, zone }: Scanned,
-  { key, reads }: Pick<Case, 'key' | 'reads'>,
+  { roads, names, zone }: Scanned,
+  { key, reads, numbers, finding }: Trail,
   lead: string,
 ): Section[] {
   const [clock, between, [plate]] = [new Clock(zone), distanceFor(roads.planar), splitKey(key)];
-  const numbers = divideReads(new Network(roads, rule), reads);
   const positionOf = ({ x, y, camera }: Sighting): number[] =>
     Number.isNaN(x) ? (roads.positions[camera]?.slice(0, 2) ?? []) : [x, y];
   const timeOf = ({ time }: Sighting): string => timeText(clock, time);
@@ -81,13 +86,7 @@ function trailSections(
   const period = `${timeOf(reads[0])} – ${timeOf(reads.at(-1)!)}`;
   const chart: Section = {
     title: say(`${plate}: time and distance`, `${plate}：时间与距离`),
-    caption:
-      new Set(numbers).size > 1
-        ? say(
-            'No one car could have made all these reads in time.',
-            '同一辆车不可能在这些时刻经过所有这些卡口。',
-          )
-        : say('One car could have made all these reads.', '这些过车记录可以来自同一辆车。'),
+    caption: finding,
     isHalf: true,
     view: {
       kind: 'scatter',
@@ -106,28 +105,47 @@ function trailSections(
     : [{ ...chart, caption }];
 }
 
-function caseRow(say: Say, scanned: Scanned, found: Case): Row {
-  const { key, score, conflicts, days, cameras, differing, reason } = found;
-  const looks = differing.map((look) => (look === 'make' ? '品牌' : '颜色')).join('和');
-  const chinese = [
-    cameras > 0 ? `同时出现两条轨迹，各经过至少 ${cameras} 个卡口` : '冲突无法用卡口故障或相似车牌解释',
-    ...(days > 1 ? [`共 ${days} 天`] : []),
-    ...(looks ? [`车辆${looks}不同`] : []),
-  ];
+const EVIDENCE = { conflicts: '冲突', jumps: '跳跃', looks: '两种外观' };
+
+/** A conflict is shown with the reads of the hours around it. */
+const AROUND_CONFLICT = 2 * HOUR;
+
+function caseRow(say: Say, scanned: Scanned, found: ListedCase): Row {
+  const {
+    key,
+    score,
+    chance,
+    conflicts: { strongest: conflict },
+    days,
+  } = found;
+  const reads = found.reads.filter(
+    ({ time }) => !conflict || Math.abs(time - conflict.to.time) <= AROUND_CONFLICT,
+  );
+  const finding = conflict
+    ? say('No one car could have made all these reads in time.', '同一辆车不可能在这些时刻经过所有这些卡口。')
+    : say(
+        'One car had time for these reads, but two explain them far better.',
+        '同一辆车来得及经过这些卡口，但两辆车的解释合理得多。',
+      );
   return {
     cells: [
       splitKey(key).filter(Boolean).join(' · '),
-      score,
-      conflicts,
+      Math.round(score),
+      Number((100 * chance).toFixed(2)),
+      evidenceOf(found)
+        .map((kind) => say(kind, EVIDENCE[kind]))
+        .join(say(', ', '、')),
       days,
-      say(reason, chinese.join('；')),
     ],
-    detail: trailSections(
-      say,
-      scanned,
-      found,
-      say('The reads around its strongest conflict', '最强冲突前后的过车记录'),
-    ),
+    detail: [
+      { title: say('The reason', '理由'), caption: reasonOf(say, scanned, found) },
+      ...trailSections(
+        say,
+        scanned,
+        { key, reads, numbers: reads.map(({ car }) => car), finding },
+        say('The reads around its strongest evidence', '最强证据前后的过车记录'),
+      ),
+    ],
   };
 }
 
@@ -142,7 +160,15 @@ function askedSections(say: Say, scanned: Scanned): Section[] {
             `Its first ${formatCount(reads.length)} reads`,
             `最早的 ${formatCount(reads.length)} 条过车记录`,
           );
-    return trailSections(say, scanned, { key, reads }, lead);
+    const numbers = divideReads(new Network(scanned.roads, scanned.rule), reads);
+    const finding =
+      new Set(numbers).size > 1
+        ? say(
+            'No one car could have made all these reads in time.',
+            '同一辆车不可能在这些时刻经过所有这些卡口。',
+          )
+        : say('One car could have made all these reads.', '这些过车记录可以来自同一辆车。');
+    return trailSections(say, scanned, { key, reads, numbers, finding }, lead);
   });
 }
 
@@ -154,8 +180,14 @@ function cameraSection(say: Say, { faulty }: Scanned): Section {
       caption: say('No camera conflicts far more often than the others.', '没有冲突明显偏多的卡口。'),
       isHalf: true,
     };
-  const items = faulty.map(({ name, hit, seen, hours }) => ({
-    cells: [name, hit, seen, hours ? say('For some hours', '部分时段') : say('Throughout', '全程')],
+  const items = faulty.map(({ name, hit, seen, hours, offset }) => ({
+    cells: [
+      name,
+      hit,
+      seen,
+      hours ? say('For some hours', '部分时段') : say('Throughout', '全程'),
+      offset === undefined ? null : offset / SECOND,
+    ],
   }));
   return {
     title,
@@ -170,6 +202,7 @@ function cameraSection(say: Say, { faulty }: Scanned): Section {
         say('Plates in conflict', '冲突车牌数'),
         say('Plates seen', '经过车牌数'),
         say('When', '时段'),
+        say('Clock ahead (s)', '时钟快（秒）'),
       ],
       items,
     },
@@ -187,17 +220,17 @@ export function reportCases(run: Run, scanned: Scanned): void {
     caption:
       topOf(say, items.length, cases, 'strongest', '最强') +
       say(
-        'Choose a plate to see its trails. A case is a lead, not proof: check the photographs.',
-        '选择车牌可查看轨迹。嫌疑只是线索，不是证据：请核对抓拍照片。',
+        'The score says how much better two cars explain the reads than one. Chance is the expected share of innocent plates down to that row. Choose a plate to see its reason and trails. A case is a lead, not proof: check the photographs.',
+        '得分表示两辆车比一辆车更能解释过车记录的程度。误报率是截至该行预计的无辜车牌比例。选择车牌可查看理由和轨迹。嫌疑只是线索，不是证据：请核对抓拍照片。',
       ),
     view: {
       kind: 'table',
       columns: [
         say('Plate', '车牌'),
         say('Score', '得分'),
-        say('Conflicts', '冲突数'),
+        say('Chance (%)', '误报率（%）'),
+        say('Evidence', '证据'),
         say('Days', '天数'),
-        say('Reason', '理由'),
       ],
       items,
     },
@@ -238,7 +271,8 @@ export function reportCases(run: Run, scanned: Scanned): void {
     sections: [
       ...askedSections(say, scanned),
       ...(cases > 0 ? [ranked] : []),
-      ...(conflicts > 0 ? [verdicts, cameraSection(say, scanned)] : []),
+      ...(conflicts > 0 ? [verdicts] : []),
+      ...(conflicts + scanned.faulty.length > 0 ? [cameraSection(say, scanned)] : []),
     ],
   });
 }

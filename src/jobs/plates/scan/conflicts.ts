@@ -1,5 +1,5 @@
 import { pack } from '../../../columns/block.js';
-import { ByteBuffer, viewOf } from '../../../columns/bytes.js';
+import { ByteBuffer, mix, viewOf } from '../../../columns/bytes.js';
 import { IntList } from '../../../columns/lists.js';
 import { record } from '../../../columns/record.js';
 import { pick } from '../../../columns/sort.js';
@@ -7,10 +7,12 @@ import { TextList, type Texts } from '../../../columns/texts.js';
 import { kernel } from '../../../engine/engine.js';
 import { RejectLog, type Tally } from '../../../table/rejects.js';
 import { allBytes } from '../../../columns/workspace.js';
+import { LagCollector, type Lags } from '../clocks/offsets.js';
 import { placeOf } from '../conflict-rows.js';
-import { Network, PLACE_HASHES, type Roads } from '../network.js';
+import { Network, noteLeast, PLACE_HASHES, type Roads } from '../network.js';
 import type { Rule } from '../options.js';
-import { type CameraTally, hourOf } from '../verdicts/cameras.js';
+import { type CameraTally, hourOf } from '../clocks/faulty.js';
+import { Track } from './track.js';
 import { newSighting, sightingAt, type Tracks } from './tracks.js';
 import { readTracks, type TrackParams } from './vehicles.js';
 
@@ -21,7 +23,7 @@ interface Conflicts {
 }
 
 export interface CheckedTracks extends Tracks, Conflicts {
-  /** Two a conflict, if reads have ids. */
+  /** By read, if they have ids. */
   ids: Texts;
 }
 
@@ -31,9 +33,16 @@ export interface NetworkParams {
 }
 
 /** A conflict, as it counts against its two cameras. */
-const HIT = record({ vehicle: 'int32', from: 'int32', to: 'int32', hour: 'int32' });
+const HIT = record({
+  vehicle: 'int32',
+  from: 'int32',
+  to: 'int32',
+  hour: 'int32',
+  gap: 'float64',
+  needed: 'float64',
+});
 
-interface Survey {
+interface Survey extends Lags {
   readonly rejected: Tally;
   readonly vehicles: number;
   /** Those in which there are reads. */
@@ -90,11 +99,14 @@ function conflictsIn(network: Network, tracks: Tracks): Conflicts {
   return { vehicleOf: vehicles.contents(), laterReadOf: reads.contents() };
 }
 
+export const isSampled = ({ keys }: Tracks, vehicle: number, every: number): boolean =>
+  every === 1 || (mix(keys.hash(vehicle)) >>> 0) % every === 0;
+
 /** A plate with more conflicts is on a crowd of cars, or is no plate, and a sample shows as much as all. */
 const CROWD = 10_000;
 const SAMPLE = 2000;
 
-/** Each vehicle that has conflicts, which are `first .. end`. Every `step`th of them is weighed. */
+/** Each vehicle that has conflicts, which are `first .. end`. Every `step`th of them is looked into. */
 export function* suspectsIn({
   vehicleOf,
 }: Conflicts): Generator<{ vehicle: number; first: number; end: number; step: number }> {
@@ -106,31 +118,36 @@ export function* suspectsIn({
 }
 
 /** Puts each vehicle's reads in order, and applies the rule to each two in a row. */
-export const findConflicts = kernel<TrackParams & NetworkParams, Survey>(
+export const findConflicts = kernel<TrackParams & NetworkParams & { sampleEvery: number }, Survey>(
   import.meta.url,
   'findConflicts',
   (params) => {
     const [network, counter] = [new Network(params.roads, params.rule), new SeenCounter(params.names.length)];
+    const [track, ids] = [new Track(params), new TextList()];
     return (task) => {
+      const lags = new LagCollector();
       const [hits, places] = [new ByteBuffer(), new Map<number, string>()];
       const [hours, rejects] = [new Set<number>(), new RejectLog(task, params.listRejects)];
       let vehicles = 0;
       for (const { tracks, ids: allIds } of readTracks(task, params, rejects)) {
         const { starts, cameras, keys } = tracks;
-        for (let vehicle = 0; vehicle < keys.count; vehicle++)
-          counter.addVehicle(cameras, starts[vehicle], starts[vehicle + 1]);
-        const [conflicts, ids, view] = [conflictsIn(network, tracks), new TextList(), viewOf(allBytes())];
-        addHours(hours, tracks.times);
-        for (const later of allIds ? conflicts.laterReadOf : []) {
-          for (let read = later - 1; read <= later; read++)
-            ids.add(view, allIds!.starts[read], allIds!.ends[read]);
+        for (let vehicle = 0; vehicle < keys.count; vehicle++) {
+          const [start, end] = [starts[vehicle], starts[vehicle + 1]];
+          counter.addVehicle(cameras, start, end);
+          if (end - start > 2 && isSampled(tracks, vehicle, params.sampleEvery))
+            lags.add(track.load(tracks, start, Math.min(end, start + CROWD)));
         }
+        const [conflicts, view] = [conflictsIn(network, tracks), viewOf(allBytes())];
+        addHours(hours, tracks.times);
+        ids.clear();
+        for (let read = 0; allIds && read < cameras.length; read++)
+          ids.add(view, allIds.starts[read], allIds.ends[read]);
         const pairs = new Set<number>();
         for (const { vehicle, first, end, step } of suspectsIn(conflicts)) {
           for (let conflict = first, lastHour = NaN; conflict < end; conflict += step) {
             const at = conflicts.laterReadOf[conflict];
             for (const read of [at - 1, at])
-              if (cameras[read] < 0) notePlace(places, cameras[read], placeOf([], sightingAt(tracks, read)));
+              if (cameras[read] < 0) noteLeast(places, cameras[read], placeOf([], sightingAt(tracks, read)));
             const hour = hourOf(tracks.times[at]);
             if (hour !== lastHour) pairs.clear();
             lastHour = hour;
@@ -140,6 +157,12 @@ export const findConflicts = kernel<TrackParams & NetworkParams, Survey>(
             HIT.from.set(hits.view, hit, cameras[at - 1]);
             HIT.to.set(hits.view, hit, cameras[at]);
             HIT.hour.set(hits.view, hit, hour);
+            HIT.gap.set(hits.view, hit, tracks.times[at] - tracks.times[at - 1]);
+            HIT.needed.set(
+              hits.view,
+              hit,
+              network.leastTime(sightingAt(tracks, at - 1), sightingAt(tracks, at)) - params.rule.slack,
+            );
           }
         }
         task.emit(
@@ -157,6 +180,7 @@ export const findConflicts = kernel<TrackParams & NetworkParams, Survey>(
         seen: counter.take(),
         hits: hits.contents().slice(),
         places,
+        ...lags.take(),
       };
     };
   },
@@ -165,10 +189,6 @@ export const findConflicts = kernel<TrackParams & NetworkParams, Survey>(
 function addHours(hours: Set<number>, times: Float64Array): void {
   for (let at = 0, last = NaN; at < times.length; at++)
     if (hourOf(times[at]) !== last) hours.add((last = hourOf(times[at])));
-}
-
-function notePlace(places: Map<number, string>, hash: number, place: string): void {
-  if (!(places.get(hash)! <= place)) places.set(hash, place);
 }
 
 export function tallyCameras(surveys: readonly Survey[], names: readonly string[]): CameraTally[] {
@@ -183,10 +203,11 @@ export function tallyCameras(surveys: readonly Survey[], names: readonly string[
     for (let at = 0, view = viewOf(hits); at < hits.length; at += HIT.bytes) {
       const [plate, hour] = [firstVehicle + HIT.vehicle.get(view, at), HIT.hour.get(view, at)];
       const [from, to] = [HIT.from.get(view, at), HIT.to.get(view, at)];
-      tallies.get(from)!.conflicts.push(plate, to, hour);
-      tallies.get(to)!.conflicts.push(plate, from, hour);
+      const [gap, needed] = [HIT.gap.get(view, at), HIT.needed.get(view, at)];
+      tallies.get(from)!.conflicts.push(plate, to, hour, -gap, needed);
+      tallies.get(to)!.conflicts.push(plate, from, hour, gap, needed);
     }
-    for (const [hash, place] of own) notePlace(places, hash, place);
+    for (const [hash, place] of own) noteLeast(places, hash, place);
     firstVehicle += vehicles;
   }
   return Array.from(tallies, ([camera, tally]) => ({

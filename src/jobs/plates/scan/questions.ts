@@ -5,7 +5,7 @@ import { record } from '../../../columns/record.js';
 import { firstWhere } from '../../../columns/sort.js';
 import { TextList, type Texts } from '../../../columns/texts.js';
 import { kernel } from '../../../engine/engine.js';
-import { JOURNEY_GAP, Network, type Sighting } from '../network.js';
+import { JOURNEY_GAP, type Sighting } from '../network.js';
 import { splitKey } from '../read/plate.js';
 import {
   acceptedFrom,
@@ -16,12 +16,13 @@ import {
   outlineOf,
   shortenedHashes,
 } from '../verdicts/lookalikes.js';
-import { CONTEXT } from '../verdicts/verdict.js';
-import type { CheckedTracks, NetworkParams } from './conflicts.js';
-import { contextOf, Judge, type JudgeParams } from './suspects.js';
-import { sightingAt, sightingsOf, type Tracks } from './tracks.js';
+import type { CheckedParams } from './checked.js';
+import { type CheckedTracks, suspectsIn } from './conflicts.js';
+import { ConflictJudge, Judge, type JudgeParams, LEAST_SCORE } from './suspects.js';
+import { Track } from './track.js';
+import { sightingAt, type Tracks } from './tracks.js';
 
-// A look-alike plate may be in any partition. So the few reads whose verdict it could change are put to
+// A look-alike plate may be in any partition. So the few reads whose verdict or score it could change are put to
 // all partitions as questions.
 
 /** A read, with its number in its block, and how well it fits among its own plate's. */
@@ -65,43 +66,76 @@ export interface Answers {
 
 /** So many reads on each side show where a car was going. */
 const NEIGHBOURS = 3;
-/** So many reads on each side of a conflict are asked about, enough to show which of two plates is the real one. */
-const ASKED = 150;
+/** The vehicles of a block that score well before look-alikes have answered. */
+export interface Suspects {
+  block: number;
+  vehicles: Int32Array;
+}
+
+/** By vehicle: all that was weighed of a suspect, and the reads of conflicts that nothing else explains. */
+function readsToAsk(
+  judge: Judge,
+  conflicts: ConflictJudge,
+  tracks: CheckedTracks,
+  suspects: IntList,
+): Map<number, Set<number>> {
+  const asked = new Map<number, Set<number>>();
+  for (let vehicle = 0; vehicle < tracks.keys.count; vehicle++) {
+    const stretch = judge.stretchOf(tracks, vehicle);
+    if (!stretch || judge.weigh(tracks, vehicle, stretch, new Map()).score < LEAST_SCORE) continue;
+    suspects.push(vehicle);
+    asked.set(vehicle, new Set(judge.track.reads.subarray(0, judge.track.count)));
+  }
+  for (const { vehicle, first, end, step } of suspectsIn(tracks)) {
+    for (let conflict = first; conflict < end; conflict += step) {
+      const at = tracks.laterReadOf[conflict];
+      if (conflicts.byClocks(tracks, at) || conflicts.hasStray(tracks, vehicle, at)) continue;
+      asked.set(vehicle, (asked.get(vehicle) ?? new Set<number>()).add(at - 1).add(at));
+    }
+  }
+  return asked;
+}
+
+/** Those on each side of a place in a vehicle's reads, with their clocks corrected. */
+function readsAround(track: Track, tracks: Tracks, vehicle: number, at: number): Sighting[] {
+  const [start, end] = [
+    Math.max(tracks.starts[vehicle], at - NEIGHBOURS),
+    Math.min(tracks.starts[vehicle + 1], at + NEIGHBOURS + 1),
+  ];
+  track.load(tracks, start, end);
+  return Array.from({ length: track.count }, (_, own) => track.sighting(own));
+}
 
 export const askQuestions = kernel<JudgeParams>(import.meta.url, 'askQuestions', (params) => {
-  const judge = new Judge(params);
+  const [judge, conflicts] = [new Judge(params), new ConflictJudge(params)];
+  const { track } = judge;
   return (task) => {
+    const { partition } = task;
     let block = 0;
     for (const tracks of unpackEach<CheckedTracks>(task.blocks('tracks'))) {
-      const [keys, starts, reads] = [new TextList(), IntList.of(0), new ByteBuffer()];
-      for (const { vehicle, step, judged } of judge.suspects(tracks, new Map())) {
-        const [first, last] = [tracks.starts[vehicle], tracks.starts[vehicle + 1]];
-        let asked = first;
-        // A stray is a misread whatever the answer.
-        for (const { at } of judged.filter(({ verdict }) => verdict === 'clone' || verdict === 'unclear')) {
-          const [start, end] = contextOf(tracks, vehicle, at, step > 1 ? CONTEXT : ASKED);
-          for (asked = Math.max(asked, start); asked < end; asked++) {
-            const read = sightingAt(tracks, asked);
-            const own = sightingsOf(
-              tracks,
-              Math.max(first, asked - NEIGHBOURS),
-              Math.min(last, asked + NEIGHBOURS + 1),
-            );
-            addQuestion(reads, asked, read, fitAmong(judge.network, read, own));
-          }
+      const [keys, starts, reads, suspects] = [
+        new TextList(),
+        IntList.of(0),
+        new ByteBuffer(),
+        new IntList(),
+      ];
+      for (const [vehicle, asked] of readsToAsk(judge, conflicts, tracks, suspects)) {
+        for (const at of asked) {
+          const read = track.correct(sightingAt(tracks, at));
+          addQuestion(
+            reads,
+            at,
+            read,
+            fitAmong(track.network, read, readsAround(track, tracks, vehicle, at)),
+          );
         }
-        if (asked === first) continue;
         keys.addFrom(tracks.keys, vehicle);
         starts.push(reads.length);
       }
       const columns = { keys: keys.texts(), starts: starts.contents(), reads: reads.contents() };
       if (keys.count > 0)
-        task.emit(
-          'questions',
-          task.partition,
-          pack<Questions>({ partition: task.partition, block, ...columns }),
-        );
-      block++;
+        task.emit('questions', partition, pack<Questions>({ partition, block, ...columns }));
+      task.emit('suspects', partition, pack<Suspects>({ block: block++, vehicles: suspects.contents() }));
     }
   };
 });
@@ -127,12 +161,7 @@ function indexAskers(blocks: Uint8Array[]): Map<number, Asker[]> {
 }
 
 /** The asker's reads that a vehicle with a look-alike plate explains. */
-function explainedBy(
-  network: Network,
-  tracks: Tracks,
-  rival: number,
-  { questions, vehicle }: Asker,
-): number[] {
+function explainedBy(track: Track, tracks: Tracks, rival: number, { questions, vehicle }: Asker): number[] {
   const [{ starts }, view] = [questions, viewOf(questions.reads)];
   const [first, last] = [tracks.starts[rival], tracks.starts[rival + 1]];
   const found: Record<Explanation, number[]> = { none: [], possible: [], likely: [] };
@@ -149,18 +178,18 @@ function explainedBy(
       y: QUESTION.y.get(view, at),
       looks: QUESTION.looks.get(view, at),
     };
-    const near = sightingsOf(tracks, Math.max(first, next - NEIGHBOURS), Math.min(last, next + NEIGHBOURS));
-    const explanation = explanationOf(network, read, QUESTION.ownFit.get(view, at), near, last - first);
+    const near = readsAround(track, tracks, rival, next);
+    const explanation = explanationOf(track.network, read, QUESTION.ownFit.get(view, at), near, last - first);
     found[explanation].push(QUESTION.number.get(view, at));
   }
   return acceptedFrom(found.likely.length, last - first).flatMap((kind) => found[kind]);
 }
 
-export const answerQuestions = kernel<NetworkParams>(
+export const answerQuestions = kernel<CheckedParams>(
   import.meta.url,
   'answerQuestions',
-  ({ roads, rule }, broadcast) => {
-    const [network, index] = [new Network(roads, rule), indexAskers(broadcast('questions'))];
+  (params, broadcast) => {
+    const [track, index] = [new Track(params, params.faulty), indexAskers(broadcast('questions'))];
     return (task) => {
       const answers = new Map<Questions, { reads: IntList; rivals: IntList }>();
       for (const tracks of unpackEach<CheckedTracks>(task.blocks('tracks'))) {
@@ -174,7 +203,7 @@ export const answerQuestions = kernel<NetworkParams>(
             index.get(hash)?.forEach((asker) => askers.add(asker));
           for (const asker of askers) {
             if (asker.key === key || !lookAlike(asker.plate, plate)) continue;
-            for (const number of explainedBy(network, tracks, rival, asker)) {
+            for (const number of explainedBy(track, tracks, rival, asker)) {
               let found = answers.get(asker.questions);
               if (!found)
                 answers.set(asker.questions, (found = { reads: new IntList(), rivals: new IntList() }));

@@ -1,4 +1,3 @@
-import { sum } from '../../../columns/sort.js';
 import { settle } from '../../../command/spec.js';
 import type { Dataset } from '../../../engine/engine.js';
 import { usageError } from '../../../errors.js';
@@ -6,47 +5,33 @@ import { reportsOf } from '../../../report/report.js';
 import type { Result } from '../../../run/options.js';
 import { outputSystemOf } from '../../../run/output-system.js';
 import { type Run, runJob } from '../../../run/run.js';
-import { partitionCount } from '../../../table/keyed.js';
 import type { Input } from '../../../table/spec.js';
-import { formatCount, listSome, plural } from '../../../wording.js';
+import { plural } from '../../../wording.js';
+import { REPEATED_HOUR_NOTE } from '../clocks/repeated-hours.js';
 import { type Conflict, conflictColumns } from '../conflict-rows.js';
-import { Network } from '../network.js';
+import { Network, noteLeast } from '../network.js';
 import { parseRule } from '../options.js';
-import { openReads, requirePlaces, scanReads } from '../read/open.js';
+import { openReads, requirePlaces } from '../read/open.js';
 import { foldPlate, whyNoPlate } from '../read/plate.js';
 import { reportCases } from '../report/report.js';
+import { type Cut, cutAt } from '../score/chance.js';
+import { learnTraffic } from '../score/learn.js';
 import { PLATES_SCAN, type PlatesScanOptions } from '../specs.js';
 import { trailOf, type TrailRow } from '../trail.js';
-import { type FaultyCamera, findFaulty } from '../verdicts/cameras.js';
-import { REPEATED_HOUR_NOTE } from '../verdicts/repeated-hours.js';
-import { caseColumns } from './cases.js';
-import { findConflicts, tallyCameras } from './conflicts.js';
+import { caseColumns } from './case-rows.js';
+import { type CheckedParams, checkReads, readRecords, type ScannedReads } from './checked.js';
 import { answerQuestions, askQuestions } from './questions.js';
-import { carriedBy, partitionReads, RECORDS } from './records.js';
-import type { JudgeParams } from './suspects.js';
+import { carriedBy } from './records.js';
+import { weighSuspects } from './weigh.js';
 import { CASES, noCounts, writeVerdicts } from './write.js';
-
-function noteFaulty(run: Run, faulty: readonly FaultyCamera[]): void {
-  if (faulty.length === 0) return;
-  run.ledger.lists.faulty_cameras = faulty.map(({ name }) => name);
-  const shown = faulty.map(
-    ({ name, hit, seen, hours }) =>
-      `${name} (${formatCount(hit)} ${hours ? 'within hours' : `of ${formatCount(seen)}`})`,
-  );
-  run.notes.push(
-    `Check the clock and position of ${plural(faulty.length, 'camera')} where many plates conflict: ${listSome(shown, 3)}.`,
-  );
-}
 
 /** Finds the reads that look-alike plates explain. Questions too many to broadcast go in rounds. */
 async function askLookalikes(
   { engine, limits }: Run,
-  params: JudgeParams,
+  params: CheckedParams,
   tracks: Dataset,
+  questions: Dataset,
 ): Promise<Dataset[]> {
-  const questions = (await engine.group('verdicts', askQuestions, params, { inputs: { tracks } })).output(
-    'questions',
-  );
   const rounds: number[][] = [];
   let bytes = Infinity;
   questions.sizes.forEach((size, partition) => {
@@ -57,14 +42,47 @@ async function askLookalikes(
   const answers: Dataset[] = [];
   for (const round of rounds) {
     const broadcast = { questions: questions.only(round) };
-    answers.push(
-      (await engine.group('lookalikes', answerQuestions, params, { inputs: { tracks }, broadcast })).output(
-        'answers',
-      ),
-    );
+    const answered = await engine.group('lookalikes', answerQuestions, params, {
+      inputs: { tracks },
+      broadcast,
+    });
+    answers.push(answered.output('answers'));
   }
   questions.release();
   return answers;
+}
+
+/** Scores every plate that may be on two cars, and finds where to cut. */
+async function weighPlates(
+  run: Run,
+  checked: CheckedParams,
+  tracks: Dataset,
+  falseShare: number,
+): Promise<{ answers: Dataset[]; weighed: Dataset; cut: Cut }> {
+  const params = { ...checked, traffic: await learnTraffic(run, checked, tracks) };
+  const asked = await run.engine.group('suspects', askQuestions, params, { inputs: { tracks } });
+  const answers = await askLookalikes(run, checked, tracks, asked.output('questions'));
+  const inputs = { tracks, answers, suspects: asked.output('suspects') };
+  const scored = await run.engine.group('scores', weighSuspects, params, { inputs });
+  return {
+    answers,
+    weighed: scored.output('weighed'),
+    cut: cutAt(falseShare, scored.results.flat(), run.ledger.kept),
+  };
+}
+
+function lookNamesOf({ scan }: ScannedReads): Map<number, string> {
+  const names = new Map<number, string>();
+  for (const { lookNames } of scan.results)
+    for (const [look, name] of lookNames) noteLeast(names, look, name);
+  return names;
+}
+
+function describeCut({ scores, chances }: Cut): string {
+  const innocent = scores.length * chances.at(-1)!;
+  const share =
+    innocent < 0.5 ? 'fewer than one is' : `about ${Math.round(innocent)} ${innocent < 1.5 ? 'is' : 'are'}`;
+  return `${plural(scores.length, 'case')}, of which ${share} expected to be innocent. A case is a lead: check the photographs.`;
 }
 
 function whyNoConflicts({ ledger }: Run): string {
@@ -94,67 +112,40 @@ export async function platesScan(input: Input, given: PlatesScanOptions = {}): P
   return runJob(
     options,
     async (run) => {
-      const { engine, ledger } = run;
       const cases = options.cases === undefined ? undefined : run.sideSink('--cases', options.cases);
       const opened = await openReads(run, input, options);
-      const { sources, roads, timeType } = opened;
+      const [{ sources, roads, timeType }, carried, { counts }] = [opened, carriedBy(opened), run.ledger];
       requirePlaces(sources, opened);
-      const carried = carriedBy(opened);
-      const partitions = partitionCount(sum(sources.map((source) => source.estimatedSize)), run.limits);
-      const shown = outputSystemOf(
-        options,
-        opened.roads.planar,
-        opened.hasPositions ? '--crs' : '--cameras-crs',
-      );
+      const shown = outputSystemOf(options, roads.planar, opened.hasPositions ? '--crs' : '--cameras-crs');
       const onlyTrail = trail !== undefined && !cases && !run.report;
-      const scanned = await scanReads(run, opened, partitionReads, { partitions, carried, trail, onlyTrail });
-      const { scan, zone, ...numbering } = scanned;
-      const { names } = numbering;
+      const scanned = await readRecords(run, opened, { carried, trail, onlyTrail });
       const trailAnswer =
         trail === undefined
           ? undefined
           : trailOf(run, new Network(roads, rule), scanned, trail, timeType, shown);
-
-      const records = scan.output(RECORDS);
-      const found = await engine.group(
-        'conflicts',
-        findConflicts,
-        { roads, rule, carried, listRejects: run.listRejects, ...numbering },
-        { inputs: { [RECORDS]: records }, consumes: true },
-      );
-      records.release();
-      run.account(found);
+      const { tracks, params, plates, explain } = await checkReads(run, opened, scanned, rule, carried);
       if (onlyTrail) return trailAnswer!;
+      explain();
 
-      const faulty = findFaulty(
-        tallyCameras(found.results, names),
-        new Set(found.results.flatMap(({ hours }) => [...hours])).size,
-      );
-      noteFaulty(run, faulty);
-      const params = { roads, rule, zone, faulty };
-      const tracks = found.output('tracks');
-      const answers = await askLookalikes(run, params, tracks);
-
-      const format = trailAnswer ? undefined : run.format(conflictColumns(timeType), zone);
-      const casesFormat = cases?.format(caseColumns(timeType), zone);
-      const written = await engine.group(
+      const { answers, weighed, cut } = await weighPlates(run, params, tracks, options.falseShare);
+      const format = trailAnswer ? undefined : run.format(conflictColumns(timeType), scanned.zone);
+      const casesFormat = cases?.format(caseColumns(timeType), scanned.zone);
+      const worded = { ...params, timeType, lookNames: lookNamesOf(scanned) };
+      const written = await run.engine.group(
         'verdicts',
         writeVerdicts,
-        { ...params, names, format, casesFormat, reports: run.report !== undefined },
-        { inputs: { tracks, answers } },
+        { ...worded, cut, format, casesFormat, reports: run.report !== undefined },
+        { inputs: { tracks, answers, weighed } },
       );
       tracks.release();
-      Object.assign(ledger.counts, {
-        plates: sum(found.results.map(({ vehicles }) => vehicles)),
-        ...noCounts(),
-      });
+      Object.assign(counts, { plates, ...noCounts() });
       run.account(written);
       if (written.results.some(({ metRepeatedHour }) => metRepeatedHour)) run.notes.push(REPEATED_HOUR_NOTE);
-      if (ledger.counts.conflicts === 0) run.notes.push(`There are no conflicts: ${whyNoConflicts(run)}`);
+      if (counts.conflicts === 0) run.notes.push(`There are no conflicts: ${whyNoConflicts(run)}`);
+      if (counts.cases > 0) run.notes.push(describeCut(cut) + (cases ? '' : ' --cases FILE lists them.'));
       reportCases(run, {
-        ...params,
+        ...worded,
         input,
-        names,
         trail: trailAnswer?.reads,
         cases: written.results.flatMap(({ shown }) => shown),
       });

@@ -1,126 +1,130 @@
-import { Clock } from '../../../columns/time/clock.js';
-import { DAY } from '../../../columns/time/units.js';
-import { Network, type Sighting } from '../network.js';
-import { faultsOf, type FaultyCamera } from '../verdicts/cameras.js';
-import { RepeatedHours } from '../verdicts/repeated-hours.js';
-import { BY_CLOCKS, CONTEXT, type Finding, type Verdict, weigh } from '../verdicts/verdict.js';
-import { type CheckedTracks, type NetworkParams, suspectsIn } from './conflicts.js';
-import { sightingAt, sightingsOf } from './tracks.js';
+import { RepeatedHours } from '../clocks/repeated-hours.js';
+import type { Sighting } from '../network.js';
+import { UNSURE } from '../read/looks.js';
+import { STRAY } from '../score/divide.js';
+import { learnedSteps, type Traffic } from '../score/learn.js';
+import { type Scored, Scorer } from '../score/score.js';
+import type { Verdict } from '../verdicts/verdict.js';
+import type { CheckedParams } from './checked.js';
+import type { CheckedTracks } from './conflicts.js';
+import { Track } from './track.js';
+import { newSighting, sightingAt } from './tracks.js';
 
-export interface JudgeParams extends NetworkParams {
-  readonly faulty: readonly FaultyCamera[];
-  readonly zone?: string;
+export interface JudgeParams extends CheckedParams {
+  readonly traffic: Traffic;
 }
 
-export interface Judged extends Finding {
-  /** Its number in the block, and the later of its reads. */
-  readonly conflict: number;
-  readonly at: number;
-  readonly from: Sighting;
-  readonly to: Sighting;
-  readonly day: number;
-  /** It is a clone's only because such conflicts keep coming. */
-  readonly recurs?: boolean;
-}
+/** By read, the look-alike plates that explain it better, each by some number of its own. */
+export type Explained = ReadonlyMap<number, number[]>;
 
-/** A vehicle with the conflicts `first .. end` of its block. Every `step`th is weighed, and is among `judged`. */
-export interface Suspect {
-  readonly vehicle: number;
-  readonly first: number;
-  readonly end: number;
-  readonly step: number;
-  readonly judged: Judged[];
-}
+/** Weaker plates are never cases, and are not looked into. */
+export const LEAST_SCORE = 0;
+/** Of a plate with more reads, only so many in a row are weighed. They show as much as all. */
+const MOST_READS = 2000;
+/** A car is a look-alike's, misread, if that explains this share of its reads. */
+const EXPLAINED_SHARE = 0.4;
 
-/** Conflicts that nothing accounts for are as strong as two journeys, on so many of a vehicle's days. */
-const RECURRING_DAYS = 3;
-const RECURRING_SHARE = 0.25;
-
-/** The reads that bear on a conflict. */
-export const contextOf = (
-  { starts }: CheckedTracks,
-  vehicle: number,
-  at: number,
-  reach = CONTEXT,
-): [start: number, end: number] => [
-  Math.max(starts[vehicle], at - 1 - reach),
-  Math.min(starts[vehicle + 1], at + 1 + reach),
-];
-
-/** Gives verdicts to all the conflicts of one vehicle at a time. */
+/** Weighs one vehicle at a time. */
 export class Judge {
-  readonly network: Network;
+  /** Has the reads that were last weighed. */
+  readonly track: Track;
   readonly repeatedHours: RepeatedHours;
-  private readonly clock: Clock;
-  private readonly isFaulty: (read: Sighting) => boolean;
+  readonly scorer: Scorer;
 
-  constructor(params: JudgeParams) {
-    this.isFaulty = faultsOf(params.faulty);
-    this.network = new Network(params.roads, params.rule);
-    this.clock = new Clock(params.zone);
+  constructor(private readonly params: JudgeParams) {
+    [this.track, this.scorer] = [new Track(params, params.faulty), new Scorer(params.traffic)];
     this.repeatedHours = new RepeatedHours(params.zone);
   }
 
-  /** `explained` has, by read, the look-alikes that explain it better. */
-  *suspects(tracks: CheckedTracks, explained: ReadonlyMap<number, number[]>): Generator<Suspect> {
-    for (const { vehicle, first, end, step } of suspectsIn(tracks)) {
-      const weighed: Judged[] = [];
-      for (let conflict = first; conflict < end; conflict += step)
-        weighed.push(this.judge(tracks, conflict, explained));
-      const recurs = this.recurs(
-        tracks,
-        vehicle,
-        weighed.filter(({ isOpen }) => isOpen),
-      );
-      const judged = weighed.map((one): Judged =>
-        recurs && one.isOpen && one.verdict !== 'clone' ? { ...one, verdict: 'clone', recurs } : one,
-      );
-      yield { vehicle, first, end, step, judged };
+  /** The reads of a vehicle that are worth weighing, if any: the first stretch of them that may be two cars'. */
+  stretchOf(tracks: CheckedTracks, vehicle: number): [start: number, end: number] | undefined {
+    const last = tracks.starts[vehicle + 1];
+    for (let start = tracks.starts[vehicle]; last - start > 3; start += MOST_READS / 2) {
+      const end = Math.min(last, start + MOST_READS);
+      if (this.scorer.mayBeTwo(this.track.load(tracks, start, end))) return [start, end];
+      if (end === last) break;
     }
+    return undefined;
   }
 
-  /** For the conflicts that were not weighed: unless a clock explains one, it has the verdict of most that were. */
-  verdictsLike(judged: readonly Judged[]): (from: Sighting, to: Sighting) => Verdict {
-    const countOf = (verdict: Verdict): number => judged.filter((one) => one.verdict === verdict).length;
-    const [usual] = (['unclear', 'misread', 'clone'] as const).toSorted((a, b) => countOf(b) - countOf(a));
-    return (from, to) => {
-      if (this.repeatedHours.mayExplain(from, to)) return BY_CLOCKS.verdict;
-      return this.isFaulty(from) || this.isFaulty(to) ? 'camera' : usual;
-    };
+  /** Without the reads that a look-alike explains, nor the whole of a car that mostly is one. */
+  weigh(
+    tracks: CheckedTracks,
+    vehicle: number,
+    [start, end]: [number, number],
+    explained: Explained,
+  ): Scored {
+    const { track, scorer, repeatedHours } = this;
+    scorer.steps.own = learnedSteps(track, tracks, vehicle, this.params.sampleEvery);
+    const isSound = (read: number): boolean =>
+      !(tracks.looks[read] & UNSURE) && !repeatedHours.has(tracks.times[read]);
+    const scored = scorer.score(track.load(tracks, start, end, isSound), LEAST_SCORE);
+    const reads = Array.from(track.reads.subarray(0, track.count));
+    const misread = new Set(reads.filter((read) => explained.has(read)));
+    if (misread.size === 0) return scored;
+    for (let car = 0; car < STRAY; car++) {
+      const [own, byRival] = [reads.filter((_, at) => scored.cars[at] === car), new Map<number, number>()];
+      for (const rival of own.flatMap((read) => explained.get(read) ?? []))
+        byRival.set(rival, (byRival.get(rival) ?? 0) + 1);
+      if (Math.max(...byRival.values()) >= EXPLAINED_SHARE * own.length)
+        for (const read of own) misread.add(read);
+    }
+    return scorer.score(
+      track.load(tracks, start, end, (read) => isSound(read) && !misread.has(read)),
+      LEAST_SCORE,
+    );
+  }
+}
+
+/** So many reads on each side of one may be the next of its journey. */
+const NEIGHBOURS = 3;
+
+/** What a conflict's own two reads and their neighbours show. */
+export class ConflictJudge {
+  readonly repeatedHours: RepeatedHours;
+  private readonly track: Track;
+  private readonly pair = [newSighting(), newSighting()];
+
+  constructor(params: CheckedParams) {
+    [this.track, this.repeatedHours] = [new Track(params, params.faulty), new RepeatedHours(params.zone)];
   }
 
-  private dayOf(time: number): number {
-    return Math.floor(this.clock.local(time) / DAY);
+  /** The verdict on the conflict that ends at a read, if the clocks explain it. */
+  byClocks(tracks: CheckedTracks, at: number): Verdict | undefined {
+    if (
+      this.repeatedHours.mayExplain(
+        sightingAt(tracks, at - 1, this.pair[0]),
+        sightingAt(tracks, at, this.pair[1]),
+      )
+    )
+      return 'unclear';
+    const [from, to] = [this.track.correct(this.pair[0]), this.track.correct(this.pair[1])];
+    const { network } = this.track;
+    return (
+      from.time <= to.time ? network.conflicts(from, to) : to.time < from.time && network.conflicts(to, from)
+    )
+      ? undefined
+      : 'camera';
   }
 
-  private judge(tracks: CheckedTracks, conflict: number, explained: ReadonlyMap<number, number[]>): Judged {
-    const { isFaulty } = this;
-    const at = tracks.laterReadOf[conflict];
-    const [from, to] = [sightingAt(tracks, at - 1), sightingAt(tracks, at)];
-    const byCamera = isFaulty(from) || isFaulty(to);
-    const [start, end] = byCamera ? [at - 1, at + 1] : contextOf(tracks, tracks.vehicleOf[conflict], at);
-    const reads = sightingsOf(tracks, start, end);
-    const rivalsOf = (read: Sighting): number[] =>
-      (explained.size > 0 && explained.get(start + reads.indexOf(read))) || [];
-    const { verdict, isOpen, cameras, differing } = this.repeatedHours.mayExplain(from, to)
-      ? BY_CLOCKS
-      : weigh(this.network, reads, at - start, { isFaulty, rivalsOf });
-    return { verdict, isOpen, cameras, differing, conflict, at, from, to, day: this.dayOf(to.time) };
+  /** Whether one of its reads was doubted by its camera, or stands alone while the other is part of a journey. */
+  hasStray(tracks: CheckedTracks, vehicle: number, at: number): boolean {
+    if ((tracks.looks[at - 1] | tracks.looks[at]) & UNSURE) return true;
+    return this.isAlone(tracks, vehicle, at - 1) !== this.isAlone(tracks, vehicle, at);
   }
 
-  private recurs({ starts, times }: CheckedTracks, vehicle: number, open: Judged[]): boolean {
-    if (open.length < RECURRING_DAYS) return false;
-    // One camera that is in all of them may be wrong, though it sees too few cars to show it.
-    const isInAll = ({ camera }: Sighting): boolean =>
-      open.every(({ from, to }) => camera === from.camera || camera === to.camera);
-    const telling = [open[0].from, open[0].to].some(isInAll)
-      ? open.filter(({ differing }) => differing.length > 0)
-      : open;
-    const days = new Set(telling.map(({ day }) => day)).size;
-    if (days < RECURRING_DAYS) return false;
-    const daysSeen = new Set(
-      times.subarray(starts[vehicle], starts[vehicle + 1]).map((time) => this.dayOf(time)),
-    ).size;
-    return days >= RECURRING_SHARE * daysSeen;
+  private isAlone(tracks: CheckedTracks, vehicle: number, at: number): boolean {
+    const read: Sighting = sightingAt(tracks, at, this.pair[0]);
+    const end = Math.min(tracks.starts[vehicle + 1], at + NEIGHBOURS + 1);
+    for (let near = Math.max(tracks.starts[vehicle], at - NEIGHBOURS); near < end; near++) {
+      const other = sightingAt(tracks, near, this.pair[1]);
+      if (other.camera === read.camera) continue;
+      if (
+        (near < at ? this.track.network.linkCost(other, read) : this.track.network.linkCost(read, other)) <
+        Infinity
+      )
+        return false;
+    }
+    return true;
   }
 }

@@ -29,9 +29,3 @@ export function sightingAt(
   }
   return into;
 }
-
-export function sightingsOf(tracks: Tracks, start: number, end: number): Sighting[] {
-  const sightings: Sighting[] = [];
-  for (let at = start; at < end; at++) sightings.push(sightingAt(tracks, at));
-  return sightings;
-}

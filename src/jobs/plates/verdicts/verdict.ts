@@ -14,23 +14,6 @@ export interface Doubts {
   readonly rivalsOf: (read: Sighting) => readonly number[];
 }
 
-export interface Finding {
-  readonly verdict: Verdict;
-  /** No camera and no look-alike accounts for the conflict. */
-  readonly isOpen: boolean;
-  /** At how many cameras the shorter of the two journeys was seen. */
-  readonly cameras: number;
-  readonly differing: readonly string[];
-}
-
-const BY_CAMERA: Finding = { verdict: 'camera', isOpen: false, cameras: 0, differing: [] };
-/** The clocks may have gone back between the two reads. */
-export const BY_CLOCKS: Finding = { ...BY_CAMERA, verdict: 'unclear' };
-const BY_LOOKALIKE: Finding = { ...BY_CAMERA, verdict: 'misread' };
-
-/** So many reads on each side of a conflict are looked at. */
-export const CONTEXT = 12;
-
 /** Journeys that are this much too far apart in time are not one car that a few odd reads have torn in two. */
 const CLEAR_SHORTFALL = MINUTE;
 
@@ -74,15 +57,15 @@ function outlivesEitherRead(network: Network, reads: readonly Sighting[], at: nu
   return [from, to].every((dropped) => remains(near.filter(({ camera }) => camera !== dropped.camera)));
 }
 
-/** The verdict on the conflict between `all[at - 1]` and `all[at]`, among a plate's reads about that time. */
+/** The provisional verdict of `watch` on the conflict between `all[at - 1]` and `all[at]`, among a plate's reads about that time. */
 export function weigh(
   network: Network,
   all: readonly Sighting[],
   at: number,
   { isFaulty, rivalsOf }: Doubts,
-): Finding {
+): Verdict {
   const [from, to] = [all[at - 1], all[at]];
-  if (isFaulty(from) || isFaulty(to)) return BY_CAMERA;
+  if (isFaulty(from) || isFaulty(to)) return 'camera';
 
   const isSound = (read: Sighting): boolean => !(read.looks & UNSURE || isFaulty(read));
   const reads = all.filter((read) => read === from || read === to || isSound(read));
@@ -92,24 +75,16 @@ export function weigh(
     const explained = Math.max(0, ...rivals.map((rival) => rivals.filter((other) => other === rival).length));
     return explained >= EXPLAINED_SHARE * journey.length && journey.length - explained < MOST_MISREADS;
   };
-  if (journeys.some(isLookalikes)) return BY_LOOKALIKE;
+  if (journeys.some(isLookalikes)) return 'misread';
   const counts = journeys.map((journey) => new Set(journey.filter(isSound).map(({ camera }) => camera)).size);
   const cameras = Math.min(...counts);
   const differing = differingLooks(journeys[0], journeys[1]);
-  const open = {
-    isOpen:
-      [from, to].every((read) => isSound(read) && rivalsOf(read).length === 0) &&
-      !network.isMerelyFast(from, to),
-    cameras,
-    differing,
-  };
-  if (cameras < 2)
-    return { ...open, verdict: Math.max(...counts) >= 2 || cameras === 0 ? 'misread' : 'unclear' };
+  if (cameras < 2) return Math.max(...counts) >= 2 || cameras === 0 ? 'misread' : 'unclear';
 
   const outlives = outlivesEitherRead(network, reads, reads.indexOf(to));
-  if (!outlives && (rivalsOf(from).length > 0 || rivalsOf(to).length > 0)) return BY_LOOKALIKE;
-  if (!outlives && network.isMerelyFast(from, to)) return { ...open, verdict: 'unclear' };
+  if (!outlives && (rivalsOf(from).length > 0 || rivalsOf(to).length > 0)) return 'misread';
+  if (!outlives && network.isMerelyFast(from, to)) return 'unclear';
   const isClear = network.leastTime(from, to) - (to.time - from.time) >= CLEAR_SHORTFALL;
   const signs = [isClear, cameras >= 3, differing.length > 0, outlives];
-  return { ...open, verdict: signs.filter(Boolean).length >= 2 ? 'clone' : 'unclear' };
+  return signs.filter(Boolean).length >= 2 ? 'clone' : 'unclear';
 }

@@ -1,4 +1,4 @@
-import { isFaulty } from '../verdicts/cameras.js';
+import { isFaulty } from '../clocks/faulty.js';
 
 interface Counts {
   seen: number;

@@ -5,8 +5,8 @@ import { ConflictWriter, type Read } from '../conflict-rows.js';
 import { isRepeat, type Network, type Sighting } from '../network.js';
 import { hasNoType, KEY_SEPARATOR } from '../read/plate.js';
 import { explanationOf, fitAmong } from '../verdicts/lookalikes.js';
-import { REPEATED_HOUR_NOTE, type RepeatedHours } from '../verdicts/repeated-hours.js';
-import { BY_CLOCKS, type Verdict, weigh } from '../verdicts/verdict.js';
+import { REPEATED_HOUR_NOTE, type RepeatedHours } from '../clocks/repeated-hours.js';
+import { type Verdict, weigh } from '../verdicts/verdict.js';
 import type { CameraWatch } from './camera-watch.js';
 import { Horizon } from './horizon.js';
 import { isAbout, PlateStore } from './plate-store.js';
@@ -176,7 +176,7 @@ export class Detector {
     const byClocks = repeatedHours.mayExplain(from, to);
     if (byClocks && !notes.includes(REPEATED_HOUR_NOTE)) notes.push(REPEATED_HOUR_NOTE);
     const verdict = byClocks
-      ? BY_CLOCKS.verdict
+      ? 'unclear'
       : this.verdictOn(key, [...reads.slice(0, reads.indexOf(from) + 1), to]);
     this.rows.write(key, from, to, verdict);
     counts.conflicts++;
@@ -187,14 +187,14 @@ export class Detector {
   private verdictOn(key: string, reads: Read[]): Verdict {
     const { network, cameras } = this.setup;
     const isFaulty = ({ camera }: Sighting): boolean => cameras.isFaulty(camera);
-    const { verdict } = weigh(network, reads, reads.length - 1, { isFaulty, rivalsOf: () => [] });
+    const verdict = weigh(network, reads, reads.length - 1, { isFaulty, rivalsOf: () => [] });
     if (verdict === 'camera' || verdict === 'misread') return verdict;
     const rivals = this.lookalikesOf(key);
     const rivalsOf = (read: Sighting): number[] =>
       [...rivals.keys()].filter(
         (at) => explanationOf(network, read, fitAmong(network, read, reads), rivals[at]) === 'likely',
       );
-    return weigh(network, reads, reads.length - 1, { isFaulty, rivalsOf }).verdict;
+    return weigh(network, reads, reads.length - 1, { isFaulty, rivalsOf });
   }
 
   /** The reads of the active plates that have one other character. */

@@ -10,7 +10,7 @@ import { parseRule } from '../options.js';
 import { unknownCamerasNote } from '../read/open.js';
 import { splitKey } from '../read/plate.js';
 import { PLATES_WATCH } from '../specs.js';
-import { RepeatedHours } from '../verdicts/repeated-hours.js';
+import { RepeatedHours } from '../clocks/repeated-hours.js';
 import { NO_CONFLICTS } from '../verdicts/verdict.js';
 import { CameraWatch } from './camera-watch.js';
 import { Detector } from './detector.js';

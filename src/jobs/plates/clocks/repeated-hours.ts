@@ -1,7 +1,7 @@
 import { Clock } from '../../../columns/time/clock.js';
 import { DAY, HOUR } from '../../../columns/time/units.js';
 import type { Sighting } from '../network.js';
-import { hourOf } from './cameras.js';
+import { hourOf } from './faulty.js';
 
 // When clocks go back, one car's two rounds of an hour look like two journeys at once. With a zone such reads
 // are rejected. Without one, nothing tells whether the clocks did go back, so no such conflict may accuse.
@@ -37,10 +37,13 @@ export class RepeatedHours {
   constructor(private readonly zone?: string) {}
 
   mayExplain(from: Sighting, to: Sighting): boolean {
-    const may =
-      this.zone === undefined && (this.isRepeated(hourOf(from.time)) || this.isRepeated(hourOf(to.time)));
+    const may = this.has(from.time) || this.has(to.time);
     this.wasMet ||= may;
     return may;
+  }
+
+  has(time: number): boolean {
+    return this.zone === undefined && this.isRepeated(hourOf(time));
   }
 
   private isRepeated(hour: number): boolean {

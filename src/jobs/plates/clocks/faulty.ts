@@ -19,7 +19,8 @@ export function isFaulty(hit: number, seen: number, usualShare: number): boolean
   return hit >= LEAST_SHARE * seen && standsOut(hit, seen * Math.min(usualShare, MOST_USUAL_SHARE));
 }
 
-const CONFLICT = tuple('plate', 'otherCamera', 'hour');
+/** `later` is this camera's time less the other's. A car needs `needed` between them. */
+const CONFLICT = tuple('plate', 'otherCamera', 'hour', 'later', 'needed');
 
 export interface CameraTally {
   readonly camera: number;
@@ -36,6 +37,8 @@ export interface FaultyCamera {
   readonly seen: number;
   /** When it was wrong, if not all along. */
   readonly hours?: readonly number[];
+  /** How far its clock is ahead, if that is steady and explains it. */
+  readonly offset?: number;
 }
 
 export const hourOf = (time: number): number => Math.floor(time / HOUR);
@@ -67,8 +70,27 @@ function burstsOf(
   };
 }
 
-/** Blames the worst camera first, so that its neighbours are not blamed for the conflicts that it causes. There are reads in so many `hours`. */
-export function findFaulty(tallies: readonly CameraTally[], hours: number): FaultyCamera[] {
+/** Correcting a clock must end this share of its camera's conflicts. Misreads and clones make the rest. */
+const MENDED_SHARE = 0.8;
+
+function isMended({ camera, conflicts }: CameraTally, offsets: ReadonlyMap<number, number>): boolean {
+  let left = 0;
+  for (let at = 0; at < conflicts.length; at += CONFLICT.width) {
+    const shift = offsets.get(camera)! - (offsets.get(conflicts[at + CONFLICT.otherCamera]) ?? 0);
+    if (Math.abs(conflicts[at + CONFLICT.later] - shift) < conflicts[at + CONFLICT.needed]) left++;
+  }
+  return left <= ((1 - MENDED_SHARE) * conflicts.length) / CONFLICT.width;
+}
+
+/**
+ * Blames those that `offsets` mend, and then the worst camera first, so that its neighbours are not blamed for the
+ * conflicts that it causes. There are reads in so many `hours`.
+ */
+export function findFaulty(
+  tallies: readonly CameraTally[],
+  hours: number,
+  offsets: ReadonlyMap<number, number>,
+): FaultyCamera[] {
   const faulty = new Map<number, FaultyCamera>();
   const platesHit = ({ conflicts }: CameraTally): number => {
     let [plates, last] = [0, NaN];
@@ -87,7 +109,11 @@ export function findFaulty(tallies: readonly CameraTally[], hours: number): Faul
     );
   const usual = ranked.slice(Math.ceil(ranked.length / 5));
   const usualShare = sum(usual.map(({ hit }) => hit)) / sum(usual.map(({ seen }) => seen)) || 0;
-  for (const tally of ranked) {
+  for (const { camera, name, hit, seen } of ranked.filter(
+    (tally) => offsets.has(tally.camera) && tally.hit >= LEAST_PLATES && isMended(tally, offsets),
+  ))
+    faulty.set(camera, { camera, name, hit, seen, offset: offsets.get(camera) });
+  for (const tally of ranked.filter(({ camera }) => !faulty.has(camera))) {
     const [{ camera, name, seen }, hit] = [tally, platesHit(tally)];
     if (isFaulty(hit, seen, usualShare)) faulty.set(camera, { camera, name, hit, seen });
   }

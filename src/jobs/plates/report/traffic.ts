@@ -1,0 +1,192 @@
+import { compareText } from '../../../columns/bytes.js';
+import { sum } from '../../../columns/sort.js';
+import { mapOf } from '../../../report/marks.js';
+import type { Cell, Section } from '../../../report/model.js';
+import { reportOf, topOf } from '../../../report/report.js';
+import type { Run } from '../../../run/run.js';
+import type { Input } from '../../../table/spec.js';
+import { formatCount, plural } from '../../../wording.js';
+import type { CheckedParams } from '../scan/checked.js';
+import { type Listed, notePlace } from '../traffic/drives.js';
+
+/** Trips by the hour of their start, and by their whole minutes. The last of those is for all longer ones. */
+export interface TripSurvey {
+  readonly byHour: Int32Array;
+  readonly byMinutes: Int32Array;
+}
+
+const LONGEST_MINUTES = 120;
+
+export const newTripSurvey = (): TripSurvey => ({
+  byHour: new Int32Array(24),
+  byMinutes: new Int32Array(LONGEST_MINUTES + 1),
+});
+
+export function reportTrips(run: Run, input: Input, surveys: readonly TripSurvey[]): void {
+  const report = reportOf(run);
+  if (!report) return;
+  const [{ say }, { trips, plates, trip_reads, lone_reads }] = [report, run.ledger.counts];
+  const chart = (title: string, caption: string, x: string, name: keyof TripSurvey): Section => {
+    const counts = Array.from(newTripSurvey()[name], (_, bin) =>
+      sum(surveys.map((survey) => survey[name][bin])),
+    );
+    return {
+      title,
+      caption,
+      isHalf: true,
+      view: { kind: 'histogram', x, y: say('Trips', '出行次数'), from: 0, width: 1, counts },
+    };
+  };
+  report.tell('plates trips', [input], {
+    title: say('Trips past the cameras', '卡口出行'),
+    headline: say(
+      `${formatCount(trip_reads)} reads make ${plural(trips, 'trip')}.`,
+      `${formatCount(trip_reads)} 条过车记录构成 ${formatCount(trips)} 次出行。`,
+    ),
+    figures: [
+      [say('Trips', '出行次数'), trips],
+      [say('Plates read', '识别到的车牌'), plates],
+      [say('Reads in no trip', '未构成出行的记录'), lone_reads],
+    ],
+    sections:
+      trips === 0
+        ? []
+        : [
+            chart(
+              say('When trips start', '出发时间'),
+              say('By the first camera of each trip.', '按每次出行的第一个卡口计。'),
+              say('Hour of the day', '时刻（时）'),
+              'byHour',
+            ),
+            chart(
+              say('How long they take', '出行时长'),
+              say(
+                `From the first camera to the last. The last bar has all of ${LONGEST_MINUTES} minutes or more.`,
+                `从第一个卡口到最后一个卡口。最后一栏包含 ${LONGEST_MINUTES} 分钟及以上的出行。`,
+              ),
+              say('Minutes', '分钟'),
+              'byMinutes',
+            ),
+          ],
+  });
+}
+
+/** Over all intervals. `slow` is the 85th percentile of the seconds. */
+export interface TimedSection {
+  readonly from: number;
+  readonly to: number;
+  readonly drives: number;
+  readonly seconds: number;
+  readonly slow: number;
+  readonly speed: number;
+}
+
+const SHOWN_SECTIONS = 2000;
+
+export const busiest = (sections: readonly TimedSection[], names: readonly string[]): TimedSection[] =>
+  sections
+    .toSorted(
+      (a, b) =>
+        b.drives - a.drives ||
+        compareText(names[a.from], names[b.from]) ||
+        compareText(names[a.to], names[b.to]),
+    )
+    .slice(0, SHOWN_SECTIONS);
+
+/** The share of the sections that the map marks as slow. */
+const SLOWEST_SHARE = 0.2;
+
+export function reportTimes(
+  run: Run,
+  input: Input,
+  { names, roads }: CheckedParams,
+  listed: readonly Listed[],
+  all: readonly TimedSection[],
+): void {
+  const report = reportOf(run);
+  if (!report) return;
+  const [{ say }, { sections, drives, stopped_drives, doubtful_drives }, shown] = [
+    report,
+    run.ledger.counts,
+    busiest(all, names),
+  ];
+  const places: Listed['places'] = new Map();
+  for (const own of listed) for (const [camera, [x, y]] of own.places) notePlace(places, camera, x, y);
+  const placeOf = (camera: number): readonly number[] =>
+    places.get(camera) ?? roads.positions[camera].slice(0, 2);
+  const columns = [
+    say('From', '起点卡口'),
+    say('To', '终点卡口'),
+    say('Drives', '通行次数'),
+    say('Median (s)', '中位数（秒）'),
+    say('85th percentile (s)', '85% 分位（秒）'),
+    say('Speed (km/h)', '速度（km/h）'),
+  ];
+  const cellsOf = (one: TimedSection): Cell[] => [
+    names[one.from],
+    names[one.to],
+    one.drives,
+    ...[one.seconds, one.slow, one.speed].map((value) => (Number.isNaN(value) ? null : Math.round(value))),
+  ];
+  const lines = shown
+    .filter(({ speed }) => !Number.isNaN(speed))
+    .sort((a, b) => a.speed - b.speed)
+    .map((one) => ({
+      paths: [[...placeOf(one.from), ...placeOf(one.to)]],
+      weight: 0.5 * Math.sqrt(one.drives / shown[0].drives),
+      cells: cellsOf(one),
+    }));
+  const [slowCount, top] = [
+    Math.floor(SLOWEST_SHARE * lines.length),
+    topOf(say, shown.length, sections, 'busiest', '通行最多'),
+  ];
+  const map: Section = {
+    title: say('Where traffic is slow', '哪些路段较慢'),
+    caption:
+      top +
+      say(
+        'Each line joins two cameras, and is wider for more drives. The slowest fifth are orange.',
+        '每条线连接两个卡口，通行越多线越粗。橙色是最慢的五分之一。',
+      ),
+    view: mapOf(roads.planar, [
+      {
+        name: say('Other sections', '其他路段'),
+        shape: 'line',
+        tone: 'main',
+        columns,
+        items: lines.slice(slowCount),
+      },
+      {
+        name: say('Slowest', '最慢路段'),
+        shape: 'line',
+        tone: 'second',
+        columns,
+        items: lines.slice(0, slowCount),
+      },
+    ]),
+  };
+  const table: Section = {
+    title: say('The busiest sections', '通行最多的路段'),
+    caption:
+      top +
+      say(
+        'Times are over the whole input. Speeds are in a straight line, so cars drive faster.',
+        '时间按全部数据统计。速度按直线距离计算，实际车速更高。',
+      ),
+    view: { kind: 'table', columns, items: shown.map((one) => ({ cells: cellsOf(one) })) },
+  };
+  report.tell('plates times', [input], {
+    title: say('Travel times between cameras', '卡口间行程时间'),
+    headline: say(
+      `${plural(sections, 'section')} timed from ${plural(drives, 'drive')}.`,
+      `根据 ${formatCount(drives)} 次通行，得到 ${formatCount(sections)} 个路段的行程时间。`,
+    ),
+    figures: [
+      [say('Sections', '路段数'), sections],
+      [say('Drives', '通行次数'), drives],
+      [say('Left out as stops', '因中途停车剔除'), stopped_drives],
+      [say('Left out as doubtful', '因存疑剔除'), doubtful_drives],
+    ],
+    sections: [...(lines.length > 0 ? [map] : []), ...(shown.length > 0 ? [table] : [])],
+  });
+}

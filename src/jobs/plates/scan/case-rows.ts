@@ -1,0 +1,96 @@
+import { Texts } from '../../../columns/texts.js';
+import { Clock } from '../../../columns/time/clock.js';
+import { HOUR, MINUTE, SECOND } from '../../../columns/time/units.js';
+import type { OutputColumn } from '../../../formats/encode/encoder.js';
+import type { SortedWriter } from '../../../formats/encode/sorted.js';
+import { type Say, sayIn, timeText } from '../../../report/report.js';
+import { plural } from '../../../wording.js';
+import { placeOf, type Read, textColumns, type TimeType } from '../conflict-rows.js';
+import { LOOK_MASKS } from '../read/looks.js';
+import { splitKey } from '../read/plate.js';
+import type { Case, Step } from './cases.js';
+
+export const caseColumns = (timeType: TimeType): OutputColumn[] => [
+  ...textColumns('plate', 'plate_type'),
+  ...['score', 'conflicts', 'days'].map((name): OutputColumn => ({ name, type: 'integer' })),
+  ...['first_time', 'last_time'].map((name) => ({ name, type: timeType })),
+  ...textColumns('reason', 'evidence'),
+  { name: 'chance', type: 'decimal' },
+];
+
+/** What a case's numbers stand for. */
+export interface Wording {
+  readonly names: readonly string[];
+  /** By make or colour, as it is in a read's `looks`. */
+  readonly lookNames: ReadonlyMap<number, string>;
+  readonly timeType: TimeType;
+  readonly zone?: string;
+}
+
+export interface ListedCase extends Case {
+  /** Its conflicts whose verdict is `clone`. */
+  readonly cloneVerdicts: number;
+  readonly chance: number;
+}
+
+export const evidenceOf = ({ conflicts, jumps, looks }: Case): ('conflicts' | 'jumps' | 'looks')[] =>
+  (['conflicts', 'jumps', 'looks'] as const).filter((_, at) => [conflicts.count, jumps.count, looks][at]);
+
+export function reasonOf(say: Say, { names, lookNames, timeType, zone }: Wording, found: Case): string {
+  const clock = new Clock(zone);
+  const read = (one: Read): string => {
+    const time = timeType === 'seconds' ? `${one.time / SECOND} s` : timeText(clock, one.time);
+    const id = one.id && say(` (read ${one.id})`, `（记录 ${one.id}）`);
+    return say(`${placeOf(names, one)} at ${time}${id}`, `${time} ${placeOf(names, one)}${id}`);
+  };
+  const step = ({ from, to, metres }: Step): string => {
+    const gap = Math.abs(to.time - from.time);
+    const [unit, english, chinese] =
+      gap < 2 * MINUTE ? [SECOND, 's', '秒'] : gap < 2 * HOUR ? [MINUTE, 'min', '分钟'] : [HOUR, 'h', '小时'];
+    const [time, km] = [Math.round(gap / unit), Number.isNaN(metres) ? '' : (metres / 1000).toFixed(1)];
+    return say(
+      `${read(from)}, then ${read(to)}, ${km && `${km} km and `}${time} ${english} apart`,
+      `${read(from)}，随后 ${read(to)}，${km && `相距 ${km} km，`}相隔 ${time} ${chinese}`,
+    );
+  };
+  const look = ({ look, count, first }: NonNullable<Case['looks']>[0]): string => {
+    const name = LOOK_MASKS.flatMap((mask) => lookNames.get(look & mask) ?? []).join(' ');
+    return say(
+      `as ${name} in ${plural(count, 'read')}, first at ${read(first)}`,
+      `${count} 次为 ${name}，首次见于 ${read(first)}`,
+    );
+  };
+  const { conflicts, jumps, looks, changes } = found;
+  return [
+    conflicts.strongest &&
+      say(
+        `It was at two places sooner than a car could drive between them, ${plural(conflicts.count, 'time')}: ${step(conflicts.strongest)}.`,
+        `${conflicts.count} 次在无法到达的时间内出现在两地：${step(conflicts.strongest)}。`,
+      ),
+    jumps.strongest &&
+      say(
+        `It turned up where cars from its last camera seldom do, ${plural(jumps.count, 'time')}: ${step(jumps.strongest)}.`,
+        `${jumps.count} 次出现在从上一卡口很少直接到达的地方：${step(jumps.strongest)}。`,
+      ),
+    looks &&
+      say(
+        `It has two looks, which take turns ${plural(changes, 'time')}: ${looks.map(look).join(', and ')}.`,
+        `两种外观交替出现 ${changes} 次：${looks.map(look).join('；')}。`,
+      ),
+  ]
+    .filter(Boolean)
+    .join(say(' ', ''));
+}
+
+export function writeCase({ key, row }: SortedWriter, wording: Wording, found: ListedCase): void {
+  const { score, cloneVerdicts, days, times, chance } = found;
+  key.number(-score).text(Texts.from([found.key]), 0);
+  for (const part of splitKey(found.key)) row.string(part);
+  row.integer(Math.round(score)).integer(cloneVerdicts).integer(days).time(times[0]).time(times[1]);
+  // No case is certain, so none is rounded to 0.
+  row
+    .string(reasonOf(sayIn('en'), wording, found))
+    .string(evidenceOf(found).join(' '))
+    .decimal(Math.max(1e-6, chance), 6)
+    .end();
+}

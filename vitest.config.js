@@ -37,7 +37,8 @@ export default defineConfig({
           hookTimeout: 60_000,
         },
       },
-      integration('heavy', { include: HEAVY }),
+      // On two busy cores, a server on Java now and then misses a deadline. The log marks a test that was tried again.
+      integration('heavy', { include: HEAVY, retry: process.env.CI ? 1 : 0 }),
       integration('light', { include: ['test/integration/*.test.js'], exclude: HEAVY }),
     ],
   },

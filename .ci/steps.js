@@ -1,12 +1,16 @@
 // The checks, ordered so that two cores stay busy. They all end with this process, however it ends.
 import { spawnTethered } from '../test/integration/servers/processes.js';
 
-const outcomes = [];
+/** The end of a failed step's errors is said again last, where the other steps' output cannot bury it. */
+const REPEATED_CHARACTERS = 3000;
+const [outcomes, failures] = [[], []];
 
 /** Returns whether it succeeded. */
 async function step(command) {
-  const [started, child] = [Date.now(), spawnTethered(command.split(' '), { stdio: ['ignore', 1, 2] })];
+  const [started, child] = [Date.now(), spawnTethered(command.split(' '), { stdio: ['ignore', 1, 'pipe'] })];
+  child.stderr.pipe(process.stderr);
   const [code] = await child.ended;
+  if (code !== 0) failures.push(child.said.slice(-REPEATED_CHARACTERS));
   outcomes.push(
     `${code === 0 ? 'ok' : 'FAILED'}\t${Math.round((Date.now() - started) / 1000)} s\t${command}`,
   );
@@ -26,4 +30,4 @@ if (await step('npm run build')) {
   ]);
 }
 await lint;
-console.log(outcomes.join('\n'));
+console.log([...failures, ...outcomes].join('\n'));

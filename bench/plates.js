@@ -58,9 +58,9 @@ function scanContest(size, rounds) {
     size === 'full' ? { atLeast: 5 } : {},
   );
   printRatio(
-    "times DuckDB's time",
-    times.ours.seconds / times.duckdb.seconds,
-    size === 'full' ? { atMost: 1 } : {},
+    'times as fast as DuckDB',
+    times.duckdb.seconds / times.ours.seconds,
+    size === 'full' ? { atLeast: 3 } : {},
   );
 }
 

@@ -31,7 +31,10 @@ it("runs the demo, and then gives the answers of the README's examples", () => {
   const examples = examplesIn('README.md');
   expect(examples).toHaveLength(5);
   expect(examplesIn('README.zh.md')).toEqual(examples);
-  for (const [command, shown] of [...examples, ...examplesIn('docs/traces-map.md')]) {
+  for (const [command, shown] of [
+    ...examples,
+    ...['traces-map', 'plates'].flatMap((page) => examplesIn(`docs/${page}.md`)),
+  ]) {
     const { status, stdout } = shell(command, { cwd });
     expect([status, stdout.slice(0, shown.length)]).toEqual([0, shown]);
   }

@@ -117,13 +117,21 @@ it.each(['one', 'change', 'two'])(
   },
 );
 
-it.each([0.02, 0.1])('lets through about the share of innocent plates that is asked for: %f', (share) => {
-  const random = new Random(5);
-  const draw = (count, mean) => Array.from({ length: count }, () => -mean * Math.log(1 - random.next()));
-  const [innocent, clones] = [draw(10_000, 2.5), draw(7500, 35)];
-  const { scores, chances } = cutAt(share, [...innocent, ...clones], 5e8);
-  const listed = innocent.filter((score) => score >= scores.at(-1)).length / scores.length;
-  expect(listed / share).toBeGreaterThan(0.6);
-  expect(listed / share).toBeLessThan(1.4);
-  expect(chances.at(-1)).toBeCloseTo(share, 2);
+it.each([0.02, 0.1])(
+  'lets through no more innocent plates than is asked for, and keeps most clones: %f',
+  (share) => {
+    const random = new Random(5);
+    const draw = (count, mean) => Array.from({ length: count }, () => -mean * Math.log(1 - random.next()));
+    const [innocent, clones] = [draw(10_000, 2.5), draw(7500, 35)];
+    const { scores, chances } = cutAt(share, [...innocent, ...clones], 5e8);
+    const listed = innocent.filter((score) => score >= scores.at(-1)).length / scores.length;
+    expect(listed).toBeLessThan(share);
+    expect(scores.length).toBeGreaterThan(0.55 * clones.length);
+    expect(chances.at(-1)).toBeCloseTo(share, 2);
+  },
+);
+
+it('does not fill the share with plates that are probably innocent', () => {
+  const weak = Array.from({ length: 300 }, (_, at) => at / 100);
+  expect(cutAt(0.02, [...Array(1000).fill(120), ...weak], 3e7).scores).toHaveLength(1000);
 });

@@ -20,6 +20,13 @@ const GUESS_PLATES = 50;
 const SURE = 150;
 const ROUNDS = 200;
 
+/** Lomax's distribution. Its tail is longer than an exponential's, since a few innocent cars have very odd routines. */
+const innocentDensity = (score: number, mean: number): number =>
+  (1.5 / mean) * (1 + score / (2 * mean)) ** -4;
+
+/** Strong cases must not carry in a plate that is itself likelier innocent than not, unless the share asks for such leads. */
+const mostDoubt = (falseShare: number): number => Math.max(0.5, 10 * falseShare);
+
 /** For each score, the chance that its plate is innocent. */
 function doubtsOf(all: readonly number[], reads: number): number[] {
   const scores = all.map((score) => Math.min(score, SURE));
@@ -42,8 +49,10 @@ function doubtsOf(all: readonly number[], reads: number): number[] {
       (doubted + guessWeight * guess) / (1 + guessWeight),
       scores.length - doubted + 1,
     ];
-    const odds = (clones / cloneMean) * (innocentMean / innocent);
-    doubts = scores.map((score) => 1 / (1 + odds * Math.exp(score / innocentMean - score / cloneMean)));
+    doubts = scores.map((score) => {
+      const asInnocent = innocent * innocentDensity(score, innocentMean);
+      return asInnocent / (asInnocent + (clones * Math.exp(-score / cloneMean)) / cloneMean);
+    });
   }
   return doubts;
 }
@@ -52,10 +61,13 @@ function doubtsOf(all: readonly number[], reads: number): number[] {
 export function cutAt(falseShare: number, all: readonly number[], reads: number): Cut {
   const scores = all.toSorted((a, b) => b - a);
   let innocent = 0;
-  const chances = doubtsOf(scores, reads).map((doubt, rank) => (innocent += doubt) / (rank + 1));
+  const doubts = doubtsOf(scores, reads);
+  const chances = doubts.map((doubt, rank) => (innocent += doubt) / (rank + 1));
   // Plates with one score stand or fall together.
   for (let rank = scores.length - 2; rank >= 0; rank--)
     if (scores[rank] === scores[rank + 1]) chances[rank] = chances[rank + 1];
-  const count = chances.findLastIndex((chance) => chance <= falseShare) + 1;
+  const count =
+    chances.findLastIndex((chance, rank) => chance <= falseShare && doubts[rank] <= mostDoubt(falseShare)) +
+    1;
   return { scores: scores.slice(0, count), chances: chances.slice(0, count) };
 }

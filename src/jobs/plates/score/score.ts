@@ -18,8 +18,8 @@ export interface Scored {
 const HABIT = 2;
 /** The logarithm of the share of clones that copy the make and colour too, and of those that do not. */
 const COPIES = -Math.LN2;
-/** Of plates whose jumps add up to less, nearly none is a case. */
-const LEAST_SURPRISE = 8;
+/** Of plates whose jumps add up to less, nearly none is a case. A taxi gathers many strays. */
+const leastSurprise = (reads: number): number => 8 + reads / 50 + Math.min(reads / 10, (reads / 100) ** 2);
 const CONFLICT_SURPRISE = 12;
 /** A step is a jump if its lift is lower. */
 export const JUMP = -1;
@@ -50,8 +50,7 @@ export class Scorer {
       if (!isLone) last = at;
     }
     return (
-      (jumps >= 2 && surprise >= LEAST_SURPRISE + track.count / 50) ||
-      secondLookRuns(track) >= 2 + track.count / 50
+      (jumps >= 2 && surprise >= leastSurprise(track.count)) || secondLookRuns(track) >= 2 + track.count / 50
     );
   }
 

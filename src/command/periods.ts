@@ -1,6 +1,7 @@
 // The options that cut time into periods.
 import { DAY, MINUTE } from '../columns/time/units.js';
 import { usageError } from '../errors.js';
+import type { Grouping } from '../table/time/periods.js';
 import * as kinds from './kinds.js';
 import { option } from './spec.js';
 import * as type from './types.js';
@@ -12,9 +13,6 @@ export const INTERVAL = type.refusing(
 );
 
 const PERIODS = ['hour', 'day', 'weekday'] as const;
-
-/** A number is the microseconds of an interval. */
-export type Grouping = (typeof PERIODS)[number] | number;
 
 export const wordsIn = (given: string | number | readonly (string | number)[]): string[] =>
   [given]

@@ -38,6 +38,17 @@ describe('among commuters', () => {
       outAndBack('JUMPER', DAYS, [11, 21], far),
       outAndBack('TWOLOOKS', DAYS, [7, 10], home),
       outAndBack('TWOLOOKS', DAYS, [14, 17], home, 'B,t'),
+      ...Array.from({ length: 30 }, (_, car) =>
+        DAYS.flatMap((day) => [
+          ...drive(`SILVER${37 * car}X${car}`, day, 8, [car % 10, 1, 5], `${MAKES[car % 8]},silver`),
+          ...drive(`SILVER${37 * car}X${car}`, day, 19, [car % 10, 5, 1], `${MAKES[car % 8]},grey`),
+        ]),
+      ),
+      outAndBack('CLEAN8', DAYS, [7, 17], home),
+      // Most days it is read rightly, and on the others always as its look-alike.
+      outAndBack('CLEAN3', DAYS, [9, 19], far, 'C,u').map((line, at) =>
+        at % 30 < 10 || at % 30 === 12 ? line.replace('CLEAN3', 'CLEAN8') : line,
+      ),
       outAndBack('SOLD', early, [7, 17], home),
       outAndBack('SOLD', late, [9, 19], far),
       outAndBack('REPAINTED', early, [7, 17], home),
@@ -56,7 +67,7 @@ describe('among commuters', () => {
     cases = Object.fromEntries(readCsv(path).map((row) => [row.plate, row]));
   });
 
-  it('makes no case of a car that was sold, repainted, replaced or towed', () => {
+  it('makes no case of a car that was sold, repainted, replaced or towed, looks grey at night, or has a muddy look-alike', () => {
     expect(Object.keys(cases).sort()).toEqual(['JUMPER', 'TWOLOOKS']);
   });
 
@@ -126,8 +137,8 @@ it.each([0.02, 0.1])(
     const { scores, chances } = cutAt(share, [...innocent, ...clones], 5e8);
     const listed = innocent.filter((score) => score >= scores.at(-1)).length / scores.length;
     expect(listed).toBeLessThan(share);
-    expect(scores.length).toBeGreaterThan(0.55 * clones.length);
-    expect(chances.at(-1)).toBeCloseTo(share, 2);
+    expect(scores.length).toBeGreaterThan(0.4 * clones.length);
+    expect(chances.at(-1)).toBeLessThanOrEqual(share);
   },
 );
 

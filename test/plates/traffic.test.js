@@ -85,6 +85,11 @@ it('times the cars that drove through, keeps a jam, and leaves out stops', async
   expect(summary.counts.drives + summary.counts.stopped_drives).toBe(63);
 });
 
+it('gives no speed that no car could do', async () => {
+  const { rows, summary } = await collect(platesTimes(readsOf(passing('AB12', 0, [0, 1], 3))));
+  expect([rows, summary.counts.doubtful_drives]).toEqual([[], 1]);
+});
+
 it('times and cuts with a wrong clock corrected', async () => {
   const cars = Array.from({ length: 12 }, (_, car) =>
     passing(`P${111 * car + 1}`, 60 * car, [0, 2, 4, 6, 8, 10, 12, 14]),

@@ -1,9 +1,11 @@
 import { DAY, HOUR, MINUTE } from '../../columns/time/units.js';
-import type { Grouping } from '../../command/periods.js';
 import type { OutputColumn, RowEncoder } from '../../formats/encode/encoder.js';
 import type { SortKey } from '../../formats/encode/sorted.js';
 
 // The leading columns of `flows`. A trip's period is one number: its day or weekday in minutes, and its minute of the day.
+
+/** A named period, or the length of an interval. */
+export type Grouping = 'hour' | 'day' | 'weekday' | number;
 
 const MINUTES = DAY / MINUTE;
 const THURSDAY_1970 = 3;

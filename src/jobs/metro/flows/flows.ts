@@ -2,7 +2,7 @@ import { record } from '../../../columns/record.js';
 import { sum } from '../../../columns/sort.js';
 import { Texts } from '../../../columns/texts.js';
 import { HOUR, MINUTE } from '../../../columns/time/units.js';
-import type { Grouping } from '../../../command/periods.js';
+import type { Grouping } from '../../../table/time/periods.js';
 import { columnsOf, settle, valuesOf } from '../../../command/spec.js';
 import { kernel } from '../../../engine/engine.js';
 import { usageError } from '../../../errors.js';

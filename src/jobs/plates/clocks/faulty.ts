@@ -83,8 +83,8 @@ function isMended({ camera, conflicts }: CameraTally, offsets: ReadonlyMap<numbe
 }
 
 /**
- * Blames those that `offsets` mend, and then the worst camera first, so that its neighbours are not blamed for the
- * conflicts that it causes. There are reads in so many `hours`.
+ * Blames the worst camera first, so that its neighbours are not blamed for the conflicts that it causes. It keeps those
+ * of the `offsets` that mend their cameras. There are reads in so many `hours`.
  */
 export function findFaulty(
   tallies: readonly CameraTally[],
@@ -109,13 +109,16 @@ export function findFaulty(
     );
   const usual = ranked.slice(Math.ceil(ranked.length / 5));
   const usualShare = sum(usual.map(({ hit }) => hit)) / sum(usual.map(({ seen }) => seen)) || 0;
-  for (const { camera, name, hit, seen } of ranked.filter(
-    (tally) => offsets.has(tally.camera) && tally.hit >= LEAST_PLATES && isMended(tally, offsets),
-  ))
-    faulty.set(camera, { camera, name, hit, seen, offset: offsets.get(camera) });
-  for (const tally of ranked.filter(({ camera }) => !faulty.has(camera))) {
+  for (const tally of ranked) {
     const [{ camera, name, seen }, hit] = [tally, platesHit(tally)];
-    if (isFaulty(hit, seen, usualShare)) faulty.set(camera, { camera, name, hit, seen });
+    if (!isFaulty(hit, seen, usualShare)) continue;
+    faulty.set(camera, {
+      camera,
+      name,
+      hit,
+      seen,
+      offset: offsets.has(camera) && isMended(tally, offsets) ? offsets.get(camera) : undefined,
+    });
   }
   const peakShare = Math.min(usualShare, MOST_USUAL_SHARE) * Math.min(1, PEAK_HOURS / hours);
   const spells = ranked

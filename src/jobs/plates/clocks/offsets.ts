@@ -73,9 +73,9 @@ export class LagCollector {
 
 const LEAST_CARS = 5;
 /** Of the reads that agree: their least share of all the camera's lags, and how many there must be for each one on time. */
-const [LEAST_SHARE, FOR_EACH_ON_TIME] = [0.2, 3];
+const [LEAST_SHARE, FOR_EACH_ON_TIME] = [0.12, 3];
 /** A slow road before a camera makes a steady lag too, but no impossible one. */
-const LEAST_IMPOSSIBLE = 0.25;
+const LEAST_IMPOSSIBLE = 0.15;
 
 interface Lag {
   readonly from: number;

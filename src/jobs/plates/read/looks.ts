@@ -50,3 +50,7 @@ export function haveNoLookInCommon(
   const known = [MAKE, COLOUR].filter((mask) => (a & mask) !== 0 && (b & mask) !== 0);
   return known.length > 0 && known.every((mask) => (a & mask) !== (b & mask));
 }
+
+/** Whether make and colour are both known, and both the same. */
+export const areOneLook = (a: number, b: number): boolean =>
+  LOOK_MASKS.every((mask) => (a & mask) !== 0 && ((a ^ b) & mask) === 0);

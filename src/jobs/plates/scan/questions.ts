@@ -6,12 +6,14 @@ import { firstWhere } from '../../../columns/sort.js';
 import { TextList, type Texts } from '../../../columns/texts.js';
 import { kernel } from '../../../engine/engine.js';
 import { JOURNEY_GAP, type Sighting } from '../network.js';
+import { areOneLook } from '../read/looks.js';
 import { splitKey } from '../read/plate.js';
 import {
   acceptedFrom,
   type Explanation,
   explanationOf,
   fitAmong,
+  isMuddy,
   lookAlike,
   outlineOf,
   shortenedHashes,
@@ -160,17 +162,24 @@ function indexAskers(blocks: Uint8Array[]): Map<number, Asker[]> {
   return index;
 }
 
-/** The asker's reads that a vehicle with a look-alike plate explains. */
+/** The asker's reads that a vehicle with a look-alike plate explains, as `Explained` numbers them. */
 function explainedBy(track: Track, tracks: Tracks, rival: number, { questions, vehicle }: Asker): number[] {
   const [{ starts }, view] = [questions, viewOf(questions.reads)];
   const [first, last] = [tracks.starts[rival], tracks.starts[rival + 1]];
   const found: Record<Explanation, number[]> = { none: [], possible: [], likely: [] };
+  const accepted = (): number[] =>
+    acceptedFrom(found.likely.length, last - first).flatMap((kind) => found[kind]);
+  /** Those of which the time does not say that they are another car's. */
+  const open: number[] = [];
   for (let at = starts[vehicle]; at < starts[vehicle + 1]; at += QUESTION.bytes) {
     const time = QUESTION.time.get(view, at);
     const next = firstWhere(first, last, (other) => tracks.times[other] > time);
     const isNear = (other: number): boolean =>
       other >= first && other < last && Math.abs(tracks.times[other] - time) <= JOURNEY_GAP;
-    if (!isNear(next - 1) && !isNear(next)) continue;
+    if (!isNear(next - 1) && !isNear(next)) {
+      open.push(at);
+      continue;
+    }
     const read: Sighting = {
       time,
       camera: QUESTION.camera.get(view, at),
@@ -181,8 +190,25 @@ function explainedBy(track: Track, tracks: Tracks, rival: number, { questions, v
     const near = readsAround(track, tracks, rival, next);
     const explanation = explanationOf(track.network, read, QUESTION.ownFit.get(view, at), near, last - first);
     found[explanation].push(QUESTION.number.get(view, at));
+    if (explanation === 'possible') open.push(at);
   }
-  return acceptedFrom(found.likely.length, last - first).flatMap((kind) => found[kind]);
+  if (isMuddy(found.likely.length, 0, last - first)) {
+    const [cameras, looks] = [
+      new Set(tracks.cameras.subarray(first, last)),
+      tracks.looks.subarray(first, last),
+    ];
+    const isUsual = (at: number): boolean => {
+      const own = QUESTION.looks.get(view, at);
+      return (
+        cameras.has(QUESTION.camera.get(view, at)) ||
+        looks.filter((look) => areOneLook(look, own)).length > looks.length / 2
+      );
+    };
+    const all = [...found.likely, ...open.filter(isUsual).map((at) => QUESTION.number.get(view, at))];
+    if (isMuddy(found.likely.length, all.length, last - first))
+      return [...accepted(), ...all.map((read) => ~read)];
+  }
+  return accepted();
 }
 
 export const answerQuestions = kernel<CheckedParams>(

@@ -14,7 +14,10 @@ export interface JudgeParams extends CheckedParams {
   readonly traffic: Traffic;
 }
 
-/** By read, the look-alike plates that explain it better, each by some number of its own. */
+/**
+ * By read, the look-alike plates that explain it better, each by some number of its own. Under `~read` are the muddy
+ * ones for which it would merely be usual.
+ */
 export type Explained = ReadonlyMap<number, number[]>;
 
 /** Weaker plates are never cases, and are not looked into. */
@@ -23,6 +26,8 @@ export const LEAST_SCORE = 0;
 const MOST_READS = 2000;
 /** A car is a look-alike's, misread, if that explains this share of its reads. */
 const EXPLAINED_SHARE = 0.4;
+/** Or if this share of them would be usual for it. */
+const USUAL_SHARE = 0.7;
 
 /** Weighs one vehicle at a time. */
 export class Judge {
@@ -61,14 +66,24 @@ export class Judge {
     const scored = scorer.score(track.load(tracks, start, end, isSound), LEAST_SCORE);
     const reads = Array.from(track.reads.subarray(0, track.count));
     const misread = new Set(reads.filter((read) => explained.has(read)));
-    if (misread.size === 0) return scored;
     for (let car = 0; car < STRAY; car++) {
-      const [own, byRival] = [reads.filter((_, at) => scored.cars[at] === car), new Map<number, number>()];
-      for (const rival of own.flatMap((read) => explained.get(read) ?? []))
-        byRival.set(rival, (byRival.get(rival) ?? 0) + 1);
-      if (Math.max(...byRival.values()) >= EXPLAINED_SHARE * own.length)
+      const own = reads.filter((_, at) => scored.cars[at] === car);
+      const isOneRivals = (numbers: number[], share: number): boolean => {
+        const byRival = new Map<number, number>();
+        for (const rival of numbers.flatMap((number) => explained.get(number) ?? []))
+          byRival.set(rival, (byRival.get(rival) ?? 0) + 1);
+        return Math.max(...byRival.values()) >= share * own.length;
+      };
+      if (
+        isOneRivals(own, EXPLAINED_SHARE) ||
+        isOneRivals(
+          own.map((read) => ~read),
+          USUAL_SHARE,
+        )
+      )
         for (const read of own) misread.add(read);
     }
+    if (misread.size === 0) return scored;
     return scorer.score(
       track.load(tracks, start, end, (read) => isSound(read) && !misread.has(read)),
       LEAST_SCORE,

@@ -27,6 +27,9 @@ const innocentDensity = (score: number, mean: number): number =>
 /** Strong cases must not carry in a plate that is itself likelier innocent than not, unless the share asks for such leads. */
 const mostDoubt = (falseShare: number): number => Math.max(0.5, 10 * falseShare);
 
+/** Among few scores the fit is unsure, so a weak one is never a case, whatever it says. This is 7.8 for a share of 0.02. */
+const leastScore = (falseShare: number): number => -2 * Math.log(falseShare);
+
 /** For each score, the chance that its plate is innocent. */
 function doubtsOf(all: readonly number[], reads: number): number[] {
   const scores = all.map((score) => Math.min(score, SURE));
@@ -67,7 +70,11 @@ export function cutAt(falseShare: number, all: readonly number[], reads: number)
   for (let rank = scores.length - 2; rank >= 0; rank--)
     if (scores[rank] === scores[rank + 1]) chances[rank] = chances[rank + 1];
   const count =
-    chances.findLastIndex((chance, rank) => chance <= falseShare && doubts[rank] <= mostDoubt(falseShare)) +
-    1;
+    chances.findLastIndex(
+      (chance, rank) =>
+        chance <= falseShare &&
+        scores[rank] >= leastScore(falseShare) &&
+        doubts[rank] <= mostDoubt(falseShare),
+    ) + 1;
   return { scores: scores.slice(0, count), chances: chances.slice(0, count) };
 }

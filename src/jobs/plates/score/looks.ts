@@ -12,13 +12,20 @@ export interface LookCounts {
   readonly values: Map<number, number>;
   /** Those that are not their vehicle's commonest. */
   wrong: number;
-  /** The vehicles with enough reads to show a second value, and those that do. */
-  vehicles: number;
-  withSecond: number;
+  /** Of the vehicles with enough reads to show a second value: by their commonest, how many have each second, or 0 for none. */
+  readonly seconds: Map<number, Map<number, number>>;
 }
 
 export const noLookCounts = (): LookCounts[] =>
-  LOOK_MASKS.map(() => ({ values: new Map(), wrong: 0, vehicles: 0, withSecond: 0 }));
+  LOOK_MASKS.map(() => ({ values: new Map(), wrong: 0, seconds: new Map() }));
+
+const addTo = (counts: Map<number, number>, key: number, count: number): unknown =>
+  counts.set(key, count + (counts.get(key) ?? 0));
+
+function addSecond({ seconds }: LookCounts, first: number, second: number, count: number): void {
+  if (!seconds.has(first)) seconds.set(first, new Map());
+  addTo(seconds.get(first)!, second, count);
+}
 
 /** Each value that the reads have under a mask, with its count, the commonest first. */
 export function tallyOf(
@@ -40,12 +47,16 @@ export function countLooks(all: LookCounts[], track: Track): void {
   all.forEach((counts, attribute) => {
     const tally = tallyOf(track, LOOK_MASKS[attribute]);
     const total = sum(tally.map(([, count]) => count));
-    for (const [value, count] of tally) counts.values.set(value, count + (counts.values.get(value) ?? 0));
+    for (const [value, count] of tally) addTo(counts.values, value, count);
     counts.wrong += total - (tally.at(0)?.[1] ?? 0);
     if (total < 2 * SECOND_VALUE.reads) return;
-    counts.vehicles++;
-    if ((tally.at(1)?.[1] ?? 0) >= Math.max(SECOND_VALUE.reads, SECOND_VALUE.share * total))
-      counts.withSecond++;
+    const [second = 0, count = 0] = tally.at(1) ?? [];
+    addSecond(
+      counts,
+      tally[0][0],
+      count >= Math.max(SECOND_VALUE.reads, SECOND_VALUE.share * total) ? second : 0,
+      1,
+    );
   });
 }
 
@@ -53,33 +64,60 @@ export function countLooks(all: LookCounts[], track: Track): void {
 export interface LookModel {
   readonly shares: Map<number, number>;
   readonly wrongShare: number;
-  /**
-   * The most that a second value can say. Where many plates have one, as when silver looks grey at night, it is
-   * how cameras see one car.
-   */
+  /** Values that cameras often take for one another, as silver and grey at night, each with the one that stands for it. */
+  readonly merged: Map<number, number>;
+  /** The most that a second value can say. Where many plates have one, it is how cameras see one car. */
   readonly mostEvidence: number;
 }
 
 /** The rarer second values are, the more of them are clones', so they say more than their share suggests. */
 const MOSTLY_CLONES = 1.5;
+/** So many vehicles with the same second value, and such a share of those with their first, are not all clones. */
+const CONFUSED = { vehicles: 10, share: 0.03 };
+
+function modelOf(tasks: readonly LookCounts[]): LookModel {
+  const all = noLookCounts()[0];
+  for (const { values, wrong, seconds } of tasks) {
+    for (const [value, count] of values) addTo(all.values, value, count);
+    for (const [first, own] of seconds)
+      for (const [second, count] of own) addSecond(all, first, second, count);
+    all.wrong += wrong;
+  }
+  const merged = new Map<number, number>();
+  const standIn = (value: number): number => (merged.has(value) ? standIn(merged.get(value)!) : value);
+  let [vehicles, withSecond] = [0, 0];
+  for (const [first, own] of all.seconds) {
+    const total = sum(own.values());
+    vehicles += total;
+    for (const [second, count] of own) {
+      if (second === 0) continue;
+      const [a, b] = [standIn(first), standIn(second)];
+      if (count < Math.max(CONFUSED.vehicles, CONFUSED.share * total)) withSecond += count;
+      else if (a !== b) merged.set(Math.max(a, b), Math.min(a, b));
+    }
+  }
+  const [counts, total] = [new Map<number, number>(), sum(all.values.values())];
+  for (const [value, count] of all.values) addTo(counts, standIn(value), count);
+  // With little data: ten values, a tenth of reads wrong, and one plate in 200 with a second value.
+  return {
+    shares: new Map(Array.from(counts, ([value, count]) => [value, (count + 10) / (total + 100)])),
+    wrongShare: (all.wrong + 10) / (total + 100),
+    merged: new Map(Array.from(merged.keys(), (value) => [value, standIn(value)])),
+    mostEvidence: MOSTLY_CLONES * Math.log((vehicles + 200) / (withSecond + 1)),
+  };
+}
 
 export const lookModelOf = (tasks: readonly LookCounts[][]): LookModel[] =>
-  LOOK_MASKS.map((_, attribute) => {
-    const [all, shares] = [tasks.map((counts) => counts[attribute]), new Map<number, number>()];
-    for (const { values } of all)
-      for (const [value, count] of values) shares.set(value, count + (shares.get(value) ?? 0));
-    const [total, totalOf] = [
-      sum(shares.values()),
-      (name: 'wrong' | 'vehicles' | 'withSecond'): number => sum(all.map((one) => one[name])),
-    ];
-    // With little data: ten values, a tenth of reads wrong, and one plate in 200 with a second value.
-    for (const [value, count] of shares) shares.set(value, (count + 10) / (total + 100));
-    return {
-      shares,
-      wrongShare: (totalOf('wrong') + 10) / (total + 100),
-      mostEvidence: MOSTLY_CLONES * Math.log((totalOf('vehicles') + 200) / (totalOf('withSecond') + 1)),
-    };
-  });
+  LOOK_MASKS.map((_, attribute) => modelOf(tasks.map((counts) => counts[attribute])));
+
+/** Puts in the track, for each merged value, the one that stands for it. */
+export function mergeLooks(model: readonly LookModel[], { looks, count }: Track): void {
+  for (let attribute = 0; attribute < model.length; attribute++) {
+    const [{ merged }, mask] = [model[attribute], LOOK_MASKS[attribute]];
+    for (let at = 0; merged.size > 0 && at < count; at++)
+      looks[at] = (looks[at] & ~mask) | (merged.get(looks[at] & mask) ?? looks[at] & mask);
+  }
+}
 
 const shareOf = ({ shares }: LookModel, value: number): number => shares.get(value) ?? 1e-4;
 

@@ -2,7 +2,7 @@ import { sum } from '../../../columns/sort.js';
 import type { Track } from '../scan/track.js';
 import { divide, type Story, STRAY, strayOf, turnOf } from './divide.js';
 import type { Traffic } from './learn.js';
-import { commonestLooks, differing, lookLifts, lookPrior, secondLookRuns } from './looks.js';
+import { commonestLooks, differing, lookLifts, lookPrior, mergeLooks, secondLookRuns } from './looks.js';
 import { classOf, FIRST_STOP, stepKey, Steps } from './steps.js';
 
 // A plate's score is the natural logarithm of how many times better two cars explain its reads than one does.
@@ -21,6 +21,8 @@ const COPIES = -Math.LN2;
 /** Of plates whose jumps add up to less, nearly none is a case. A taxi gathers many strays. */
 const leastSurprise = (reads: number): number => 8 + reads / 50 + Math.min(reads / 10, (reads / 100) ** 2);
 const CONFLICT_SURPRISE = 12;
+/** A taxi drives unlike the cars that the steps were learned from, and each odd step favours two cars a little. */
+const allowance = (reads: number): number => 0.06 * Math.max(0, reads - 150);
 /** A step is a jump if its lift is lower. */
 export const JUMP = -1;
 
@@ -41,6 +43,7 @@ export class Scorer {
 
   /** Quick, and true of nearly every plate that could score well: it jumps about, or shows a second look. */
   mayBeTwo(track: Track): boolean {
+    mergeLooks(this.traffic.looks, track);
     let [surprise, jumps] = [0, 0];
     for (let at = 1, last = 0; at < track.count; at++) {
       const own = this.surpriseOf(track, last, at);
@@ -57,6 +60,7 @@ export class Scorer {
   /** `least` is the lowest score that is of any interest. A lower one may be too high. */
   score(track: Track, least: number): Scored {
     this.steps.forget(track);
+    mergeLooks(this.traffic.looks, track);
     const [first, second] = commonestLooks(track);
     const lifts = new Map(
       [first, second ?? first].map((look) => [look, lookLifts(this.traffic.looks, track, look)]),
@@ -78,7 +82,8 @@ export class Scorer {
         Math.max(mostByLooks > 0 ? 0 : -Infinity, two.places - one.places) + mostByLooks,
       );
     let score = isSeenTwice(track, two) ? against(fitOf('one', pairs[0])) : -Infinity;
-    if (score >= least) score = Math.min(score, two.total - bestOf('change').total);
+    if (score >= least + allowance(track.count)) score = Math.min(score, two.total - bestOf('change').total);
+    score -= allowance(track.count);
     return { score, cars: two.cars, looks: two.looks };
   }
 

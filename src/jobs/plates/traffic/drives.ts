@@ -1,5 +1,6 @@
 import { unpackEach } from '../../../columns/block.js';
 import { record } from '../../../columns/record.js';
+import { SECOND } from '../../../columns/time/units.js';
 import { kernel } from '../../../engine/engine.js';
 import { CellSender } from '../../../table/cells.js';
 import { differingLooks, UNSURE } from '../read/looks.js';
@@ -67,11 +68,15 @@ export const listDrives = kernel<CheckedParams & { gap: number; partitions: numb
               if (cameras[journey[at - 1]] === cameras[journey[at]]) continue;
               track.sighting(journey[at - 1], from);
               track.sighting(journey[at], to);
+              const metres = network.distance(from, to);
+              // The rule's slack lets a small error of a clock through.
+              const isTooFast = metres > params.rule.topSpeed * (to.time - from.time + SECOND);
               const isOtherCar = from.looks !== to.looks && differingLooks([from], [to]).length > 1;
               if (
                 isCrossed[journey[at]] ||
                 (from.looks | to.looks) & UNSURE ||
                 isOtherCar ||
+                isTooFast ||
                 repeatedHours.has(from.time) ||
                 repeatedHours.has(to.time)
               ) {
@@ -85,7 +90,7 @@ export const listDrives = kernel<CheckedParams & { gap: number; partitions: numb
               DRIVE.start.set(buffer.view, drive, from.time);
               DRIVE.time.set(buffer.view, drive, to.time - from.time);
               DRIVE.vehicle.set(buffer.view, drive, hash);
-              DRIVE.metres.set(buffer.view, drive, network.distance(from, to));
+              DRIVE.metres.set(buffer.view, drive, metres);
               notePlace(places, from.camera, from.x, from.y);
               notePlace(places, to.camera, to.x, to.y);
             }

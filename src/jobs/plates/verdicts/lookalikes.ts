@@ -111,3 +111,10 @@ export function acceptedFrom(likely: number, total: number): Explanation[] {
   if (likely > total) return [];
   return likely >= Math.max(HABIT, HABIT_SHARE * total) ? ['likely', 'possible'] : ['likely'];
 }
+
+/**
+ * Whether a look-alike of `total` reads is so muddy that whole journeys of its are read as this plate. It was seen with a
+ * few of the reads, and `all` of them are those, or at its own cameras, or have its look.
+ */
+export const isMuddy = (likely: number, all: number, total: number): boolean =>
+  likely >= 2 && total >= 5 && all <= 2 * total;

@@ -2,7 +2,7 @@ import { combine } from '../../../columns/bytes.js';
 import { record } from '../../../columns/record.js';
 import { Clock } from '../../../columns/time/clock.js';
 import { MINUTE } from '../../../columns/time/units.js';
-import type { Grouping } from '../../../command/periods.js';
+import type { Grouping } from '../../../table/time/periods.js';
 import { kernel } from '../../../engine/engine.js';
 import type { RowFormat } from '../../../formats/encode/encoder.js';
 import { SortedWriter } from '../../../formats/encode/sorted.js';

@@ -116,7 +116,7 @@ describe('gives the bytes and the account of the local engine', () => {
     await expectSame((run) => metroSimilar(parquet, { match: 'slots', threshold: 0.3, ...run }), inOneJava);
   });
 
-  it('on sets', async () => {
+  it('on sets (long)', async () => {
     const sets = fileWith('a b c d\na b c e\na b c d\n');
     await expectSame((run) => setjoin(sets, { threshold: 0.5, ...run }), inOneJava);
   });
@@ -338,7 +338,7 @@ describe('gives the bytes and the account of the local engine', () => {
     await expectSame((run) => metroCommutes(folder, { pseudonymize: true, ...run }), inOneJava);
   });
 
-  it('for explain, as rows, on the default master', async () => {
+  it('for explain, as rows, on the default master (long)', async () => {
     const output = newPath('pairs.csv');
     await metroSimilar(taps, { output });
     const [{ a, b }] = readCsv(output);

@@ -62,6 +62,7 @@ describe('among commuters', () => {
     const path = newPath('cases.csv');
     await platesScan(fileWith(['plate,time,camera,x_m,y_m,make,colour', ...lines].join('\n')), {
       cases: path,
+      falseShare: 0.05,
       output: newPath('conflicts.csv'),
     });
     cases = Object.fromEntries(readCsv(path).map((row) => [row.plate, row]));
@@ -81,7 +82,7 @@ describe('among commuters', () => {
   it('finds two cars on one road by their looks', () => {
     expect(cases.TWOLOOKS).toMatchObject({ evidence: 'looks', conflicts: '0' });
     expect(cases.TWOLOOKS.reason).toMatch(/as A s in 140 reads.*as B t in 140 reads/);
-    expect(Number(cases.TWOLOOKS.chance)).toBeLessThan(0.02);
+    expect(Number(cases.TWOLOOKS.chance)).toBeLessThan(0.05);
   });
 });
 

@@ -72,6 +72,8 @@ function burstsOf(
 
 /** Correcting a clock must end this share of its camera's conflicts. Misreads and clones make the rest. */
 const MENDED_SHARE = 0.8;
+/** Of two cameras that conflict about as often, the one that an offset mends is to blame. */
+const OFFSET_BLAME = 1.5;
 
 function isMended({ camera, conflicts }: CameraTally, offsets: ReadonlyMap<number, number>): boolean {
   let left = 0;
@@ -102,23 +104,22 @@ export function findFaulty(
     return plates;
   };
   const ranked = tallies
-    .map((tally) => ({ ...tally, hit: platesHit(tally) }))
-    .sort(
-      (a, b) =>
-        b.hit / (b.seen + 10) - a.hit / (a.seen + 10) || compareText(a.name, b.name) || a.camera - b.camera,
-    );
+    .map((tally) => {
+      const [hit, { camera, seen }] = [platesHit(tally), tally];
+      const offset = offsets.has(camera) && isMended(tally, offsets) ? offsets.get(camera) : undefined;
+      return {
+        ...tally,
+        hit,
+        offset,
+        blame: (hit / (seen + 10)) * (offset === undefined ? 1 : OFFSET_BLAME),
+      };
+    })
+    .sort((a, b) => b.blame - a.blame || compareText(a.name, b.name) || a.camera - b.camera);
   const usual = ranked.slice(Math.ceil(ranked.length / 5));
   const usualShare = sum(usual.map(({ hit }) => hit)) / sum(usual.map(({ seen }) => seen)) || 0;
   for (const tally of ranked) {
-    const [{ camera, name, seen }, hit] = [tally, platesHit(tally)];
-    if (!isFaulty(hit, seen, usualShare)) continue;
-    faulty.set(camera, {
-      camera,
-      name,
-      hit,
-      seen,
-      offset: offsets.has(camera) && isMended(tally, offsets) ? offsets.get(camera) : undefined,
-    });
+    const [{ camera, name, seen, offset }, hit] = [tally, platesHit(tally)];
+    if (isFaulty(hit, seen, usualShare)) faulty.set(camera, { camera, name, hit, seen, offset });
   }
   const peakShare = Math.min(usualShare, MOST_USUAL_SHARE) * Math.min(1, PEAK_HOURS / hours);
   const spells = ranked

@@ -22,7 +22,11 @@ const COPIES = -Math.LN2;
 const leastSurprise = (reads: number): number => 8 + reads / 50 + Math.min(reads / 10, (reads / 100) ** 2);
 const CONFLICT_SURPRISE = 12;
 /** A taxi drives unlike the cars that the steps were learned from, and each odd step favours two cars a little. */
-const allowance = (reads: number): number => 0.06 * Math.max(0, reads - 150);
+function allowanceOf({ cameras, count }: Track): number {
+  const kinds = new Set<number>();
+  for (let at = 1; at < count; at++) kinds.add(stepKey(cameras[at - 1], 0, cameras[at]));
+  return 0.12 * Math.max(0, kinds.size - 100);
+}
 /** A step is a jump if its lift is lower. */
 export const JUMP = -1;
 
@@ -82,9 +86,9 @@ export class Scorer {
         Math.max(mostByLooks > 0 ? 0 : -Infinity, two.places - one.places) + mostByLooks,
       );
     let score = isSeenTwice(track, two) ? against(fitOf('one', pairs[0])) : -Infinity;
-    if (score >= least + allowance(track.count)) score = Math.min(score, two.total - bestOf('change').total);
-    score -= allowance(track.count);
-    return { score, cars: two.cars, looks: two.looks };
+    const allowance = allowanceOf(track);
+    if (score >= least + allowance) score = Math.min(score, two.total - bestOf('change').total);
+    return { score: score - allowance, cars: two.cars, looks: two.looks };
   }
 
   private surpriseOf(track: Track, from: number, to: number): number {

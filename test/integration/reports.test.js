@@ -109,7 +109,7 @@ it("links to every report from the demo's index, and each fits a phone", async (
   )
     .locator('main a')
     .evaluateAll((all) => all.map((link) => link.getAttribute('href')));
-  expect(links).toHaveLength(14);
+  expect(links).toHaveLength(18);
   for (const link of links) {
     const page = await open(inDemo(link), 360);
     expect(await page.evaluate('document.documentElement.scrollWidth'), link).toBe(360);
@@ -142,7 +142,8 @@ it('shows the trips of the pair that is chosen by keyboard, and sorts and filter
 
 it('shows the trails of the plate that is chosen', async () => {
   const [page, cases] = [await open(inDemo('plates-scan.html')), readCsv(inDemo('cases.csv'))];
-  expect(await firstCells(page)).toEqual(cases.map(({ plate, plate_type: type }) => `${plate} · ${type}`));
+  const firstPage = cases.slice(0, 10).map(({ plate, plate_type: type }) => `${plate} · ${type}`);
+  expect(await firstCells(page)).toEqual(firstPage);
   await page.locator('.choosable tbody tr').nth(2).click();
   await settled(page);
   expect(await page.locator('.detail h3').allTextContents()).toEqual([

@@ -74,9 +74,7 @@ describe('among commuters', () => {
 
   it('finds two cars that are never out at once by their jumps', () => {
     expect(cases.JUMPER).toMatchObject({ evidence: 'jumps', conflicts: '0', days: '14' });
-    expect(cases.JUMPER.reason).toMatch(
-      /K\d-[09] at \S+ \S+, then K\d-[09] at \S+ \S+, 25.5 km and \d+ h apart/,
-    );
+    expect(cases.JUMPER.reason).toMatch(/K0-0 at \S+ \S+, then K5-9 at \S+ \S+, 20.6 km and 4 h apart/);
   });
 
   it('finds two cars on one road by their looks', () => {

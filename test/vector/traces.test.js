@@ -21,10 +21,16 @@ async function written(job, name, options) {
   return output;
 }
 
+const ENDS = { start_lon: 114, start_lat: 22.5, end_lon: 114.0004, end_lat: 22.5 };
+
 it('writes a line for each trip, and a point for each stop, as GeoJSON', async () => {
   const featuresOf = async (...args) => JSON.parse(readText(await written(...args))).features;
   expect(await featuresOf(tracesTrips, 'a.geojson', { perTrip: true })).toEqual([
-    { type: 'Feature', properties: TRIP, geometry: { type: 'LineString', coordinates: LINE } },
+    {
+      type: 'Feature',
+      properties: { ...TRIP, ...ENDS },
+      geometry: { type: 'LineString', coordinates: LINE },
+    },
   ]);
   expect(await featuresOf(tracesStops, 'a.geojson')).toMatchObject([
     { geometry: { type: 'Point', coordinates: LINE[1] } },

@@ -40,6 +40,11 @@ const UNKNOWN_DRIVE = 5 * MINUTE;
 /** On an empty road someone may be this many times as fast as all that a section was learned from. */
 const FAST_DRIVER = 3;
 
+export interface NetworkParams {
+  readonly roads: Roads;
+  readonly rule: Rule;
+}
+
 /** The conflict rule, over some roads. In every method, `a` is not later than `b`. */
 export class Network {
   private readonly between: Distance;

@@ -10,7 +10,8 @@ import type { Rule } from '../options.js';
 import { type OpenedReads, type Scanned, scanReads } from '../read/open.js';
 import type { ReadPlatesResult } from '../read/plate-reader.js';
 import type { TrailRead } from '../trail.js';
-import { findConflicts, type NetworkParams, tallyCameras } from './conflicts.js';
+import type { NetworkParams } from '../network.js';
+import { findConflicts, tallyCameras } from './conflicts.js';
 import { type Carried, partitionReads, RECORDS } from './records.js';
 
 // The first two stages of `scan`, `trips` and `times`: each vehicle's reads in order, and the cameras that are wrong.

@@ -9,8 +9,7 @@ import { RejectLog, type Tally } from '../../../table/rejects.js';
 import { allBytes } from '../../../columns/workspace.js';
 import { LagCollector, type Lags } from '../clocks/offsets.js';
 import { placeOf } from '../conflict-rows.js';
-import { Network, noteLeast, PLACE_HASHES, type Roads } from '../network.js';
-import type { Rule } from '../options.js';
+import { Network, noteLeast, PLACE_HASHES, type NetworkParams } from '../network.js';
 import { type CameraTally, hourOf } from '../clocks/faulty.js';
 import { Track } from './track.js';
 import { newSighting, sightingAt, type Tracks } from './tracks.js';
@@ -25,11 +24,6 @@ interface Conflicts {
 export interface CheckedTracks extends Tracks, Conflicts {
   /** By read, if they have ids. */
   ids: Texts;
-}
-
-export interface NetworkParams {
-  readonly roads: Roads;
-  readonly rule: Rule;
 }
 
 /** A conflict, as it counts against its two cameras. */

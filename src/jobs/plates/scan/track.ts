@@ -1,8 +1,7 @@
 import { sortNearlySorted } from '../../../columns/sort.js';
 import { metresEast, metresNorth } from '../../../geo/roads/lines.js';
 import { faultsOf, type FaultyCamera } from '../clocks/faulty.js';
-import { Network, PLACE_HASHES, type Sighting } from '../network.js';
-import type { NetworkParams } from './conflicts.js';
+import { Network, type NetworkParams, PLACE_HASHES, type Sighting } from '../network.js';
 import { newSighting, sightingAt, type Tracks } from './tracks.js';
 
 /** The reads of one vehicle at a time, with clocks corrected, and without those of cameras that are wrong otherwise. */

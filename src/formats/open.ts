@@ -12,6 +12,7 @@ import { namingErrors, peek } from '../io/streams.js';
 import { listSome } from '../wording.js';
 import type { OpenContext } from './context.js';
 import { chooseLayer, type VectorOptions } from './features/source.js';
+import { withGeodatabasesJoined } from './filegdb/folder.js';
 import { findFiles, foldersOf, NOT_DATA } from './find-files.js';
 import type { Format, FoundFile, Signs } from './format.js';
 import { CSV, formatNamed, formatShown, isZip, ownerOfPart, unpackedName } from './registry.js';
@@ -68,7 +69,7 @@ export async function findInputs(
     context.remote,
   );
   await context.claimInputs(found);
-  return dataAmong(found, asked).map((file) =>
+  return dataAmong(withGeodatabasesJoined(found), asked).map((file) =>
     archives.includes(file.name) && !paths.includes(file.name)
       ? { ...file, picked: paths.filter((_, at) => archives[at] === file.name) }
       : file,
@@ -127,7 +128,7 @@ async function membersOf(context: OpenContext, file: InputFile, asked: Asked): P
       read: () => entry.read(),
     });
   }
-  return neighbours.sort((a, b) => compareText(a.name, b.name));
+  return withGeodatabasesJoined(neighbours.sort((a, b) => compareText(a.name, b.name)));
 }
 
 /** The members that a path names, or leads through. Its `*` stands for any part of one name. */
@@ -150,7 +151,7 @@ export const rivalsShapefile = ({ name }: InputFile): boolean =>
   formatNamed(name) !== undefined &&
   !formatNamed(name)?.parts;
 
-/** What an archive stands for: one of its Shapefiles if it has any, or else its data, as if it were a folder. */
+/** What an archive stands for: its geodatabase or one of its Shapefiles if it has any, or else its data, as if it were a folder. */
 function chosenMembers(
   context: OpenContext,
   archive: string,
@@ -161,6 +162,17 @@ function chosenMembers(
   const shown = members.filter((member) => !NOT_DATA.test(inside(member)));
   const data = shown.filter((member) => !PAPERWORK.test(inside(member)));
   const layers = shown.filter(({ name }) => formatNamed(name)?.parts);
+  const database = shown.find(({ isGeodatabase }) => isGeodatabase);
+  if (database) {
+    const rivals = dataAmong(data, asked).filter(
+      (one) => one.isGeodatabase ?? (asked.takesAnyTable && rivalsShapefile(one)),
+    );
+    const rival = [...layers, ...rivals].find((member) => member !== database);
+    if (!rival) return [database];
+    throw inputError(
+      `${archive}: it holds a geodatabase and other data. Name what is meant, such as ${database.name} or ${rival.name}.`,
+    );
+  }
   if (!isEmpty(layers)) {
     const stems = layers.map((layer) => inside(layer).replace(/\.\w+$/, ''));
     const short = stems.map((stem) => basename(stem));

@@ -2,20 +2,25 @@ import { usageError } from '../errors.js';
 import type { OutputFile } from '../io/output-file.js';
 import type { SinkContext } from './context.js';
 import type { Format } from './format.js';
-import { extensionsOf, formatNamed } from './registry.js';
+import { extensionsOf, formatsNamed } from './registry.js';
 import type { Sink } from './sink.js';
 
 // Chooses the writer of a file by its name.
 
-function outputFormat(name: string): Format | undefined {
+/** Where two formats share an ending, the second is the one for features. */
+function outputFormat(name: string, isForFeatures = false): Format | undefined {
   const plain = name.replace(/\.gz$/i, '');
-  const format = formatNamed(plain);
+  const format = formatsNamed(plain).at(isForFeatures ? -1 : 0);
   // A workbook with macros has another content type than the one that is written.
   return (plain === name || format?.isText) && !/\.xlsm$/i.test(name) ? format : undefined;
 }
 
 const holdsOnlyFeatures = (format?: Format): boolean =>
   format?.writeLayer !== undefined && !format.writeTable && !format.table;
+
+/** Whether an output's name is that of a format which is only for features. */
+export const isLayerName = (output: unknown): boolean =>
+  typeof output === 'string' && holdsOnlyFeatures(outputFormat(output, true));
 
 function unknownEnding(
   { flag, name }: OutputFile,
@@ -47,7 +52,7 @@ export async function fileSink(
   contents: Contents,
   rawText?: boolean,
 ): Promise<Sink> {
-  const format = outputFormat(file.name);
+  const format = outputFormat(file.name, contents === 'features');
   if (contents === 'table' || (contents === 'positions' && format?.writeTable))
     return tableSink(context, file, rawText);
   const isOffered = (one: Format): unknown =>

@@ -1,5 +1,6 @@
 /* eslint-disable no-control-regex -- the first bytes of binary files are control characters */
 import { extname } from 'node:path';
+import { isBoundaryPoints } from './boundary-points/recognise.js';
 import { isHiveText } from './delimited/hive.js';
 import type { Format, LayerReader, Signs, TableReader } from './format.js';
 import { isGeoJson, isGeoJsonLines } from './geojson/recognise.js';
@@ -124,6 +125,12 @@ export const FORMATS: readonly Format[] = [
     writeLayer: async () => (await import('./flatgeobuf/write.js')).flatGeobufSink,
   },
   {
+    name: 'File Geodatabase',
+    extensions: ['.gdb', '.gdbtable'],
+    recognises: ({ name }) => /\.gdbtable$|\.gdb[\\/](a\w{8}\.\w+|gdb)$/i.test(name),
+    layer: async () => (await import('./filegdb/read.js')).readFileGdb,
+  },
+  {
     name: 'OpenStreetMap PBF',
     extensions: ['.osm.pbf'],
     magic: /^\0\0\0[^]\n\tOSMHeader/,
@@ -148,13 +155,6 @@ export const FORMATS: readonly Format[] = [
     extensions: ['.docx'],
     recognises: holds(/^word\/document\.xml$/),
     remedy: 'Copy its table to a spreadsheet, and save that as xlsx or CSV.',
-  },
-  {
-    name: 'File Geodatabase',
-    extensions: ['.gdb'],
-    recognises: ({ name, members }) =>
-      [name, ...members].some((one) => /\.gdb[\\/](a\w{8}\.|gdb$)/i.test(one)),
-    remedy: TO_GEOPACKAGE,
   },
   {
     name: 'KML',
@@ -278,11 +278,22 @@ export const FORMATS: readonly Format[] = [
     writeLayer: () => Promise.resolve(textSink('tsv')),
   },
   CSV,
+  // After CSV, which a .txt file is unless its contents say otherwise.
+  {
+    name: 'boundary points',
+    extensions: ['.txt'],
+    recognises: isBoundaryPoints,
+    isText: true,
+    layer: async () => (await import('./boundary-points/read.js')).readBoundaryPoints,
+    writeLayer: async () => (await import('./boundary-points/write.js')).boundaryPointsSink,
+  },
 ];
 
-/** The format whose extension a name has. */
-export const formatNamed = (name: string): Format | undefined =>
-  FORMATS.find(({ extensions }) => extensions.includes(extname(name).toLowerCase()));
+/** The formats whose extension a name has. */
+export const formatsNamed = (name: string): Format[] =>
+  FORMATS.filter(({ extensions }) => extensions.includes(extname(name).toLowerCase()));
+
+export const formatNamed = (name: string): Format | undefined => formatsNamed(name).at(0);
 
 /** The name that a compressed file would have once unpacked. */
 export const unpackedName = (name: string): string =>

@@ -10,6 +10,7 @@ import { headerLine, type OutputColumn, type RowFormat } from './encode/encoder.
 import type { FeatureFormat, FeatureRules } from './features/encoder.js';
 import type { Layer } from './features/layer.js';
 import { parquetOfRows } from './parquet/write/rows.js';
+import type { Sheet } from './xlsx/sheet-rows.js';
 
 /** Somewhere that a table goes. A layer of features is a table whose last column is its geometry. */
 export interface Sink {
@@ -18,6 +19,8 @@ export interface Sink {
   /** What else it asks of features. */
   rules?(layer: Layer, shift?: DatumShift): FeatureRules;
   write(format: RowFormat | FeatureFormat, rows: RowChunks): Promise<void>;
+  /** In place of `write`, where several tables fit. */
+  writeSheets?(sheets: readonly Sheet[]): Promise<void>;
 }
 
 /** How the features of a layer must be written for a sink. */
@@ -61,8 +64,11 @@ export const xlsxSink = (context: WorkContext, file: OutputFile): Sink => ({
   format: (columns, zone) => ({ syntax: 'csv', columns, zone, guard: false }),
   async write(format, rows) {
     const { writeWorkbook } = await import('./xlsx/write.js');
-    return writeWorkbook(context, file, format.columns, rows, { timezone: format.zone });
+    return writeWorkbook(context, file, [{ name: 'Sheet1', columns: format.columns, rows }], {
+      timezone: format.zone,
+    });
   },
+  writeSheets: async (sheets) => (await import('./xlsx/write.js')).writeWorkbook(context, file, sheets, {}),
 });
 
 export const parquetSink = (context: WorkContext, file: OutputFile): Sink => ({

@@ -1,3 +1,4 @@
+import { arcThrough, pointAt, type Room, withCurves } from './curves.js';
 import { BadGeometry, type Geometry, geometryOf, type Path } from './geometry.js';
 
 // The types past MultiPolygon, by their numbers in WKB and FlatGeobuf. Geodatabases and PostGIS give them to every
@@ -24,24 +25,29 @@ export const MEMBER_TYPES: Partial<Record<number, number>> = {
 const zmOf = ({ parts, zm }: Geometry): Path[][] =>
   zm ?? parts.map((part) => part.map((path) => path.map(() => NaN)));
 
-/** Whether the middle position of each arc lies on the way between its ends. */
-function isStraight(arcs: Path): boolean {
-  for (let at = 2; at + 2 < arcs.length; at += 4) {
-    const [ax, ay, bx, by] = [-2, -1, 2, 3].map((step) => arcs[at + step] - arcs[at + (step & 1)]);
-    if (ax * by !== ay * bx || ax * bx + ay * by > 0) return false;
-  }
-  return true;
+/** Each arc has three positions, and shares its last with the next. */
+function lineOfArcs(arcs: Path, zm: Path | undefined, room: Room): Geometry | undefined {
+  if (arcs.length > 0 && arcs.length % 4 !== 2) throw new BadGeometry();
+  let halves: Path[] = [];
+  const curveAfter = (vertex: number): Path => {
+    if (vertex % 2 === 0)
+      halves = arcThrough(pointAt(arcs, vertex), pointAt(arcs, vertex + 1), pointAt(arcs, vertex + 2));
+    return halves[vertex % 2];
+  };
+  const [path, ordinates] = withCurves(arcs, zm, curveAfter, room);
+  return geometryOf(LINE, [[path]], ordinates && [[ordinates]]);
 }
 
 /** A geometry of a type that is made of paths: a point, a line, a string of arcs, a polygon or a triangle. */
-export function simpleOf(type: number, paths: Path[], zm?: Path[]): Geometry | undefined {
-  if (type === CIRCULAR_STRING && !paths.every(isStraight)) throw new BadGeometry('curved_geometry');
-  return geometryOf(
-    type === CIRCULAR_STRING ? LINE : type === TRIANGLE ? POLYGON : type,
-    [paths],
-    zm && [zm],
-  );
-}
+export const simpleOf = (
+  type: number,
+  paths: Path[],
+  zm: Path[] | undefined,
+  room: Room,
+): Geometry | undefined =>
+  type === CIRCULAR_STRING
+    ? lineOfArcs(paths[0], zm?.[0], room)
+    : geometryOf(type === TRIANGLE ? POLYGON : type, [paths], zm && [zm]);
 
 /** A geometry of a type that is made of members. A collection stands for those of the highest dimension. */
 export function compositeOf(type: number, given: readonly (Geometry | undefined)[]): Geometry | undefined {
@@ -59,7 +65,7 @@ export function compositeOf(type: number, given: readonly (Geometry | undefined)
     return isPartial ? { ...multi!, isPartial } : multi;
   }
   if (given.some((member) => member && member.dimension !== 1)) throw new BadGeometry();
-  if (type === CURVE_POLYGON) return simpleOf(POLYGON, parts.flat(), zm?.flat());
+  if (type === CURVE_POLYGON) return geometryOf(POLYGON, [parts.flat()], zm && [zm.flat()]);
   // Each section begins where the one before it ends.
   const isJoint = parts.map(
     ([path], at) => at > 0 && String(parts[at - 1][0].slice(-2)) === String(path.slice(0, 2)),
@@ -67,5 +73,5 @@ export function compositeOf(type: number, given: readonly (Geometry | undefined)
   const joined = (sections: Path[][]): Path[] => [
     sections.flatMap(([path], at) => path.slice(isJoint[at] ? 2 : 0)),
   ];
-  return simpleOf(LINE, joined(parts), zm && joined(zm));
+  return geometryOf(LINE, [joined(parts)], zm && [joined(zm)]);
 }

@@ -1,5 +1,6 @@
 import { ByteBuffer, viewOf } from '../columns/bytes.js';
 import { CIRCULAR_STRING, compositeOf, MEMBER_TYPES, simpleOf, TRIANGLE } from './composite.js';
+import type { Room } from './curves.js';
 import {
   BadGeometry,
   type Geometry,
@@ -13,9 +14,9 @@ import {
 /** The flags of PostGIS's extended form. */
 const [HAS_Z, HAS_M, HAS_SYSTEM] = [0x80000000, 0x40000000, 0x20000000];
 
-class WkbReader {
+class WkbReader implements Room {
   private little = true;
-  private vertices = 0;
+  vertices = MAX_VERTICES;
 
   constructor(
     private readonly view: DataView,
@@ -47,7 +48,7 @@ class WkbReader {
       paths.push(this.path(count, 16 + z + m));
       zm?.push(this.ordinatesSince(start, z, m));
     }
-    return type === 1 && paths[0].every(Number.isNaN) ? undefined : simpleOf(type, paths, zm);
+    return type === 1 && paths[0].every(Number.isNaN) ? undefined : simpleOf(type, paths, zm, this);
   }
 
   private integer(): number {
@@ -66,7 +67,7 @@ class WkbReader {
     const { view, little } = this;
     const path: Path = [];
     if (this.at + count * stride > this.end) throw new BadGeometry();
-    if ((this.vertices += count) > MAX_VERTICES) throw new BadGeometry('too_many_vertices');
+    if ((this.vertices -= count) < 0) throw new BadGeometry('too_many_vertices');
     for (let at = this.at, end = (this.at += count * stride); at < end; at += stride)
       path.push(view.getFloat64(at, little), view.getFloat64(at + 8, little));
     return path;

@@ -1,4 +1,5 @@
 import { CIRCULAR_STRING, compositeOf, MEMBER_TYPES, simpleOf } from './composite.js';
+import type { Room } from './curves.js';
 import {
   BadGeometry,
   type Geometry,
@@ -55,14 +56,16 @@ function positionsOf(text: string, hasOnlyM: boolean): Positions {
   return { xy, zm };
 }
 
-const simple = (type: number, paths: Positions[]): Geometry | undefined =>
+const simple = (type: number, paths: Positions[], room: Room): Geometry | undefined =>
   simpleOf(
     type,
     paths.map(({ xy }) => xy),
     paths.some(({ zm }) => zm) ? paths.map(({ xy, zm }) => zm ?? xy.map(() => NaN)) : undefined,
+    room,
   );
 
-class WktReader {
+class WktReader implements Room {
+  vertices = MAX_VERTICES;
   private at = 0;
 
   constructor(private readonly text: string) {}
@@ -82,7 +85,7 @@ class WktReader {
     const path = (): Positions => this.list(positions)[0] ?? { xy: [] };
     const paths = type === 2 || type === 1 || type === CIRCULAR_STRING ? [path()] : this.list(path);
     if (type === 1 && paths[0].xy.length > 2) throw new BadGeometry();
-    return simple(type, paths);
+    return simple(type, paths, this);
   }
 
   need(pattern: RegExp): RegExpExecArray {
@@ -98,7 +101,11 @@ class WktReader {
     this.at = start;
     return (isBracketed ? this.list(positions) : [positions()]).flatMap(({ xy, zm }) =>
       Array.from({ length: xy.length / 2 }, (_, point) =>
-        simple(1, [{ xy: xy.slice(2 * point, 2 * point + 2), zm: zm?.slice(2 * point, 2 * point + 2) }]),
+        simple(
+          1,
+          [{ xy: xy.slice(2 * point, 2 * point + 2), zm: zm?.slice(2 * point, 2 * point + 2) }],
+          this,
+        ),
       ),
     );
   }

@@ -17,7 +17,8 @@ export interface InputFile {
   readonly isPacked?: boolean;
   /** Where its bytes lie all the same. */
   readonly copy?: string;
-  /** The other members of its archive. */
+  readonly isGeodatabase?: boolean;
+  /** The other members of its archive, or the files of a geodatabase. */
   readonly neighbours?: readonly InputFile[];
   /** The most that it may expand to, if it shares that with others. */
   readonly mostBytes?: number;

@@ -21,7 +21,11 @@ export const REASONS: Reasons = {
   zero_position: ['At 0, 0', '位置为 0, 0'],
   bad_number: ['A number cannot be read', '数值无法识别'],
   bad_geometry: ['The geometry cannot be read', '几何图形无法识别'],
-  curved_geometry: ['The geometry has curves', '几何图形含曲线'],
+  bad_points: ['The plot lacks points, or has one that is no number', '地块缺少界址点，或坐标不是数字'],
+  curved_geometry: [
+    'The geometry is a surface in space, or a curve that is not read',
+    '几何图形是三维曲面或无法读取的曲线',
+  ],
   too_many_vertices: ['Too many vertices', '顶点过多'],
   no_area: ['A polygon with no area', '多边形面积为零'],
   no_geometry: ['No geometry', '缺少几何图形'],

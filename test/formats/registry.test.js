@@ -29,10 +29,10 @@ it.each([
 });
 
 it.each([
-  ['Snappy', '000000_0.snappy'],
-  ['File Geodatabase', 'city.gdb/a00000001.gdbtable'],
-])('knows %s by the name of its file', async (name, file) => {
-  await expect(tracesConvert(fileWith(Buffer.of(0, 0, 1, 9), file))).rejects.toThrow(`the ${name} format`);
+  ['the Snappy format', '000000_0.snappy'],
+  ['a part of a File Geodatabase', 'city.gdb/a00000001.gdbtable'],
+])('knows %s by the name of its file', async (what, file) => {
+  await expect(tracesConvert(fileWith(Buffer.of(0, 0, 1, 9), file))).rejects.toThrow(what);
 });
 
 it.each(['ORCID', 'BZh9', 'PAR1', 'SEQ', 'fgb', 'PK'])(

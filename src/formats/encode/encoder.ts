@@ -17,6 +17,8 @@ export interface OutputColumn {
   readonly crs?: Crs;
   /** Text that is copied from the input, and so may be numbers or dates. */
   readonly isCarried?: boolean;
+  /** How many a sheet shows. */
+  readonly decimals?: number;
 }
 
 export interface RowFormat {

@@ -163,6 +163,13 @@ export class RecordReader implements SourceFeature {
     return this.cells(this.valuesAt, this.end);
   }
 
+  /** One of them, without decoding the others. */
+  value(field: number): Value {
+    let at = this.valuesAt;
+    for (let left = field; left > 0 && at < this.end; left--) at = this.after(at);
+    return at < this.end ? this.valueAt(at) : null;
+  }
+
   /** Adds the record to `out`, perhaps under another label. */
   copyTo(out: ByteBuffer, label?: readonly Value[]): void {
     if (!label) return out.append(this.view, this.start, this.end);

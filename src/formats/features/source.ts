@@ -6,8 +6,10 @@ import { featuresIn } from './decoder.js';
 import type { Layer, SourceFeature, Value } from './layer.js';
 
 export interface VectorOptions extends ReadOptions {
-  /** Which layer of a GeoPackage, or which Shapefile of a zip. */
+  /** Which layer of a GeoPackage or a geodatabase, or which Shapefile of a zip. */
   layer?: string;
+  /** Without that, the one to take if there are several. */
+  likelyLayer?: string;
   /** The flag that gave it, for messages. */
   layerFlag?: string;
   /** The prefix that its sheet has in `sheet`. */
@@ -48,15 +50,12 @@ export async function* featuresOf(
 export function chooseLayer(
   file: string,
   names: readonly string[],
-  { layer, layerFlag = '--layer' }: VectorOptions,
+  { layer, likelyLayer, layerFlag = '--layer' }: VectorOptions,
 ): string {
+  const wanted = layer ?? (names.length === 1 ? names[0] : likelyLayer);
   const chosen =
-    layer === undefined
-      ? names.length === 1
-        ? names[0]
-        : undefined
-      : (names.find((name) => name === layer) ??
-        names.find((name) => name.toLowerCase() === layer.toLowerCase()));
+    names.find((name) => name === wanted) ??
+    names.find((name) => name.toLowerCase() === wanted?.toLowerCase());
   if (chosen !== undefined) return chosen;
   if (names.length === 0)
     throw inputError(`${file}: it holds no layer of features. Check the export that made it.`);

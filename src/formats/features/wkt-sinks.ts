@@ -56,6 +56,8 @@ export const wktWorkbookSink: Writer = (context, file) => ({
   async write({ columns, layer: { crs } }: FeatureFormat, rows) {
     const code = crs && codeOf(crs);
     const noted = { crs: code ? `EPSG:${code}` : crs && toWkt(crs) };
-    await (await import('../xlsx/write.js')).writeWorkbook(context, file, columns, rows, noted);
+    await (
+      await import('../xlsx/write.js')
+    ).writeWorkbook(context, file, [{ name: 'Sheet1', columns, rows }], noted);
   },
 });

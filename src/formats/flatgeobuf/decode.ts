@@ -95,11 +95,12 @@ function geometryOfTable(
   const cut = (all: Path): Path[] =>
     ends.length > 1 ? ends.map((end, at) => all.slice(2 * (ends[at - 1] ?? 0), 2 * end)) : [all];
   const [paths, ordinates] = [cut(xy), zm && cut(zm)];
-  if (type === 3 || type === TRIANGLE || type === CIRCULAR_STRING) return simpleOf(type, paths, ordinates);
+  if (type === 3 || type === TRIANGLE || type === CIRCULAR_STRING)
+    return simpleOf(type, paths, ordinates, room);
   if (type === TIN)
     return compositeOf(
       type,
-      paths.map((path, at) => simpleOf(TRIANGLE, [path], ordinates?.slice(at, at + 1))),
+      paths.map((path, at) => simpleOf(TRIANGLE, [path], ordinates?.slice(at, at + 1), room)),
     );
   if (type > 5) throw new BadGeometry();
   return geometryOf(

@@ -1,8 +1,8 @@
 import { bufferOf, viewOf } from '../../columns/bytes.js';
 import { openerOf } from '../../engine/splits.js';
-import { BadGeometry, type Geometry, geometryOf, MAX_VERTICES, type Path } from '../../geo/geometry.js';
-import { nest } from '../../geo/overlay/nest.js';
+import { BadGeometry, type Geometry, MAX_VERTICES, type Path } from '../../geo/geometry.js';
 import { type Decode, decodedFeature } from '../features/decoder.js';
+import { geometryOfPaths, type PathsKind } from '../features/paths.js';
 import { type DbfLayout, DbfReader } from './read-dbf.js';
 
 /** What a task must know of its split, which is shapes and then their rows of the table. */
@@ -15,6 +15,12 @@ export interface ShapeRange {
 
 /** With Z they are 10 more, and with M 20. */
 const [POINT, LINES, POLYGONS, POINTS] = [1, 3, 5, 8];
+const KINDS: Partial<Record<number, PathsKind>> = {
+  [POINT]: 'point',
+  [LINES]: 'lines',
+  [POLYGONS]: 'polygons',
+  [POINTS]: 'points',
+};
 
 function pathAt(view: DataView, start: number, count: number): Path {
   const path: Path = [];
@@ -45,7 +51,7 @@ function geometryOfShape(view: DataView, keepsZm: boolean): Geometry | undefined
   if (type === 0) return undefined;
   if (type > 28) throw new BadGeometry('curved_geometry');
   const kind = type % 10;
-  if (![POINT, LINES, POLYGONS, POINTS].includes(kind)) throw new BadGeometry();
+  if (!KINDS[kind]) throw new BadGeometry();
   const count = kind === POINT ? 1 : view.getUint32(36, true);
   const hasParts = kind === LINES || kind === POLYGONS;
   const vertices = hasParts ? view.getUint32(40, true) : count;
@@ -58,21 +64,15 @@ function geometryOfShape(view: DataView, keepsZm: boolean): Geometry | undefined
     ? ordinatesAt(view, first + 16 * vertices, vertices, kind === POINT ? 0 : 16)
     : undefined;
   const paths: Path[] = [];
-  const ordinates = zm && new Map<Path, Path>();
+  const ordinates = zm && ([] as Path[]);
   for (let part = 0; part < count; part++) {
     const [start, end] = [startOf(part), startOf(part + 1)];
     if (end < start || end > vertices) throw new BadGeometry();
     if (end === start) continue;
     paths.push(pathAt(view, first + 16 * start, end - start));
-    ordinates?.set(paths.at(-1)!, zm!.slice(2 * start, 2 * end));
+    ordinates?.push(zm!.slice(2 * start, 2 * end));
   }
-  const isNested = kind === POLYGONS && paths.length > 1 && paths.every((path) => path.length > 2);
-  const parts = isNested ? nest(paths) : paths.map((path) => [path]);
-  return geometryOf(
-    (hasParts ? (kind + 1) / 2 : 1) + (kind === POINTS || parts.length > 1 ? 3 : 0),
-    parts,
-    ordinates && parts.map((part) => part.map((path) => ordinates.get(path)!)),
-  );
+  return geometryOfPaths(KINDS[kind]!, paths, ordinates);
 }
 
 export const opener = openerOf(import.meta.url);

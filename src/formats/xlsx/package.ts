@@ -1,17 +1,22 @@
 import { escapeCell, NOTE_PREFIX, type Noted } from './format.js';
 
-// The fixed parts of a workbook with one sheet.
+// The fixed parts of a workbook.
 
 const SCHEMAS = 'http://schemas.openxmlformats.org';
 const OFFICE = `${SCHEMAS}/officeDocument/2006`;
 const TYPES = 'application/vnd.openxmlformats';
 export const DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n';
 export const SPREADSHEET = `xmlns="${SCHEMAS}/spreadsheetml/2006/main"`;
-export const SHEET_PATH = 'xl/worksheets/sheet1.xml';
+const sheetName = (sheet: number): string => `worksheets/sheet${sheet + 1}.xml`;
+export const sheetPath = (sheet: number): string => `xl/${sheetName(sheet)}`;
 
 /** The cell formats, by their place in the styles. */
 export const STYLE = { text: 1, digits: 2, date: 3, time: 4, milliseconds: 5 };
 const DATE_CODES = ['yyyy\\-mm\\-dd', 'yyyy\\-mm\\-dd\\ hh:mm:ss', 'yyyy\\-mm\\-dd\\ hh:mm:ss.000'];
+const DECIMALS = [2, 4, 6];
+const OWN_CODES = [...DATE_CODES, ...DECIMALS.map((decimals) => (0).toFixed(decimals))];
+export const styleOfDecimals = (decimals: number): number =>
+  STYLE.milliseconds + 1 + DECIMALS.indexOf(decimals);
 const [TEXT_FORMAT, DIGITS_FORMAT, FIRST_OWN_FORMAT] = [49, 1, 164];
 
 const each = <Item>(items: readonly Item[], xml: (item: Item, at: number) => string): string =>
@@ -26,14 +31,14 @@ const relationships = (...links: [kind: string, target: string][]): string =>
   ) +
   '</Relationships>';
 
-const CONTENT_TYPES =
+const contentTypes = (sheets: readonly string[]): string =>
   `<Types xmlns="${SCHEMAS}/package/2006/content-types">` +
   `<Default Extension="rels" ContentType="${TYPES}-package.relationships+xml"/>` +
   '<Default Extension="xml" ContentType="application/xml"/>' +
   each(
     [
       ['xl/workbook.xml', 'spreadsheetml.sheet.main'],
-      [SHEET_PATH, 'spreadsheetml.worksheet'],
+      ...sheets.map((_, at) => [sheetPath(at), 'spreadsheetml.worksheet']),
       ['xl/styles.xml', 'spreadsheetml.styles'],
       ['docProps/custom.xml', 'custom-properties'],
     ],
@@ -41,10 +46,10 @@ const CONTENT_TYPES =
   ) +
   '</Types>';
 
-const FORMATS = [0, TEXT_FORMAT, DIGITS_FORMAT, ...DATE_CODES.map((_, at) => FIRST_OWN_FORMAT + at)];
+const FORMATS = [0, TEXT_FORMAT, DIGITS_FORMAT, ...OWN_CODES.map((_, at) => FIRST_OWN_FORMAT + at)];
 const STYLES =
-  `<styleSheet ${SPREADSHEET}><numFmts count="${DATE_CODES.length}">` +
-  each(DATE_CODES, (code, at) => `<numFmt numFmtId="${FIRST_OWN_FORMAT + at}" formatCode="${code}"/>`) +
+  `<styleSheet ${SPREADSHEET}><numFmts count="${OWN_CODES.length}">` +
+  each(OWN_CODES, (code, at) => `<numFmt numFmtId="${FIRST_OWN_FORMAT + at}" formatCode="${code}"/>`) +
   '</numFmts><fonts count="1"><font><sz val="11"/><name val="Calibri"/></font></fonts>' +
   '<fills count="2"><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills>' +
   '<borders count="1"><border><left/><right/><top/><bottom/><diagonal/></border></borders>' +
@@ -67,8 +72,8 @@ const properties = (noted: Noted): string =>
   '</Properties>';
 
 /** Each part's XML, by its path. */
-export const fixedParts = (noted: Noted): Record<string, string> => ({
-  '[Content_Types].xml': CONTENT_TYPES,
+export const fixedParts = (sheets: readonly string[], noted: Noted): Record<string, string> => ({
+  '[Content_Types].xml': contentTypes(sheets),
   '_rels/.rels': relationships(
     ['officeDocument', 'xl/workbook.xml'],
     ['custom-properties', 'docProps/custom.xml'],
@@ -76,9 +81,9 @@ export const fixedParts = (noted: Noted): Record<string, string> => ({
   'docProps/custom.xml': properties(noted),
   'xl/workbook.xml':
     `<workbook ${SPREADSHEET} xmlns:r="${OFFICE}/relationships"><bookViews><workbookView/></bookViews>` +
-    '<sheets><sheet name="Sheet1" sheetId="1" r:id="rId1"/></sheets></workbook>',
+    `<sheets>${each(sheets, (name, at) => `<sheet name="${name}" sheetId="${at + 1}" r:id="rId${at + 1}"/>`)}</sheets></workbook>`,
   'xl/_rels/workbook.xml.rels': relationships(
-    ['worksheet', 'worksheets/sheet1.xml'],
+    ...sheets.map((_, at): [string, string] => ['worksheet', sheetName(at)]),
     ['styles', 'styles.xml'],
   ),
   'xl/styles.xml': STYLES,

@@ -13,7 +13,8 @@ import type { WorkContext } from '../context.js';
 import type { OutputColumn } from '../encode/encoder.js';
 import { MAX_COLUMNS } from '../limits.js';
 import { EPOCH, escapeCell, FIRST_TRUE_DAY, MAX_ROWS, type Noted } from './format.js';
-import { DECLARATION, fixedParts, SHEET_PATH, SPREADSHEET, STYLE } from './package.js';
+import { DECLARATION, fixedParts, sheetPath, SPREADSHEET, STYLE, styleOfDecimals } from './package.js';
+import type { Sheet } from './sheet-rows.js';
 
 const MAX_CELL_LENGTH = 32_767;
 const OTHER_FORMATS = 'Write .csv or .parquet instead.';
@@ -121,7 +122,8 @@ function dayCount(text: string, clock: Clock): [days: number, style: number] | u
 }
 
 /** What follows the cell's reference. A text is never a formula. */
-function cellXml(text: string, kind: Kind, clock: Clock): string {
+function cellXml(text: string, kind: Kind, clock: Clock, decimals?: number): string {
+  if (kind === 'number' && decimals) return ` s="${styleOfDecimals(decimals)}"><v>${Number(text)}</v></c>`;
   // A spreadsheet keeps 15 digits of a whole number, and unless told otherwise shows and exports only 11.
   if (kind === 'number' && Number.isFinite(Number(text)) && !/^-?\d{16,}$/.test(text))
     return `${/^-?\d{12,}$/.test(text) ? ` s="${STYLE.digits}"` : ''}><v>${Number(text)}</v></c>`;
@@ -133,19 +135,26 @@ function cellXml(text: string, kind: Kind, clock: Clock): string {
 const letterOf = (column: number): string =>
   (column < 26 ? '' : letterOf(Math.floor(column / 26) - 1)) + String.fromCharCode(65 + (column % 26));
 
-async function* sheetXml(csv: string, names: string[], { kinds, rows }: Survey, clock: Clock): Chunks {
+async function* sheetXml(
+  csv: string,
+  columns: Sheet['columns'],
+  { kinds, rows }: Survey,
+  clock: Clock,
+): Chunks {
+  const names = columns.map(({ name }) => name);
   const letters = names.map((_, column) => letterOf(column));
   let number = 0;
   const rowXml = (cells: string[]): string => {
     let xml = `<row r="${++number}">`;
     cells.forEach((text, at) => {
       if (text !== '')
-        xml += `<c r="${letters[at]}${number}"${cellXml(text, number === 1 ? 'text' : kinds[at], clock)}`;
+        xml += `<c r="${letters[at]}${number}"${cellXml(text, number === 1 ? 'text' : kinds[at], clock, columns[at].decimals)}`;
     });
     return `${xml}</row>`;
   };
   const widths = kinds.map(
-    (kind, at) => `<col min="${at + 1}" max="${at + 1}" width="${WIDTHS[kind]}" customWidth="1"/>`,
+    (kind, at) =>
+      `<col min="${at + 1}" max="${at + 1}" width="${Math.max(WIDTHS[kind], columns[at].decimals ? 2 * names[at].length + 2 : 0)}" customWidth="1"/>`,
   );
   yield utf8(
     `${DECLARATION}<worksheet ${SPREADSHEET}><dimension ref="A1:${letters.at(-1)}${rows + 1}"/>` +
@@ -162,24 +171,20 @@ async function* sheetXml(csv: string, names: string[], { kinds, rows }: Survey, 
   yield utf8('</sheetData></worksheet>');
 }
 
-/** Turns our own CSV, with no header, into a workbook. Nothing is written until all of it is known to fit. */
+/** Nothing is written until all of it is known to fit. */
 export async function writeWorkbook(
   context: WorkContext,
   file: OutputFile,
-  columns: readonly OutputColumn[],
-  rows: RowChunks,
+  sheets: readonly Sheet[],
   noted: Noted,
 ): Promise<void> {
-  const survey = new Survey(file.name, columns);
-  const { path } = await spool(context, survey.of(rows));
-  const parts = Object.entries(fixedParts(noted)).map(
-    ([part, xml]) => [part, [utf8(DECLARATION + xml)]] as const,
-  );
-  const sheet = sheetXml(
-    path,
-    columns.map(({ name }) => name),
-    survey,
-    new Clock(noted.timezone),
-  );
-  await file.write(zipOf({ ...Object.fromEntries(parts), [SHEET_PATH]: sheet }), context.signal);
+  const parts: Parameters<typeof zipOf>[0] = {};
+  const names = sheets.map(({ name }) => name);
+  for (const [part, xml] of Object.entries(fixedParts(names, noted))) parts[part] = [utf8(DECLARATION + xml)];
+  for (const [at, { columns, rows }] of sheets.entries()) {
+    const survey = new Survey(file.name, columns);
+    const { path } = await spool(context, survey.of(rows));
+    parts[sheetPath(at)] = sheetXml(path, columns, survey, new Clock(noted.timezone));
+  }
+  await file.write(zipOf(parts), context.signal);
 }

@@ -6,8 +6,9 @@ import type { Shape } from './shape.js';
 // against an area that is found without deciding any topology.
 
 /** The integral of the lower of two lines over a width, given their heights at its two ends. */
-function underBoth(width: number, a0: number, a1: number, b0: number, b1: number): number {
-  const [gap0, gap1] = [Math.abs(a0 - b0), Math.abs(a1 - b1)];
+export function underBoth(width: number, a0: number, a1: number, b0: number, b1: number): number {
+  const gap0 = Math.abs(a0 - b0);
+  const gap1 = Math.abs(a1 - b1);
   const meanGap =
     (a0 - b0) * (a1 - b1) < 0 ? (gap0 * gap0 + gap1 * gap1) / (2 * (gap0 + gap1)) : (gap0 + gap1) / 2;
   return (width * ((a0 + a1 + b0 + b1) / 2 - meanGap)) / 2;

@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url';
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const CACHE = here('../.cache/bench');
-const PYTHON = join(CACHE, 'python', 'bin', 'python');
+const pythonOf = (environment) => join(CACHE, environment, 'bin', 'python');
 
 export const THREADS = availableParallelism();
 
@@ -18,29 +18,28 @@ export function cached(name) {
 
 export const citytrace = (...args) => [process.execPath, here('../dist/cli/main.js'), ...args, '--quiet'];
 
-export const peer = (script, ...args) => [PYTHON, here(`peers/${script}`), ...args];
+export const peer = (script, ...args) => [pythonOf('python'), here(`peers/${script}`), ...args];
 
 export function run([program, ...args]) {
   return execFileSync(program, args.map(String), { encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] });
 }
 
-function installPeers() {
-  const wanted = readFileSync(here('peers/requirements.txt'), 'utf8');
-  const stamp = cached('python-installed');
+/** Returns the list of what the environment has. */
+function installPeers(environment = 'python', list = 'requirements.txt') {
+  const wanted = readFileSync(here(`peers/${list}`), 'utf8');
+  const stamp = cached(`${environment}-installed`);
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === wanted) return wanted;
-  run(['python3', '-m', 'venv', cached('python')]);
-  run([
-    PYTHON,
-    '-m',
-    'pip',
-    'install',
-    '--quiet',
-    '--disable-pip-version-check',
-    '-r',
-    here('peers/requirements.txt'),
-  ]);
+  run(['python3', '-m', 'venv', cached(environment)]);
+  const flags = ['--quiet', '--disable-pip-version-check', '-r', here(`peers/${list}`)];
+  run([pythonOf(environment), '-m', 'pip', 'install', ...flags]);
   writeFileSync(stamp, wanted);
   return wanted;
+}
+
+/** DuckDB's spatial extension is packaged only for an older DuckDB, so it has an environment of its own. */
+export function spatialPeer(script, ...args) {
+  installPeers('spatial', 'spatial-requirements.txt');
+  return [pythonOf('spatial'), here(`peers/${script}`), ...args];
 }
 
 export function describeMachine() {

@@ -1,5 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { cached, citytrace, peer, printRatio, race, run } from './harness.js';
+import { raceAudits } from './parcels-audit.js';
 
 /** Makes a town once, and gives its files. */
 export function town({ parcels, patches, format, patchFormat = format, traced = 0, crs = 4326 }) {
@@ -34,6 +35,7 @@ function compare(title, { files, source = [files.parcels], output, rounds, atLea
 
 export function benchmark({ size, rounds }) {
   const [parcels, patches, stored] = size === 'full' ? [100_000, 5000, 1_000_000] : [30_000, 1500, 200_000];
+  raceAudits(town, { parcels, patches, rounds });
   const cases = [
     ['Shapefile to GeoPackage', { format: 'shp' }, 'gpkg', 3],
     ['GeoParquet to GeoParquet', { format: 'parquet' }, 'parquet'],
@@ -54,13 +56,12 @@ export function benchmark({ size, rounds }) {
   ];
   console.log(`\nLoading ${stored} parcels`);
   rmSync(store, { force: true });
-  race(
-    {
-      load: {
-        label: 'citytrace parcels load',
-        command: citytrace('parcels', 'load', files.parcels, '--store', store),
-      },
-    },
+  const loading = (label, input) => ({
+    label,
+    command: citytrace('parcels', 'load', input, '--store', store, '--id', 'id', '--replace'),
+  });
+  const { load } = race(
+    { load: loading('citytrace parcels load', files.parcels) },
     { rounds: 1, input: files.parcels },
   );
   compare('100 patches against that store, and against its GeoParquet file', {
@@ -70,4 +71,9 @@ export function benchmark({ size, rounds }) {
     rounds,
     atLeast: 10,
   });
+
+  // Their ids are in the store already, so each is looked up and replaced.
+  const more = town({ parcels: 100, patches: 1, format: 'parquet' }).parcels;
+  const { addition } = race({ addition: loading('adding 100 parcels', more) }, { rounds, input: store });
+  printRatio("of the full load's time", addition.seconds / load.seconds, { atMost: 0.05 });
 }

@@ -30,6 +30,7 @@ export const {
   parcelsLoad,
   parcelsQuery,
   parcelsClip,
+  parcelsAudit,
   parcelsWatch,
   generateMetro,
   generateTraces,
@@ -69,9 +70,11 @@ export type {
 } from './jobs/metro/specs.js';
 export type { StationCount } from './jobs/metro/stations.js';
 export type { Trip } from './jobs/metro/trips.js';
+export type { AuditRow } from './jobs/parcels/audit/audit.js';
 export type { ParcelTotal } from './jobs/parcels/clip/clip.js';
 export type {
   GenerateParcelsOptions,
+  ParcelsAuditOptions,
   ParcelsClipOptions,
   ParcelsLoadOptions,
   ParcelsQueryOptions,

@@ -33,7 +33,7 @@ it("runs the demo, and then gives the answers of the README's examples", () => {
   expect(examplesIn('README.zh.md')).toEqual(examples);
   for (const [command, shown] of [
     ...examples,
-    ...['traces-map', 'plates'].flatMap((page) => examplesIn(`docs/${page}.md`)),
+    ...['traces-map', 'plates', 'parcels-audit'].flatMap((page) => examplesIn(`docs/${page}.md`)),
   ]) {
     const { status, stdout } = shell(command, { cwd });
     expect([status, stdout.slice(0, shown.length)]).toEqual([0, shown]);

@@ -170,7 +170,9 @@ export const POSITIONS_OUTPUT = {
   output: outputAs('.csv, .tsv, .jsonl, .geojson, .gpkg, .fgb, .shp, .xlsx or .parquet'),
 };
 export const FEATURES_OUTPUT = {
-  output: outputAs('.gpkg, .shp, .zip, .fgb, .parquet, .geojson, .geojsonl, .xlsx or .csv'),
+  output: outputAs(
+    '.gpkg, .shp, .zip, .fgb, .parquet, .geojson, .geojsonl, .xlsx, .csv, or .txt for boundary points',
+  ),
 };
 
 export const REJECTS = group('Output', {

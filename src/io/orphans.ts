@@ -27,14 +27,19 @@ function hasEnded(pid: number): boolean {
   }
 }
 
+/** Whether a temporary file's name shows that its run was killed. */
+export function isOrphan(name: string): boolean {
+  const pid = OWNED.exec(name)?.[1];
+  return pid !== undefined && hasEnded(Number(pid));
+}
+
 /** Removes from a folder what this user's killed runs left in it. */
 export function removeOrphans(folder: string): void {
   if (swept.has(folder)) return;
   swept.add(folder);
   try {
     for (const name of readdirSync(folder)) {
-      const pid = OWNED.exec(name)?.[1];
-      if (pid === undefined || !hasEnded(Number(pid))) continue;
+      if (!isOrphan(name)) continue;
       const path = join(folder, name);
       if (lstatSync(path).uid === (process.getuid?.() ?? 0)) rmSync(path, { recursive: true, force: true });
     }

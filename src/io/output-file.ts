@@ -61,8 +61,8 @@ export class OutputFile {
 
   /** A companion of another file that turned out not to be needed. An old one would mislead, so it goes. */
   isObsolete = false;
-  /** Set if the file holds what the old one did, so that it may replace only that one. */
-  extendsOld?: { isUnchanged(): boolean; otherwise: Error };
+  /** Set if the file holds what the old one did, so that it may replace only that one. With `add`, it holds only what is new. */
+  extendsOld?: { isUnchanged(): boolean; otherwise: Error; add?: (draft: string) => Promise<void> };
   private remoteDraft?: string;
 
   /** With `stagedAt`, the name is a URI: the file is written there first, and then sent. */
@@ -130,7 +130,7 @@ export class OutputFile {
       if (this.isObsolete) rmSync(this.target, { force: true });
       else if (this.extendsOld) {
         const { extendsOld: old } = this;
-        if (!(await swapIn(this.draft, this.target, () => old.isUnchanged()))) throw old.otherwise;
+        if (!(await swapIn(this.draft, this.target, () => old.isUnchanged(), old.add))) throw old.otherwise;
       } else if (!this.isDevice) renameSync(this.draft, this.target);
     } catch (error) {
       throw fileError(this.name, error);

@@ -38,6 +38,7 @@ export const COMMANDS = {
   parcelsLoad: checked(parcels.PARCELS_LOAD, async () => (await import('../jobs/parcels/load.js')).parcelsLoad),
   parcelsQuery: checked(parcels.PARCELS_QUERY, async () => (await import('../jobs/parcels/query.js')).parcelsQuery),
   parcelsClip: checked(parcels.PARCELS_CLIP, async () => (await import('../jobs/parcels/clip/clip.js')).parcelsClip),
+  parcelsAudit: checked(parcels.PARCELS_AUDIT, async () => (await import('../jobs/parcels/audit/audit.js')).parcelsAudit),
   parcelsWatch: checked(parcels.PARCELS_WATCH, async () => (await import('../jobs/parcels/watch/watch.js')).parcelsWatch),
   generateMetro: checked(metro.GENERATE_METRO, async () => (await import('../jobs/metro/generate/generate.js')).generateMetro),
   generateTraces: checked(traces.GENERATE_TRACES, async () => (await import('../jobs/traces/generate/generate.js')).generateTraces),

@@ -21,6 +21,7 @@ import type { Layer } from '../formats/features/layer.js';
 import { fileSink, tableSink } from '../formats/outputs.js';
 import { featureFormat, NO_SINK, type Sink, streamSink } from '../formats/sink.js';
 import { isTypedTable } from '../formats/typed-table.js';
+import type { Sheet } from '../formats/xlsx/sheet-rows.js';
 import { projectionOf } from '../geo/crs.js';
 import type { DatumShift } from '../geo/datum-shift.js';
 import { planReprojection } from '../geo/reprojection.js';
@@ -54,6 +55,8 @@ export interface Answer {
   readonly rows: RowChunks;
   /** The work is done as the rows are read, so the account is not complete before their end. */
   readonly isLive?: boolean;
+  /** What a workbook gets in place of the rows. */
+  readonly sheets?: () => Sheet[];
 }
 
 /** The rows of one input that its stages rejected. */
@@ -72,6 +75,8 @@ export interface JobTraits {
   readonly geographic?: boolean;
   /** The answer is features, and not a table. */
   readonly features?: boolean;
+  /** Its answer has `sheets`, whose headings follow `lang`. */
+  readonly hasSheets?: boolean;
   readonly reports?: (options: ReportOptions) => Reporter;
   /** The bytes that the job needs in the calling thread, which the engine must leave to it. */
   readonly ownMemory?: number;
@@ -103,7 +108,7 @@ export class Run implements OpenContext {
     this.temp = new TempFolder(options.temp ?? tmpdir());
     this.signal = options.signal;
     if (traits.reports && options.report !== undefined) this.report = traits.reports(options);
-    else if (options.lang !== undefined)
+    else if (options.lang !== undefined && !traits.hasSheets)
       throw usageError('--lang is the language of the report. Add --report FILE.html.');
     this.listRejects = options.rejects !== undefined || this.report !== undefined;
   }
@@ -212,7 +217,8 @@ export class Run implements OpenContext {
 
       const answer = await job(this);
       if (!answer.isLive) this.progress({ stage: 'write' });
-      await this.sink.write(answer.format, answer.rows);
+      await ((answer.sheets && this.sink.writeSheets?.(answer.sheets())) ??
+        this.sink.write(answer.format, answer.rows));
       // The rows of a cluster are fetched before its application ends.
       const mustSpool = output === undefined && (answer.isLive || this.remote);
       const toRead = mustSpool

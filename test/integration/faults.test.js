@@ -129,6 +129,7 @@ const LIKE_OTHERS = {
   'metro stations': () => [taps, '-o', 'a.csv'],
   'metro loads': () => [taps, '--network', network, '-o', 'a.csv', '--transfers', 'transfers.csv'],
   'metro journeys': () => [taps, '-o', 'a.csv'],
+  'parcels audit': () => [patches, '--parcels', parcels, '-o', 'a.xlsx'],
   'traces flows': () => [fixes, '--grid', '1km', '-o', 'a.csv'],
   'traces match': () => [fixes, '--roads', road, '-o', 'a.csv', '--speeds', 'speeds.csv'],
 };

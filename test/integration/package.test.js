@@ -219,6 +219,7 @@ describe.concurrent.each(CASES)('from %s, on Node %s', (source, version) => {
       parcelsLoad: 2,
       parcelsQuery: 1,
       parcelsWatch: 2,
+      parcelsAudit: 2,
       parcelsClip: [2, 2, 2, 2],
       generateMetro: true,
       generateTraces: true,

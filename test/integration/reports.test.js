@@ -109,7 +109,7 @@ it("links to every report from the demo's index, and each fits a phone", async (
   )
     .locator('main a')
     .evaluateAll((all) => all.map((link) => link.getAttribute('href')));
-  expect(links).toHaveLength(18);
+  expect(links).toHaveLength(19);
   for (const link of links) {
     const page = await open(inDemo(link), 360);
     expect(await page.evaluate('document.documentElement.scrollWidth'), link).toBe(360);

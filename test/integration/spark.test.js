@@ -19,6 +19,7 @@ import {
   metroSimilar,
   metroStations,
   metroTrips,
+  parcelsAudit,
   parcelsClip,
   parcelsLoad,
   parcelsQuery,
@@ -177,6 +178,14 @@ describe('gives the bytes and the account of the local engine', () => {
     await expectSame(
       (run) => dedupe(points, { on: 'x1,x2', within: 2, emit: 'clusters', ...run }),
       inOneJava,
+    );
+  });
+
+  it('on parcels audit (long)', async () => {
+    const [parcels, patches] = ['town.parquet', 'patches.fgb'].map(newPath);
+    await generateParcels({ parcels: 4000, patches: 300, output: parcels, patchesOutput: patches });
+    await expectSame((options) =>
+      parcelsAudit(patches, { parcels, control: { other: patches }, ...options }),
     );
   });
 

@@ -130,6 +130,9 @@ it('totals ground under overlapping patches once, and drops slivers first', asyn
     { patch_kind: 'b', pieces: 1, area_m2: 6 },
   ]);
   expect(valuesOf((await clip(parcels, patches, { erase: true })).rows, 'area_m2')).toEqual([90, 99.5]);
+  const both = (await clip(parcels, patches, { totals: ['use', 'kind'] })).rows;
+  expect(Object.keys(both[0])).toEqual(['use', 'kind', 'pieces', 'area_m2']);
+  expect((await clip(parcels, patches, { totals: 'use,kind' })).rows).toEqual(both);
   await expect(clip(parcels, patches, { totals: 'class' })).rejects.toThrow(/Give one of: use, patch_kind/);
 });
 

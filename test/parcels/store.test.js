@@ -123,6 +123,37 @@ it('tests the true geometry, and the attributes', async () => {
   expect(await found(store, { where: ['use=水田', 'use=01', 'price=1.50'] })).toEqual([1]);
 });
 
+it('finds by prefix, range and comparison', async () => {
+  const rows = [
+    ['0101', 5, '2020-01-05T08:00:00'],
+    ['0103', 50, '2020-02-01'],
+    ['0201', 500, null],
+    ['1..2', null, '2021-01-01'],
+  ];
+  const { store } = await stored(
+    rows.map(([code, area, day], id) => square([0, 0, 1, 1], { id, code, area, day })),
+  );
+  for (const [where, ids] of [
+    ['code=01*', [0, 1]],
+    [
+      ['code=0101', 'code=02*'],
+      [0, 2],
+    ],
+    ['area=5..50', [0, 1]],
+    ['area=..49.5', [0]],
+    [
+      ['area>5', 'area＜＝500'],
+      [1, 2],
+    ],
+    ['code=0102..0299', [1, 2]],
+    ['code=1..2', [3]],
+    ['day<=2020-01-05', [0]],
+    ['day=*', [0, 1, 3]],
+  ])
+    expect(await found(store, { where }), String(where)).toEqual(ids);
+  await expect(found(store, { where: 'area<>5' })).rejects.toThrow(/COLUMN>=LOW/);
+});
+
 it('reads only the cells concerned', async () => {
   const parcels = newPath('a.fgb');
   await generateParcels({ parcels: 10_000, output: parcels });
@@ -275,7 +306,7 @@ it('refuses a file that is no store, a newer format, and damage', async () => {
   const { store } = await stored([square([0, 0, 1, 1], { id: 'abc' })]);
   const text = readFileSync(store, 'latin1');
   for (const [changed, message] of [
-    [text.replace('store 2', 'store 3'), /Upgrade citytrace/],
+    [text.replace('store 3', 'store 4'), /Upgrade citytrace/],
     [text.replace('abc', 'abd'), /damaged/],
     [text.slice(0, -3), /damaged/],
   ]) {

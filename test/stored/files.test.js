@@ -9,6 +9,12 @@ import { filledIn, RELEASES } from './releases.js';
 
 // The formats that need a server are in `test/integration/stored.test.js`.
 
+it('opens a parcel store of format 2, and takes a further load', async () => {
+  const store = newPath('town.parcels');
+  copyFileSync(new URL('parcel-store-2/town.parcels', import.meta.url), store);
+  await expectWholeTown(store, Object.fromEntries(RELEASES)['0.2.0']);
+});
+
 describe.each(RELEASES)('what %s stored', (_, pathOf) => {
   it('opens as a parcel store, and takes a further load', async () => {
     const store = newPath('town.parcels');

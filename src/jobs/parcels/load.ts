@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { clamp, sum } from '../../columns/sort.js';
 import { settle } from '../../command/spec.js';
+import type { SplitSource, Stage } from '../../engine/engine.js';
 import { inputError, usageError } from '../../errors.js';
 import type { VectorSource } from '../../formats/features/source.js';
 import { crsNamed } from '../../geo/crs.js';
@@ -10,7 +11,7 @@ import type { Summary } from '../../run/options.js';
 import { type Run, runJob } from '../../run/run.js';
 import { addressOf, isIndexUrl } from '../../services/search.js';
 import { openVectors } from '../../table/features/open.js';
-import { planFeatures } from '../../table/features/plan.js';
+import { type FeaturePlan, planFeatures } from '../../table/features/plan.js';
 import type { Input } from '../../table/spec.js';
 import { plural } from '../../wording.js';
 import { indexDestination } from './index/destination.js';
@@ -21,8 +22,15 @@ import { MAX_LEVEL, PARCELS_LOAD, type ParcelsLoadOptions } from './specs.js';
 import { fileDestination } from './store/destination.js';
 import { displacement } from './store/identity.js';
 import { requireStore } from './store/open.js';
-import { CHECKED, checkFeatures, type Coded, codeFeatures } from './store/stages.js';
-import { STORE_FORMAT } from './store/store.js';
+import {
+  CHECKED,
+  type Checked,
+  checkFeatures,
+  type CheckParams,
+  type Coded,
+  codeFeatures,
+} from './store/stages.js';
+import type { Held } from './store/store.js';
 
 const FEATURES_TO_JUDGE_IDS = 10;
 /** The calling thread decodes the files and writes the store, and leaves as much garbage as any other. */
@@ -54,6 +62,19 @@ function requireSamePlaces({ ledger: { rows } }: Run, store: string, results: re
     throw displacement(store, byOther + byOwn, all.find(({ example }) => example)!.example!);
 }
 
+/** Reads what the load takes out of the store. Those features are no input rows. */
+function checkHeld(
+  { engine }: Run,
+  held: Held,
+  stored: SplitSource<FeaturePlan>,
+  params: CheckParams,
+  loaded: readonly Checked[],
+): Promise<Stage<Checked>> {
+  const keys = { ids: loaded.flatMap((one) => one.keys.ids), boxes: loaded.flatMap((one) => one.keys.boxes) };
+  const own = { ...params, firstPiece: loaded.length, listsKeys: false };
+  return engine.map('read', checkFeatures, own, [{ ...stored, ...held.features(keys) }]);
+}
+
 /** Builds a store, or adds to one. A file changes whole or not at all; a load into an index can be run again. */
 export async function parcelsLoad(input: Input, given: ParcelsLoadOptions): Promise<{ summary: Summary }> {
   const options = settle(PARCELS_LOAD, given);
@@ -68,15 +89,16 @@ export async function parcelsLoad(input: Input, given: ParcelsLoadOptions): Prom
     async (run) => {
       const destination = isIndexUrl(store)
         ? await indexDestination(run, addressOf(store, options), options.replace === true)
-        : fileDestination(run, store);
-      const { facts: old, held, isIndex = false } = destination;
+        : await fileDestination(run, store);
+      const { facts: old, isIndex = false } = destination;
       const files = await openVectors(run, input, { ...options, id: options.id ?? old?.id, keepsZm: true });
       // The store's own fields come first, whether or not its features are read.
       const stored: VectorSource[] = old
         ? [
-            held ?? {
-              ...old,
+            {
               name: store,
+              fields: old.fields,
+              crs: old.crs,
               isStored: true,
               estimatedSize: 0,
               splits: () => [],
@@ -93,7 +115,7 @@ export async function parcelsLoad(input: Input, given: ParcelsLoadOptions): Prom
         },
         run.notes,
       );
-      const features = { ...all, sources: all.sources.slice(held ? 0 : stored.length) };
+      const features = { ...all, sources: all.sources.slice(stored.length) };
       const { fields, crs } = features;
       const idName = options.id ?? old?.id;
       for (const file of idName === undefined ? [] : files)
@@ -106,41 +128,61 @@ export async function parcelsLoad(input: Input, given: ParcelsLoadOptions): Prom
       const extent = givenExtent ?? old?.extent ?? defaultExtent(crs);
       const { listRejects, limits } = run;
       const bytes = sum(features.sources.map((source) => source.estimatedSize));
+      const keepsLevel = old && old.types.length > 0 && String(extent) === String(old.extent);
+      const isRearranged =
+        !keepsLevel ||
+        (options.level ?? old.level) !== old.level ||
+        (id !== undefined) !== (old.id !== undefined);
+      const held = destination.hold?.(bytes, isRearranged);
       const partitions = Math.ceil(
-        clamp(bytes / Math.min(limits.taskMemory, 2 ** 25), 2 * limits.threads, 1024),
+        clamp(
+          (bytes + (held?.estimatedSize ?? 0)) / Math.min(limits.taskMemory, 2 ** 25),
+          2 * limits.threads,
+          1024,
+        ),
       );
 
-      const match = id !== undefined ? 'id' : isIndex || features.sources.length > 1 ? 'content' : undefined;
-      const checked = await scanFeatures(
-        run,
-        'read',
-        checkFeatures,
-        {
-          extent,
-          id,
-          partitions,
-          listRejects,
-          contentKeys: match === 'content' ? fields.map(({ name }) => name) : undefined,
-        },
-        features,
-      );
+      const match = id !== undefined ? 'id' : isIndex || old || files.length > 1 ? 'content' : undefined;
+      const contentKeys = match === 'content' ? fields.map(({ name }) => name) : undefined;
+      const checking = {
+        extent,
+        id,
+        partitions,
+        listRejects,
+        contentKeys,
+        firstPiece: 0,
+        listsKeys: held?.needsKeys === true,
+      };
+      const loaded = await scanFeatures(run, 'read', checkFeatures, checking, features);
+      const taken = held && (await checkHeld(run, held, all.sources[0], checking, loaded.results));
+      const checked = [...(taken?.results ?? []), ...loaded.results];
       const levels = Array.from({ length: MAX_LEVEL + 1 }, (_, level) =>
-        sum(checked.results.map((result) => result.levels[level])),
+        sum(checked.map((result) => result.levels[level])),
       );
-      const keepsLevel = old && old.types.length > 0 && String(extent) === String(old.extent);
       const level = options.level ?? (keepsLevel ? old.level : chooseLevel(levels));
+      const isWhole = held?.needsKeys === false;
       const found = new Set([
-        ...(held ? [] : (old?.types ?? [])),
-        ...checked.results.flatMap((result) => result.types),
+        ...(isWhole ? [] : (old?.types ?? [])),
+        ...checked.flatMap((result) => result.types),
       ]);
-      Object.assign(run.ledger.counts, { repaired: run.ledger.counts.repaired ?? 0, level });
+      Object.assign(run.ledger.counts, {
+        repaired: run.ledger.counts.repaired ?? 0,
+        features: 0,
+        with_one_code: 0,
+        level,
+      });
+      const sources = [
+        ...loaded.results.map(({ source }) => source),
+        ...(taken?.results.map(() => -1) ?? []),
+      ];
+      const records = [taken, loaded].flatMap((stage) => stage?.output(CHECKED) ?? []);
       const coded = await run.engine.group(
         'sort',
         codeFeatures,
-        { extent, level, match, isIndex, sources: checked.results.map(({ source }) => source), listRejects },
-        { inputs: { [CHECKED]: checked.output(CHECKED) }, consumes: true },
+        { extent, level, match, isIndex, sources, listRejects },
+        { inputs: { [CHECKED]: records }, consumes: true },
       );
-      checked.output(CHECKED).release();
+      for (const dataset of records) dataset.release();
       run.account(coded);
       if (idName !== undefined) requireTellingIds(run, idName);
       if (options.replace !== true) requireSamePlaces(run, store, coded.results);
@@ -149,7 +191,7 @@ export async function parcelsLoad(input: Input, given: ParcelsLoadOptions): Prom
       const types = TYPE_NAMES.filter((type) => found.has(type));
       await destination.write(
         {
-          format: STORE_FORMAT,
+          format: destination.format,
           extent,
           level,
           crs,

@@ -13,12 +13,13 @@ import type { Result } from '../../run/options.js';
 import { pulled } from '../../run/rows.js';
 import { type Answer, type Run, runJob } from '../../run/run.js';
 import { ROWS } from '../../formats/encode/sorted.js';
-import { type GeoJsonFeature, joinFields, type Value } from '../../formats/features/layer.js';
+import { type GeoJsonFeature, joinFields } from '../../formats/features/layer.js';
 import { type FeaturePiece, moveFor, planFeatures } from '../../table/features/plan.js';
 import { openVectors } from '../../table/features/open.js';
 import { featureTask, type FeaturesRead } from '../../table/features/reader.js';
 import { FeatureEncoder, type FeatureFormat } from '../../formats/features/encoder.js';
 import { boxesIn, PATCHES, PatchIndex, readPatches } from './clip/patches.js';
+import { type Condition, parseCondition, testOf } from './conditions.js';
 import { requireField, scanFeatures } from './read/input.js';
 import { parseBox, parseNumbers } from './measures.js';
 import { MAX_LEVEL, PARCELS_QUERY, type ParcelsQueryOptions } from './specs.js';
@@ -30,19 +31,16 @@ interface QueryParams {
   readonly places: readonly Geometry[];
   readonly hasPatches: boolean;
   readonly code?: string;
-  readonly where: Map<number, string[]>;
+  readonly where: Map<number, Condition[]>;
   readonly drops: [z: boolean, m: boolean];
 }
-
-/** Text is equal as text, and a number as a number. */
-const isValue = (value: Value, wanted: string): boolean =>
-  typeof value === 'number' && wanted !== '' ? value === Number(wanted) : String(value ?? '') === wanted;
 
 export const testFeatures = kernel<QueryParams, FeaturesRead & { guarded: number }, FeaturePiece>(
   import.meta.url,
   'testFeatures',
   ({ format, places, hasPatches, code, where, drops }, broadcast) => {
     const figures = places.map(figureOf);
+    const tests = Array.from(where, ([field, conditions]) => [field, testOf(conditions)] as const);
     const patches = hasPatches ? new PatchIndex(broadcast(PATCHES), figureOf) : undefined;
     const isThere = (geometry: Geometry | undefined): boolean => {
       if (!patches && figures.length === 0) return true;
@@ -59,7 +57,7 @@ export const testFeatures = kernel<QueryParams, FeaturesRead & { guarded: number
       reader.forEach((geometry, record) => {
         const [codes, values] = [codesIn(record.label as EntryLabel), reader.values(record)];
         if (code !== undefined && !codes.some((own) => own.startsWith(code) || code.startsWith(own))) return;
-        for (const [field, wanted] of where) if (!wanted.some((one) => isValue(values[field], one))) return;
+        for (const [field, test] of tests) if (!test(values[field])) return;
         if (!isThere(geometry)) return;
         const kept = geometry?.zm && drops.includes(true) ? without(geometry, ...drops) : geometry;
         encoder.add({ geometry: kept, values: [...values, codes] });
@@ -87,13 +85,7 @@ function boxGeometry(box: Box, edges: number): Geometry {
   return { dimension: 2, isMulti: false, parts: [[ring]] };
 }
 
-function conditionsOf({ where = [] }: ParcelsQueryOptions): [column: string, value: string][] {
-  return [where].flat().map((condition) => {
-    const [, column, value] = /^([^=]+)=(.*)$/s.exec(condition) ?? [];
-    if (column === undefined) throw usageError(`--where ${condition}: write COLUMN=VALUE.`);
-    return [column.trim(), value.trim()];
-  });
-}
+const conditionsOf = ({ where = [] }: ParcelsQueryOptions): Condition[] => [where].flat().map(parseCondition);
 
 async function query(run: Run, options: ParcelsQueryOptions): Promise<Answer> {
   const { bbox, point, code } = options;
@@ -115,10 +107,10 @@ async function query(run: Run, options: ParcelsQueryOptions): Promise<Answer> {
       `Cannot move ${move!.subject}: it lies outside one of them. Positions are x,y (longitude first).`,
     );
   }
-  const where = new Map<number, string[]>();
-  for (const [column, value] of conditionsOf(options)) {
-    const field = requireField('--where', fields, column);
-    where.set(field, [...(where.get(field) ?? []), value]);
+  const where = new Map<number, Condition[]>();
+  for (const condition of conditionsOf(options)) {
+    const field = requireField('--where', fields, condition.column);
+    where.set(field, [...(where.get(field) ?? []), condition]);
   }
 
   run.ledger.counts.features = 0;

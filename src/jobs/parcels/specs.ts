@@ -8,7 +8,9 @@ import { usageError } from '../../errors.js';
 /** The deepest code of the quadtree. */
 export const MAX_LEVEL = 40;
 
-const AREA_UNITS: Record<string, number> = { '': 1, m2: 1, ha: 1e4, km2: 1e6, mu: 1e4 / 15, 亩: 1e4 / 15 };
+/** In square metres. */
+export const MU = 1e4 / 15;
+const AREA_UNITS: Record<string, number> = { '': 1, m2: 1, ha: 1e4, km2: 1e6, mu: MU, 亩: MU };
 const AREA_TEXT = new RegExp(String.raw`^\s*(${UNSIGNED_NUMBER})\s*(\S*)\s*$`);
 
 /** In square metres. */
@@ -26,7 +28,7 @@ const { SYSTEM } = shared;
 const BOX = type.numbers('minX,minY,maxX,maxY');
 
 const FORMATS =
-  'Files: Shapefile (also zipped), GeoJSON (also by line), GeoPackage, FlatGeobuf, GeoParquet, or CSV with WKT.';
+  'Files: Shapefile or File Geodatabase (also zipped), boundary points, GeoJSON (also by line), GeoPackage,\nFlatGeobuf, GeoParquet, or CSV with WKT.';
 
 const ANY_STORE = option(
   type.FILE,
@@ -46,6 +48,20 @@ const LAYERS = group('Input', {
   ...shared.LAYER,
   crs: option(SYSTEM, "the parcels' coordinate system, such as EPSG:4549 or gcj02, if they name none"),
   datumShift: shared.DATUM_SHIFT,
+});
+
+/** What lays patches over parcels. */
+const OVERLAY = group('Input', {
+  ...LAYERS,
+  patchCrs: option(SYSTEM, "the patches' coordinate system, if they name none"),
+  patchLayer: option(type.text('name'), "the patches' layer"),
+  patchEncoding: option(type.ENCODING, "the patches' encoding, if it is not that of --encoding"),
+});
+
+/** A program may also give an object. */
+const byName = (value: string): type.OptionType<string | readonly string[] | Record<string, string>> => ({
+  ...type.repeated(`name=${value}`, kinds.string),
+  kind: kinds.either(kinds.string, kinds.arrayOf(kinds.string), kinds.recordOf(kinds.string)),
 });
 
 export const AREAS = {
@@ -120,7 +136,7 @@ export const PARCELS_QUERY = spec({
       code: option(type.text('prefix'), 'is filed under this cell, a cell inside it, or a cell around it'),
       where: option(
         type.repeated('column=value', kinds.string),
-        'has this value; repeatable, and values of one column are alternatives',
+        'has this value, a prefix such as 01*, or one in a range such as 100..200; or write column>=value; repeatable',
       ),
     }),
   },
@@ -150,18 +166,13 @@ ${FORMATS}`,
     ...shared.FEATURES_OUTPUT,
     ...shared.toCrs("the parcels'"),
     ...shared.REPORT,
-    ...group('Input', {
-      ...LAYERS,
-      patchCrs: option(SYSTEM, "the patches' coordinate system, if they name none"),
-      patchLayer: option(type.text('name'), "the patches' layer"),
-      patchEncoding: option(type.ENCODING, "the patches' encoding, if it is not that of --encoding"),
-    }),
+    ...OVERLAY,
     ...group('Answer', {
       ...SEARCH,
       erase: option(type.SWITCH, 'give what remains of each parcel'),
       totals: option(
-        type.text('column'),
-        'give the table COLUMN,pieces,area_m2, with ground under several patches counted once',
+        type.repeated('columns', kinds.string),
+        'give the table COLUMNS,pieces,area_m2, with ground under several patches counted once',
       ),
       ...AREAS,
     }),
@@ -172,6 +183,59 @@ ${FORMATS}`,
   examples: [
     'parcels.shp patches.geojson -o pieces.gpkg',
     '--store city.parcels patches.geojson --totals class',
+  ],
+});
+
+export const PARCELS_AUDIT = spec({
+  name: 'parcels audit',
+  summary: 'area by patch and land class',
+  about: `Give the area of each patch in each land class, and under each control layer. A patch's rows of parcels add
+up to its area exactly. A workbook also has a row a patch, and totals; a geographic file has the pieces.
+
+${FORMATS}`,
+  arguments: [{ name: '<patches...>', help: shared.FILES.help }],
+  options: {
+    ...shared.RUN,
+    ...shared.POSITIONS_OUTPUT,
+    ...shared.toCrs("the parcels'"),
+    ...shared.REPORT,
+    ...group('Output', {
+      lang: option(shared.REPORT.lang, 'the language of the report and the workbook', { implied: 'en' }),
+    }),
+    ...OVERLAY,
+    ...group('Input', {
+      controlCrs: option(byName('system'), "a control's coordinate system, if it names none"),
+      controlLayer: option(byName('layer'), "a control's layer", {
+        defaultText: 'the only one, or that of its name',
+      }),
+      controlEncoding: option(byName('encoding'), "a control's encoding, if it is not that of --encoding"),
+    }),
+    ...group('Audit', {
+      parcels: option(type.TABLES, 'the parcels; repeatable'),
+      ...SEARCH,
+      control: option(
+        byName('file'),
+        'a layer such as protected farmland, whose ground gets a row; repeatable',
+      ),
+      id: option(type.text('column'), 'what the patches are called by', { defaultText: 'JCBH' }),
+      class: option(type.text('column'), "the parcels' land class", { defaultText: 'DLMC, or else DLBM' }),
+      unit: option(type.choice('unit', ['m2', 'mu', 'ha']), 'add a column of areas in this unit', {
+        implied: 'm2',
+      }),
+      officialArea: option(
+        type.text('column'),
+        "share out each parcel's recorded square metres, such as TBMJ",
+      ),
+      deduct: option(type.text('column'), 'move this share of each piece to field ridges, such as KCXS'),
+      area: AREAS.area,
+    }),
+  },
+  otherColumns: 'patch,layer,class,area_m2,patch_share, and with --unit area_mu or area_ha',
+  reasons,
+  memory: 'the patches and their rows; the features near them are spilled to disk past --memory',
+  examples: [
+    'patches.shp --parcels survey.gdb --layer DLTB --control farmland=JBNT.shp --unit mu --lang zh -o audit.xlsx',
+    'plots.txt --store city.parcels --official-area TBMJ --deduct KCXS',
   ],
 });
 
@@ -246,6 +310,8 @@ export const GENERATE_PARCELS = spec({
 
 export type SearchOptions = OptionsOf<typeof SEARCH>;
 export type AreaOptions = OptionsOf<typeof AREAS>;
+export type OverlayOptions = OptionsOf<typeof OVERLAY> & SearchOptions & AreaOptions;
+export interface ParcelsAuditOptions extends OptionsOf<typeof PARCELS_AUDIT.options> {}
 export interface ParcelsLoadOptions extends OptionsOf<typeof PARCELS_LOAD.options> {}
 export interface ParcelsQueryOptions extends OptionsOf<typeof PARCELS_QUERY.options> {}
 export interface ParcelsClipOptions extends OptionsOf<typeof PARCELS_CLIP.options> {}

@@ -5,6 +5,7 @@ import type { VectorSource } from '../../formats/features/source.js';
 import type { Crs } from '../../geo/crs-plain.js';
 import { isInDegrees, isSameCrs, nameOf, projectionOf } from '../../geo/crs.js';
 import type { DatumShift } from '../../geo/datum-shift.js';
+import { ZONE_METRES } from '../../geo/gauss-kruger.js';
 import { describeReprojection, planReprojection, type Reprojection } from '../../geo/reprojection.js';
 
 /** What the positions must look like, if the system that they are taken to be in is right. */
@@ -12,6 +13,8 @@ interface Expected {
   readonly isInDegrees: boolean;
   /** Neither the file nor a flag names that system. */
   readonly isAssumed: boolean;
+  /** Of a transverse Mercator grid, the millions in front of its eastings. */
+  readonly zone?: number;
   /** The flag that names another. */
   readonly flag: string;
 }
@@ -76,6 +79,11 @@ export function moveFor(
   return move;
 }
 
+function zoneInFront(crs: Crs | undefined): number | undefined {
+  const falseEasting = /tmerc.*\+x_0=(\S+)/.exec(projectionOf(crs)?.toDegrees[0]?.pipeline ?? '')?.[1];
+  return falseEasting === undefined ? undefined : Math.floor(Number(falseEasting) / ZONE_METRES);
+}
+
 /** Brings sources to one set of fields, and to one system: that of `onto`, or else the first that has one. */
 export function planFeatures(
   sources: readonly VectorSource[],
@@ -103,7 +111,7 @@ export function planFeatures(
     const isChecked = isStored && !given && crs !== undefined;
     const expected =
       !isChecked && (projectionOf(crs) || (isMeasured && !given))
-        ? { isInDegrees: isInDegrees(crs), isAssumed: !systems[at], flag }
+        ? { isInDegrees: isInDegrees(crs), isAssumed: !systems[at], zone: zoneInFront(crs), flag }
         : undefined;
     const plan = { name, types, places: places[at], folderValues, crs, move, expected, isStored };
     return { name, splits, fetchingSplits, parquetFile, estimatedSize, plan };

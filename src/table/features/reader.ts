@@ -1,6 +1,7 @@
 import { mapped } from '../../columns/arrays.js';
 import type { Task } from '../../engine/engine.js';
 import { inputError } from '../../errors.js';
+import { ZONE_METRES, zoneAdvice, zoneAt, zoneNumbered } from '../../geo/gauss-kruger.js';
 import { BadGeometry, boxOf, type Geometry, MAX_VERTICES, vertexCount } from '../../geo/geometry.js';
 import type { Shape } from '../../geo/overlay/shape.js';
 import { shapeOf, validShape } from '../../geo/overlay/validity.js';
@@ -100,6 +101,18 @@ export class FeatureReader {
     return { source: this.piece.source, rows, rejected: this.rejects.finish(), counts, firstRejected };
   }
 
+  /** A file with no system is taken to be in another's, unless its eastings show that it is not. */
+  private checkZone(x: number, y: number): void {
+    const { name, expected } = this.piece.plan;
+    const [zone, { isInDegrees, zone: assumed, flag }] = [zoneAt(x, y), expected!];
+    if (zone && (isInDegrees || (assumed ?? zone.number) !== zone.number))
+      throw inputError(`${name} names no coordinate system.\n${zoneAdvice(zone, flag)}`);
+    if (zoneNumbered(assumed ?? 0) && x < ZONE_METRES)
+      throw inputError(
+        `${name} names no coordinate system, and its eastings lack the ${assumed} that the other layer has in front. Name its system with ${flag}.`,
+      );
+  }
+
   private placed(geometry: Geometry): Geometry {
     const { isStored, move, expected } = this.piece.plan;
     if (isStored && !move && !expected) return geometry;
@@ -108,6 +121,7 @@ export class FeatureReader {
     const [farX, farY] = [Math.max(-minX, maxX), Math.max(-minY, maxY)];
     if (!(Math.max(farX, farY) < LARGEST_COORDINATE)) throw new BadGeometry();
     const fitsDegrees = farX <= 360 && farY <= 90.000001;
+    if (expected?.isAssumed && !fitsDegrees && this.seemsInDegrees === undefined) this.checkZone(minX, minY);
     if (expected?.isInDegrees && !fitsDegrees) throw new BadGeometry('bad_position');
     // A grid that is named may have its origin among the features, but they are not all specks.
     const isSpeck = geometry.dimension === 2 && Math.max(maxX - minX, maxY - minY) < SPECK;

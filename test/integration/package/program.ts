@@ -129,6 +129,9 @@ const store = 'town.parcels';
 seen.parcelsLoad = (await citytrace.parcelsLoad(parcels, { store })).summary.kept;
 seen.parcelsQuery = (await rowsOf(citytrace.parcelsQuery({ store, point: [1.5, 0.5] }))).length;
 seen.parcelsWatch = (await rowsOf(citytrace.parcelsWatch(lines([patch]), { store }))).length;
+seen.parcelsAudit = (await rowsOf(citytrace.parcelsAudit([patch], { store, class: 'id' }))).filter(
+  (row) => row.class !== null,
+).length;
 const counts: number[] = [];
 for (const output of ['town.gpkg', 'town.parquet', 'town.fgb', 'town.zip']) {
   await citytrace.parcelsQuery({ store, output });

@@ -1,33 +1,27 @@
-import { sum } from '../../../columns/sort.js';
 import { settle } from '../../../command/spec.js';
 import type { MapOptions } from '../../../engine/engine.js';
 import { usageError } from '../../../errors.js';
 import { ROWS } from '../../../formats/encode/sorted.js';
-import { fieldNamed, type GeoJsonFeature } from '../../../formats/features/layer.js';
-import { crsNamed } from '../../../geo/crs.js';
-import { datumShiftOf } from '../../../geo/datum-shift.js';
+import type { GeoJsonFeature } from '../../../formats/features/layer.js';
 import { type Box, joinBoxes } from '../../../geo/geometry.js';
 import { reportsOf } from '../../../report/report.js';
 import type { Result } from '../../../run/options.js';
 import { pulled } from '../../../run/rows.js';
 import { type Answer, type Run, runJob } from '../../../run/run.js';
-import { openVectors } from '../../../table/features/open.js';
-import { planFeatures } from '../../../table/features/plan.js';
 import { withOwnEncoding } from '../../../table/own-encoding.js';
 import type { Input } from '../../../table/spec.js';
-import { areaRuleFor, roundArea } from '../measures.js';
-import { requireField, scanFeatures } from '../read/input.js';
+import { roundArea } from '../measures.js';
+import { scanFeatures } from '../read/input.js';
+import { openLayers } from '../read/layers.js';
 import { classField, reportPieces } from '../report/report.js';
 import { Sample } from '../report/sample.js';
 import { PARCELS_CLIP, type ParcelsClipOptions } from '../specs.js';
-import { openStore } from '../store/open.js';
-import { requireNoOwnCrs, sourceOf } from '../store/store.js';
 import { layerOfParts } from './clipper.js';
 import { boxesIn, PATCHES, readPatches } from './patches.js';
 import { type ClipParams, clipParcels, type Clipped, mergeClipped } from './stage.js';
-import { encodeTotals, fromUnits, type Totals, totalsColumns } from './totals.js';
+import { encodeTotals, fromUnits, totalledFields, type Totals, totalsColumns } from './totals.js';
 
-/** A row of `totals`: the attribute under its own name, and these. */
+/** A row of `totals`: each attribute under its own name, and these. */
 export type ParcelTotal = { pieces: number; area_m2: number } & Record<string, string | number | null>;
 
 function whyEmpty(
@@ -56,47 +50,19 @@ async function clip(
   patchInput: Input,
   options: ParcelsClipOptions,
 ): Promise<Answer> {
-  const { erase = false, patchLayer, patchEncoding, encoding } = options;
+  const { erase = false } = options;
   const { listRejects, notes, ledger } = run;
-  const store = parcelInput === undefined ? await openStore(run, options) : undefined;
-  const shift = datumShiftOf(options);
-  const placing = { given: crsNamed('--crs', options.crs), flag: '--crs', shift, isMeasured: true };
-  if (store) requireNoOwnCrs(store, placing.given);
-  const whole = planFeatures(
-    store ? [sourceOf(store)] : await openVectors(run, parcelInput!, options),
-    placing,
-    notes,
-  );
-  if (!store) run.engine.expect?.(sum(whole.sources.map(({ estimatedSize }) => estimatedSize)));
-  const onto = { name: whole.sources[0].name, crs: whole.crs };
-  const patchFiles = await withOwnEncoding(
-    '--patch-encoding',
-    openVectors(run, patchInput, {
-      ...options,
-      layer: patchLayer,
-      layerFlag: '--patch-layer',
-      sheetPrefix: 'patches',
-      encoding: patchEncoding,
-      assumedEncoding: encoding,
-    }),
-  );
-  const patches = planFeatures(
-    patchFiles,
-    { given: crsNamed('--patch-crs', options.patchCrs), flag: '--patch-crs', onto, shift },
-    notes,
-  );
-  const rule = areaRuleFor(options, onto, patches.sources[0].plan.crs, notes);
+  const {
+    parcels: whole,
+    patches,
+    rule,
+    shift,
+    parcelsNear,
+    close,
+  } = await openLayers(run, parcelInput, patchInput, options);
   const layer = layerOfParts(whole, erase ? [] : patches.fields);
-  const attributes = layer.fields.slice(0, -2);
-  const { totals } = options;
-  const isPatchField =
-    totals !== undefined &&
-    fieldNamed(attributes, totals) < 0 &&
-    fieldNamed(attributes, `patch_${totals}`) >= 0;
-  const totalsBy =
-    totals === undefined
-      ? undefined
-      : requireField('--totals', attributes, isPatchField ? `patch_${totals}` : totals);
+  const totalled =
+    options.totals === undefined ? undefined : totalledFields(layer.fields.slice(0, -2), options.totals);
 
   Object.assign(ledger.counts, { parcels: 0, patches: 0, pieces: 0, repaired: 0 });
   const read = await withOwnEncoding(
@@ -105,8 +71,7 @@ async function clip(
   );
   const boxes = boxesIn(read.results);
   ledger.counts.patches = boxes.length;
-  const place = erase ? undefined : { boxes };
-  const parcels = store ? planFeatures([sourceOf(store, place)], placing, notes) : whole;
+  const parcels = erase ? whole : parcelsNear(boxes);
 
   const clipAll = async (
     wanted: Pick<ClipParams, 'format' | 'totalsBy'>,
@@ -124,7 +89,7 @@ async function clip(
       drain,
       broadcast,
       check,
-    }).finally(() => store?.close());
+    }).finally(close);
     const { area, guarded, box, totals } = mergeClipped(stage.results);
     ledger.counts.area_m2 = roundArea(fromUnits(area));
     run.guarded += guarded;
@@ -143,26 +108,30 @@ async function clip(
       patches: broadcast[PATCHES],
       sampled: sample.largest(),
       totals,
-      totalsBy: wanted.totalsBy === undefined ? undefined : parts[wanted.totalsBy],
+      totalsBy: wanted.totalsBy?.map((field) => parts[field]).join(' / '),
     });
     return totals;
   };
-  if (totalsBy === undefined) {
+  if (!totalled) {
+    const shown = run.report && classField(whole.fields);
     const format = run.featureFormat(layer, shift, options.toCrs);
     return {
       format,
       rows: pulled(
         async (take) =>
           void (await clipAll(
-            { format, totalsBy: run.report && classField(whole.fields) },
+            { format, totalsBy: shown === undefined ? undefined : [shown] },
             { output: ROWS, take },
           )),
       ),
       isLive: true,
     };
   }
-  const format = run.format(totalsColumns(isPatchField ? totals : attributes[totalsBy].name));
-  const { bytes, guarded } = encodeTotals(await clipAll({ totalsBy }), format);
+  const format = run.format(totalsColumns(totalled.map(({ name }) => name)));
+  const { bytes, guarded } = encodeTotals(
+    await clipAll({ totalsBy: totalled.map(({ field }) => field) }),
+    format,
+  );
   run.guarded += guarded;
   return { format, rows: [bytes] };
 }
@@ -171,7 +140,7 @@ async function clip(
 export function parcelsClip(
   parcels: Input | undefined,
   patches: Input,
-  options: ParcelsClipOptions & { totals: string },
+  options: ParcelsClipOptions & { totals: string | readonly string[] },
 ): Promise<Result<ParcelTotal>>;
 export function parcelsClip(
   parcels: Input | undefined,

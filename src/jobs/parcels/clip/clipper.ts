@@ -4,11 +4,11 @@ import { type AreaOf, planarArea } from '../../../geo/area.js';
 import { areaGeometry, type Polygon } from '../../../geo/geometry.js';
 import { overlay } from '../../../geo/overlay/overlay.js';
 import { Shape } from '../../../geo/overlay/shape.js';
-import { shapeOf } from '../../../geo/overlay/validity.js';
 import type { Feature, Field, Layer, Value } from '../../../formats/features/layer.js';
 import { joinFields } from '../../../formats/features/layer.js';
 import { areaMeasure, type AreaRule, roundArea } from '../measures.js';
 import { type Patch, PatchIndex } from './patches.js';
+import { Unions } from './unions.js';
 
 /** A part of a parcel: under one patch, or under none. */
 export interface Part {
@@ -32,17 +32,13 @@ export function layerOfParts({ fields, crs }: Layer, patchFields: readonly Field
   };
 }
 
-/** The coordinates that the remembered unions of patches may hold together. */
-const UNION_NUMBERS = 2 ** 21;
-
 const onGrid = planarArea(1);
 
 /** Cuts parcels by a set of patches. */
 export class Clipper {
   private readonly patches: PatchIndex<Shape>;
   private readonly areaOf: AreaOf;
-  private readonly unions = new Map<string, Shape>();
-  private unionNumbers = 0;
+  private readonly unions = new Unions();
 
   constructor(
     patches: Iterable<Uint8Array>,
@@ -64,14 +60,14 @@ export class Clipper {
     const overlaps = this.overlaps(parcel);
     if (overlaps.some(({ polygons }) => polygons === parcel.parts)) return [];
     if (overlaps.length === 0) return this.measured(parcel.parts);
-    return this.measured(overlay(parcel, this.unionOf(overlaps.map(({ patch }) => patch)), 'difference'));
+    return this.measured(overlay(parcel, this.unions.of(overlaps.map(({ patch }) => patch)), 'difference'));
   }
 
   /** The area of some of a parcel's pieces, with ground under several patches counted once. */
   groundUnder(parcel: Shape, pieces: readonly Part[]): number {
     const alone = pieces.length === 1 ? pieces[0] : pieces.find(({ polygons }) => polygons === parcel.parts);
     if (alone) return alone.area;
-    const ground = overlay(parcel, this.unionOf(pieces.map(({ patch }) => patch!)), 'intersection');
+    const ground = overlay(parcel, this.unions.of(pieces.map(({ patch }) => patch!)), 'intersection');
     // Joined pieces have other vertices, and so other geodesics. Where none overlap, the total is their sum.
     const overlapped = 1 - onGrid(ground) / sum(pieces.map(({ polygons }) => onGrid(polygons)));
     return overlapped < 1e-9 ? sum(pieces.map(({ area }) => area)) : this.areaOf(ground);
@@ -102,24 +98,5 @@ export class Clipper {
   private measured(polygons: Polygon[], patch?: Patch<Shape>): Part[] {
     const area = this.areaOf(polygons);
     return area > 0 && area >= this.rule.least ? [{ polygons, area, patch }] : [];
-  }
-
-  /** Patches are joined before they cut, since cutting by each in turn leaves slivers along a border that they share. */
-  private unionOf(patches: readonly Patch<Shape>[]): Shape {
-    if (patches.length === 1) return patches[0].prepared;
-    const key = patches.map(({ number }) => number).join();
-    let union = this.unions.get(key);
-    if (union) return union;
-    const half = patches.length >> 1;
-    union = shapeOf(
-      overlay(this.unionOf(patches.slice(0, half)), this.unionOf(patches.slice(half)), 'union'),
-    );
-    if (this.unionNumbers > UNION_NUMBERS) {
-      this.unions.clear();
-      this.unionNumbers = 0;
-    }
-    this.unionNumbers += union.xy.length;
-    this.unions.set(key, union);
-    return union;
   }
 }

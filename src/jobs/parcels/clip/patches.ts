@@ -10,6 +10,7 @@ import { appendRecord, recordsIn } from '../../../formats/features/records.js';
 import type { Feature, Value } from '../../../formats/features/layer.js';
 import type { FeaturePiece } from '../../../table/features/plan.js';
 import { featureTask, type FeaturesRead } from '../../../table/features/reader.js';
+import { idOf } from '../store/identity.js';
 
 export const PATCHES = 'patches';
 
@@ -21,6 +22,16 @@ interface PatchBlock {
 
 export interface PatchesRead extends FeaturesRead {
   readonly boxes: Float64Array;
+  /** If ids were asked for, one of each for every patch. */
+  readonly ids: string[];
+  readonly rowNumbers: number[];
+}
+
+interface PatchParams {
+  readonly listRejects: boolean;
+  readonly onlyAreas: boolean;
+  /** Asks for the ids in this field. With null they are all empty. */
+  readonly id?: number | null;
 }
 
 export const boxesIn = (results: readonly { boxes: Float64Array }[]): Box[] =>
@@ -48,21 +59,25 @@ export class PatchPacker {
 }
 
 /** Checks the features that parcels are laid against, and packs them to be broadcast. */
-export const readPatches = kernel<{ listRejects: boolean; onlyAreas: boolean }, PatchesRead, FeaturePiece>(
+export const readPatches = kernel<PatchParams, PatchesRead, FeaturePiece>(
   import.meta.url,
   'readPatches',
-  ({ listRejects, onlyAreas }) =>
+  ({ listRejects, onlyAreas, id }) =>
     featureTask(listRejects, (reader, task) => {
-      const packer = new PatchPacker();
-      reader.forEach((given, record) => {
+      const [packer, ids, rowNumbers] = [new PatchPacker(), [] as string[], [] as number[]];
+      reader.forEach((given, record, row) => {
         const geometry =
           onlyAreas || given?.dimension === 2 ? areaGeometry(reader.shape(given).parts) : given;
         if (!geometry) throw new BadGeometry('no_geometry');
-        packer.add({ geometry, values: reader.values(record) });
+        const values = reader.values(record);
+        packer.add({ geometry, values });
+        if (id === undefined) return;
+        ids.push(id === null ? '' : idOf(values[id]));
+        rowNumbers.push(row);
       });
       const { boxes } = packer;
       if (boxes.length > 0) task.emit(PATCHES, task.partition, [packer.block()]);
-      return { ...reader.finish(), boxes };
+      return { ...reader.finish(), boxes, ids, rowNumbers };
     }),
 );
 
@@ -97,9 +112,28 @@ export class PatchIndex<Prepared> {
     this.tree.finish();
   }
 
+  /** For the blocks of a task's input, each of which is good only until the next. */
+  static of<Prepared>(
+    blocks: Iterable<Uint8Array>,
+    prepare: (geometry: Geometry) => Prepared,
+  ): PatchIndex<Prepared> {
+    return new PatchIndex(
+      Array.from(blocks, (block) => copyOf(block)),
+      prepare,
+    );
+  }
+
+  get count(): number {
+    return this.places.length;
+  }
+
+  numbersNear(box: Box): number[] {
+    return this.tree?.search(box[0], box[1], box[2], box[3]) ?? [];
+  }
+
   /** The patches whose boxes meet this one, in order. */
   near(box: Box): Patch<Prepared>[] {
-    const numbers = this.tree?.search(box[0], box[1], box[2], box[3]) ?? [];
+    const numbers = this.numbersNear(box);
     if (numbers.length > 1) numbers.sort((a, b) => a - b);
     return mapped(numbers, (number) => this.at(number));
   }

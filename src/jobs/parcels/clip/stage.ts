@@ -19,8 +19,8 @@ export interface ClipParams {
   readonly erase: boolean;
   /** How to write the parts, unless only their totals are wanted. */
   readonly format?: FeatureFormat;
-  /** The field to total by: one of the parcels', or past them one of the patches'. */
-  readonly totalsBy?: number;
+  /** The fields to total by. Those past the parcels' are the patches'. */
+  readonly totalsBy?: readonly number[];
   readonly listRejects: boolean;
   /** Keeps some parcels for a report. */
   readonly samples: boolean;
@@ -80,7 +80,9 @@ export const clipParcels = kernel<ClipParams, Clipped, FeaturePiece>(
             const groups = new Map<string, Part[]>();
             for (const part of parts) {
               const key = keyOf(
-                totalsBy < values.length ? values[totalsBy] : part.patch!.values[totalsBy - values.length],
+                totalsBy.map((field) =>
+                  field < values.length ? values[field] : part.patch!.values[field - values.length],
+                ),
               );
               (groups.get(key) ?? groups.set(key, []).get(key)!).push(part);
             }

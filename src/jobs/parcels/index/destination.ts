@@ -13,7 +13,7 @@ import { displacement } from '../store/identity.js';
 import { boxIn, codesIn, type Destination, type EntryLabel, type StoreFacts } from '../store/store.js';
 import { lookUp, type Placed } from './displaced.js';
 import { documentWriter, OWN_PROPERTIES, propertiesOf } from './document.js';
-import { type IndexFacts, readFacts } from './index-store.js';
+import { INDEX_FORMAT, type IndexFacts, readFacts } from './index-store.js';
 
 /** How long a load waits for a server that is away or takes nothing. */
 const PATIENCE_MILLISECONDS = 5 * 60_000;
@@ -128,6 +128,7 @@ export async function indexDestination(
   }
 
   return {
+    format: INDEX_FORMAT,
     facts: old,
     isIndex: true,
     async write(facts, entries, files) {

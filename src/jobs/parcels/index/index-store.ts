@@ -8,6 +8,9 @@ import { type ParcelStore, type Place, requireKnownFormat, type StoreFacts } fro
 import { queryFor } from './document.js';
 import { entriesFound, rangesOf } from './spread.js';
 
+/** Format 1 has no Z or M. */
+export const INDEX_FORMAT = 2;
+
 export interface IndexFacts extends StoreFacts {
   /** The names of the files whose load has begun and not ended. Never empty. */
   readonly loading?: readonly string[];
@@ -29,7 +32,7 @@ export async function readFacts(client: SearchClient): Promise<IndexFacts | unde
     throw inputError(
       `--store ${client.name}: citytrace did not make this index, so it neither reads nor changes it. Name a new one for parcels load to make.`,
     );
-  requireKnownFormat(client.name, facts.format);
+  requireKnownFormat(client.name, facts.format, INDEX_FORMAT);
   return facts;
 }
 

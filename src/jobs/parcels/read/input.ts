@@ -14,7 +14,8 @@ const REMEDIES: Record<string, string> = {
   bad_position:
     'Its positions do not fit its coordinate system. Name the right one with --crs or --patch-crs.',
   bad_json: 'Each feature should be one JSON object.',
-  curved_geometry: 'Export it with its curves turned into lines.',
+  bad_points: 'A plot should have as many points as its first line says, each as J1,ring,northing,easting.',
+  curved_geometry: 'Export it as flat polygons.',
 };
 
 function accountFor(run: Run, stage: Stage<FeaturesRead>, { sources }: FeatureInput): void {

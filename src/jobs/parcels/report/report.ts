@@ -8,7 +8,7 @@ import { reportOf, type Say, topOf } from '../../../report/report.js';
 import type { Run } from '../../../run/run.js';
 import { formatCount, plural } from '../../../wording.js';
 import { PatchIndex } from '../clip/patches.js';
-import { fromUnits, type Totals } from '../clip/totals.js';
+import { fromUnits, type Totals, valuesIn } from '../clip/totals.js';
 import { type AreaRule, roundArea } from '../measures.js';
 import { cellsOf, ringsOf, type Sampled } from './sample.js';
 
@@ -70,7 +70,9 @@ async function patchMarks(run: Run, { patches, sampled, rule }: Cut): Promise<Dr
 function classSections(say: Say, { totals, totalsBy }: Cut): Section[] {
   if (totalsBy === undefined || totals.size === 0) return [];
   const all = Array.from(totals, ([key, { pieces, area }]) => ({
-    label: key || say('(empty)', '（空）'),
+    label: valuesIn(key)
+      .map((value) => value || say('(empty)', '（空）'))
+      .join(' / '),
     pieces,
     value: roundArea(fromUnits(area)),
   })).sort((a, b) => b.value - a.value);

@@ -17,26 +17,29 @@ import { type FeatureReader, featureTask, type FeaturesRead } from '../../../tab
 import { appendRecord, type RecordReader, recordsIn } from '../../../formats/features/records.js';
 import { codesOf, levelOfOneCode } from '../quadtree.js';
 import { MAX_LEVEL } from '../specs.js';
-import { NO_CELL } from './file-store.js';
 import { contentId, digest, idOf, requireId } from './identity.js';
 import { type Displaced, judgeByContent, judgeByIds, type Label } from './judges.js';
-import type { EntryLabel } from './store.js';
+import { NO_CELL } from './segment.js';
+import type { EntryLabel, LoadedKeys } from './store.js';
 
 // A load's two stages. The first checks the features and brings those of one id together; the second, once the
-// level is known, keeps the last of each id and sorts them by code. What the store held is the first source.
+// level is known, keeps the last of each id and sorts them by code. What is taken out of the store passes both too.
 
 export const CHECKED = 'checked';
 
 /** An index takes ids of up to 512 bytes. */
 const LONGEST_ID = 128;
 
-interface CheckParams {
+export interface CheckParams {
   readonly extent: Box;
   /** The field of the ids. */
   readonly id?: number;
   /** The fields' names, if a feature's id is to be made from all that it holds. */
   readonly contentKeys?: readonly string[];
   readonly partitions: number;
+  /** The number of the first piece, which follows those of an earlier stage. */
+  readonly firstPiece: number;
+  readonly listsKeys: boolean;
   readonly listRejects: boolean;
 }
 
@@ -44,6 +47,7 @@ export interface Checked extends FeaturesRead {
   /** How many features have each `levelOfOneCode`. */
   readonly levels: number[];
   readonly types: TypeName[];
+  readonly keys: LoadedKeys;
 }
 
 /** The geometry as it is stored, and the same with no Z or M. */
@@ -64,12 +68,13 @@ const isOutside = (box: Box, extent: Box): boolean =>
 export const checkFeatures = kernel<CheckParams, Checked, FeaturePiece>(
   import.meta.url,
   'checkFeatures',
-  ({ extent, id: idField, contentKeys, partitions, listRejects }) => {
+  ({ extent, id: idField, contentKeys, partitions, firstPiece, listsKeys, listRejects }) => {
     // They serve task after task, since the collector is slow to free buffers. The last is for features with no id.
     const outputs: (ByteBuffer | undefined)[] = [];
     return featureTask(listRejects, (reader, task) => {
       const [levels, types] = [new Array<number>(MAX_LEVEL + 1).fill(0), new Set<TypeName>()];
       const { isStored } = reader.piece.plan;
+      const keys: LoadedKeys = { ids: [], boxes: [] };
       let serial = 0;
       for (const out of outputs) if (out) out.length = 0;
       reader.forEach((given, record, row) => {
@@ -89,10 +94,12 @@ export const checkFeatures = kernel<CheckParams, Checked, FeaturePiece>(
           if (geometry?.zm)
             former = contentId(flat ?? { ...geometry, hasZ: false, hasM: false }, contentKeys, values);
         }
+        if (listsKeys && idField === undefined) keys.boxes.push(box);
+        else if (listsKeys) keys.ids.push(id);
         const key = utf8(contentKeys ? former : id);
         const slot = id === '' ? partitions : (hashBytes(viewOf(key), 0, key.length) >>> 0) % partitions;
         const label = [
-          task.partition,
+          firstPiece + task.partition,
           row,
           serial++,
           id || null,
@@ -107,8 +114,7 @@ export const checkFeatures = kernel<CheckParams, Checked, FeaturePiece>(
         if (out?.length)
           task.emit(CHECKED, slot < partitions ? slot : task.partition % partitions, [out.contents()]);
       });
-      // What the store held is no input row.
-      return { ...reader.finish(), ...(isStored && { rows: 0 }), levels, types: [...types] };
+      return { ...reader.finish(), levels, types: [...types], keys };
     });
   },
 );
@@ -180,7 +186,8 @@ export const codeFeatures = kernel<CodeParams, Coded>(
           counts.features++;
           if (codes.length === 1) counts.with_one_code++;
           for (const code of box ? codes.slice(0, isIndex ? 1 : undefined) : [NO_CELL]) {
-            writer.key.ascii(code).integer(piece).integer(serial);
+            // Under one code, what was stored comes first.
+            writer.key.ascii(code).integer(Math.min(row, 1)).integer(piece).integer(serial);
             const key = isIndex ? documentIds(id!, former) : code;
             entry.length = 0;
             record.copyTo(entry, [key, codes.join(' '), ...(box ?? ([] as const))] satisfies EntryLabel);

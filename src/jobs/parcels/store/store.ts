@@ -6,9 +6,6 @@ import { systemOf } from '../../../geo/crs.js';
 import type { Box, TypeName } from '../../../geo/geometry.js';
 import type { RowChunks } from '../../../io/chunks.js';
 
-/** Format 1 has no Z or M, and in a file its entries are text. */
-export const STORE_FORMAT = 2;
-
 /** What a store knows of itself. */
 export interface StoreFacts {
   readonly format: number;
@@ -40,22 +37,41 @@ export interface ParcelStore {
   close(): Promise<void> | void;
 }
 
+/** Of a whole store, under their names in the summary. */
+export type StoreCounts = Record<'features' | 'with_one_code', number>;
+
+/** By which the features of a load may replace stored ones: their ids, or in a store with no ids their boxes. */
+export interface LoadedKeys {
+  readonly ids: string[];
+  readonly boxes: (Box | null)[];
+}
+
+/** The features of a store that a load writes again, unless it replaces them. */
+export interface Held {
+  readonly estimatedSize: number;
+  /** They depend on what is loaded. */
+  readonly needsKeys: boolean;
+  features(keys: LoadedKeys): Pick<VectorSource, 'estimatedSize' | 'splits'>;
+}
+
 /** Where a load goes. */
 export interface Destination {
+  /** The one that it writes. */
+  readonly format: number;
   /** Of the store as it is. */
   readonly facts?: StoreFacts;
-  /** What it holds, if all of that has to be written again. */
-  readonly held?: VectorSource;
+  /** For a load of so many bytes. One that changes the codes or brings in ids rearranges the whole store. */
+  readonly hold?: (bytes: number, isRearranged: boolean) => Held;
   /** It takes one entry for each feature, under an id, and not one for each code. */
   readonly isIndex?: boolean;
   /** `files` are the names of those being loaded, without their folders. */
   write(facts: StoreFacts, entries: () => RowChunks, files: readonly string[]): Promise<void>;
 }
 
-export function requireKnownFormat(name: string, format: number): void {
-  if (format !== 1 && format !== STORE_FORMAT)
+export function requireKnownFormat(name: string, format: number, newest: number): void {
+  if (!(format >= 1 && format <= newest))
     throw inputError(
-      `${name}: this store has format ${format}, and this citytrace reads up to format ${STORE_FORMAT}. Upgrade citytrace.`,
+      `${name}: this store has format ${format}, and this citytrace reads up to format ${newest}. Upgrade citytrace.`,
     );
 }
 

@@ -1,0 +1,66 @@
+import { compareText } from '../../columns/bytes.js';
+import { PLAIN_NUMBER } from '../../columns/spelling.js';
+import { usageError } from '../../errors.js';
+import type { Value } from '../../formats/features/layer.js';
+
+// The conditions of `--where`: a value, a prefix such as `01*`, a range such as `100..200`, or a comparison.
+
+export interface Condition {
+  readonly column: string;
+  readonly operator: string;
+  readonly wanted: string;
+}
+
+const DAY = /^\d{4}-\d\d-\d\d$/;
+
+const COMPARISONS: Record<string, (order: number) => boolean> = {
+  '<': (order) => order < 0,
+  '<=': (order) => order <= 0,
+  '>': (order) => order > 0,
+  '>=': (order) => order >= 0,
+};
+
+export function parseCondition(given: string): Condition {
+  const [, column, sign, wanted] = /^([^=<>＝＜＞≤≥]+)([<>＜＞][=＝]?|[=＝≤≥])(.*)$/s.exec(given) ?? [];
+  const operator = sign?.normalize('NFKC').replace('≤', '<=').replace('≥', '>=');
+  if (column === undefined || (operator !== '=' && /^\s*([<>]|$)/.test(wanted)))
+    throw usageError(
+      `--where ${given}: write COLUMN=VALUE, COLUMN=PREFIX*, COLUMN=LOW..HIGH or COLUMN>=LOW.`,
+    );
+  return { column: column.trim(), operator, wanted: wanted.trim() };
+}
+
+/** As numbers if the bound is one, even where a table with no types has the value as text. NaN if they do not compare. */
+function order(value: Value, bound: string): number {
+  const text = String(value ?? '');
+  if (text === '') return NaN;
+  if (PLAIN_NUMBER.test(bound)) return Number(text) - Number(bound);
+  // A day as a bound stands for all its times.
+  return typeof value === 'number'
+    ? NaN
+    : compareText(DAY.test(bound) ? text.slice(0, bound.length) : text, bound);
+}
+
+/** Text is equal as text, and a number as a number. */
+function testOfValue(wanted: string): (value: Value) => boolean {
+  const prefix = wanted.endsWith('*') ? wanted.slice(0, -1) : undefined;
+  const [, low, high] = /^([^.].*?)?\.\.([^.].*)?$/s.exec(wanted) ?? [];
+  return (value) => {
+    const text = String(value ?? '');
+    if (typeof value === 'number' && wanted !== '' ? value === Number(wanted) : text === wanted) return true;
+    if (prefix !== undefined) return text !== '' && text.startsWith(prefix);
+    if ((low ?? high) === undefined) return false;
+    return (!low || order(value, low.trim()) >= 0) && (!high || order(value, high.trim()) <= 0);
+  };
+}
+
+/** For the conditions on one column. Those with `=` are alternatives, and every comparison must hold. */
+export function testOf(conditions: readonly Condition[]): (value: Value) => boolean {
+  const alternatives = conditions
+    .filter(({ operator }) => operator === '=')
+    .map(({ wanted }) => testOfValue(wanted));
+  const bounds = conditions.filter(({ operator }) => operator !== '=');
+  return (value) =>
+    (alternatives.length === 0 || alternatives.some((test) => test(value))) &&
+    bounds.every(({ operator, wanted }) => COMPARISONS[operator](order(value, wanted)));
+}

@@ -39,6 +39,8 @@ it.each([
   ['in UTF-16', Buffer.from(`\ufeff${TEXT}`, 'utf16le')],
   ['with a title, a mark and empty lines', `\ufeff界址点成果表\n${TEXT.replaceAll('\n', ' \n\n')}`],
   ['with Chinese commas', TEXT.replaceAll(',', '，').replaceAll('=', '＝')],
+  ['with some Chinese commas, and a ring left out', TEXT.replace('J2,1,', 'J2，1,').replace('J3,1,', 'J3,,')],
+  ['with a signature', `${TEXT}制表人：张三，审核：李四\n\x1a`],
   ['with no zone in front', TEXT.replaceAll(',38500', ',500')],
   ['with the zone only in front', TEXT.replace('带号=38', '带号=')],
   ['with eastings first', TEXT.replace(/(34\d+\.0+),(38\d+\.0+)/g, '$2,$1')],
@@ -61,6 +63,11 @@ it.each([
   ]);
   expect(rows[0].geometry.coordinates.flat(3).slice(0, 2).map(Math.round)).toEqual([38_500_000, 3_400_000]);
   expect(summary.notes.join()).not.toContain('disagrees');
+});
+
+it("keeps a comma in a plot's name", async () => {
+  const { rows } = await copied(txt(TEXT.replace('东地块', '东地块,二期')));
+  expect(rows[0].properties).toMatchObject({ name: '东地块,二期', class: '0101' });
 });
 
 it('writes what it read', async () => {
@@ -99,6 +106,13 @@ it.each([
   ['no plot', TEXT.replace(/10,1[^]*/, ''), /no plot/],
 ])('stops at %s', async (_, content, message) => {
   await expect(copied(txt(content), { area: undefined })).rejects.toThrow(message);
+});
+
+it('calls plots by their files too, where their numbers begin again in each', async () => {
+  const folder = dirname(txt(TEXT));
+  fileWith(TEXT, 'more.txt', folder);
+  const { rows } = await collect(parcelsAudit(folder, { parcels: txt(TEXT) }));
+  expect(rows.map(({ patch }) => patch)).toEqual(['more.txt:7', 'plots.txt:7']);
 });
 
 it('audits a folder of plots by their numbers', async () => {

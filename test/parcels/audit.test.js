@@ -219,6 +219,20 @@ it('tells a parcel with no class from no parcel, and patches with no id from eac
   expect(linesOf(await audit(zeros, FIELDS))).toEqual(['1 parcels 水田 100 1', '2 parcels 水田 100 1']);
 });
 
+it('lists a patch with no area, and in a workbook a control that no patch meets', async () => {
+  const [output, patches] = [
+    newPath('a.xlsx'),
+    [{ ...PATCH[0], properties: { JCBH: 'Z' }, geometry: null }, ...PATCH],
+  ];
+  expect(linesOf(await audit(patches, FIELDS))[0]).toBe('Z parcels  0 0');
+  await audit(patches, FIELDS, { output, control: { far: controlFile([[0, 500, 9, 509]]) } });
+  const [wide, , totals] = await readWorkbook(output);
+  expect([wide.data.map((row) => row.at(-1)), totals.data.at(-1)]).toEqual([
+    ['far', 0, 0],
+    ['far', null, 0, 0],
+  ]);
+});
+
 it('names what is missing or unknown', async () => {
   await expect(parcelsAudit(PATCH, {})).rejects.toThrow(/--parcels FILE/);
   await expect(audit(PATCH, [square([0, 0, 1, 1], { use: 1 })])).rejects.toThrow(/--class: use/);
@@ -243,7 +257,7 @@ it('writes a workbook with a row a patch, the long table and totals', async () =
     ['A', 4000, 2000, 1000, 1000, 90],
     ['=007', 100, 0, 100, 0, 90],
   ]);
-  expect(sheets['明细'][1]).toEqual(['A', 'parcels', '林地', 2000, 0.5, 3]);
+  expect(sheets['明细'][1]).toEqual(['A', '地类图斑', '林地', 2000, 0.5, 3]);
   expect(sheets['合计'].slice(2)).toEqual([
     ['地类图斑', '水田', 2, 1100, 1.65],
     ['地类图斑', '无地块覆盖', 1, 1000, 1.5],

@@ -131,7 +131,9 @@ it('finds by prefix, range and comparison', async () => {
     ['1..2', null, '2021-01-01'],
   ];
   const { store } = await stored(
-    rows.map(([code, area, day], id) => square([0, 0, 1, 1], { id, code, area, day })),
+    rows.map(([code, area, day], id) =>
+      square([0, 0, 1, 1], { id, code, area, day, long: `32010521100000000${id}` }),
+    ),
   );
   for (const [where, ids] of [
     ['code=01*', [0, 1]],
@@ -147,6 +149,11 @@ it('finds by prefix, range and comparison', async () => {
     ],
     ['code=0102..0299', [1, 2]],
     ['code=1..2', [3]],
+    ['code=01..02', [0, 1, 2]],
+    ['code=01*..01*', [0, 1]],
+    ['code!=01*', [2, 3]],
+    ['long=320105211000000001..320105211000000002', [1, 2]],
+    ['long>320105211000000002', [3]],
     ['day<=2020-01-05', [0]],
     ['day=*', [0, 1, 3]],
   ])

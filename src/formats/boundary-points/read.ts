@@ -65,8 +65,21 @@ function pointOf(north: number, east: number): Point {
   return isSwapped ? [north, east] : [east, north];
 }
 
+/** Undefined for any other line than the first of a plot. A name may have commas of its own. */
+function plotCells(line: string): string[] | undefined {
+  const cells = line
+    .split(line.split(',').length > 4 ? ',' : /[,，\t]/)
+    .map((cell) => cell.trim().replace(/[@＠]$/, ''));
+  const kind = cells.findIndex((cell, at) => at >= 4 && /^[面线点]$/.test(cell));
+  if (kind > 4) return [...cells.slice(0, 3), cells.slice(3, kind).join(), ...cells.slice(kind)];
+  return kind === 4 || /[@＠][\s,，]*$/.test(line) ? cells : undefined;
+}
+
 function addPoint(plot: Plot, cells: readonly string[]): void {
-  const [ring, north, east] = cells.length === 3 ? ['', cells[1], cells[2]] : cells.slice(1);
+  // Such as a signature below the last plot. A point that was lost so shows in the count.
+  if (!cells.slice(1).some((cell) => Number(cell)) && !/^J\d/i.test(cells[0])) return;
+  const [named, north = '', east = ''] = cells.length === 3 ? ['', cells[1], cells[2]] : cells.slice(1);
+  const ring = named || (plot.ring ?? '1');
   const point = pointOf(Number(north || NaN), Number(east || NaN));
   if (!point.every(Number.isFinite)) plot.fault = 'bad_points';
   if (++plot.points > MAX_VERTICES) plot.fault = 'too_many_vertices';
@@ -137,12 +150,15 @@ export const readBoundaryPoints: LayerReader = async (context, file) => {
         );
       stated.set(key, value);
     } else if (/[^\s,，]/.test(text)) {
-      const cells = text.split(text.includes(',') ? ',' : /[，\t]/).map((cell) => cell.trim());
-      if (/[@＠]/.test(cells.findLast(Boolean)!.at(-1)!) || /^[面线点]$/.test(cells[4])) {
+      const cells = plotCells(text);
+      if (cells) {
         endPlot();
-        const own = cells.map((cell) => cell.replace(/[@＠]$/, ''));
-        plot = { line, cells: own, rings: [], points: 0, decimals: 0 };
-      } else if (plot) addPoint(plot, cells);
+        plot = { line, cells, rings: [], points: 0, decimals: 0 };
+      } else if (plot)
+        addPoint(
+          plot,
+          text.split(/[,，\t]/).map((cell) => cell.trim()),
+        );
       else
         throw inputError(
           `${name}: line ${line}, ${printable(text, 60)}, should begin a plot, as in 5,0.25,1,name,面,sheet,use,class,@.`,

@@ -27,7 +27,7 @@ const KINDS = ['点', '线', '面'];
 /** The attributes that fill a plot's number, name, sheet, use and class. The first that a layer has is taken. */
 const SOURCES = [
   ['number', 'DKBH', '地块编号', 'patch', 'JCBH', 'BSM', 'id'],
-  ['name', 'DKMC', '地块名称'],
+  ['name', 'DKMC', '地块名称', 'layer'],
   ['sheet', 'TFH', '图幅号'],
   ['use', 'DKYT', '地块用途'],
   ['class', 'DLBM', '地类编码', 'DLMC', '地类名称'],

@@ -119,7 +119,11 @@ export async function parcelsLoad(input: Input, given: ParcelsLoadOptions): Prom
       const { fields, crs } = features;
       const idName = options.id ?? old?.id;
       for (const file of idName === undefined ? [] : files)
-        requireField(`${file.name}: --id`, file.fields, idName!);
+        requireField(
+          `${file.name}: ${options.id === undefined ? "the store's " : ''}--id`,
+          file.fields,
+          idName!,
+        );
       const id = idName === undefined ? undefined : requireField('--id', fields, idName);
       if (old?.id !== undefined && fields[id!].name !== old.id)
         throw usageError(

@@ -19,7 +19,7 @@ import { DRAWN, reportAudit } from '../report/audit.js';
 import { PARCELS_AUDIT, type ParcelsAuditOptions } from '../specs.js';
 import { type Control, controlsOf, PARCELS_LAYER } from './controls.js';
 import { dealOut } from './dealing.js';
-import { fieldsOf, figuresFor } from './figures.js';
+import { type AuditedPatch, fieldsOf, type Figure, figuresFor } from './figures.js';
 import { dealPatches, gatherNear, type Named, NEAR, NO_CLASS, type ParcelFields } from './gather.js';
 import { idFieldOf, namePatches } from './names.js';
 import { auditPatches, inputOfLayer, OWN_PATCHES } from './stage.js';
@@ -45,7 +45,30 @@ const TASK_BYTES = 2 ** 20;
 const CLASS_NAMES = ['DLMC', '地类名称'];
 const USUAL_CLASSES = [...CLASS_NAMES, 'DLBM', '地类编码', 'class'];
 
-const byNumber = (a: { number: number }, b: { number: number }): number => a.number - b.number;
+/** In order. A patch whose features have no area still gets its row. */
+function withEmptyPatches(
+  audited: AuditedPatch[],
+  names: string[],
+  figures: Figure[],
+  notes: string[],
+): AuditedPatch[] {
+  const [byNumber, zeros] = [new Map(audited.map((patch) => [patch.number, patch])), figures.map(() => 0)];
+  const empty = names.filter((_, number) => !byNumber.has(number));
+  if (empty.length > 0)
+    notes.push(
+      `${formatCount(empty.length)} of the patches have no polygon with an area, and are listed with 0: ${listSome(empty)}.`,
+    );
+  return names.map(
+    (name, number) =>
+      byNumber.get(number) ?? {
+        number,
+        name,
+        figures: zeros,
+        overlap: 0,
+        lines: [{ layer: 0, class: '', figures: zeros }],
+      },
+  );
+}
 
 function parcelFieldsOf(fields: readonly Field[], options: ParcelsAuditOptions): ParcelFields {
   const named = (flag: string, given?: string): Named | undefined =>
@@ -103,6 +126,10 @@ function account({ ledger: { counts }, notes }: Run, audit: Audit): void {
         'That ground counts once, for the smaller parcel.',
     );
   if (areaOfClass(NO_CLASS) > 0) notes.push(`Parcels whose class is empty are listed as ${NO_CLASS}.`);
+  const untouched = audit.layers.filter(
+    (_, layer) => layer > 0 && !patches.some((patch) => patch.lines.some((line) => line.layer === layer)),
+  );
+  if (untouched.length > 0) notes.push(`No patch lies on ${listSome(untouched)}.`);
   if (patches.length === 0) notes.push('There is no patch with an area.');
   else if (lines.every((line) => line.class === ''))
     notes.push('No parcel shares an area with a patch. If that is wrong, check --crs and --patch-crs.');
@@ -158,13 +185,22 @@ async function audit(
 
   Object.assign(ledger.counts, { patches: 0, parcels: 0, repaired: 0 });
   const reading = { listRejects, onlyAreas: true, id: idField?.field ?? null };
-  const read = await notingRejects(
-    run,
-    'The audit lacks some patches',
-    withOwnEncoding('--patch-encoding', scanFeatures(run, 'patches', readPatches, reading, opened.patches)),
+  const read = await withOwnEncoding(
+    '--patch-encoding',
+    scanFeatures(run, 'patches', readPatches, reading, opened.patches),
   );
-  const [ids, rows] = [read.results.flatMap((one) => one.ids), read.results.flatMap((one) => one.rowNumbers)];
-  const { names, patchOf } = namePatches(ids, rows, idField, run.notes);
+  const listed = read.results.flatMap((one) => one.listed);
+  const named = namePatches(
+    listed,
+    opened.patches.sources.map(({ name }) => name),
+    idField,
+    run.notes,
+  );
+  const [{ names }, patchOf] = [named, named.patchOf.filter((_, at) => listed[at].isKept)];
+  if (ledger.rows > listed.length)
+    run.notes.push(
+      `The audit lacks ${formatCount(ledger.rows - listed.length)} of the patches, whose geometry cannot be read. --rejects lists them.`,
+    );
   ledger.counts.patches = names.length;
 
   const boxes = boxesIn(read.results);
@@ -173,7 +209,7 @@ async function audit(
   const tasks = clamp(bytes / Math.min(limits.taskMemory / 8, TASK_BYTES), 2 * limits.threads, 1024);
   const dealing = dealOut(boxes, patchOf, Math.floor(tasks));
   let first = 0;
-  const firsts = read.results.map((one) => (first += one.ids.length) - one.ids.length);
+  const firsts = read.results.map((one) => (first += one.boxes.length / 4) - one.boxes.length / 4);
   const patches = { [PATCHES]: read.output(PATCHES) };
   const dealt = await engine.group(
     'patches',
@@ -208,9 +244,18 @@ async function audit(
     },
     { inputs: near, consumes: true },
   );
-  const result = { patches: stage.results.flatMap((one) => one.patches).sort(byNumber), layers, figures };
+  const result = {
+    patches: withEmptyPatches(
+      stage.results.flatMap((one) => one.patches),
+      names,
+      figures,
+      run.notes,
+    ),
+    layers,
+    figures,
+  };
   account(run, result);
-  const drawings = stage.results.flatMap((one) => one.drawings).sort(byNumber);
+  const drawings = stage.results.flatMap((one) => one.drawings).sort((a, b) => a.number - b.number);
   reportAudit(run, { ...result, inputs: [input], drawings, planar: !rule.projection });
   run.guarded += sum(stage.results.map(({ guarded }) => guarded));
   if (format) return { format, rows: run.sorted([stage]) };

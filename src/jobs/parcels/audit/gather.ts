@@ -88,7 +88,7 @@ function numberIn(
   const number = PLAIN_NUMBER.test(digits) ? Number(digits) / (isPercent ? 100 : 1) : NaN;
   if (number >= 0 && number <= most) return number;
   throw inputError(
-    `${flag}: ${place()} has ${printable(text, 40)}, which is no ${most === 1 ? 'share from 0 to 1' : 'area in square metres'}. Correct it, or name another attribute.`,
+    `${flag}: ${place()} has ${printable(text, 40)}, which is no ${most === 1 ? 'share from 0 to 1 (a percentage needs its %)' : 'area in square metres'}. Correct it, or name another attribute.`,
   );
 }
 

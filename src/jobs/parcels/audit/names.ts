@@ -1,6 +1,8 @@
+import { basename } from 'node:path';
 import { type Field, fieldNamed } from '../../../formats/features/layer.js';
 import { whyNoId } from '../../../table/values/ids.js';
 import { formatCount, listSome, plural } from '../../../wording.js';
+import type { ListedPatch } from '../clip/patches.js';
 import { requireField } from '../read/input.js';
 import { whyNoSharedId } from '../store/identity.js';
 
@@ -22,34 +24,40 @@ export function idFieldOf(fields: readonly Field[], given: string | undefined): 
   return { field: requireField('--id', fields, name), name, isVague: !given && VAGUE_NAMES.includes(name) };
 }
 
-/** `ids` has one for each feature, and `rows` its row in its file. */
+/** The patches' names in order, and the patch of each feature. */
 export function namePatches(
-  ids: readonly string[],
-  rows: readonly number[],
+  features: readonly ListedPatch[],
+  files: readonly string[],
   idField: IdField | undefined,
   notes: string[],
 ): { names: string[]; patchOf: number[] } {
+  const inFile = (source: number, name: string | number): string =>
+    files.length > 1 ? `${basename(files[source])}:${name}` : String(name);
+  const differ = (ids: string[]): boolean => new Set(ids).size === ids.length;
+  const own = features.map(({ id }) => id);
+  // Each applicant's file numbers its plots from 1.
+  const ids =
+    idField &&
+    (idField.isVague ? [own, features.map(({ id, source }) => inFile(source, id))].find(differ) : own);
   const counts = new Map<string, number>();
-  for (const id of ids) counts.set(id, (counts.get(id) ?? 0) + 1);
+  for (const id of ids ?? []) counts.set(id, (counts.get(id) ?? 0) + 1);
   const isId = (id: string): boolean =>
     counts.get(id)! > 1 ? !whyNoSharedId(id) : whyNoId(id) !== 'missing';
-  const isUsed = idField && !(idField.isVague && counts.size < ids.length);
-  // Rows begin again in each file.
-  const numbers = new Set(rows).size === rows.length ? rows : rows.map((_, at) => at + 1);
   const [names, known, unnamed] = [[] as string[], new Map<string, number>(), [] as string[]];
-  const patchOf = ids.map((id, at) => {
-    if (!isUsed) return names.push(String(numbers[at])) - 1;
-    if (!isId(id)) return names.push(unnamed[unnamed.push(`#${numbers[at]}`) - 1]) - 1;
-    return known.get(id) ?? known.set(id, names.push(id) - 1).get(id)!;
+  const patchOf = features.map(({ row, source }, at) => {
+    if (!ids) return names.push(inFile(source, row)) - 1;
+    if (isId(ids[at])) return known.get(ids[at]) ?? known.set(ids[at], names.push(ids[at]) - 1).get(ids[at])!;
+    unnamed.push(inFile(source, `#${row}`));
+    return names.push(unnamed.at(-1)!) - 1;
   });
   const shared = [...known.keys()].filter((id) => counts.get(id)! > 1);
-  if (!isUsed && ids.length > 0)
+  if (!ids && features.length > 0)
     notes.push(
-      'The patches have no JCBH, so each is called by its number in the input. --id names their column.',
+      `The patches have no JCBH${idField ? `, and their ${idField.name} repeats` : ''}, so each is called by its row. --id names their column.`,
     );
   if (unnamed.length > 0)
     notes.push(
-      `With no ${idField!.name}, ${formatCount(unnamed.length)} of the patches are called by their number in the input: ${listSome(unnamed, 5)}.`,
+      `With no ${idField!.name}, ${formatCount(unnamed.length)} of the patches are called by their row: ${listSome(unnamed, 5)}.`,
     );
   if (shared.length > 0)
     notes.push(

@@ -85,7 +85,14 @@ const CHINESE: Record<string, string> = {
 
 export function sheetsOf(audit: Audit, say: Say): Sheet[] {
   const { patches, layers, figures } = audit;
-  const totals = totalsOf(patches.flatMap(({ lines }) => lines));
+  const found = totalsOf(patches.flatMap(({ lines }) => lines));
+  // That no patch lies on a control is a finding too.
+  const totals = layers.flatMap((_, layer) => {
+    const own = found.filter((total) => total.layer === layer);
+    return own.length > 0 || layer === 0
+      ? own
+      : [{ layer, class: '', figures: figures.map(() => 0), patches: 0 }];
+  });
   const text = (name: string): OutputColumn => ({ name: say(name, CHINESE[name]), type: 'text' });
   const number = (
     { name, decimals, unit }: Figure,
@@ -137,7 +144,7 @@ export function sheetsOf(audit: Audit, say: Say): Sheet[] {
     sheet(
       say('Details', '明细'),
       [...fieldsOf([]).map(({ name }) => text(name)), ...figures.map((figure) => number(figure))],
-      longRows(audit),
+      longRows({ ...audit, layers: layers.with(0, parcels) }),
     ),
     sheet(
       say('Totals', '合计'),

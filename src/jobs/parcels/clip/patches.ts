@@ -20,11 +20,17 @@ interface PatchBlock {
   records: Texts;
 }
 
+export interface ListedPatch {
+  readonly id: string;
+  readonly row: number;
+  readonly source: number;
+  isKept: boolean;
+}
+
 export interface PatchesRead extends FeaturesRead {
   readonly boxes: Float64Array;
-  /** If ids were asked for, one of each for every patch. */
-  readonly ids: string[];
-  readonly rowNumbers: number[];
+  /** If ids were asked for: one for each feature that could be read. Those with no area are not kept. */
+  readonly listed: ListedPatch[];
 }
 
 interface PatchParams {
@@ -64,20 +70,25 @@ export const readPatches = kernel<PatchParams, PatchesRead, FeaturePiece>(
   'readPatches',
   ({ listRejects, onlyAreas, id }) =>
     featureTask(listRejects, (reader, task) => {
-      const [packer, ids, rowNumbers] = [new PatchPacker(), [] as string[], [] as number[]];
+      const [packer, listed] = [new PatchPacker(), [] as ListedPatch[]];
       reader.forEach((given, record, row) => {
+        const values = reader.values(record);
+        if (id !== undefined)
+          listed.push({
+            id: id === null ? '' : idOf(values[id]),
+            row,
+            source: reader.piece.source,
+            isKept: false,
+          });
         const geometry =
           onlyAreas || given?.dimension === 2 ? areaGeometry(reader.shape(given).parts) : given;
         if (!geometry) throw new BadGeometry('no_geometry');
-        const values = reader.values(record);
         packer.add({ geometry, values });
-        if (id === undefined) return;
-        ids.push(id === null ? '' : idOf(values[id]));
-        rowNumbers.push(row);
+        if (id !== undefined) listed.at(-1)!.isKept = true;
       });
       const { boxes } = packer;
       if (boxes.length > 0) task.emit(PATCHES, task.partition, [packer.block()]);
-      return { ...reader.finish(), boxes, ids, rowNumbers };
+      return { ...reader.finish(), boxes, listed };
     }),
 );
 

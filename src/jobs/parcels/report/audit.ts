@@ -90,7 +90,7 @@ function patchSection(say: Say, shown: Shown, classes: string[]): Section {
   const hasOverlaps = patches.some(({ overlap }) => roundArea(overlap) > 0);
   let [room, mapped] = [MAPS_BYTES, 0];
   const items = drawings.map((drawing, at) => {
-    const patch = patches[at];
+    const patch = patches[drawing.number];
     const map = at < DRAWN[1] && room > 0 ? [mapOfPatch(say, shown, drawing, classes)] : [];
     room -= Buffer.byteLength(JSON.stringify(map));
     mapped += map.length;
@@ -147,7 +147,7 @@ export function reportAudit(run: Run, shown: Shown): void {
       shape: 'area',
       tone: 'second',
       columns: [say('Patch', '图斑编号'), ...areaHeadings(say, shown)],
-      items: drawings.map(({ outline }, at) => ({
+      items: drawings.map(({ outline, number: at }) => ({
         paths: outline,
         cells: [patches[at].name, ...areaCells(shown, patches[at].figures)],
       })),

@@ -9,6 +9,7 @@ const OF_KERNELS = [
   'geographiclib-geodesic',
   'geos-wasm',
   'iconv-lite',
+  'opencc-data',
   'robust-predicates',
   'zstddec',
 ];

@@ -1,6 +1,7 @@
 import { sum } from '../../columns/sort.js';
 import { columnsOf, settle, valuesOf } from '../../command/spec.js';
 import type { Dataset, Stage } from '../../engine/engine.js';
+import type { OutputColumn } from '../../formats/encode/encoder.js';
 import { ROWS } from '../../formats/encode/sorted.js';
 import { reportsOf } from '../../report/report.js';
 import type { Result } from '../../run/options.js';
@@ -10,15 +11,17 @@ import type { Source } from '../../table/plan.js';
 import type { Input } from '../../table/spec.js';
 import { formatCount, plural } from '../../wording.js';
 import { type ClusterFacts, numberClusters, WIDE } from './emit/clusters.js';
-import { type Subspace, subspacesOf } from './join/apriori.js';
+import { breaksChains, forEachSubspace, type Job } from './job.js';
+import { subspacesOf } from './join/apriori.js';
 import { type CellParams, workingFactor } from './join/cell-join.js';
-import { planCuts } from './join/cells.js';
 import type { Rule } from './join/rule.js';
-import { scatterRecords } from './join/scatter.js';
+import { readModel } from './learn/model-file.js';
 import { linkDuplicates } from './emit/links.js';
-import { parseRule } from './options.js';
-import { findPairs, type PairCounts } from './emit/pairs.js';
-import { type Loaded, loadRecords } from './read/load.js';
+import { assignMatches, linkMatches, listMatches, type Matched, writeMatches } from './emit/matches.js';
+import { listMerged } from './emit/merged.js';
+import { parseRule, withModel } from './options.js';
+import { findPairs, type PairCounts, type PairSettings, tooManyPairs } from './emit/pairs.js';
+import { loadRecords } from './read/load.js';
 import { openSources, rolesOf } from './read/open.js';
 import { type Keeps, mergeColumns, writeObjects, writeWholeRows } from './read/whole-rows.js';
 import { CLUSTERS_SHOWN, type Deduped, reportDuplicates } from './report/report.js';
@@ -29,49 +32,21 @@ export interface DuplicatePair {
   /** Ids as text, or else the numbers of the rows from 1. */
   a: string | number;
   b: string | number;
+  /** Under `learn` without `within`, it is null. */
   distance: number;
+  /** Under `learn`. */
+  probability?: number;
 }
 
 /** A row of the input: an object as it was, or else its cells as text. Under `clusters`, `cluster` is a number. */
 export type DedupedRow = Record<string, unknown>;
 
-/** What a run compares, and how. */
-interface Job extends Pick<Deduped, 'input' | 'emit' | 'rule' | 'roles' | 'opened' | 'loaded'> {
-  readonly subspaces: readonly Subspace[];
-}
-
-/** Across two sources no duplicate is itself dropped, so there are no chains to break. */
-const breaksChains = ({ emit, rule }: Job): boolean => emit === 'unique' && !rule.across;
-
-/** For each subspace, scatters the records into cells and has them joined. */
-async function forEachSubspace(
-  run: Run,
-  job: Job,
-  join: (params: CellParams, cells: Record<string, Dataset[]>) => Promise<unknown>,
-): Promise<void> {
-  const { rule, subspaces, loaded } = job;
-  const { scans, pieceRows, total, sample } = loaded;
-  const records = scans.map((scan) => scan.output('records'));
-  const { threads, taskMemory } = run.limits;
-  const capacity = (total * taskMemory) / (workingFactor(rule) * sum(records.flatMap(({ sizes }) => sizes)));
-  for (const subspace of subspaces) {
-    const cuts = planCuts(rule, subspace.axes, sample, { total, capacity, threads });
-    const stages: Stage<void>[] = [];
-    for (const [source, dataset] of records.entries()) {
-      const params = { rule, cuts, firstRowOfPiece: pieceRows[source], onlyGuests: source > 0 };
-      stages.push(await run.engine.group('cells', scatterRecords, params, { inputs: { records: dataset } }));
-      if (subspace === subspaces.at(-1) && !breaksChains(job)) dataset.release();
-    }
-    const [own, guests] = ['own', 'guests'].map((name) => stages.map((stage) => stage.output(name)));
-    await join({ rule, subspace }, { own, guests });
-    for (const stage of stages) stage.release();
-  }
-}
-
-function whyNoDuplicates({ ledger }: Run, { total }: Loaded): string {
+function whyNoDuplicates({ ledger }: Run, { loaded: { total }, roles }: Job): string {
   if (ledger.rows === 0) return 'the input has no rows.';
   if (total === 0)
     return 'no row has all the values that are compared. --rejects lists those that lack a number.';
+  if (roles.learn.length > 0)
+    return 'no two records are likely enough to be one. --review lists the likeliest, and a lower --min-probability lets them in.';
   return 'no two records are that close. Try a greater --within or a lower --like.';
 }
 
@@ -135,26 +110,83 @@ async function withoutChains(run: Run, job: Job, connected: Clusters): Promise<C
   };
 }
 
-async function listPairs(run: Run, job: Job, maxPairs: number): Promise<Answer> {
-  const { loaded, roles } = job;
-  const format = run.format(
-    columnsOf(DEDUPE).map((column) =>
-      column.type === 'text' && roles.id === undefined ? { ...column, type: 'integer' } : column,
-    ),
+function pairSettings(run: Run, { loaded, roles }: Job): Omit<PairSettings, 'maxPairs'> {
+  const columns = columnsOf(DEDUPE).map((column): OutputColumn =>
+    column.type === 'text' && roles.id === undefined ? { ...column, type: 'integer' } : column,
   );
-  const settings = { format, maxPairs, firstOtherRow: loaded.pieceRows.at(1)?.[0] ?? 0 };
+  if (roles.learn.length > 0) columns.push({ name: 'probability', type: 'decimal' });
+  return { format: run.format(columns), firstOtherRow: loaded.pieceRows.at(1)?.[0] ?? 0 };
+}
+
+async function listPairs(run: Run, job: Job, maxPairs: number): Promise<Answer> {
+  const settings = { ...pairSettings(run, job), maxPairs };
   const [stages, clusters] = [[] as Stage<PairCounts>[], run.report && clustering(run, job)];
   run.ledger.counts.pairs = 0;
   await forEachSubspace(run, job, async (params, cells) => {
     stages.push(...(await findPairs(run, { ...params, ...settings }, cells)));
     await clusters?.link(params, cells);
   });
-  if (run.ledger.counts.pairs === 0) run.notes.push(`There are no pairs: ${whyNoDuplicates(run, loaded)}`);
+  if (run.ledger.counts.pairs === 0) run.notes.push(`There are no pairs: ${whyNoDuplicates(run, job)}`);
   const distances = stages.flatMap(({ results }) =>
     results.flatMap((result) => (result.distances ? [result.distances] : [])),
   );
   if (clusters) await reportDuplicates(run, { ...job, ...(await clusters.finish()), distances });
-  return { format, rows: run.sorted(stages) };
+  return { format: settings.format, rows: run.sorted(stages) };
+}
+
+/** The pairs of the rule, to be chosen among. */
+async function matchByRule(run: Run, job: Job, maxPairs: number): Promise<Matched> {
+  const matches: Dataset[] = [];
+  let listed = 0;
+  const check = (pairs: number): void => {
+    if ((listed += pairs) > maxPairs) throw tooManyPairs(maxPairs);
+  };
+  await forEachSubspace(run, job, async (params, inputs) => {
+    const stage = await run.engine.group('join', listMatches, { ...params, maxPairs }, { inputs, check });
+    matches.push(stage.output('matches'));
+  });
+  return { matches, apart: [] };
+}
+
+async function oneToOne(run: Run, matched: Matched): Promise<Matched> {
+  const stage = await run.engine.group(
+    'assign',
+    assignMatches,
+    {},
+    { inputs: { matches: matched.matches }, tasks: 1 },
+  );
+  for (const dataset of matched.matches) dataset.release();
+  return { ...matched, matches: [stage.output('matches')] };
+}
+
+async function clustersOfMatches(run: Run, job: Job, { matches, apart }: Matched): Promise<Clusters> {
+  const params = { rule: job.rule, apart, breaksChains: breaksChains(job) };
+  const linked = await run.engine.group('cluster', linkMatches, params, { inputs: { matches }, tasks: 1 });
+  const links = [...job.loaded.scans, linked].map((stage) => stage.output('links'));
+  return { numbered: await numberLinked(run, job, links), distances: linked.results };
+}
+
+async function clustersByRule(run: Run, job: Job): Promise<Clusters> {
+  const { link, finish } = clustering(run, job);
+  await forEachSubspace(run, job, link);
+  const connected = await finish();
+  return breaksChains(job) ? withoutChains(run, job, connected) : connected;
+}
+
+async function listMatched(run: Run, job: Job, matched: Matched): Promise<Answer> {
+  const settings = { ...pairSettings(run, job), rule: job.rule };
+  const written = await run.engine.group('write', writeMatches, settings, {
+    inputs: { matches: matched.matches },
+  });
+  run.ledger.counts.pairs = sum(written.results);
+  if (run.ledger.counts.pairs === 0) run.notes.push(`There are no pairs: ${whyNoDuplicates(run, job)}`);
+  if (run.report)
+    await reportDuplicates(run, {
+      ...job,
+      ...(await clustersOfMatches(run, job, matched)),
+      learned: matched.learned,
+    });
+  return { format: settings.format, rows: run.sorted([written]) };
 }
 
 function chainWarning({ onSphere }: Rule, { wide, widest }: ClusterFacts): string {
@@ -166,20 +198,20 @@ function chainWarning({ onSphere }: Rule, { wide, widest }: ClusterFacts): strin
   );
 }
 
-async function listRows(run: Run, job: Job): Promise<Answer> {
+async function listRows(run: Run, job: Job, matched?: Matched): Promise<Answer> {
   const { engine, ledger } = run;
   const { rule, loaded, opened } = job;
   const [{ scans }, onlyFirst] = [loaded, job.emit === 'unique'];
-  const { link, finish } = clustering(run, job);
-  await forEachSubspace(run, job, link);
-  const connected = await finish();
-  const { numbered, distances } = breaksChains(job) ? await withoutChains(run, job, connected) : connected;
+  const { numbered, distances } = await (matched
+    ? clustersOfMatches(run, job, matched)
+    : clustersByRule(run, job));
   const facts = numbered.results.at(0);
   const { clusters = 0, duplicates = 0, largest = 0 } = facts ?? {};
   Object.assign(ledger.counts, { clusters, duplicates, largest_cluster: largest });
   if (facts?.wide && !onlyFirst) run.notes.push(chainWarning(rule, facts));
-  if (duplicates === 0) run.notes.push(`There are no duplicates: ${whyNoDuplicates(run, loaded)}`);
-  await reportDuplicates(run, { ...job, numbered, distances });
+  if (duplicates === 0) run.notes.push(`There are no duplicates: ${whyNoDuplicates(run, job)}`);
+  await reportDuplicates(run, { ...job, numbered, distances, learned: matched?.learned });
+  if (job.emit === 'merged') return listMerged(run, job, numbered);
 
   const { columns, places } = mergeColumns(opened.flat(), onlyFirst ? [] : ['cluster']);
   const format = run.format(onlyFirst ? columns : [...columns, { name: 'cluster', type: 'integer' }]);
@@ -203,8 +235,9 @@ async function listRows(run: Run, job: Job): Promise<Answer> {
   return { format, rows: inOrder() };
 }
 
-function keepsOf(run: Run, sources: readonly Source[], emit: string): Keeps {
-  if (emit === 'pairs') return run.report ? 'cells' : 'nothing';
+function keepsOf(run: Run, sources: readonly Source[], { emit, review }: DedupeOptions): Keeps {
+  if (emit === 'pairs') return (run.report ?? review) ? 'cells' : 'nothing';
+  if (emit === 'merged') return 'cells';
   const canStay = ({ plan }: Source): boolean =>
     plan.syntax === 'json' &&
     plan.constants.length === 0 &&
@@ -223,7 +256,7 @@ function defaultColumns(input: Input, { within }: DedupeOptions): number[] | und
 /** Finds near-duplicate records. Pairs are ordered by their rows, and rows stay in input order. */
 export function dedupe(
   input: Input,
-  options: DedupeOptions & { emit: 'clusters' | 'unique' },
+  options: DedupeOptions & { emit: 'clusters' | 'unique' | 'merged' },
 ): Promise<Result<DedupedRow>>;
 export function dedupe(
   input: Input,
@@ -231,17 +264,35 @@ export function dedupe(
 ): Promise<Result<DuplicatePair>>;
 export function dedupe(input: Input, options: DedupeOptions): Promise<Result<DuplicatePair | DedupedRow>>;
 export async function dedupe(input: Input, given: DedupeOptions = {}): Promise<Result<unknown>> {
-  const { emit, maxPairs } = valuesOf(DEDUPE.options, given);
-  const options = { on: defaultColumns(input, given), ...settle(DEDUPE, given), emit };
+  const { emit, maxPairs, minProbability, reviewPairs } = valuesOf(DEDUPE.options, given);
+  const settled = { on: defaultColumns(input, given), ...settle(DEDUPE, given), emit };
+  const saved = given.model === undefined ? undefined : readModel(given.model);
+  const options = saved ? withModel(settled, saved) : settled;
   const { rule, fields } = parseRule(options);
   return runJob(
     options,
     async (run) => {
+      const learning = {
+        saved,
+        columns: fields.learn,
+        options: { ...options, maxPairs, minProbability, reviewPairs },
+      };
+      const learn =
+        fields.learn.length > 0 && (await (await import('./learn/learning.js')).openLearning(run, learning));
       const opened = await openSources(run, input, options, rule, fields);
-      const roles = { ...rolesOf(rule, fields), ...(emit !== 'pairs' && { id: undefined }) };
-      const loaded = await loadRecords(run, opened, rule, roles, keepsOf(run, opened.flat(), emit));
+      const needsIds =
+        emit === 'pairs' || emit === 'merged' || (options.labels ?? options.review) !== undefined;
+      const roles = { ...rolesOf(rule, fields), ...(!needsIds && { id: undefined }) };
+      const loaded = await loadRecords(run, opened, rule, roles, keepsOf(run, opened.flat(), options));
       const job = { input, emit, rule, roles, opened, loaded, subspaces: subspacesOf(rule, loaded.sample) };
-      return emit === 'pairs' ? listPairs(run, job, maxPairs) : listRows(run, job);
+      let matched = learn
+        ? await learn(job)
+        : options.oneToOne
+          ? await matchByRule(run, job, maxPairs)
+          : undefined;
+      if (matched && options.oneToOne) matched = await oneToOne(run, matched);
+      if (emit !== 'pairs') return listRows(run, job, matched);
+      return matched ? listMatched(run, job, matched) : listPairs(run, job, maxPairs);
     },
     { reports: reportsOf(DEDUPE) },
   );

@@ -1,10 +1,11 @@
 import { foldName, UNSIGNED_NUMBER } from '../../columns/spelling.js';
-import { valuesOf } from '../../command/spec.js';
+import { flagOf, valuesOf } from '../../command/spec.js';
 import { listOf, parseLength, wholeNumber } from '../../command/units.js';
 import { usageError } from '../../errors.js';
 import { LAT_NAMES, LON_NAMES } from '../../table/heading/position-names.js';
 import { ratioOf } from '../setjoin/measure.js';
 import { LARGEST_VALUE, type Rule } from './join/rule.js';
+import type { Model } from './learn/model.js';
 import { DEDUPE, type DedupeOptions } from './specs.js';
 
 /** The columns that the options name. On the sphere, `on` may be left to the usual names. */
@@ -14,10 +15,11 @@ export interface Fields {
   readonly hasScale: boolean[];
   readonly same: string[];
   readonly like: string[];
+  readonly learn: string[];
   readonly id?: string;
 }
 
-const MAX_DIMENSIONS = 1024;
+const [MAX_DIMENSIONS, MAX_LEARNED] = [1024, 40];
 const NUMBER = new RegExp(`^[+]?${UNSIGNED_NUMBER}$`, 'i');
 
 const isAmong = (names: readonly string[], column = ''): boolean =>
@@ -76,16 +78,50 @@ function parseVotes(
   return { groupSize, votes: wholeNumber('--votes', votes, 1, Math.ceil(dimensions / groupSize)) };
 }
 
+function checkLearning(options: DedupeOptions, learn: readonly string[]): void {
+  const flag = (['labels', 'review', 'model', 'minProbability'] as const).find(
+    (name) => options[name] !== undefined,
+  );
+  if (flag && learn.length === 0)
+    throw usageError(
+      `${flagOf(flag)} goes with --learn. Name the columns to compare, as in --learn name,address.`,
+    );
+  if (learn.length > MAX_LEARNED) throw usageError(`--learn takes at most ${MAX_LEARNED} columns.`);
+  if (options.oneToOne && options.with === undefined)
+    throw usageError('--one-to-one links two sources. Name the second with --with.');
+}
+
+/** A saved model brings its columns and its distance, which the options may only repeat. */
+export function withModel<Options extends DedupeOptions>(
+  options: Options,
+  { columns, within }: Model,
+): Options {
+  const own = columns.flatMap(({ column, kind }) => (kind === 'distance' ? [] : [column]));
+  const [wanted, given] = [own, listOf(options.learn ?? own)].map((names) =>
+    String(names.map(foldName).sort()),
+  );
+  const reachOf = (text?: string | number): string | undefined =>
+    text === undefined ? undefined : JSON.stringify(parseWithin(text));
+  if (wanted === given && reachOf(options.within ?? within) === reachOf(within))
+    return { ...options, learn: own, within: options.within ?? within };
+  throw usageError(
+    `--model ${options.model} was learned with --learn ${own.join()}${within === undefined ? ' and no --within' : ` --within ${within}`}. ` +
+      'Leave those flags out to apply it, with --map for columns that have other names here. To learn anew, name a new file.',
+  );
+}
+
 export function parseRule(options: DedupeOptions): { rule: Rule; fields: Fields } {
   const [on, same, likes] = [
     listOf(options.on).map(parseScaled),
     listOf(options.same),
     parseLikes(options.like),
   ];
+  const learn = [...new Set(listOf(options.learn))];
+  checkLearning(options, learn);
   const { within, onSphere } = parseWithin(options.within ?? 0);
-  if (options.within === undefined && (on.length > 0 || same.length + likes.length === 0)) {
+  if (options.within === undefined && (on.length > 0 || same.length + likes.length + learn.length === 0)) {
     throw usageError(
-      'Say what makes a duplicate: --on COLUMNS --within DISTANCE, --within 25m for places, or --like name=0.8.',
+      'Say what makes a duplicate: --learn COLUMNS to have it learned, --on COLUMNS --within DISTANCE, --within 25m for places, or --like name=0.8.',
     );
   }
   if (options.within !== undefined && !onSphere && on.length === 0)
@@ -109,6 +145,7 @@ export function parseRule(options: DedupeOptions): { rule: Rule; fields: Fields 
       hasScale: on.map(({ scale }) => scale !== undefined),
       same,
       like: likes.map(([column]) => column),
+      learn,
       id: options.id === undefined ? undefined : String(options.id).trim(),
     },
     rule: {

@@ -11,7 +11,8 @@ const LIKENESSES: type.OptionType<string | readonly string[] | Record<string, nu
 export const DEDUPE = spec({
   name: 'dedupe',
   summary: 'near-duplicate records',
-  about: 'Find records that are nearly the same: close in numbers or on the map, or alike as text.',
+  about:
+    'Find records that are nearly the same: by a rule that it learns, or by yours: close in numbers or on the map, or alike as text.',
   arguments: [shared.FILES],
   options: {
     ...shared.RUN,
@@ -21,10 +22,10 @@ export const DEDUPE = spec({
     ...shared.CRS,
     ...shared.NUMBERS,
     ...group('Answer', {
-      emit: option(type.choice('what', ['pairs', 'clusters', 'unique']), 'what to write', {
+      emit: option(type.choice('what', ['pairs', 'clusters', 'unique', 'merged']), 'what to write', {
         implied: 'pairs',
       }),
-      id: option(type.textOrNumber('column'), 'what names a record in pairs', {
+      id: option(type.textOrNumber('column'), 'what names a record in pairs, labels and merged rows', {
         defaultText: 'its number from 1',
       }),
       index: option(
@@ -51,17 +52,35 @@ export const DEDUPE = spec({
       with: option(type.TABLES, 'a second source: report only pairs across the two', {
         placeholder: 'other',
       }),
+      oneToOne: option(type.SWITCH, 'with --with, give each record at most one partner, for the best total'),
       withEncoding: shared.OWN_ENCODING,
       withLayer: shared.OWN_LAYER,
       withCrs: shared.OWN_CRS,
     }),
+    ...group('Learning', {
+      learn: option(type.COLUMNS, 'weigh the agreement of these columns from the data itself'),
+      minProbability: option(type.positive(type.SHARE), 'the least probability of a pair', {
+        implied: 0.5,
+        placeholder: 'p',
+      }),
+      labels: option(
+        type.TABLES,
+        'decided pairs, as a,b,match: they train the weights, and stand as decided; repeatable',
+      ),
+      labelsEncoding: shared.OWN_ENCODING,
+      review: option(type.OUTPUT_FILE, 'write the pairs most worth deciding, to be given back as --labels'),
+      reviewPairs: option(type.count(1, 100_000), 'how many of those', { implied: 200 }),
+      model: option(type.FILE, 'save the weights here as JSON, or if the file exists, apply them'),
+    }),
   },
   refuses: { '--to-crs <system>': 'dedupe writes no positions of its own: rows come out as they came in.' },
   columns: { a: 'text', b: 'text', distance: 'decimal' },
-  otherColumns: ". With --emit clusters, the input's and cluster; with --emit unique, the input's",
+  otherColumns:
+    ", and with --learn probability. With --emit clusters, the input's and cluster; unique, the input's; merged, the input's and ids",
   reasons: { missing_value: ['A number is missing', '缺少数值'] },
   memory: 'about 16 bytes a number, spilled to disk past --memory. Clusters also need 12 bytes a row',
   examples: [
+    'people.csv --learn name,birth_date,address,phone --id id --emit merged -o clean.csv',
     'places.csv --within 200m --like name=0.5 --id id -o pairs.csv',
     'parts.csv --on price:100,weight:0.5 --within 1 --emit unique -o clean.csv',
   ],

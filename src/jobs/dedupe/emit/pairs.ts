@@ -4,8 +4,8 @@ import type { RowFormat } from '../../../formats/encode/encoder.js';
 import { SortedWriter } from '../../../formats/encode/sorted.js';
 import type { Run } from '../../../run/run.js';
 import { formatCount } from '../../../wording.js';
-import { type CellParams, joinCell } from '../join/cell-join.js';
-import { type Entries, NO_RECORD } from '../join/entries.js';
+import { type CellParams, joinRecordPairs } from '../join/cell-join.js';
+import type { Entries } from '../join/entries.js';
 import type { Rule } from '../join/rule.js';
 
 // So that too large an answer is refused before it is written, a cell writes only a few pairs for each
@@ -31,14 +31,14 @@ export interface PairCounts {
   readonly distances?: number[];
 }
 
-const tooManyPairs = (maxPairs: number): CitytraceError =>
+export const tooManyPairs = (maxPairs: number): CitytraceError =>
   inputError(
     `There are more than ${formatCount(maxPairs)} pairs. Use --emit clusters or --emit unique, which list no pairs; ` +
       'or narrow the rule with --within, --same or --like; or raise --max-pairs.',
   );
 
 /** Centimetres, or else enough to tell distances well below the limit apart. */
-function placesOf({ onSphere, within }: Rule): number {
+export function placesOf({ onSphere, within }: Rule): number {
   return onSphere ? 2 : within > 0 && within < 0.001 ? 9 : 6;
 }
 
@@ -67,27 +67,12 @@ export const writePairs = kernel<PairParams, PairCounts>(
       else writer.row.integer(rows[record] - firstRow + 1);
     };
     const write = (a: Entries, recordA: number, b: Entries, recordB: number, distance: number): void => {
-      if (a.records.rows[recordA] > b.records.rows[recordB]) return write(b, recordB, a, recordA, distance);
       writeId(a, recordA, 0);
       writeId(b, recordB, firstOtherRow);
       writer.row.decimal(distance, places).end();
       writer.add();
     };
-
-    const distances = joinCell(task, params, {
-      identical(entries, entry) {
-        const { first, next, sizes } = entries;
-        if (!admit((sizes[entry] * (sizes[entry] - 1)) / 2)) return;
-        for (let a = first[entry]; a !== NO_RECORD; a = next[a])
-          for (let b = next[a]; b !== NO_RECORD; b = next[b]) write(entries, a, entries, b, 0);
-      },
-      near(own, entry, others, other, distance) {
-        if (!admit(own.sizes[entry] * others.sizes[other])) return;
-        for (let a = own.first[entry]; a !== NO_RECORD; a = own.next[a])
-          for (let b = others.first[other]; b !== NO_RECORD; b = others.next[b])
-            write(own, a, others, b, distance);
-      },
-    });
+    const distances = joinRecordPairs(task, params, admit, write);
     writer.close();
     return { cell: task.partition, pairs, written, distances: params.written ? undefined : distances };
   },

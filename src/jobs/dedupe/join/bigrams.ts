@@ -1,35 +1,6 @@
 import { sortNumbers } from '../../../columns/sort.js';
 import type { Texts } from '../../../columns/texts.js';
 
-/** Latin, Greek and Cyrillic accents, and the optional vowels of Hebrew and Arabic. Other marks make other letters. */
-const ACCENTS = /(?<=\p{L})[\u0300-\u036f\u0591-\u05c7\u064b-\u0652]+/gu;
-
-/** Letters that Unicode does not take apart, as they are typed without their keys. */
-// prettier-ignore
-const PLAIN_LETTERS: Record<string, string> = {
-  ß: 'ss', æ: 'ae', œ: 'oe', ø: 'o', ł: 'l', đ: 'd', ð: 'd', þ: 'th', ħ: 'h', ŧ: 't', ı: 'i', ς: 'σ',
-};
-const SPECIAL_LETTERS = new RegExp(`[${Object.keys(PLAIN_LETTERS).join('')}]`, 'g');
-
-/** Texts of ASCII and Chinese alone, which are most, are spared the search for accents. */
-const MAY_HAVE_ACCENTS = /[\u00c0-\u1fff]/;
-
-const withoutAccents = (text: string): string =>
-  text
-    .normalize('NFD')
-    .replace(ACCENTS, '')
-    .replace(SPECIAL_LETTERS, (letter) => PLAIN_LETTERS[letter])
-    .normalize('NFC');
-
-/** Invisible characters go with the spaces. */
-export function foldText(text: string): string {
-  const folded = text
-    .normalize('NFKC')
-    .toLowerCase()
-    .replace(/[\s\p{P}\p{Cf}]/gu, '');
-  return MAY_HAVE_ACCENTS.test(folded) ? withoutAccents(folded) : folded;
-}
-
 /** Above any character. */
 const CHARACTERS = 2 ** 21;
 
@@ -47,6 +18,15 @@ export class Bigrams {
   /** The set is `values[texts.starts[text] ..]`. A lone character counts as one bigram. */
   sizeOf(text: number): number {
     return (this.sizes[text] ||= this.make(text));
+  }
+
+  /** Whether it has a digit beside a character that is not ASCII, as a Chinese house number has. */
+  isNumbered(text: number): boolean {
+    const { bytes, starts } = this.texts;
+    const isDigit = (at: number): boolean => bytes[at] >= 48 && bytes[at] <= 57;
+    for (let at = starts[text] + 1; at < starts[text + 1]; at++)
+      if (bytes[at] >= 0x80 ? isDigit(at - 1) : bytes[at - 1] >= 0x80 && isDigit(at)) return true;
+    return false;
   }
 
   shared(text: number, other: Bigrams, otherText: number): number {

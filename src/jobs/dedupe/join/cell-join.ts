@@ -4,7 +4,7 @@ import { clamp } from '../../../columns/sort.js';
 import type { Task } from '../../../engine/engine.js';
 import type { Subspace } from './apriori.js';
 import { chooseFinder } from './choose-finder.js';
-import { Entries } from './entries.js';
+import { Entries, NO_RECORD } from './entries.js';
 import { judgeOf } from './judge.js';
 import { joinRecords, type Records } from '../read/records.js';
 import type { Rule } from './rule.js';
@@ -107,4 +107,31 @@ export function joinCell(task: Task, { rule, subspace }: CellParams, outcome: Ou
     base += guests.count;
   }
   return distances.bins;
+}
+
+/** The same, a pair of records at a time, with the earlier row first. `admit` is told how many are to come, and may decline them. */
+export function joinRecordPairs(
+  task: Task,
+  params: CellParams,
+  admit: (count: number) => boolean,
+  visit: (a: Entries, recordA: number, b: Entries, recordB: number, distance: number) => void,
+): number[] {
+  const inOrder: typeof visit = (a, recordA, b, recordB, distance) =>
+    a.records.rows[recordA] > b.records.rows[recordB]
+      ? visit(b, recordB, a, recordA, distance)
+      : visit(a, recordA, b, recordB, distance);
+  return joinCell(task, params, {
+    identical(entries, entry) {
+      const { first, next, sizes } = entries;
+      if (!admit((sizes[entry] * (sizes[entry] - 1)) / 2)) return;
+      for (let a = first[entry]; a !== NO_RECORD; a = next[a])
+        for (let b = next[a]; b !== NO_RECORD; b = next[b]) inOrder(entries, a, entries, b, 0);
+    },
+    near(own, entry, others, other, distance) {
+      if (!admit(own.sizes[entry] * others.sizes[other])) return;
+      for (let a = own.first[entry]; a !== NO_RECORD; a = own.next[a])
+        for (let b = others.first[other]; b !== NO_RECORD; b = others.next[b])
+          inOrder(own, a, others, b, distance);
+    },
+  });
 }

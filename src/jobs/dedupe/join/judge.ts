@@ -1,4 +1,5 @@
 import { type Criterion, type Ratio, reaches } from '../../setjoin/measure.js';
+import { haveOtherNumbers } from '../text/chinese.js';
 import type { Subspace } from './apriori.js';
 import type { Entries } from './entries.js';
 import {
@@ -32,9 +33,14 @@ export function unlikenessOf(rule: Rule, like: number): TextJudge {
     const sizeA = a.bigrams.sizeOf(textA);
     const sizeB = b.bigrams.sizeOf(textB);
     const shared = a.bigrams.shared(textA, b.bigrams, textB);
-    return reaches(criterion, shared, sizeA, sizeB)
-      ? (sizeA + sizeB - 2 * shared) / (sizeA + sizeB - shared)
-      : NaN;
+    const isAlike =
+      reaches(criterion, shared, sizeA, sizeB) &&
+      !(
+        a.bigrams.isNumbered(textA) &&
+        b.bigrams.isNumbered(textB) &&
+        haveOtherNumbers(a.records.texts.string(textA), b.records.texts.string(textB))
+      );
+    return isAlike ? (sizeA + sizeB - 2 * shared) / (sizeA + sizeB - shared) : NaN;
   };
 }
 

@@ -72,7 +72,10 @@ export async function loadRecords(
     }));
     const evidence = sources.map(({ sample }) =>
       Object.fromEntries(
-        [...roles.same, ...roles.like].map((role) => [role, idEvidenceOf(sample[role] ?? [])]),
+        [...roles.same, ...roles.like, ...roles.learn].map((role) => [
+          role,
+          idEvidenceOf(sample[role] ?? []),
+        ]),
       ),
     );
     const scan = await run.scan(readRecords, { ...params, evidence }, own);

@@ -14,18 +14,22 @@ import type { Rule } from '../join/rule.js';
 const OTHER = 'with';
 
 /** The role of each column that the rule reads. */
-export function rolesOf(rule: Rule, { on, hasScale, same, like, id }: Fields): Fields {
+export function rolesOf(rule: Rule, { on, hasScale, same, like, learn, id }: Fields): Fields {
   return {
     hasScale,
     on: rule.onSphere && on.length === 0 ? ['lon', 'lat'] : on.map(roleOf),
     same: same.map(roleOf),
     like: like.map(roleOf),
+    learn: learn.map(roleOf),
     id: id === undefined ? undefined : roleOf(id),
   };
 }
 
 /** Each role, with the name that `--map` knows it by. */
-function wantedRoles(rule: Rule, { on, same, like, id }: Fields): Map<string, Role & { column: string }> {
+function wantedRoles(
+  rule: Rule,
+  { on, same, like, learn, id }: Fields,
+): Map<string, Role & { column: string }> {
   const flagged = (flag: string, columns: string[]): [string, Role & { column: string }][] =>
     columns.map((column, at) => [
       roleOf(column),
@@ -43,6 +47,7 @@ function wantedRoles(rule: Rule, { on, same, like, id }: Fields): Map<string, Ro
   ];
   return new Map([
     ...flagged('--id', id === undefined ? [] : [id]),
+    ...flagged('--learn', learn),
     ...flagged('--like', like),
     ...flagged('--same', same),
     ...(rule.onSphere && on.length === 0
@@ -104,7 +109,7 @@ export async function openSources(
       encoding: (prefix && options.withEncoding) || options.encoding,
       ...(prefix && { layer: options.withLayer ?? options.layer, layerFlag: '--with-layer' }),
       ...(prefix && { crs: options.withCrs, crsFlag: '--with-crs' }),
-      wholeRows: options.emit !== 'pairs' || run.report !== undefined,
+      wholeRows: options.emit !== 'pairs' || run.report !== undefined || options.review !== undefined,
     });
     opened.push(await (prefix ? withOwnEncoding('--with-encoding', opening) : opening));
   }

@@ -10,7 +10,8 @@ import { type IdEvidence, whyNoId } from '../../../table/values/ids.js';
 import type { NumberColumn } from '../../../table/values/numbers.js';
 import { PieceReader, type ReadParams, type ReadResult, type TablePiece } from '../../../table/reader.js';
 import { type Cells, faultOf, isGeometryFault, isEmpty } from '../../../columns/rows.js';
-import { foldText } from '../join/bigrams.js';
+import { CELL_END, KEY_PART_END } from '../learn/profile.js';
+import { foldText } from '../text/fold.js';
 import { ComparedColumn } from './compared-column.js';
 import { degreeAxesOf } from './degrees.js';
 import { type Links, NO_LINKS } from '../emit/links.js';
@@ -66,6 +67,8 @@ class RecordReader {
   private readonly numbers: NumberColumn[];
   private readonly same: ComparedColumn[];
   private readonly likes: ComparedColumn[];
+  private readonly learned: ComparedColumn[];
+  private readonly profiles = new TextList();
   /** By axis. */
   private readonly greatestExact: number[];
   /** The axes of longitude and latitude, if there are such. */
@@ -88,10 +91,10 @@ class RecordReader {
     private readonly piece: TablePiece,
     private readonly params: ReadRecordsParams,
   ) {
-    const { on, same, like, id } = params.roles;
+    const { on, same, like, learn, id } = params.roles;
     const table = (this.table = new PieceReader(task, piece, params));
     this.numbers = on.map((role) => table.numbers(role));
-    [this.same, this.likes] = [same, like].map((roles) =>
+    [this.same, this.likes, this.learned] = [same, like, learn].map((roles) =>
       roles.map(
         (role) => new ComparedColumn(table.rows, table.cells(role), params.evidence[piece.source][role]),
       ),
@@ -102,14 +105,17 @@ class RecordReader {
     this.id = id === undefined ? undefined : table.cells(id);
     this.allCells = piece.plan.wholeRows ? piece.plan.header.map((_, cell) => table.rows.cells(cell)) : [];
     this.isPlain =
-      !this.degreeAxes && params.keeps === 'nothing' && same.length + like.length === 0 && !this.id;
+      !this.degreeAxes &&
+      params.keeps === 'nothing' &&
+      same.length + like.length + learn.length === 0 &&
+      !this.id;
   }
 
   readBatch(): boolean {
     const { table, allCells } = this;
     if (!table.nextWithFaults()) return false;
     const { flags, cellCounts, count } = table.rows;
-    for (const column of [...this.numbers, ...this.same, ...this.likes]) column.read();
+    for (const column of [...this.numbers, ...this.same, ...this.likes, ...this.learned]) column.read();
     const { move } = this.piece.plan;
     if (move) movePositions(move, this.numbers[0].values, this.numbers[1].values, count);
     this.values.reserve(count * strideOf(this.params.rule));
@@ -136,7 +142,23 @@ class RecordReader {
       texts: this.texts.texts(),
       ids: this.ids.texts(),
     };
-    if (records.rows.length > 0) task.emit('records', task.partition, pack<Records>(records));
+    const { rule } = this.params;
+    // With `--learn` and no rule, nothing is joined by these.
+    if (records.rows.length > 0 && (this.learned.length === 0 || rule.dimensions + rule.likes.length > 0))
+      task.emit('records', task.partition, pack<Records>(records));
+    if (records.rows.length > 0 && this.learned.length > 0) {
+      const values = new Float64Array((rule.dimensions + 1) * records.rows.length);
+      for (let record = 0; rule.dimensions > 0 && record < records.rows.length; record++)
+        values.set(
+          records.values.subarray(strideOf(rule) * record, strideOf(rule) * record + rule.dimensions),
+          (rule.dimensions + 1) * record,
+        );
+      task.emit(
+        'profiles',
+        task.partition,
+        pack<Records>({ ...records, values, texts: this.profiles.texts() }),
+      );
+    }
     if (this.params.keeps !== 'nothing' && numbered > 0) {
       task.emit(
         'cells',
@@ -213,6 +235,21 @@ class RecordReader {
     values.length += strideOf(this.params.rule);
     this.rows.push(this.numbered);
     if (id) this.ids.add(this.table.rows.view, id.starts[row], id.ends[row]);
+    if (this.learned.length > 0) this.addProfile(row);
+  }
+
+  private addProfile(row: number): void {
+    const [{ view }, { buffer }] = [this.table.rows, this.profiles];
+    for (const { starts, ends } of this.learned) {
+      buffer.append(view, starts[row], ends[row]);
+      buffer.push(CELL_END);
+    }
+    for (const { starts, ends } of this.same) {
+      buffer.append(view, starts[row], ends[row]);
+      buffer.push(KEY_PART_END);
+    }
+    buffer.push(CELL_END);
+    this.profiles.close();
   }
 
   /** False, with nothing added, if one of them is blank or no id. */

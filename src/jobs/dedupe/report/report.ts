@@ -1,80 +1,34 @@
-import { unpackEach } from '../../../columns/block.js';
 import { sum } from '../../../columns/sort.js';
-import { kernel, type Stage } from '../../../engine/engine.js';
-import { cellText, parseRecord } from '../../../formats/json/line-rows.js';
+import type { Stage } from '../../../engine/engine.js';
+import { movePositions } from '../../../geo/reprojection.js';
 import { mapOf } from '../../../report/marks.js';
 import type { Row, Section, View } from '../../../report/model.js';
 import { reportOf, type Say, topOf } from '../../../report/report.js';
 import type { Run } from '../../../run/run.js';
-import type { Source } from '../../../table/plan.js';
-import type { Input } from '../../../table/spec.js';
 import { readRole } from '../../../table/values/numbers.js';
 import { formatCount, plural } from '../../../wording.js';
-import type { ClusterFacts, ClusterNumbers } from '../emit/clusters.js';
+import type { ClusterFacts } from '../emit/clusters.js';
+import type { Job } from '../job.js';
 import { binWidth, DISTANCE_BINS } from '../join/cell-join.js';
-import type { Rule } from '../join/rule.js';
-import type { Fields } from '../options.js';
-import type { Loaded } from '../read/load.js';
-import { mergeColumns, type WholeRows } from '../read/whole-rows.js';
-import type { DedupeOptions } from '../specs.js';
+import { reported, type Rule, squaredDistance, writePlace } from '../join/rule.js';
+import type { Explaining } from '../learn/explain.js';
+import { fetchRows } from '../read/fetch-rows.js';
+import { type Compared, pairExplainer, weightsSection } from './weights.js';
 
 export const CLUSTERS_SHOWN = 1500;
 const [RECORDS_SHOWN, FIELDS_SHOWN, LONGEST_CELL] = [6, 60, 200];
 
-interface Picked {
-  readonly cluster: number;
-  readonly file: number;
-  /** Counted in its piece. */
-  readonly row: number;
-  readonly piece: number;
-  readonly cells: string[];
-}
-
-/** The first records of some clusters. */
-export const pickRecords = kernel<
-  { clusters: number[]; headers: (readonly string[])[]; areObjects: boolean },
-  Picked[]
->(import.meta.url, 'pickRecords', ({ clusters, headers, areObjects }) => (task) => {
-  const [{ source: file, cells }] = unpackEach<WholeRows>(task.blocks('cells'));
-  const [{ numbers }] = unpackEach<ClusterNumbers>(task.blocks('numbers'));
-  const left = new Map(clusters.map((cluster) => [cluster, RECORDS_SHOWN]));
-  const header = headers[file];
-  const picked: Picked[] = [];
-  numbers.forEach((number, row) => {
-    const cluster = Math.abs(number);
-    if (!left.get(cluster)) return;
-    left.set(cluster, left.get(cluster)! - 1);
-    const object = areObjects ? parseRecord(cells.string(row)) : undefined;
-    const texts = header.map((key, cell) =>
-      areObjects ? cellText(object?.[key]) : cells.string(header.length * row + cell),
-    );
-    picked.push({
-      cluster,
-      file,
-      row,
-      piece: task.partition,
-      cells: texts.map((text) => text.slice(0, LONGEST_CELL)),
-    });
-  });
-  return picked;
-});
-
-export interface Deduped {
-  readonly input: Input;
-  readonly emit: NonNullable<DedupeOptions['emit']>;
-  readonly rule: Rule;
-  readonly roles: Fields;
-  readonly opened: Source[][];
-  readonly loaded: Loaded;
+export interface Deduped extends Job {
   readonly numbered: Stage<ClusterFacts>;
   /** From each cell, the pairs in each bin. */
   readonly distances: readonly (readonly number[])[];
+  readonly learned?: Explaining;
 }
 
-interface Member {
-  readonly name: string;
+interface Member extends Compared {
   /** Under the merged columns. */
   readonly cells: string[];
+  /** Its numbers of `--on`, and in WGS 84 if they are a place. */
   readonly position: number[];
   readonly label: string;
 }
@@ -82,37 +36,46 @@ interface Member {
 async function membersOf(
   run: Run,
   say: Say,
-  { roles, opened, loaded, numbered }: Deduped,
+  deduped: Deduped,
 ): Promise<{ fields: string[]; members: Map<number, Member[]> }> {
-  const clusters = numbered.results[0].top.map(([cluster]) => cluster);
-  const members = new Map(clusters.map((cluster) => [cluster, [] as Member[]]));
-  const { columns, places } = mergeColumns(opened.flat(), []);
-  for (const [source, scan] of loaded.scans.entries()) {
-    const [files, own] = [opened[source], places.splice(0, opened[source].length)];
-    const params = {
-      clusters,
-      headers: files.map(({ plan }) => plan.header),
-      areObjects: loaded.keeps === 'objects',
-    };
-    const inputs = { cells: scan.output('cells'), numbers: numbered.output(`numbers${source}`) };
-    for (const { cluster, file, row, piece, cells } of (
-      await run.engine.group('report', pickRecords, params, { inputs })
-    ).results.flat()) {
-      const [{ plan }, all] = [files[file], members.get(cluster)!];
-      if (all.length === RECORDS_SHOWN) continue;
-      const number = loaded.pieceRows[source][piece] - loaded.pieceRows[source][0] + row + 1;
-      all.push({
-        name: say(`Record ${number}`, `记录 ${number}`) + (source > 0 ? ' (--with)' : ''),
-        cells: columns.slice(0, FIELDS_SHOWN).map((_, column) => cells[own[file].indexOf(column)] ?? ''),
-        position: roles.on.slice(0, 2).map((role) => readRole(plan, role, (key) => cells[plan.cells[key]])),
-        label: ([...roles.like, ...roles.same].length > 0
-          ? [...roles.like, ...roles.same].map((role) => cells[plan.cells[role]])
-          : cells.slice(0, 4)
-        ).join(', '),
-      });
-    }
+  const { roles, opened, loaded, numbered } = deduped;
+  const clusters = numbered.results[0].top.map(([cluster]) => [cluster, RECORDS_SHOWN] as const);
+  const members = new Map(clusters.map(([cluster]) => [cluster, [] as Member[]]));
+  const { columns, columnOf, rows } = await fetchRows(run, deduped, { clusters, numbered });
+  const telling = [...roles.like, ...roles.same, ...roles.learn.slice(0, 3)];
+  for (const { row, source, file, cluster, cells } of rows) {
+    const [{ plan }, all, number] = [
+      opened[source][file],
+      members.get(cluster)!,
+      row - loaded.pieceRows[source][0] + 1,
+    ];
+    if (all.length === RECORDS_SHOWN) continue;
+    const cellOf = (role: string): string => cells[columnOf(role)] ?? '';
+    const position = roles.on.map((role) => readRole(plan, role, cellOf));
+    const [xs, ys] = position.slice(0, 2).map((value) => Float64Array.of(value));
+    if (plan.move) movePositions(plan.move, xs, ys, 1);
+    all.push({
+      row,
+      name: say(`Record ${number}`, `记录 ${number}`) + (source > 0 ? ' (--with)' : ''),
+      cells: cells.slice(0, FIELDS_SHOWN).map((cell) => cell.slice(0, LONGEST_CELL)),
+      learned: roles.learn.map(cellOf),
+      position: plan.move ? [xs[0], ys[0]] : position,
+      label: (telling.length > 0 ? telling.map(cellOf) : cells.slice(0, 4)).join(', ').slice(0, LONGEST_CELL),
+    });
   }
   return { fields: columns.slice(0, FIELDS_SHOWN).map(({ name }) => name), members };
+}
+
+function distanceBetween(rule: Rule, ...members: Member[]): number {
+  const [a, b] = members.map(({ position }) => {
+    const point = Float64Array.from(
+      { length: rule.dimensions },
+      (_, axis) => position[axis] / rule.scales[axis],
+    );
+    if (rule.onSphere) writePlace(point, 0, position[0], position[1]);
+    return point;
+  });
+  return rule.dimensions > 0 ? reported(rule, Math.sqrt(squaredDistance(a, 0, b, 0, rule.dimensions))) : NaN;
 }
 
 function placesView(
@@ -143,7 +106,8 @@ function placesView(
 }
 
 async function sectionsOf(run: Run, say: Say, deduped: Deduped): Promise<Section[]> {
-  const { rule, numbered, distances } = deduped;
+  const { rule, numbered, distances, learned } = deduped;
+  const explain = learned && pairExplainer<Member>(say, learned, rule, (a, b) => distanceBetween(rule, a, b));
   const [{ top, shared }, { fields, members }] = [numbered.results[0], await membersOf(run, say, deduped)];
   const items = top.map(([cluster, size]): Row => {
     const records = members.get(cluster)!;
@@ -157,7 +121,10 @@ async function sectionsOf(run: Run, say: Say, deduped: Deduped): Promise<Section
     };
     return {
       cells: [cluster, size, records[0].label],
-      detail: [{ title: say(`Cluster ${cluster}`, `簇 ${cluster}`), caption, view }],
+      detail: [
+        { title: say(`Cluster ${cluster}`, `簇 ${cluster}`), caption, view },
+        ...(explain?.(records) ?? []),
+      ],
     };
   });
   const places = placesView(say, deduped, top, members);
@@ -170,7 +137,7 @@ async function sectionsOf(run: Run, say: Say, deduped: Deduped): Promise<Section
         ? say('Distance (m)', '距离（m）')
         : say('Distance', '距离');
   const which =
-    'pairs' in run.ledger.counts
+    'pairs' in run.ledger.counts || learned
       ? ''
       : say(
           'Only the pairs that were needed to join the clusters are counted. ',
@@ -193,17 +160,29 @@ async function sectionsOf(run: Run, say: Say, deduped: Deduped): Promise<Section
         items,
       },
     },
-    {
-      title: say('How far apart duplicates are', '重复记录的距离分布'),
-      caption:
-        which +
-        say(
-          'Bars that grow towards the limit are chance neighbours. The last also holds any beyond it.',
-          '越靠近上限越高的柱形多为偶然相邻。最后一柱包含超出上限者。',
-        ),
-      isHalf: true,
-      view: { kind: 'histogram', x, y: say('Pairs', '记录对数'), from: 0, width: binWidth(rule), counts },
-    },
+    ...(learned ? [weightsSection(say, learned.scorer.model)] : []),
+    ...(learned && rule.dimensions === 0
+      ? []
+      : [
+          {
+            title: say('How far apart duplicates are', '重复记录的距离分布'),
+            caption:
+              which +
+              say(
+                'Bars that grow towards the limit are chance neighbours. The last also holds any beyond it.',
+                '越靠近上限越高的柱形多为偶然相邻。最后一柱包含超出上限者。',
+              ),
+            isHalf: true,
+            view: {
+              kind: 'histogram',
+              x,
+              y: say('Pairs', '记录对数'),
+              from: 0,
+              width: binWidth(rule),
+              counts,
+            } satisfies View,
+          },
+        ]),
     ...(places
       ? [
           {

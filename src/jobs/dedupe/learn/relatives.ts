@@ -1,0 +1,69 @@
+import { sum } from '../../../columns/sort.js';
+import { BLANK, LEVELS } from './levels.js';
+import type { ColumnModel } from './model.js';
+
+// The people of a household share an address and a telephone, and the firms of a building share its number. A model
+// that takes columns to be independent would call them duplicates. So such sets of columns are looked for.
+
+type Columns = readonly Pick<ColumnModel, 'column' | 'kind'>[];
+type Chance = (levels: Int8Array) => number;
+
+export interface Suspected {
+  readonly shared: number[];
+  /** The pairs that agree in just those columns. */
+  readonly patterns: { levels: Int8Array; count: number }[];
+  /** How many of them would pass for matches. */
+  size: number;
+}
+
+const MOST_KINDS = 4;
+/** Of the pairs that would pass for matches. */
+const LEAST_SHARE = 0.005;
+
+/** Those that belong to the one thing, and not to its place. Someone who has moved still agrees in these. */
+export function ownColumns(columns: Columns): number[] {
+  const isOwn = ({ column, kind }: Columns[number]): boolean =>
+    kind === 'date' ||
+    (kind === 'name' &&
+      /name|given|姓|名/i.test(column) &&
+      !/street|road|city|town|suburb|county|district|state|[路街省市区县镇村地]/i.test(column));
+  const own = [...columns.keys()].filter((at) => isOwn(columns[at]));
+  return own.length > 0 ? own : [0];
+}
+
+/** The commonest sets of columns in which likely matches agree, though they differ in most of their own. */
+export function relativesAmong(
+  columns: Columns,
+  patterns: Readonly<Suspected['patterns']>,
+  asMatch: Chance,
+): Suspected[] {
+  const [own, found] = [ownColumns(columns), new Map<string, Suspected>()];
+  let matches = 0;
+  for (const pattern of patterns) {
+    const { levels, count } = pattern;
+    const size = count * asMatch(levels);
+    matches += size;
+    const differs = (column: number): boolean =>
+      levels[column] !== BLANK &&
+      columns[column].kind !== 'distance' &&
+      LEVELS[columns[column].kind][levels[column]].closeness < 0.5;
+    const differing = own.filter(differs).length;
+    if (size < 0.01 * count || differing === 0 || 2 * differing < own.length) continue;
+    // A blank says nothing, so it goes with its kind: one's own columns differ, and others are shared.
+    const shared = [...columns.keys()].filter(
+      (column) => !differs(column) && (levels[column] !== BLANK || !own.includes(column)),
+    );
+    const suspected = found.get(String(shared)) ?? { shared, patterns: [], size: 0 };
+    suspected.patterns.push(pattern);
+    suspected.size += size;
+    if (shared.length > 0) found.set(String(shared), suspected);
+  }
+  return [...found.values()]
+    .filter(({ size }) => size >= LEAST_SHARE * matches)
+    .sort((a, b) => b.size - a.size)
+    .slice(0, MOST_KINDS);
+}
+
+/** Whether they are far more than the matches that would differ so by chance errors. */
+export const isBorneOut = ({ patterns, size }: Suspected, asMatch: Chance): boolean =>
+  sum(patterns.map(({ levels, count }) => count * asMatch(levels))) < 0.25 * size;

@@ -13,6 +13,7 @@ const JOBS = [
   'traces-flows',
   'traces-match',
   'dedupe',
+  'dedupe-learn',
   'plates',
   'plates-accuracy',
   'parcels',

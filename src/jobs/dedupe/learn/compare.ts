@@ -86,9 +86,15 @@ export class Comparer {
         // A value that is only in the wrong column is one piece of evidence, and two that changed places are two.
         const areBoth = this.typosBetween(other, one) <= 2;
         if (areBoth) levels[one] = levels[other] = SWAPPED;
-        else levels[Math.min(one, other)] = SWAPPED;
+        else levels[this.homeOf(a.hashes[one], Math.min(one, other), Math.max(one, other))] = SWAPPED;
       }
     }
+  }
+
+  /** The column that a value belongs in. A surname among the given names is still only what a family shares. */
+  private homeOf(hash: number, earlier: number, later: number): number {
+    const shareIn = (column: number): number => this.vocabularies[column].shares.get(hash) ?? 0;
+    return shareIn(earlier) > shareIn(later) ? earlier : later;
   }
 
   private isOpen(column: number, levels: Int8Array): boolean {

@@ -48,7 +48,7 @@ settings = SettingsCreator(
 linker = Linker(DuckDBAPI(db).register("people"), settings, log_level="ERROR")
 linker.training.estimate_probability_two_random_records_match([block_on("born", "phone")], recall=0.55)
 linker.training.estimate_u_using_random_sampling(max_pairs=2e6, seed=1)
-for rule in (block_on("born", "given_name"), block_on("surname", "phone")):
+for rule in (block_on("born", "surname"), block_on("given_name", "phone")):
     linker.training.estimate_parameters_using_expectation_maximisation(rule, estimate_without_term_frequencies=True, max_pairs=3e5)
 pairs = linker.inference.predict(threshold_match_probability=0.5).as_duckdbpyrelation()
 pairs.select("id_l AS a, id_r AS b, round(match_probability, 9) AS probability").write_csv(target)

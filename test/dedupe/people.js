@@ -58,11 +58,12 @@ export function* madeUpPeople(records, { seed = 1, script = 'latin' } = {}) {
     if (random.chance(0.03)) [copy.given_name, copy.surname] = [copy.surname, copy.given_name];
     if (random.chance(0.05)) copy.born = `${copy.born.slice(0, -1)}${1 + random.below(8)}`;
     for (const column of PEOPLE_COLUMNS)
-      if (column !== 'born' && random.chance(0.12)) copy[column] = withTypo(random, copy[column], words.letters);
+      if (column !== 'born' && random.chance(0.12))
+        copy[column] = withTypo(random, copy[column], words.letters);
     return copy;
   }
   const all = [];
-  for (let person = 0; all.length < records; ) {
+  for (let person = 0; all.length < records;) {
     const household = { surname: words.surname(rank(50_000)), ...home(), phone: phone() };
     do {
       const own = { person: person++, ...household, given_name: words.given_name(rank(3000)), born: day() };
@@ -92,5 +93,9 @@ export function accuracyOf(pairs, ids) {
     sizes.set(person, (sizes.get(person) ?? 0) + 1);
   }
   const right = pairs.filter(({ a, b }) => personOf(a) === personOf(b)).length;
-  return { precision: right / pairs.length, recall: right / matches, f1: (2 * right) / (pairs.length + matches) };
+  return {
+    precision: right / pairs.length,
+    recall: right / matches,
+    f1: (2 * right) / (pairs.length + matches),
+  };
 }

@@ -19,8 +19,6 @@ export interface Match {
   /** Rows, the earlier first. */
   readonly a: number;
   readonly b: number;
-  /** Empty if rows are named by their numbers. */
-  readonly ids: readonly string[];
   readonly distance: number;
   readonly probability: number;
   /** What `--one-to-one` makes the most of. It is above 0. */
@@ -53,10 +51,20 @@ export class MatchList {
 
   constructor(private readonly task: Task) {}
 
-  add({ a, b, ids, distance, probability, gain }: Match): void {
+  /** The ids are empty if rows are named by their numbers. */
+  add(
+    { a, b, distance, probability, gain }: Match,
+    idsOfA: Texts,
+    placeOfA: number,
+    idsOfB: Texts,
+    placeOfB: number,
+  ): void {
     this.ends.push(a);
     this.ends.push(b);
-    for (const id of ids) this.ids.addString(id);
+    if (idsOfA.count > 0) {
+      this.ids.addFrom(idsOfA, placeOfA);
+      this.ids.addFrom(idsOfB, placeOfB);
+    }
     this.figures.push(distance);
     this.figures.push(probability);
     this.figures.push(gain);
@@ -78,18 +86,18 @@ export class MatchList {
   }
 }
 
-function* matchesIn(task: Task): Generator<Match> {
+/** The two ids of a match follow each other from `place`. */
+function forEachMatch(task: Task, visit: (match: Match, ids: Texts, place: number) => void): void {
   for (const { ends, ids, figures } of unpackEach<Matches>(task.blocks('matches'))) {
     for (let at = 0; 2 * at < ends.length; at++) {
-      const own = ids.count > 0 ? [ids.string(2 * at), ids.string(2 * at + 1)] : [];
-      yield {
+      const match = {
         a: ends[2 * at],
         b: ends[2 * at + 1],
-        ids: own,
         distance: figures[3 * at],
         probability: figures[3 * at + 1],
         gain: figures[3 * at + 2],
       };
+      visit(match, ids, 2 * at);
     }
   }
 }
@@ -142,14 +150,14 @@ export const listMatches = kernel<CellParams & { maxPairs: number }, number>(
     };
     joinRecordPairs(task, params, admit, (a, recordA, b, recordB, distance) => {
       const farness = rule.dimensions > 0 ? Math.min(1, distance / rule.within || 0) : 0;
-      matches.add({
+      const match = {
         a: a.records.rows[recordA],
         b: b.records.rows[recordB],
-        ids: a.records.ids.count > 0 ? [a.records.ids.string(recordA), b.records.ids.string(recordB)] : [],
         distance,
         probability: NaN,
         gain: 3 - (farness + 2 * unlikeness(a, recordA, b, recordB)) / 3,
-      });
+      };
+      matches.add(match, a.records.ids, recordA, b.records.ids, recordB);
     });
     return matches.send();
   },
@@ -160,7 +168,9 @@ export const assignMatches = kernel(import.meta.url, 'assignMatches', () => (tas
   const { firsts, seconds, gains, order } = edgesIn(task);
   const [chosen, kept] = [new Set(bestAssignment(firsts, seconds, gains, order)), new MatchList(task)];
   let at = 0;
-  for (const match of matchesIn(task)) if (chosen.has(at++)) kept.add(match);
+  forEachMatch(task, (match, ids, place) => {
+    if (chosen.has(at++)) kept.add(match, ids, place, ids, place + 1);
+  });
   kept.send();
 });
 
@@ -172,16 +182,16 @@ export const writeMatches = kernel<Omit<PairSettings, 'maxPairs'> & { rule: Rule
     (task) => {
       const writer = new SortedWriter(task, format);
       let count = 0;
-      for (const { a, b, ids, distance, probability } of matchesIn(task)) {
+      forEachMatch(task, ({ a, b, distance, probability }, ids, place) => {
         writer.key.integer(a).integer(b);
-        if (ids.length > 0) writer.row.string(ids[0]).string(ids[1]);
+        if (ids.count > 0) writer.row.text(ids, place).text(ids, place + 1);
         else writer.row.integer(a + 1).integer(b - firstOtherRow + 1);
         writer.row.decimal(distance, placesOf(rule));
         if (format.columns.length > 3) writer.row.decimal(probability, 6);
         writer.row.end();
         writer.add();
         count++;
-      }
+      });
       writer.close();
       return count;
     },

@@ -1,6 +1,7 @@
 import { isDigit, type Kind } from './kinds.js';
 import { BLANK, FIRST_OWN, ONE_TYPO, OTHER_NUMBER, SAME, SWAPPED, TENTHS, TWO_TYPOS } from './levels.js';
 import { GRAM_BITS, gramsOf, isIdeograph, newGrams, Profile } from './profile.js';
+import { UNCOMPARED } from './prospects.js';
 import type { Vocabulary } from './vocabulary.js';
 
 /**
@@ -32,19 +33,31 @@ export function isWithinTypos(
   );
 }
 
-function hasDigit({ characters, starts }: Profile, cell: number): boolean {
-  for (let at = starts[cell]; at < starts[cell + 1]; at++) if (isDigit(characters[at])) return true;
-  return false;
-}
+/** The runs of digits in a cell. */
+class Numbers {
+  private readonly values = new Float64Array(32);
+  private count = 0;
 
-/** Each has a number that the other lacks. One that only adds a flat's or a postcode's is no other house. */
-function haveOtherNumbers(a: string, b: string): boolean {
-  const [first, second] = [a, b].map((text) => text.match(/\d+/g)!.map(Number));
-  const lacks = (own: number[], other: number[]): boolean => {
-    let from = 0;
-    return own.some((number) => (from = other.indexOf(number, from) + 1) === 0);
-  };
-  return lacks(first, second) && lacks(second, first);
+  /** False if it has none. */
+  read({ characters, starts }: Profile, cell: number): boolean {
+    const { values } = this;
+    let count = 0;
+    for (let at = starts[cell], end = starts[cell + 1]; at < end && count < values.length; at++) {
+      if (!isDigit(characters[at])) continue;
+      let value = 0;
+      while (at < end && isDigit(characters[at])) value = 10 * value + characters[at++] - 48;
+      values[count++] = value;
+    }
+    return (this.count = count) > 0;
+  }
+
+  /** Whether the other has them all, in their order. */
+  areAmong(other: Numbers): boolean {
+    let found = 0;
+    for (let at = 0; at < other.count && found < this.count; at++)
+      if (other.values[at] === this.values[found]) found++;
+    return found === this.count;
+  }
 }
 
 /** Shorter cells that are so many typos apart have too little left in common. */
@@ -60,6 +73,7 @@ export class Comparer {
   /** By slot, the last comparison that met it in `a`, or one more once `b` has. */
   private readonly met = new Int32Array(2 ** GRAM_BITS);
   private stamp = 0;
+  private readonly numbers = [new Numbers(), new Numbers()];
   private readonly swappable: number[];
 
   constructor(
@@ -72,12 +86,33 @@ export class Comparer {
     );
   }
 
-  compare(levels: Int8Array): void {
-    const { a, b, kinds, swappable } = this;
-    for (let column = 0; column < kinds.length; column++) {
+  /** Tells only the blank and the equal cells from those that differ. */
+  glance(levels: Int8Array): void {
+    const { a, b } = this;
+    for (let column = 0; column < a.columns; column++) {
       if (a.hashes[column] === 0 || b.hashes[column] === 0) levels[column] = BLANK;
-      else levels[column] = a.isSame(column, b, column) ? SAME : this.levelOf(column);
+      else levels[column] = a.isSame(column, b, column) ? SAME : UNCOMPARED;
     }
+  }
+
+  /** Whether a value of one is in another column of the other. */
+  mayBeSwapped(): boolean {
+    const { swappable } = this;
+    const ofA = this.a.hashes;
+    const ofB = this.b.hashes;
+    for (let one = 0; one < swappable.length; one++) {
+      const hash = ofA[swappable[one]];
+      for (let other = 0; other < swappable.length && hash !== 0; other++)
+        if (other !== one && ofB[swappable[other]] === hash) return true;
+    }
+    return false;
+  }
+
+  /** Compares what a glance has left, and looks for values that have changed columns. */
+  finish(levels: Int8Array): void {
+    const { a, b, swappable } = this;
+    for (let column = 0; column < a.columns; column++)
+      if (levels[column] === UNCOMPARED) levels[column] = this.levelOf(column);
     for (const one of swappable) {
       if (a.hashes[one] === 0 || !this.isOpen(one, levels)) continue;
       for (const other of swappable) {
@@ -126,16 +161,10 @@ export class Comparer {
   }
 
   /** Of two cells that differ. */
-  private levelOf(column: number): number {
+  levelOf(column: number): number {
     const { a, b } = this;
     const kind = this.kinds[column];
-    if (
-      kind === 'name' &&
-      hasDigit(a, column) &&
-      hasDigit(b, column) &&
-      haveOtherNumbers(a.text(column), b.text(column))
-    )
-      return OTHER_NUMBER;
+    if (kind === 'name' && this.haveOtherNumbers(column)) return OTHER_NUMBER;
     if (kind === 'number') return this.numberLevel(column);
     if (kind === 'date' && this.hasDayAndMonthSwapped(column)) return SWAPPED;
     const typos = this.typosBetween(column, column);
@@ -150,6 +179,18 @@ export class Comparer {
           (this.agree(column, 0, 0, shortest) ||
             this.agree(column, a.lengthOf(column) - shortest, b.lengthOf(column) - shortest, shortest));
     return isPart ? FIRST_OWN : FIRST_OWN + 1;
+  }
+
+  /** Each has a number that the other lacks. One that only adds a flat's or a postcode's is no other house. */
+  private haveOtherNumbers(column: number): boolean {
+    const first = this.numbers[0];
+    const second = this.numbers[1];
+    return (
+      first.read(this.a, column) &&
+      second.read(this.b, column) &&
+      !first.areAmong(second) &&
+      !second.areAmong(first)
+    );
   }
 
   private numberLevel(column: number): number {

@@ -40,7 +40,8 @@ export function agreementFinder(
     ];
     const { hashes } = comparer.a.load(profiles, 0);
     comparer.b.load(profiles, 1);
-    comparer.compare(levels);
+    comparer.glance(levels);
+    comparer.finish(levels);
     if (levels.length > spellings.length) levels[spellings.length] = distanceLevel(distance, within);
     const commonness = Float64Array.from(levels, (level, column) =>
       level === SAME && column < spellings.length ? commonnessOf(vocabularies[column], hashes[column]) : NaN,

@@ -1,9 +1,11 @@
 import { combine, mix } from '../../../columns/bytes.js';
+import { Texts } from '../../../columns/texts.js';
 import { kernel } from '../../../engine/engine.js';
 import { type Match, MatchList } from '../emit/matches.js';
 import { Keys, NO_KEY, type Pass } from './keys.js';
 import { type Comparing, Meeting } from './meet.js';
 import { type Model, probabilityOf, Scorer, weightOf } from './model.js';
+import { Prospects } from './prospects.js';
 import { DOUBT_REACH, type Doubtful, Doubts } from './review.js';
 
 // The two things that are done with the pairs that meet: counting their patterns to learn from, and judging them.
@@ -51,7 +53,7 @@ interface JudgeParams extends Comparing {
   /** By `pairKey`. These are not judged. */
   readonly decided: ReadonlySet<string>;
   /** Those of them that match. */
-  readonly accepted: readonly Match[];
+  readonly accepted: readonly (Match & { ids: readonly string[] })[];
   /** How many pairs are wanted for review. */
   readonly reviewed: number;
 }
@@ -69,8 +71,9 @@ const gainOf = (weight: number): number => probabilityOf(weight) + 1e-9 * weight
 
 export const judgePairs = kernel<JudgeParams, Judged>(import.meta.url, 'judgePairs', (params) => {
   const { model, minProbability, decided, accepted, reviewed, rowsInPart } = params;
-  const [meeting, scorer] = [new Meeting(params), new Scorer(model)];
   const least = Math.min(weightOf(minProbability), reviewed > 0 ? -DOUBT_REACH : Infinity) - 1e-6;
+  const scorer = new Scorer(model);
+  const meeting = new Meeting(params, new Prospects(scorer, least));
   const decidedRows = new Set(Array.from(decided, (key) => parseInt(key)));
   return (task) => {
     const [matches, doubts, met] = [new MatchList(task), new Doubts(reviewed), [] as string[]];
@@ -81,15 +84,23 @@ export const judgePairs = kernel<JudgeParams, Judged>(import.meta.url, 'judgePai
       const b = second.rows[secondPlace];
       candidates++;
       if (decidedRows.has(a) && decided.has(pairKey(a, b))) return void met.push(pairKey(a, b));
-      const weight = scorer.score(meeting, least);
+      const weight = meeting.isHopeless ? -Infinity : scorer.score(meeting, least);
       if (weight < least) return;
       const probability = probabilityOf(weight);
       if (reviewed > 0) doubts.offer({ a, b, weight, distance, lot: mix(combine(a, b)) });
       if (probability < minProbability) return;
-      const ids = first.ids.count > 0 ? [first.ids.string(firstPlace), second.ids.string(secondPlace)] : [];
-      matches.add({ a, b, ids, distance, probability, gain: gainOf(weight) });
+      matches.add(
+        { a, b, distance, probability, gain: gainOf(weight) },
+        first.ids,
+        firstPlace,
+        second.ids,
+        secondPlace,
+      );
     });
-    for (const match of accepted) if (Math.floor(match.b / rowsInPart) === task.partition) matches.add(match);
+    for (const match of accepted) {
+      const ids = Texts.from(match.ids);
+      if (Math.floor(match.b / rowsInPart) === task.partition) matches.add(match, ids, 0, ids, 1);
+    }
     return { candidates, pairs: matches.send(), met, doubtful: doubts.kept() };
   };
 });

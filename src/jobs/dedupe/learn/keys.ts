@@ -1,5 +1,6 @@
 import { mix } from '../../../columns/bytes.js';
-import { gramsOf, newGrams, type Profile } from './profile.js';
+import { clamp } from '../../../columns/sort.js';
+import { GRAM_BITS, gramsOf, newGrams, type Profile } from './profile.js';
 import type { Vocabulary } from './vocabulary.js';
 
 // Two records are compared if they have the same key in some pass. A pass's key is made of a few clues.
@@ -15,44 +16,62 @@ export type Pass = readonly Clue[];
 /** Of a record with a blank among the clues. */
 export const NO_KEY = 0;
 
+/** How many n-grams a cell offers as clues. */
+export const seedsFor = (columns: number): number => clamp(Math.floor(24 / columns), 1, 20);
+
+const NO_GRAM = 2 ** 30 - 1;
+
+/** By slot, a random lot that rarity makes smaller, on a logarithmic scale of 14 bits. */
+const lotsOf = ({ gramWeights }: Vocabulary): Uint16Array =>
+  new Uint16Array(gramWeights.length).map((_, slot) =>
+    clamp(400 * Math.log2(((mix(slot + 1) >>> 0) + 1) / gramWeights[slot]), 0, 2 ** 14 - 2),
+  );
+
+/** A weighted MinHash of one permutation: the n-grams fall into a bin for each seed, and in each the least lot wins. */
 export class ClueFinder {
   private readonly grams = newGrams();
+  private readonly lots: Uint16Array[];
+  private readonly winners: Int32Array;
   /** For each of the clues. 0 for a blank. */
   readonly values: Int32Array;
 
   /** The clues of one column must follow each other. */
   constructor(
     private readonly clues: readonly Clue[],
-    private readonly vocabularies: readonly Vocabulary[],
+    vocabularies: readonly Vocabulary[],
   ) {
     this.values = new Int32Array(clues.length);
+    this.lots = vocabularies.slice(0, -1).map(lotsOf);
+    this.winners = new Int32Array(seedsFor(this.lots.length));
   }
 
   find(profile: Profile): Int32Array {
-    const { clues, values } = this;
-    for (let at = 0, gramsFor = -1, count = 0; at < clues.length; at++) {
+    const { clues, values, winners } = this;
+    for (let at = 0, drawnFor = -1; at < clues.length; at++) {
       const { column, seed } = clues[at];
       values[at] = profile.hashes[column];
       if (seed === 0 || values[at] === 0) continue;
-      if (gramsFor !== column) count = gramsOf(profile, (gramsFor = column), this.grams);
-      values[at] = this.drawn(count, this.vocabularies[column].gramWeights, seed);
+      if (drawnFor !== column) this.draw(profile, (drawnFor = column));
+      let winner = winners[seed - 1];
+      for (let turn = seed << 16; winner === NO_GRAM; turn++)
+        winner = winners[((mix(turn) >>> 16) * winners.length) >> 16];
+      values[at] = mix((winner & ((1 << GRAM_BITS) - 1)) + (seed << GRAM_BITS));
     }
     return values;
   }
 
-  /** A weighted MinHash: each n-gram has a random lot, which its rarity makes smaller, and the smallest wins. */
-  private drawn(count: number, weights: Float32Array, seed: number): number {
-    const { grams } = this;
-    let best = 0;
-    let least = Infinity;
-    for (let at = 0; at < count; at++) {
-      const hash = mix(grams[at] + (seed << 20));
-      const lot = ((hash >>> 1) + 1) / weights[grams[at]];
-      if (lot >= least) continue;
-      least = lot;
-      best = hash;
+  private draw(profile: Profile, column: number): void {
+    const { grams, winners } = this;
+    const lots = this.lots[column];
+    const bins = winners.length;
+    for (let bin = 0; bin < bins; bin++) winners[bin] = NO_GRAM;
+    for (let at = gramsOf(profile, column, grams) - 1; at >= 0; at--) {
+      const slot = grams[at];
+      const bin = (slot * bins) >> GRAM_BITS;
+      const lower = ((lots[slot] << GRAM_BITS) | slot) - winners[bin];
+      // The lesser of the two, with no branch to guess.
+      winners[bin] += lower & (lower >> 31);
     }
-    return mix(best + 1) || 1;
   }
 }
 

@@ -80,7 +80,7 @@ function spell(given: string, { kind, isMonthFirst }: Spelling): string {
 const FOLDED = Int8Array.from({ length: 256 }, (_, byte) =>
   byte < 128 ? spell(String.fromCharCode(byte), { kind: 'code' }).charCodeAt(0) || 0 : -1,
 );
-const SPACE = 32;
+const [SPACE, HYPHEN] = [32, 45];
 
 export const isDigit = (character: number): boolean => character >= 48 && character <= 57;
 
@@ -110,6 +110,13 @@ function addPlain(out: ByteBuffer, bytes: Uint8Array, start: number, end: number
   return true;
 }
 
+/** The usual spelling of a date, 1980-04-03, is the code that its digits make. */
+const addIsoDate = (out: ByteBuffer, bytes: Uint8Array, start: number, end: number): boolean =>
+  end - start === 10 &&
+  bytes[start + 4] === HYPHEN &&
+  bytes[start + 7] === HYPHEN &&
+  addPlain(out, bytes, start, end, 'code');
+
 export function addSpelled(
   out: ByteBuffer,
   bytes: Uint8Array,
@@ -117,6 +124,7 @@ export function addSpelled(
   end: number,
   spelling: Spelling,
 ): void {
+  if (spelling.kind === 'date' && addIsoDate(out, bytes, start, end)) return;
   if (!addPlain(out, bytes, start, end, spelling.kind))
     out.appendText(spell(textOf(bytes, start, end), spelling));
 }

@@ -21,7 +21,7 @@ import type { Records } from '../read/records.js';
 
 // `--learn`, up to the point where the model and the candidates are known.
 
-const [SAMPLED_RECORDS, CELLS_FOR_KIND, TRAINING_PAIRS] = [25_000, 500, 300_000];
+const [SAMPLED_RECORDS, CELLS_FOR_KIND, TRAINING_PAIRS] = [25_000, 500, 200_000];
 
 /** The profiles, spelled and in their partitions, and all that is needed to compare them. */
 export interface Prepared {

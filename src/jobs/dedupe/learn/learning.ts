@@ -25,6 +25,7 @@ import { crossValidate, type Example, train } from './train.js';
 const CANDIDATES_A_PAIR = 10;
 
 interface DecidedPair extends Example, Omit<Match, 'probability' | 'gain'> {
+  readonly ids: readonly string[];
   /** Whether the model speaks of such a pair. */
   readonly isInReach: boolean;
 }

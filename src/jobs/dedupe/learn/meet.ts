@@ -11,6 +11,7 @@ import type { Spelling } from './kinds.js';
 import { distanceLevel, SAME } from './levels.js';
 import type { Agreement } from './model.js';
 import { profileLayout, spelledProfiles } from './profile.js';
+import type { Prospects } from './prospects.js';
 import { commonnessOf, type Vocabulary } from './vocabulary.js';
 
 // Brings the two profiles of each pair together. The first travels to the partition of the second, as a guest.
@@ -114,13 +115,18 @@ export class Meeting implements Agreement {
   readonly commonness: Float64Array;
   /** NaN without `--within`. */
   distance = NaN;
+  /** Then the levels are not all known. */
+  isHopeless = false;
   first!: Records;
   firstPlace = 0;
   second!: Records;
   secondPlace = 0;
   private readonly stride: number;
 
-  constructor(private readonly params: Omit<Comparing, keyof Parting>) {
+  constructor(
+    private readonly params: Omit<Comparing, keyof Parting>,
+    private readonly prospects?: Prospects,
+  ) {
     const { spellings, vocabularies, rule } = params;
     this.comparer = new Comparer(
       spellings.map(({ kind }) => kind),
@@ -146,7 +152,7 @@ export class Meeting implements Agreement {
     this.second = records;
     this.secondPlace = place;
     b.load(records.texts, place);
-    comparer.compare(levels);
+    comparer.glance(levels);
     for (let column = 0; column < a.columns; column++)
       if (levels[column] === SAME) commonness[column] = commonnessOf(vocabularies[column], a.hashes[column]);
     if (rule.dimensions > 0) {
@@ -161,6 +167,9 @@ export class Meeting implements Agreement {
       this.distance = reported(rule, Math.sqrt(squared));
       levels[a.columns] = distanceLevel(this.distance, rule.within);
     }
+    this.isHopeless =
+      this.prospects !== undefined && !comparer.mayBeSwapped() && !this.prospects.pursue(this, comparer);
+    if (!this.isHopeless) comparer.finish(levels);
     return a.isSame(a.columns, b, a.columns);
   }
 

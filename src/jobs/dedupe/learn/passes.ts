@@ -1,7 +1,7 @@
 import { Random } from '../../../columns/random.js';
-import { clamp, sum } from '../../../columns/sort.js';
+import { sum } from '../../../columns/sort.js';
 import type { Texts } from '../../../columns/texts.js';
-import { type Clue, ClueFinder, keyOf, NO_KEY, type Pass } from './keys.js';
+import { type Clue, ClueFinder, keyOf, NO_KEY, type Pass, seedsFor } from './keys.js';
 import { Profile } from './profile.js';
 import type { Vocabulary } from './vocabulary.js';
 
@@ -76,7 +76,7 @@ export function planPasses(
   keyShare: number,
 ): Planned[] {
   const columns = vocabularies.length - 1;
-  const seeds = clamp(Math.floor(24 / columns), 1, 20);
+  const seeds = seedsFor(columns);
   const clues = Array.from({ length: columns * (seeds + 1) }, (_, at) => ({
     column: Math.floor(at / (seeds + 1)),
     seed: at % (seeds + 1),
@@ -137,8 +137,10 @@ export interface Found {
   readonly count: number;
 }
 
-/** A pass that finds less than this share of the matches which no other does is not worth its time. */
-const LEAST_GAIN = 0.0002;
+/** A pass is worth its time if, for each pair that it gives a record, it finds this share of the matches that others do not. */
+const LEAST_GAIN = 0.0005;
+/** With fewer records, time counts for less. */
+const MANY_RECORDS = 300_000;
 
 /** The numbers of the passes to run. With few matches to go by, the first ones stay in any case. */
 export function choosePasses(
@@ -154,10 +156,8 @@ export function choosePasses(
     const gains = planned.map((_, pass) =>
       sum(left.map(({ passes, count }) => ((passes >> pass) & 1) * count)),
     );
-    const worths = gains.map((gain, pass) =>
-      gain > LEAST_GAIN * all ? gain / (records + planned[pass].pairs) : 0,
-    );
-    if (!worths.some(Boolean)) return chosen;
+    const worths = gains.map((gain, pass) => gain / (records + planned[pass].pairs));
+    if (!worths.some((worth) => worth * Math.max(records, MANY_RECORDS) > LEAST_GAIN * all)) return chosen;
     chosen.push(worths.indexOf(Math.max(...worths)));
   }
 }

@@ -1,4 +1,4 @@
-import { isDigit, type Kind } from './kinds.js';
+import { isDigit, type Kind, type Traits } from './kinds.js';
 import { BLANK, FIRST_OWN, ONE_TYPO, OTHER_NUMBER, SAME, SWAPPED, TENTHS, TWO_TYPOS } from './levels.js';
 import { GRAM_BITS, gramsOf, isIdeograph, newGrams, Profile } from './profile.js';
 import { UNCOMPARED } from './prospects.js';
@@ -76,10 +76,15 @@ export class Comparer {
   private readonly numbers = [new Numbers(), new Numbers()];
   private readonly swappable: number[];
 
+  private readonly kinds: readonly Kind[];
+  private readonly implied: { coarse: number; fine: number }[];
+
   constructor(
-    private readonly kinds: readonly Kind[],
+    traits: readonly Traits[],
     private readonly vocabularies: readonly Vocabulary[],
   ) {
+    const kinds = (this.kinds = traits.map(({ kind }) => kind));
+    this.implied = traits.flatMap(({ impliedBy }, coarse) => impliedBy.map((fine) => ({ coarse, fine })));
     [this.a, this.b] = [new Profile(kinds.length), new Profile(kinds.length)];
     this.swappable = [...kinds.keys()].filter(
       (column) => kinds[column] === 'name' || kinds[column] === 'code',
@@ -93,6 +98,8 @@ export class Comparer {
       if (a.hashes[column] === 0 || b.hashes[column] === 0) levels[column] = BLANK;
       else levels[column] = a.isSame(column, b, column) ? SAME : UNCOMPARED;
     }
+    for (const { coarse, fine } of this.implied)
+      if (a.hashes[fine] === b.hashes[fine] && a.hashes[fine] !== 0) levels[coarse] = BLANK;
   }
 
   /** Whether a value of one is in another column of the other. */
@@ -133,7 +140,8 @@ export class Comparer {
   }
 
   private isOpen(column: number, levels: Int8Array): boolean {
-    return levels[column] === BLANK || levels[column] > (this.kinds[column] === 'name' ? UNLIKE : FIRST_OWN);
+    const isBlank = this.a.hashes[column] === 0 || this.b.hashes[column] === 0;
+    return isBlank || levels[column] > (this.kinds[column] === 'name' ? UNLIKE : FIRST_OWN);
   }
 
   /** 0, 1 or 2, and 3 for any more. */

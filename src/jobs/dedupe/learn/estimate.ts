@@ -14,7 +14,7 @@ export interface Pattern {
 }
 
 export interface Population {
-  readonly columns: readonly Pick<ColumnModel, 'column' | 'kind'>[];
+  readonly columns: readonly Pick<ColumnModel, 'column' | 'kind' | 'impliedBy'>[];
   readonly records: number;
   readonly pairs: number;
   /** By column and level, the counts among `sampled` pairs drawn from all. */
@@ -191,9 +191,10 @@ function modelOf(population: Population, fit: Fit): Model {
     format: MODEL_FORMAT,
     prior: Math.log2(matches.prior),
     pairsPerRecord: pairs / records,
-    columns: columns.map(({ column, kind }, at) => ({
+    columns: columns.map(({ column, kind, impliedBy }, at) => ({
       column,
       kind,
+      impliedBy,
       rarity: kind === 'distance' ? 0 : 1,
       levels: LEVELS[kind].map(({ name }, level) => ({
         level: name,

@@ -14,6 +14,11 @@ export interface Spelling {
   readonly isMonthFirst?: boolean;
 }
 
+export interface Traits extends Spelling {
+  /** Where one of these columns agrees, this one is passed over. */
+  readonly impliedBy: readonly number[];
+}
+
 const MONTHS = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ');
 const YEAR_FIRST = /^(\d{4})\s*[-/.年]\s*(\d\d?)\s*[-/.月]\s*(\d\d?)(?!\d)/;
 const YEAR_LAST = /^(\d\d?)[-/.](\d\d?)[-/.](\d{4})(?!\d)/;

@@ -7,6 +7,7 @@ import { formatCount } from '../../../wording.js';
 import { forEachSubspace, type Job } from '../job.js';
 import { listKeys, MOST_WITH_KEY, pairByRule, pairKeys } from './candidates.js';
 import { addTo, estimate, firstModel, type Pattern, type Population } from './estimate.js';
+import { impliedColumns } from './implied.js';
 import { countPatterns } from './judge.js';
 import type { Pass } from './keys.js';
 import { spellingOf } from './kinds.js';
@@ -64,7 +65,13 @@ export async function prepare(
     profiles.push(stage.output('profiles'));
   }
   const vocabularies = vocabulariesOf(sample.texts, columns, share);
-  return { comparing: { rule, spellings, vocabularies, ...parting }, profiles, sample };
+  const sameShares = spellings.map((_, column) => vocabularies[column].sameShare);
+  const implied =
+    saved?.columns.map(({ impliedBy = [] }) =>
+      impliedBy.map((name) => saved.columns.findIndex(({ column }) => column === name)),
+    ) ?? impliedColumns(sample.texts, sameShares, total);
+  const traits = spellings.map((spelling, column) => ({ ...spelling, impliedBy: implied[column] }));
+  return { comparing: { rule, traits, vocabularies, ...parting }, profiles, sample };
 }
 
 /** The inputs of a stage in which some pairs meet. */
@@ -95,7 +102,7 @@ async function patternsOf(
   for (const own of (await run.engine.group('learn', countPatterns, params, { inputs })).results)
     for (const [pattern, count] of own) counts.set(pattern, (counts.get(pattern) ?? 0) + count);
   inputs.guests.release();
-  const columns = params.spellings.length + Number(params.rule.dimensions > 0);
+  const columns = params.traits.length + Number(params.rule.dimensions > 0);
   return [...counts.keys()].sort().map((pattern) => {
     const [passes, met] = [Number(pattern.slice(columns)), counts.get(pattern)!];
     return {

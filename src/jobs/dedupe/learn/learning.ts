@@ -45,7 +45,7 @@ async function decidedPairs(
   );
   const raw = await fetchProfiles(run, rule, loaded, wanted);
   const [records, meeting] = [
-    { ...raw, texts: spelledProfiles(raw.texts, comparing.spellings) },
+    { ...raw, texts: spelledProfiles(raw.texts, comparing.traits) },
     new Meeting(comparing),
   ];
   return findLabelled(labels, records, comparing.firstOtherRow, run.notes).map(({ places, isMatch }) => {
@@ -112,7 +112,11 @@ export async function openLearning(
     const prepared = await prepare(run, job, names.length, saved);
     const { comparing } = prepared;
     const columns = [
-      ...comparing.spellings.map(({ kind }, at) => ({ column: names[at], kind })),
+      ...comparing.traits.map(({ kind, impliedBy }, at) => ({
+        column: names[at],
+        kind,
+        impliedBy: impliedBy.length > 0 ? impliedBy.map((fine) => names[fine]) : undefined,
+      })),
       ...(rule.dimensions > 0 ? [{ column: '(distance)', kind: 'distance' as const }] : []),
     ];
     const decided = await decidedPairs(run, job, prepared, labels);

@@ -7,7 +7,7 @@ import { reported, type Rule, squaredDistance, strideOf } from '../join/rule.js'
 import { divideRecords, joinRecords, type Records, someRecords } from '../read/records.js';
 import { isDrawn, numbersIn, type Parting } from './candidates.js';
 import { Comparer } from './compare.js';
-import type { Spelling } from './kinds.js';
+import type { Spelling, Traits } from './kinds.js';
 import { distanceLevel, SAME } from './levels.js';
 import type { Agreement } from './model.js';
 import { profileLayout, spelledProfiles } from './profile.js';
@@ -18,31 +18,31 @@ import { commonnessOf, type Vocabulary } from './vocabulary.js';
 
 export interface Comparing extends Parting {
   readonly rule: Rule;
-  readonly spellings: readonly Spelling[];
+  readonly traits: readonly Traits[];
   readonly vocabularies: readonly Vocabulary[];
 }
 
 /** Spells the profiles of a piece as they are compared, and sends them to the partitions of their rows. */
-export const spellProfiles = kernel<Omit<Comparing, 'vocabularies'> & { firstRowOfPiece: readonly number[] }>(
-  import.meta.url,
-  'spellProfiles',
-  ({ rule, spellings, rowsInPart, firstRowOfPiece }) =>
-    (task) => {
-      const firstRow = firstRowOfPiece[task.partition];
-      for (const records of unpackEach<Records>(task.blocks('profiles'))) {
-        const spelled = { ...records, texts: spelledProfiles(records.texts, spellings) };
-        const partOf = records.rows.map((row) => (firstRow + row) / rowsInPart);
-        for (const [part, own] of divideRecords(
-          profileLayout(rule),
-          spelled,
-          firstRow,
-          partOf,
-          partOf.at(-1)! + 1,
-        ))
-          task.emit('profiles', part, pack<Records>(own));
-      }
-    },
-);
+export const spellProfiles = kernel<
+  Omit<Comparing, 'vocabularies' | 'traits'> & {
+    spellings: readonly Spelling[];
+    firstRowOfPiece: readonly number[];
+  }
+>(import.meta.url, 'spellProfiles', ({ rule, spellings, rowsInPart, firstRowOfPiece }) => (task) => {
+  const firstRow = firstRowOfPiece[task.partition];
+  for (const records of unpackEach<Records>(task.blocks('profiles'))) {
+    const spelled = { ...records, texts: spelledProfiles(records.texts, spellings) };
+    const partOf = records.rows.map((row) => (firstRow + row) / rowsInPart);
+    for (const [part, own] of divideRecords(
+      profileLayout(rule),
+      spelled,
+      firstRow,
+      partOf,
+      partOf.at(-1)! + 1,
+    ))
+      task.emit('profiles', part, pack<Records>(own));
+  }
+});
 
 /** A partition's profiles, and for each of its rows the place among them. */
 function residentsOf(
@@ -127,13 +127,10 @@ export class Meeting implements Agreement {
     private readonly params: Omit<Comparing, keyof Parting>,
     private readonly prospects?: Prospects,
   ) {
-    const { spellings, vocabularies, rule } = params;
-    this.comparer = new Comparer(
-      spellings.map(({ kind }) => kind),
-      vocabularies,
-    );
+    const { traits, vocabularies, rule } = params;
+    this.comparer = new Comparer(traits, vocabularies);
     this.stride = strideOf(profileLayout(rule));
-    this.levels = new Int8Array(spellings.length + Number(rule.dimensions > 0));
+    this.levels = new Int8Array(traits.length + Number(rule.dimensions > 0));
     this.commonness = new Float64Array(this.levels.length).fill(NaN);
   }
 

@@ -24,6 +24,9 @@ const isSound = ({ prior, pairsPerRecord, columns, within, relatives }: Model): 
       isSoundColumn(one) && (one.kind === 'distance') === (within !== undefined && at === columns.length - 1),
   ) &&
   columns[0].kind !== 'distance' &&
+  columns.every(({ impliedBy = [] }) =>
+    impliedBy.every((name) => columns.some(({ column, kind }) => column === name && kind !== 'distance')),
+  ) &&
   relatives.every(
     (one) =>
       Number.isFinite(one.prior) &&

@@ -18,6 +18,8 @@ export interface LevelWeight {
 export interface ColumnModel {
   readonly column: string;
   readonly kind: Kind | 'distance';
+  /** Where one of these columns agrees, this one is passed over. */
+  readonly impliedBy?: readonly string[];
   /** How much more an equal value counts for being rare. */
   readonly rarity: number;
   readonly levels: readonly LevelWeight[];

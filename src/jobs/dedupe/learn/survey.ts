@@ -76,7 +76,7 @@ export function randomPairs(
   sample: Records,
 ): Pick<Population, 'tallies' | 'sampled'> {
   const [meeting, random, count] = [new Meeting(params), new Random(2), sample.rows.length];
-  const tallies = params.spellings.map(({ kind }) => new Float64Array(LEVELS[kind].length));
+  const tallies = params.traits.map(({ kind }) => new Float64Array(LEVELS[kind].length));
   const meet = (first: number, second: number): void => {
     meeting.setFirst(sample, first).meet(sample, second);
     addTo(tallies, meeting.levels, 1);

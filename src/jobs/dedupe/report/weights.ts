@@ -48,7 +48,9 @@ export function pairExplainer<Member extends Compared>(
       if (!(label ?? (probability >= minProbability && !(distance > rule.within)))) return [];
       const evidence = columns.map((column, at) =>
         agreement.levels[at] === BLANK
-          ? say('blank', '空白')
+          ? column.impliedBy && a.learned[at] && b.learned[at]
+            ? say(`counted in ${column.impliedBy.join(', ')}`, `已计入 ${column.impliedBy.join('、')}`)
+            : say('blank', '空白')
           : `${levelName(say, column, agreement.levels[at])} ${signed(scorer.weightOf(agreement, at))}`,
       );
       const verdict = label ? say('decided', '已人工判定') : String(Number(probability.toFixed(4)));

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, it } from 'vitest';
@@ -38,6 +38,15 @@ it("runs the demo, and then gives the answers of the README's examples", () => {
     const { status, stdout } = shell(command, { cwd });
     expect([status, stdout.slice(0, shown.length)]).toEqual([0, shown]);
   }
+});
+
+it('gives the answers of the recipes for dedupe', () => {
+  const cwd = newFolder();
+  const files = readText(join(ROOT, 'docs/dedupe.md')).matchAll(/`(\w+\.csv)`:\n\n```csv\n([^`]*)```/g);
+  for (const [, name, text] of files) writeFileSync(join(cwd, name), text);
+  const examples = examplesIn('docs/dedupe.md');
+  expect(examples).toHaveLength(2);
+  for (const [command, shown] of examples) expect(shell(command, { cwd }).stdout).toBe(shown);
 });
 
 it('has no link to a page or heading that is not there', () => {

@@ -104,10 +104,10 @@ export interface Parting {
 export const [MOST_WITH_KEY, NEIGHBOURS] = [200, 10];
 
 /** Returns how many records were in crowds. */
-export const pairKeys = kernel<Parting, number>(
+export const pairKeys = kernel<Parting & { across: boolean }, number>(
   import.meta.url,
   'pairKeys',
-  ({ rowsInPart, firstOtherRow }) =>
+  ({ rowsInPart, firstOtherRow, across }) =>
     (task) => {
       const [entries, outbox] = [numbersIn(task, 'keys'), new Outbox(task, 'pairs')];
       const [count, buckets] = [entries.length / 3, powerOfTwoAtLeast(entries.length / 3)];
@@ -132,7 +132,7 @@ export const pairKeys = kernel<Parting, number>(
             for (let second = first + 1; second < end && second <= first + reach; second++) {
               const a = Math.min(entries[3 * order[first] + 1], entries[3 * order[second] + 1]);
               const b = Math.max(entries[3 * order[first] + 1], entries[3 * order[second] + 1]);
-              if (a < b && (firstOtherRow === 0 || (a < firstOtherRow && b >= firstOtherRow)))
+              if (a < b && (!across || (a < firstOtherRow && b >= firstOtherRow)))
                 outbox.add(Math.floor(a / rowsInPart), a, b);
             }
           }

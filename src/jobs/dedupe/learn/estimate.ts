@@ -31,6 +31,8 @@ const LEAST_CHANCE = 0.02;
 const OTHER_NUMBER_WEIGHT = -4;
 /** Names that are closer than this are no more common among neighbours than among strangers. */
 const NEIGHBOURS_CLOSENESS = 0.7;
+/** So few cannot show that suspected relatives are matches after all. */
+const FEW_RECORDS = 200;
 const [ROUNDS, SETTLED] = [60, 1e-4];
 
 /** By column and level. */
@@ -84,7 +86,7 @@ const assumed = (kind: ColumnModel['kind'], share: 'm' | 'u'): Float64Array =>
 /** `counts` has the levels of each kind among all pairs. */
 function fitOf(population: Population, kinds: readonly Kind[], counts: readonly Table[]): Fit {
   const { columns, tallies, sampled, pairs } = population;
-  const own = kinds.some(({ shares }) => shares) ? ownColumns(columns) : [];
+  const own = kinds.length > 1 ? ownColumns(columns) : [];
   const u = columns.map(({ kind }, column) => {
     const explained = (level: number): number =>
       sum(kinds.map(({ shared }, at) => (shared.includes(column) ? counts[at][column][level] : 0)));
@@ -97,7 +99,7 @@ function fitOf(population: Population, kinds: readonly Kind[], counts: readonly 
       }),
     );
   });
-  // Only a name can tell a match from a neighbour, so the data cannot show how far the names of matches differ.
+  // Where only a name can tell a match from a neighbour, the data cannot show how far the names of matches differ.
   const m = columns.map(({ kind }, column) =>
     normalised(
       assumed(kind, 'm').map(
@@ -236,7 +238,7 @@ export function estimate(given: Population, patterns: readonly Pattern[]): Model
     });
     const posteriorOf = posteriorsOf(population, fit);
     const kept = relatives.filter((one) => isBorneOut(one, (levels) => posteriorOf(levels)[0]));
-    if (kept.length === relatives.length) return modelOf(population, fit);
+    if (kept.length === relatives.length || given.records < FEW_RECORDS) return modelOf(population, fit);
     relatives = kept;
   }
 }

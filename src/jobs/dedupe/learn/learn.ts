@@ -196,7 +196,7 @@ async function pairsByKeys(
   const paired = await run.engine.group(
     'keys',
     pairKeys,
-    { rowsInPart, firstOtherRow },
+    { rowsInPart, firstOtherRow, across: comparing.rule.across },
     { inputs: { keys: keyed.output('keys') }, consumes: true },
   );
   keyed.release();

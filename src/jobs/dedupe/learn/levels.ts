@@ -39,7 +39,7 @@ const DIFFERENT = level('different', '不同', 0.05, 0.9, 0);
 const SIMILAR = Array.from({ length: TENTHS - 1 }, (_, rank) => {
   const percent = 90 - 10 * rank;
   const m = percent >= 50 ? 0.03 : 0.01;
-  return level(`${percent}% alike`, `相似 ${percent}%`, m, 0.0005 * 1.8 ** rank, percent / 100 + 0.05);
+  return level(`${percent}% alike`, `相似 ${percent}%`, m, 0.001 * 2.1 ** rank, percent / 100 + 0.05);
 });
 
 const FAR = Array.from({ length: DISTANCES }, (_, rank) => {

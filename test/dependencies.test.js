@@ -15,7 +15,7 @@ it('depends on just the packages that the build loads', () => {
   const names = sources.flatMap((text) => [
     ...ts.preProcessFile(text, true, true).importedFiles.map(({ fileName }) => fileName),
     // Some are required only when they are needed.
-    ...Array.from(text.matchAll(/\bload\([`']([^`']+)/g), (match) => match[1]),
+    ...Array.from(text.matchAll(/\b(?:load|url\)\.resolve)\([`']([^`']+)/g), (match) => match[1]),
   ]);
   const packages = names
     .filter((name) => !isBuiltin(name))

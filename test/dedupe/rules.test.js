@@ -313,7 +313,7 @@ describe('what matches', () => {
   });
 
   it('is what passes every --like, whichever tells the most', async () => {
-    const rows = Array.from({ length: 600 }, (_, at) => `Shop,${String.fromCodePoint(0x5000 + (at >> 1))}`);
+    const rows = Array.from({ length: 600 }, (_, at) => `Shop,${String.fromCodePoint(0xac00 + (at >> 1))}`);
     expect(await pairsOf(table('a,b', ...rows), { like: 'a=1,b=1' })).toEqual(
       Array.from({ length: 300 }, (_, at) => `${2 * at + 1},${2 * at + 2},0`),
     );

@@ -33,6 +33,7 @@ import {
   tracesTrips,
 } from 'citytrace';
 import { afterAll, beforeAll, beforeEach, describe, expect, it, vi } from 'vitest';
+import { madeUpPeople, PEOPLE_COLUMNS } from '../dedupe/people.js';
 import { feature, square } from '../parcels/features.js';
 import { MAIN } from '../support/cli.js';
 import { DATA, fileWith, newFolder, newPath, readCsv, readText, realFile } from '../support/files.js';
@@ -177,6 +178,19 @@ describe('gives the bytes and the account of the local engine', () => {
     await generatePoints({ records: 80_000, output: points });
     await expectSame(
       (run) => dedupe(points, { on: 'x1,x2', within: 2, emit: 'clusters', ...run }),
+      inOneJava,
+    );
+  });
+
+  it('on dedupe --learn, linked one to one and merged (long)', async () => {
+    const records = [...madeUpPeople(3000, { script: 'chinese' })];
+    const [ours, theirs] = [records.slice(0, 1500), records.slice(1500)].map((some) =>
+      fileWith(some.map((one) => `${JSON.stringify(one)}\n`).join(''), 'people.jsonl'),
+    );
+    const options = { learn: PEOPLE_COLUMNS, id: 'id' };
+    await expectSame((run) => dedupe(ours, { ...options, ...run }), { ...inOneJava, sideFiles: ['review'] });
+    await expectSame(
+      (run) => dedupe(ours, { ...options, with: theirs, oneToOne: true, emit: 'merged', ...run }),
       inOneJava,
     );
   });

@@ -1,6 +1,6 @@
 import { copyFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { metroTrips, platesTopology } from 'citytrace';
+import { dedupe, metroTrips, platesTopology } from 'citytrace';
 import { describe, expect, it } from 'vitest';
 import { readSettings } from '../../dist/jobs/plates/storm/topology.js';
 import { fileWith, newFolder, newPath, readText } from '../support/files.js';
@@ -13,6 +13,13 @@ it('opens a parcel store of format 2, and takes a further load', async () => {
   const store = newPath('town.parcels');
   copyFileSync(new URL('parcel-store-2/town.parcels', import.meta.url), store);
   await expectWholeTown(store, Object.fromEntries(RELEASES)['0.2.0']);
+});
+
+it('applies a model of dedupe of format 1 as it did when it was saved', async () => {
+  const pathOf = (name) => fileURLToPath(new URL(`dedupe-model-1/${name}`, import.meta.url));
+  const output = newPath('pairs.csv');
+  await dedupe(pathOf('people.csv'), { model: pathOf('model.json'), id: 'id', output });
+  expect(readText(output)).toBe(readText(pathOf('pairs.csv')));
 });
 
 describe.each(RELEASES)('what %s stored', (_, pathOf) => {

@@ -11,7 +11,7 @@ export async function writeReview(
   run: Run,
   job: Job,
   sink: Sink,
-  pairs: readonly Omit<Match, 'ids' | 'gain'>[],
+  pairs: readonly Omit<Match, 'gain'>[],
 ): Promise<void> {
   const { rule, roles, loaded } = job;
   const { columns, columnOf, rows } = await fetchRows(run, job, {

@@ -119,23 +119,44 @@ export const pairKeys = kernel<Parting & { across: boolean }, number>(
         entries[3 * a] - entries[3 * b] ||
         entries[3 * a + 2] - entries[3 * b + 2] ||
         mix(entries[3 * a + 1]) - mix(entries[3 * b + 1]);
+      const rowAt = (at: number): number => entries[3 * order[at] + 1];
+      /** Where the entries that share the key (0) or the content (2) of the one at `start` end. */
+      function endOfRun(start: number, last: number, field: number): number {
+        let end = start + 1;
+        while (end < last && entries[3 * order[end] + field] === entries[3 * order[start] + field]) end++;
+        return end;
+      }
+      function pair(one: number, other: number): void {
+        const a = Math.min(one, other);
+        const b = Math.max(one, other);
+        if (a < b && (!across || (a < firstOtherRow && b >= firstOtherRow)))
+          outbox.add(Math.floor(a / rowsInPart), a, b);
+      }
+      /** Each copy meets the earliest, for which `unique` drops it, and the latest, which is of `--with` if any is. */
+      function pairCopies(first: number, last: number): void {
+        for (let start = first, end; start < last; start = end) {
+          const rows = order
+            .slice(start, (end = endOfRun(start, last, 2)))
+            .map((entry) => entries[3 * entry + 1])
+            .sort();
+          for (const row of rows) for (const anchor of [rows[0], rows.at(-1)!]) pair(row, anchor);
+        }
+      }
       let crowded = 0;
       for (let bucket = 0; bucket < buckets; bucket++) {
         const last = starts[bucket + 1];
         if (last - starts[bucket] < 2) continue;
         sortRange(order, starts[bucket], last, byKey);
-        for (let start = starts[bucket], end = start; start < last; start = end) {
-          while (end < last && entries[3 * order[end]] === entries[3 * order[start]]) end++;
+        for (let start = starts[bucket], end; start < last; start = end) {
+          end = endOfRun(start, last, 0);
           const reach = end - start > MOST_WITH_KEY ? NEIGHBOURS : MOST_WITH_KEY;
-          if (reach === NEIGHBOURS) crowded += end - start;
-          for (let first = start; first < end; first++) {
-            for (let second = first + 1; second < end && second <= first + reach; second++) {
-              const a = Math.min(entries[3 * order[first] + 1], entries[3 * order[second] + 1]);
-              const b = Math.max(entries[3 * order[first] + 1], entries[3 * order[second] + 1]);
-              if (a < b && (!across || (a < firstOtherRow && b >= firstOtherRow)))
-                outbox.add(Math.floor(a / rowsInPart), a, b);
-            }
+          if (reach === NEIGHBOURS) {
+            crowded += end - start;
+            pairCopies(start, end);
           }
+          for (let first = start; first < end; first++)
+            for (let second = first + 1; second < end && second <= first + reach; second++)
+              pair(rowAt(first), rowAt(second));
         }
       }
       outbox.send();

@@ -205,6 +205,7 @@ function modelOf(population: Population, fit: Fit): Model {
         weight: Math.log2(matches.ratios[at][level]),
       })),
     })),
+    caution: 1,
     relatives: others.map(({ prior, ratios }, kind) => ({
       prior: Math.log2(prior),
       weights: Object.fromEntries(

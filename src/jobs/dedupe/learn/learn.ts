@@ -16,7 +16,7 @@ import { type Comparing, sendGuests, spellProfiles } from './meet.js';
 import { type Model, probabilityOf, resized, Scorer } from './model.js';
 import { choosePasses, type Found, missedShare, planPasses } from './passes.js';
 import { cellsOf, spelledProfiles } from './profile.js';
-import { fetchProfiles, randomPairs } from './survey.js';
+import { fetchProfiles, randomPairs, withoutCrowds } from './survey.js';
 import { vocabulariesOf } from './vocabulary.js';
 import type { Records } from '../read/records.js';
 
@@ -49,7 +49,7 @@ export async function prepare(
     const own = spellingOf(filled.filter((_, at) => at % Math.ceil(filled.length / CELLS_FOR_KIND) === 0));
     return saved ? { ...own, kind: saved.columns[column].kind as typeof own.kind } : own;
   });
-  const sample = { ...raw, texts: spelledProfiles(raw.texts, spellings) };
+  const sample = withoutCrowds(rule, columns, { ...raw, texts: spelledProfiles(raw.texts, spellings) });
   const bytes = sum(scans.flatMap((scan) => scan.output('profiles').sizes));
   const parts = clamp(bytes / Math.min(run.limits.taskMemory / 4, 2 ** 24), 2 * run.limits.threads, 1024);
   const parting = {
@@ -261,5 +261,5 @@ export async function learnByKeys(
     run.notes.push(
       `Where more than ${MOST_WITH_KEY} records share a key, each was compared only with some of the others. Copies of one record still make one cluster, but not all their pairs are listed.`,
     );
-  return { model: given ?? learned, pairs, missed: missedShare(matches, chosen) };
+  return { model: given ?? learned, pairs, missed: passes.length > 1 ? missedShare(matches, chosen) : 0 };
 }

@@ -16,9 +16,10 @@ const isSoundColumn = ({ column, kind, rarity, levels }: ColumnModel): boolean =
       level === LEVELS[kind][at].name && m > 0 && u > 0 && Number.isFinite(weight),
   );
 
-const isSound = ({ prior, pairsPerRecord, columns, within, relatives }: Model): boolean =>
+const isSound = ({ prior, pairsPerRecord, columns, within, relatives, caution }: Model): boolean =>
   Number.isFinite(prior) &&
   pairsPerRecord > 0 &&
+  caution >= 0 &&
   columns.every(
     (one, at) =>
       isSoundColumn(one) && (one.kind === 'distance') === (within !== undefined && at === columns.length - 1),

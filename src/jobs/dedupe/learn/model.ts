@@ -41,6 +41,8 @@ export interface Model {
   readonly columns: readonly ColumnModel[];
   readonly within?: string;
   readonly relatives: readonly Relatives[];
+  /** How much the chance of being relatives counts: 1, until labels have had their say. */
+  readonly caution: number;
   /** A digest of the decided pairs that it was trained on. */
   readonly labels?: string;
 }
@@ -95,7 +97,7 @@ export class Scorer {
           weight += levels[agreement.levels[column]] + this.rarityOf(agreement, column);
       odds += 2 ** weight;
     }
-    return Math.log2(odds);
+    return this.model.caution * Math.log2(odds);
   }
 
   /** The sum. Below `least`, it may be too high. */

@@ -1,6 +1,7 @@
 import { Random } from '../../../columns/random.js';
 import { sum } from '../../../columns/sort.js';
 import type { Texts } from '../../../columns/texts.js';
+import { MOST_WITH_KEY } from './candidates.js';
 import { type Clue, ClueFinder, keyOf, NO_KEY, type Pass, seedsFor } from './keys.js';
 import { Profile } from './profile.js';
 import type { Vocabulary } from './vocabulary.js';
@@ -75,6 +76,8 @@ export function planPasses(
   pairs: number,
   keyShare: number,
 ): Planned[] {
+  const everyPair = [{ pass: [], pairs: pairs * keyShare }];
+  if (records <= MOST_WITH_KEY) return everyPair;
   const columns = vocabularies.length - 1;
   const seeds = seedsFor(columns);
   const clues = Array.from({ length: columns * (seeds + 1) }, (_, at) => ({
@@ -128,7 +131,7 @@ export function planPasses(
     const pass = chosen.sort((a, b) => a - b).map((clue) => clues[clue]);
     planned.set(String(chosen), { pass, pairs: cost < Infinity ? cost : pairs * sample.shareOf(chosen) });
   }
-  return [...planned.values()];
+  return planned.size > 0 ? [...planned.values()] : everyPair;
 }
 
 /** Some matches, and the passes that find them. */

@@ -6,12 +6,12 @@ import { kernel } from '../../../engine/engine.js';
 import type { Run } from '../../../run/run.js';
 import type { Rule } from '../join/rule.js';
 import type { Loaded } from '../read/load.js';
-import { divideRecords, joinRecords, type Records } from '../read/records.js';
+import { divideRecords, joinRecords, type Records, someRecords } from '../read/records.js';
 import { isDrawn } from './candidates.js';
 import { addTo, type Population } from './estimate.js';
 import { LEVELS, SAME } from './levels.js';
 import { Meeting } from './meet.js';
-import { profileLayout } from './profile.js';
+import { Profile, profileLayout } from './profile.js';
 
 // What the calling thread looks at itself: a sample of the records, and those that the labels name.
 
@@ -66,6 +66,21 @@ export async function fetchProfiles(
     blocks.push(...stage.results.flat());
   }
   return joinRecords(blocks.map((block) => unpack<Records>(copyOf(block))));
+}
+
+/** So many equal cells make a copy, and not a coincidence. */
+const CELLS_OF_COPY = 3;
+
+/** Keeps two of each set of copies. A record that is repeated a thousand times does not make its values common. */
+export function withoutCrowds(rule: Rule, columns: number, sample: Records): Records {
+  const [profile, seen] = [new Profile(columns), new Map<number, number>()];
+  const kept = sequence(sample.rows.length).filter((record) => {
+    const { hashes } = profile.load(sample.texts, record);
+    const whole = sample.texts.hash(record);
+    seen.set(whole, (seen.get(whole) ?? 0) + 1);
+    return seen.get(whole)! <= 2 || hashes.filter(Boolean).length < CELLS_OF_COPY;
+  });
+  return someRecords(profileLayout(rule), sample, kept);
 }
 
 const RANDOM_PAIRS = 40_000;

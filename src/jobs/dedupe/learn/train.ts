@@ -9,15 +9,15 @@ export interface Example extends Agreement {
   readonly isMatch: boolean;
 }
 
-/** How far each correction is expected to go, in bits: the prior, a column's scale, its slope over closeness, and one level. */
-const SPREADS = { prior: 4, scale: 0.35, slope: 4, level: 0.4 };
+/** How far each correction is expected to go, in bits: the prior, the caution, a column's scale, its slope over closeness, and one level. */
+const SPREADS = { prior: 4, caution: 0.35, scale: 0.35, slope: 4, level: 0.4 };
 /** The share of labels that are taken to be slips, so that one of them cannot overturn the rest. */
 const SLIPS = 0.003;
 const [ROUNDS, FOLDS] = [50, 5];
 
-/** The corrections are the prior's, and then for each column its scale, its slope and its levels. */
+/** The corrections are the prior's and the caution's, and then for each column its scale, its slope and its levels. */
 function layoutOf({ columns }: Model): { firsts: number[]; spreads: number[] } {
-  const spreads = [SPREADS.prior];
+  const spreads = [SPREADS.prior, SPREADS.caution];
   const firsts = columns.map(
     ({ levels }) =>
       spreads.push(SPREADS.scale, SPREADS.slope, ...levels.map(() => SPREADS.level)) - levels.length - 2,
@@ -48,7 +48,10 @@ function solve(matrix: Float64Array[], vector: Float64Array): Float64Array {
 export function train(model: Model, examples: readonly Example[]): Model {
   const [scorer, { firsts, spreads }] = [new Scorer(model), layoutOf(model)];
   const rows = examples.map((example) => {
-    const terms: [correction: number, factor: number][] = [[0, 1]];
+    const terms: [correction: number, factor: number][] = [
+      [0, 1],
+      [1, -scorer.doubtOf(example)],
+    ];
     model.columns.forEach(({ kind }, column) => {
       const [level, first] = [example.levels[column], firsts[column]];
       if (level !== BLANK)
@@ -85,6 +88,7 @@ export function train(model: Model, examples: readonly Example[]): Model {
   return {
     ...model,
     prior: model.prior + corrections[0],
+    caution: Math.max(0, model.caution * (1 + corrections[1])),
     columns: model.columns.map((column, at) => {
       const [scale, slope, ...own] = corrections.subarray(firsts[at], firsts[at] + 2 + column.levels.length);
       const levels = column.levels.map((one, level) => ({

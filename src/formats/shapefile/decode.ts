@@ -72,7 +72,7 @@ function geometryOfShape(view: DataView, keepsZm: boolean): Geometry | undefined
     paths.push(pathAt(view, first + 16 * start, end - start));
     ordinates?.push(zm!.slice(2 * start, 2 * end));
   }
-  return geometryOfPaths(KINDS[kind]!, paths, ordinates);
+  return geometryOfPaths(KINDS[kind], paths, ordinates);
 }
 
 export const opener = openerOf(import.meta.url);

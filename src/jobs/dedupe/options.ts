@@ -84,7 +84,7 @@ function checkLearning(options: DedupeOptions, learn: readonly string[]): void {
   );
   if (flag && learn.length === 0)
     throw usageError(
-      `${flagOf(flag)} goes with --learn. Name the columns to compare, as in --learn name,address.`,
+      `${flag === 'model' ? `--model ${options.model}: there is no such file to apply. Saving one` : flagOf(flag)} goes with --learn. Name the columns to compare, as in --learn name,address.`,
     );
   if (learn.length > MAX_LEARNED) throw usageError(`--learn takes at most ${MAX_LEARNED} columns.`);
   if (options.oneToOne && options.with === undefined)

@@ -1,7 +1,7 @@
 import { sum } from '../../../columns/sort.js';
-import { BLANK, LEVELS, OTHER_NUMBER } from './levels.js';
-import { type ColumnModel, type Model, MODEL_FORMAT } from './model.js';
-import { isBorneOut, ownColumns, relativesAmong } from './relatives.js';
+import { BLANK, LEVELS, OTHER_NUMBER, SAME } from './levels.js';
+import { type ColumnModel, type Model, MODEL_FORMAT, weightOf } from './model.js';
+import { isBorneOut, ownOf, relativesAmong } from './relatives.js';
 import { UNSEEN_RECORDS } from './vocabulary.js';
 
 // Learns the model without labels, by expectation and maximisation. All pairs are a mixture of those that match,
@@ -14,7 +14,7 @@ export interface Pattern {
 }
 
 export interface Population {
-  readonly columns: readonly Pick<ColumnModel, 'column' | 'kind' | 'impliedBy'>[];
+  readonly columns: readonly (Pick<ColumnModel, 'column' | 'kind' | 'impliedBy'> & { isOwn: boolean })[];
   readonly records: number;
   readonly pairs: number;
   /** By column and level, the counts among `sampled` pairs drawn from all. */
@@ -86,7 +86,7 @@ const assumed = (kind: ColumnModel['kind'], share: 'm' | 'u'): Float64Array =>
 /** `counts` has the levels of each kind among all pairs. */
 function fitOf(population: Population, kinds: readonly Kind[], counts: readonly Table[]): Fit {
   const { columns, tallies, sampled, pairs } = population;
-  const own = kinds.length > 1 ? ownColumns(columns) : [];
+  const own = kinds.length > 1 ? ownOf(columns) : [];
   const u = columns.map(({ kind }, column) => {
     const explained = (level: number): number =>
       sum(kinds.map(({ shared }, at) => (shared.includes(column) ? counts[at][column][level] : 0)));
@@ -120,8 +120,8 @@ function fitOf(population: Population, kinds: readonly Kind[], counts: readonly 
   return { m, u, kinds: kinds.map((kind, at) => ({ ...kind, shares: kind.shares && sharesOf(counts[at]) })) };
 }
 
-function firstFit(population: Population): Fit {
-  const size = Math.min(population.pairs / 2, Math.max(1, FIRST_MATCHES_A_RECORD * population.records));
+function firstFit(population: Population, matches = FIRST_MATCHES_A_RECORD * population.records): Fit {
+  const size = Math.min(population.pairs / 2, Math.max(1, matches));
   const expected = population.columns.map(({ kind }) => assumed(kind, 'm').map((share) => share * size));
   return fitOf(population, [{ shared: [...population.columns.keys()], size }], [expected]);
 }
@@ -218,6 +218,17 @@ function modelOf(population: Population, fit: Fit): Model {
 /** From the random pairs alone. It is good enough to tell which candidates are worth learning from. */
 export const firstModel = (population: Population): Model => modelOf(population, firstFit(population));
 
+/** One column cannot show whether equal values are chance. So they are taken to match, and the rest follows from their number. */
+function loneColumnModel(population: Population): Model {
+  const { columns, tallies, pairs, sampled } = population;
+  const equal = (tallies[0][SAME] * pairs) / Math.max(1, sampled);
+  const model = modelOf(population, firstFit(population, equal / assumed(columns[0].kind, 'm')[SAME]));
+  const levels = model.columns[0].levels.map((one, level) =>
+    level === SAME ? { ...one, weight: weightOf(1 - LEAST_CHANCE) - model.prior } : one,
+  );
+  return { ...model, columns: [{ ...model.columns[0], rarity: 0, levels }] };
+}
+
 export function estimate(given: Population, patterns: readonly Pattern[]): Model {
   // A level that random pairs hardly met is at least as common as the candidates show.
   const seen = noTallies(given);
@@ -228,6 +239,7 @@ export function estimate(given: Population, patterns: readonly Pattern[]): Model
       own.map((count, level) => Math.max(count, seen[column][level])),
     ),
   };
+  if (given.columns.length === 1) return loneColumnModel(population);
   const first = firstFit(population);
   const [asMatch, neighbours] = [posteriorsOf(population, first), firstNeighbours(population, first)];
   let relatives =

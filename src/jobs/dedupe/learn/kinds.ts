@@ -2,6 +2,7 @@ import { type ByteBuffer, textOf } from '../../../columns/bytes.js';
 import { PLAIN_NUMBER } from '../../../columns/spelling.js';
 import { HAN } from '../text/chinese.js';
 import { foldLetters, SEPARATORS } from '../text/fold.js';
+import { mayBeOrdinal, withOrdinalsInDigits } from './ordinals.js';
 
 // What a column holds, and the one spelling in which its cells are compared.
 
@@ -12,6 +13,8 @@ export interface Spelling {
   readonly kind: Kind;
   /** Of a date such as 03/04/1980. A mistake here is forgiven as a swap. */
   readonly isMonthFirst?: boolean;
+  /** Of a name: whether most have a number, as addresses do. */
+  readonly hasNumbers?: boolean;
 }
 
 export interface Traits extends Spelling {
@@ -63,7 +66,10 @@ export function spellingOf(sample: readonly string[]): Spelling {
     return { kind: 'number' };
   const isCode = (cell: string): boolean =>
     2 * cell.replace(/\D/g, '').length >= cell.replace(SEPARATORS, '').length;
-  return { kind: share((cell) => isCode(cell) && !HAN.test(cell.slice(1))) >= 0.8 ? 'code' : 'name' };
+  return {
+    kind: share((cell) => isCode(cell) && !HAN.test(cell.slice(1))) >= 0.8 ? 'code' : 'name',
+    hasNumbers: share((cell) => /\d/.test(cell)) >= 0.5,
+  };
 }
 
 /** So much of a text is compared. */
@@ -76,8 +82,8 @@ function spell(given: string, { kind, isMonthFirst }: Spelling): string {
   const date = kind === 'date' ? dateOf(text, isMonthFirst) : undefined;
   if (date !== undefined || kind !== 'name') return date ?? text.replace(SEPARATORS, '');
   // 1-12 and 11-2 are different houses.
-  return text.replace(SEPARATORS, (gap, at: number) =>
-    /\d/.test(text[at - 1] ?? '') && /\d/.test(text[at + gap.length] ?? '') ? ' ' : '',
+  return withOrdinalsInDigits(text).replace(SEPARATORS, (gap, at: number, whole: string) =>
+    /\d/.test(whole[at - 1] ?? '') && /\d/.test(whole[at + gap.length] ?? '') ? ' ' : '',
   );
 }
 
@@ -100,12 +106,14 @@ function addPlain(out: ByteBuffer, bytes: Uint8Array, start: number, end: number
   ];
   const to = out.bytes;
   let length = from;
-  for (let at = start; at < end; at++) {
-    const folded = FOLDED[bytes[at]];
-    if (folded < 0 || (onlyDigits && !isDigit(folded))) {
+  for (let at = start, word = from; at <= end; at++) {
+    const folded = at < end ? FOLDED[bytes[at]] : 0;
+    const isOrdinal = isName && !(folded >= 97 && folded <= 122) && mayBeOrdinal(to, word, length);
+    if (folded < 0 || isOrdinal || (onlyDigits && at < end && !isDigit(folded))) {
       out.length = from;
       return false;
     }
+    if (folded < 97 || folded > 122) word = length + Number(folded !== 0);
     if (folded === 0) continue;
     if (isName && length > from && isDigit(folded) && FOLDED[bytes[at - 1]] === 0 && isDigit(to[length - 1]))
       to[length++] = SPACE;
@@ -122,6 +130,11 @@ const addIsoDate = (out: ByteBuffer, bytes: Uint8Array, start: number, end: numb
   bytes[start + 7] === HYPHEN &&
   addPlain(out, bytes, start, end, 'code');
 
+/** What databases and spreadsheets put for no date. */
+const NO_DATES = new Set([
+  0, 1_01_01, 1753_01_01, 1899_12_30, 1899_12_31, 1900_01_00, 1900_01_01, 9999_12_31,
+]);
+
 export function addSpelled(
   out: ByteBuffer,
   bytes: Uint8Array,
@@ -129,7 +142,11 @@ export function addSpelled(
   end: number,
   spelling: Spelling,
 ): void {
-  if (spelling.kind === 'date' && addIsoDate(out, bytes, start, end)) return;
-  if (!addPlain(out, bytes, start, end, spelling.kind))
+  const [from, isDate] = [out.length, spelling.kind === 'date'];
+  if (!(isDate && addIsoDate(out, bytes, start, end)) && !addPlain(out, bytes, start, end, spelling.kind))
     out.appendText(spell(textOf(bytes, start, end), spelling));
+  if (!isDate || out.length !== from + 8) return;
+  let digits = 0;
+  for (let at = from; at < out.length; at++) digits = 10 * digits + out.bytes[at] - 48;
+  if (NO_DATES.has(digits)) out.length = from;
 }

@@ -14,9 +14,13 @@ export interface Label {
   readonly ids: [a: string, b: string];
   readonly isMatch: boolean;
   readonly place: string;
+  /** For each side, the cells of `--learn` that a review showed. */
+  readonly shown: string[][];
 }
 
-const LABELS: TableSpec = {
+const SIDES = ['a', 'b'];
+
+const labelsSpec = (columns: readonly string[]): TableSpec => ({
   prefix: 'labels',
   shapes: [
     {
@@ -25,10 +29,15 @@ const LABELS: TableSpec = {
         a: { names: ['a', 'id_a', 'a_id', 'id1', 'left'] },
         b: { names: ['b', 'id_b', 'b_id', 'id2', 'right'] },
         match: { names: ['match', 'label', 'is_match', 'duplicate', '匹配', '是否匹配', '是否重复', '重复'] },
+        ...Object.fromEntries(
+          SIDES.flatMap((side) =>
+            columns.map((column, at) => [side + at, { names: [`${side}.${column}`], optional: true }]),
+          ),
+        ),
       },
     },
   ],
-};
+});
 
 const [YES, NO, UNDECIDED] = [
   /^(1(\.0+)?|y|yes|t|true|match|same|是|对|同|相同|重复|匹配|[√✓✔])$/,
@@ -37,24 +46,30 @@ const [YES, NO, UNDECIDED] = [
 ];
 
 /** Rows with an empty `match` are passed over, so a review need not be finished. */
-export async function readLabels(run: Run, options: DedupeOptions): Promise<Label[]> {
+export async function readLabels(
+  run: Run,
+  options: DedupeOptions,
+  columns: readonly string[],
+): Promise<Label[]> {
   if (options.labels === undefined) return [];
   const { sheet, rawText, labelsEncoding } = options;
   const rows = await readSideFile(
     run,
     options.labels,
-    LABELS,
+    labelsSpec(columns),
     { sheet, rawText },
     labelsEncoding ?? options.encoding,
   );
-  const labels = rows.flatMap(({ values: { a, b, match }, place }): Label[] => {
+  const labels = rows.flatMap(({ values, place }): Label[] => {
+    const { a, b, match } = values;
     const word = match.normalize('NFKC').toLowerCase();
     if (UNDECIDED.test(word)) return [];
     if (!YES.test(word) && !NO.test(word))
       throw inputError(
         `${place}: match is ${printable(match, 40)}. Write 1 or 0, yes or no, 是 or 否, or leave it empty.`,
       );
-    return [{ ids: [withoutZeroFraction(a), withoutZeroFraction(b)], isMatch: YES.test(word), place }];
+    const shown = SIDES.map((side) => columns.map((_, at) => values[side + at]));
+    return [{ ids: [withoutZeroFraction(a), withoutZeroFraction(b)], isMatch: YES.test(word), place, shown }];
   });
   if (labels.length === 0)
     throw inputError('--labels: no pair is decided. Write 1 or 0 under match, and save the file.');
@@ -81,6 +96,7 @@ export function findLabelled(
   { rows, ids }: Records,
   firstOtherRow: number,
   notes: string[],
+  isAsShown: (label: Label, side: number, place: number) => boolean,
 ): Decided[] {
   const known = [new Map<string, number[]>(), new Map<string, number[]>()];
   rows.forEach((row, place) => {
@@ -90,7 +106,9 @@ export function findLabelled(
     known[source].set(id, [...(known[source].get(id) ?? []), place]);
   });
   const [decided, unknown] = [new Map<string, Decided & { place: string }>(), [] as string[]];
-  for (const { ids: own, isMatch, place } of labels) {
+  const changed: string[] = [];
+  for (const label of labels) {
+    const { ids: own, isMatch, place } = label;
     const found = own.map((id, side) => known[firstOtherRow > 0 ? side : 0].get(id) ?? []);
     const shared = found.findIndex(({ length }) => length > 1);
     if (shared >= 0)
@@ -100,6 +118,7 @@ export function findLabelled(
     const lost = found.findIndex(({ length }) => length === 0);
     if (lost >= 0) unknown.push(own[lost]);
     if (lost >= 0 || found[0][0] === found[1][0]) continue;
+    if (!found.every(([record], side) => isAsShown(label, side, record))) changed.push(place);
     const places = found.flat().sort((a, b) => a - b) as [number, number];
     const before = decided.get(String(places));
     if (before && before.isMatch !== isMatch)
@@ -108,6 +127,11 @@ export function findLabelled(
       );
     decided.set(String(places), { places, isMatch, place });
   }
+  // A few may have been corrected since, in the input or in the review.
+  if (changed.length > labels.length / 10 + 1)
+    throw inputError(
+      `${changed[0]}: a and b now name other records than this review shows, as in ${formatCount(changed.length)} of its pairs. Give the input, in the same order, and the --id that it was made with.`,
+    );
   const lacking = `${formatCount(unknown.length)} of the pairs name a record that is not in the input, or was rejected: ${listSome(unknown, 5)}.`;
   if (unknown.length > labels.length / 2)
     throw inputError(

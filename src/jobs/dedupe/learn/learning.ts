@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { utf8 } from '../../../columns/bytes.js';
 import { sum } from '../../../columns/sort.js';
 import { usageError } from '../../../errors.js';
@@ -8,13 +9,15 @@ import { tooManyPairs } from '../emit/pairs.js';
 import { writeReview } from '../emit/review.js';
 import type { Job } from '../job.js';
 import type { DedupeOptions } from '../specs.js';
+import { foldText } from '../text/fold.js';
 import { type Judged, judgePairs, pairKey } from './judge.js';
 import { digestOf, findLabelled, type Label, readLabels } from './labels.js';
 import { learnByKeys, learnWithinRule, meetingOf, prepare, type Prepared } from './learn.js';
 import { Meeting } from './meet.js';
 import { modelText } from './model-file.js';
 import { type Model, probabilityOf, rounded, Scorer, weightOf } from './model.js';
-import { spelledProfiles } from './profile.js';
+import { ownColumns } from './own-columns.js';
+import { cellsOf, spelledProfiles } from './profile.js';
 import { Doubts } from './review.js';
 import { fetchProfiles } from './survey.js';
 import { crossValidate, type Example, train } from './train.js';
@@ -48,21 +51,29 @@ async function decidedPairs(
     { ...raw, texts: spelledProfiles(raw.texts, comparing.traits) },
     new Meeting(comparing),
   ];
-  return findLabelled(labels, records, comparing.firstOtherRow, run.notes).map(({ places, isMatch }) => {
-    const hasOneKey = meeting.setFirst(records, places[0]).meet(records, places[1]);
-    const [{ levels, commonness, distance }, [a, b]] = [meeting, places.map((place) => records.rows[place])];
-    const ids = records.ids.count > 0 ? places.map((place) => records.ids.string(place)) : [];
-    return {
-      a,
-      b,
-      ids,
-      distance,
-      isMatch,
-      levels: levels.slice(),
-      commonness: commonness.slice(),
-      isInReach: hasOneKey && !(distance > rule.within),
-    };
-  });
+  const named = comparing.traits.findIndex(({ kind }) => kind === 'name');
+  const isAsShown = ({ shown }: Label, side: number, place: number): boolean =>
+    !shown[side][named] || foldText(shown[side][named]).includes(foldText(cellsOf(raw.texts, place)[named]));
+  return findLabelled(labels, records, comparing.firstOtherRow, run.notes, isAsShown).map(
+    ({ places, isMatch }) => {
+      const hasOneKey = meeting.setFirst(records, places[0]).meet(records, places[1]);
+      const [{ levels, commonness, distance }, [a, b]] = [
+        meeting,
+        places.map((place) => records.rows[place]),
+      ];
+      const ids = records.ids.count > 0 ? places.map((place) => records.ids.string(place)) : [];
+      return {
+        a,
+        b,
+        ids,
+        distance,
+        isMatch,
+        levels: levels.slice(),
+        commonness: commonness.slice(),
+        isInReach: hasOneKey && !(distance > rule.within),
+      };
+    },
+  );
 }
 
 /** A decided match that was no candidate would not have been found, so it counts as missed. */
@@ -99,9 +110,13 @@ export async function openLearning(
   const { minProbability, maxPairs, reviewPairs } = options;
   const modelFile =
     options.model !== undefined && !saved ? run.outputFile('--model', options.model) : undefined;
+  if (options.review !== undefined && statSync(options.review, { throwIfNoEntry: false })?.size)
+    throw usageError(
+      `--review ${options.review} exists, and may hold your decisions. Name a new file, or delete that one.`,
+    );
   const review = options.review === undefined ? undefined : run.sideSink('--review', options.review);
   if (saved) await run.claimInputs(await findFiles([options.model!]));
-  const labels = await readLabels(run, options);
+  const labels = await readLabels(run, options, names);
   if (saved && labels.length > 0 && saved.labels !== digestOf(labels))
     throw usageError(
       `--model ${options.model} exists, and was not trained on these --labels. To train on them, name a new file. To apply it as it is, leave --labels out.`,
@@ -111,14 +126,20 @@ export async function openLearning(
     const { rule } = job;
     const prepared = await prepare(run, job, names.length, saved);
     const { comparing } = prepared;
+    const own = ownColumns(names, comparing.traits, rule.dimensions > 0);
     const columns = [
       ...comparing.traits.map(({ kind, impliedBy }, at) => ({
         column: names[at],
         kind,
+        isOwn: own[at],
         impliedBy: impliedBy.length > 0 ? impliedBy.map((fine) => names[fine]) : undefined,
       })),
-      ...(rule.dimensions > 0 ? [{ column: '(distance)', kind: 'distance' as const }] : []),
+      ...(rule.dimensions > 0 ? [{ column: '(distance)', kind: 'distance' as const, isOwn: false }] : []),
     ];
+    if (columns.length === 1 && !saved && labels.length === 0)
+      run.notes.push(
+        'One column cannot tell namesakes apart, so all equal values were taken to match. Add more columns to --learn if you have them.',
+      );
     const decided = await decidedPairs(run, job, prepared, labels);
     for (const scan of job.loaded.scans) scan.output('profiles').release();
     const learned =

@@ -86,17 +86,35 @@ export function planPasses(
   }));
   const sample = new ClueSample(profiles, clues, vocabularies);
   const budget = Math.max(LEAST_BUDGET, records);
-  const bits = clues.map((_, clue) => Math.max(0, -Math.log2(sample.shareOf([clue], false))));
+  const bitsOf = (some: number[]): number => Math.max(0, -Math.log2(sample.shareOf(some, false)));
+  const bits = clues.map((_, clue) => bitsOf([clue]));
+  /** By column, what a second and a third of its n-grams add. */
+  const echoes = Array.from({ length: columns }, (_, column) => {
+    const sums = [1, 2, 3].map((count) =>
+      bitsOf(Array.from({ length: Math.min(count, seeds) }, (_, at) => column * (seeds + 1) + 1 + at)),
+    );
+    return [sums[1] - sums[0], sums[2] - sums[1]];
+  });
+  function gainOf(clue: number, chosen: readonly number[]): number {
+    const before = chosen.filter((other) => clues[other].column === clues[clue].column).length;
+    return before === 0 ? bits[clue] : echoes[clues[clue].column][Math.min(1, before - 1)];
+  }
   const needed = Math.max(0.1, Math.log2((pairs * keyShare) / budget));
   const [imagined, planned] = [imagineMatches(clues, sample, profiles.count), new Map<string, Planned>()];
   /** Of each match: it counts for less with each pass that has it. */
   const worths = imagined.map(() => 1);
 
   /** The clue that loses the least for the bits that it gives. */
-  function bestClue(chosen: readonly number[], kept: readonly number[], lacking: number): number | undefined {
+  function bestClue(
+    chosen: readonly number[],
+    kept: readonly number[],
+    lacking: number,
+    isWhole: boolean,
+  ): number | undefined {
     let [best, least] = [undefined as number | undefined, Infinity];
     const all = sum(kept.map((match) => worths[match]));
     clues.forEach(({ column, seed }, clue) => {
+      if (isWhole && seed > 0) return;
       if (
         chosen.some(
           (other) => other === clue || (clues[other].column === column && seed * clues[other].seed === 0),
@@ -104,27 +122,27 @@ export function planPasses(
       )
         return;
       const left = sum(kept.map((match) => (imagined[match][clue] ? worths[match] : 0)));
-      const isEcho = chosen.some((other) => clues[other].column === column);
-      const cost = (0.05 + Math.log(all / left)) / Math.min(lacking, bits[clue] / (isEcho ? 2 : 1));
+      const cost = (0.05 + Math.log(all / left)) / Math.min(lacking, gainOf(clue, chosen));
       if (cost < least) [best, least] = [clue, cost];
     });
     return best;
   }
 
-  for (let tries = 0; tries < 2 * MOST_PASSES && planned.size < MOST_PASSES; tries++) {
+  for (let tries = 0; tries < 3 * MOST_PASSES && planned.size < MOST_PASSES; tries++) {
     const chosen: number[] = [];
-    let [kept, lacking, cost, isChecked] = [[...imagined.keys()], needed, Infinity, false];
+    let [kept, lacking, cost, checks] = [[...imagined.keys()], needed, Infinity, 0];
     while (chosen.length < MOST_CLUES) {
-      const clue = bestClue(chosen, kept, lacking);
+      // Only whole values give the same key when they have changed columns.
+      const clue = bestClue(chosen, kept, lacking, tries % 2 === 0);
       if (clue === undefined) break;
-      const isEcho = chosen.some((other) => clues[other].column === clues[clue].column);
+      lacking -= gainOf(clue, chosen);
       chosen.push(clue);
       kept = kept.filter((match) => imagined[match][clue]);
-      if ((lacking -= bits[clue] / (isEcho ? 2 : 1)) > 0) continue;
-      // Columns such as a town and its postcode say the same. But many true duplicates make any pass costly, so it gets one more try.
+      if (lacking > 0) continue;
+      // Columns such as a town and its postcode say the same. But many true duplicates make any pass costly, so it gets only two more tries.
       cost = pairs * sample.shareOf(chosen);
-      if (cost < 5 * budget || isChecked) break;
-      [lacking, isChecked] = [Math.log2(cost / budget), true];
+      if (cost < 5 * budget || checks++ === 2) break;
+      [lacking, cost] = [Math.log2(cost / budget), Infinity];
     }
     if (chosen.length === 0) break;
     for (const match of kept) worths[match] /= 4;

@@ -5,7 +5,7 @@ import type { ColumnModel } from './model.js';
 // The people of a household share an address and a telephone, and the firms of a building share its number. A model
 // that takes columns to be independent would call them duplicates. So such sets of columns are looked for.
 
-type Columns = readonly Pick<ColumnModel, 'column' | 'kind'>[];
+type Columns = readonly (Pick<ColumnModel, 'kind'> & { isOwn: boolean })[];
 type Chance = (levels: Int8Array) => number;
 
 export interface Suspected {
@@ -20,24 +20,16 @@ const MOST_KINDS = 4;
 /** Of the pairs that would pass for matches. */
 const LEAST_SHARE = 0.005;
 
-/** Those that belong to the one thing, and not to its place. Someone who has moved still agrees in these. */
-export function ownColumns(columns: Columns): number[] {
-  const isOwn = ({ column, kind }: Columns[number]): boolean =>
-    kind === 'date' ||
-    (kind === 'name' &&
-      /name|given|姓|名/i.test(column) &&
-      !/street|road|city|town|suburb|county|district|state|[路街省市区县镇村地]/i.test(column));
-  const own = [...columns.keys()].filter((at) => isOwn(columns[at]));
-  return own.length > 0 ? own : [0];
-}
+export const ownOf = (columns: Columns): number[] => [...columns.keys()].filter((at) => columns[at].isOwn);
 
-/** The commonest sets of columns in which likely matches agree, though they differ in most of their own. */
+/** The commonest sets of columns in which likely matches agree, though they differ in their own. */
 export function relativesAmong(
   columns: Columns,
   patterns: Readonly<Suspected['patterns']>,
   asMatch: Chance,
 ): Suspected[] {
-  const [own, found] = [ownColumns(columns), new Map<string, Suspected>()];
+  const [own, found] = [ownOf(columns), new Map<string, Suspected>()];
+  const needed = own.length > 2 && columns.some(({ kind }) => kind === 'date') ? 2 : 1;
   let matches = 0;
   for (const pattern of patterns) {
     const { levels, count } = pattern;
@@ -48,7 +40,7 @@ export function relativesAmong(
       columns[column].kind !== 'distance' &&
       LEVELS[columns[column].kind][levels[column]].closeness < 0.5;
     const differing = own.filter(differs).length;
-    if (size < 0.01 * count || differing === 0 || 2 * differing < own.length) continue;
+    if (size < 0.01 * count || differing < needed) continue;
     // A blank says nothing, so it goes with its kind: one's own columns differ, and others are shared.
     const shared = [...columns.keys()].filter(
       (column) => !differs(column) && (levels[column] !== BLANK || !own.includes(column)),

@@ -16,7 +16,8 @@ const DIGITS = '零一二三四五六七八九';
 const UNITS: Partial<Record<string, number>> = { 十: 10, 百: 100, 千: 1000 };
 
 /** What follows the number of a house, or of one among many such as a road or a school. */
-const COUNTERS = '号|栋|幢|座|楼|层|室|单元|弄|期|区|段|路|街|巷|村|组|队|厂|院|小|中|分';
+const COUNTERS =
+  '号|栋|幢|座|楼|层|室|单元|弄|期|区|段|路|街|巷|村|组|队|厂|院|小|中|分|局|所|师|团|矿|处|部|馆|店|站|公司';
 const NUMERAL = '[〇零一二两三四五六七八九十百千]+';
 /** Elsewhere these characters are parts of names, as in 张三 and 百货. */
 const NUMBERED = new RegExp(`(?<=第)${NUMERAL}|${NUMERAL}(?=${COUNTERS})`, 'g');

@@ -12,7 +12,7 @@ export interface Control {
 }
 
 function pairsOf(flag: string, given: ParcelsAuditOptions['control'] = []): [name: string, value: string][] {
-  if (isRecord(given)) return Object.entries(given as Record<string, string>);
+  if (isRecord(given)) return Object.entries(given);
   return [given as string | string[]].flat().map((pair) => {
     const [, name, value] = /^\s*([^=＝]*[^=＝\s])\s*[=＝]\s*(.+)$/s.exec(pair) ?? [];
     if (name === undefined)

@@ -48,7 +48,7 @@ it.each(['name', 'code', 'number', 'date'])('spells a %s in ASCII as it does at 
   const random = new Random(2);
   for (const text of [
     '1984-03-07',
-    ...Array.from({ length: 2000 }, () => textFrom(random, '0112Ab -./+', 8)),
+    ...Array.from({ length: 2000 }, () => textFrom(random, [...'0112Ab -./+', 'II', 'First'], 8)),
   ])
     expect(spelled(text), text).toBe(spelled(widened(text)));
 });

@@ -31,6 +31,77 @@ describe('with no labels', () => {
     expect(recall).toBeGreaterThan(0.975);
   });
 
+  it.each(['first,surname', 'last,first', 'x,y'])(
+    'does so with no date of birth, under the headings %s',
+    async (headings) => {
+      const [one, other] = headings.split(',');
+      const records = people(1500).map(({ given_name, surname, ...rest }) =>
+        one === 'last'
+          ? { ...rest, last: surname, first: given_name }
+          : { ...rest, [one]: given_name, [other]: surname },
+      );
+      const rows = await rowsOf(records, { ...BY_ID, learn: `${headings},address,town,postcode,phone` });
+      expect(accuracyOf(rows, idsOf(records)).f1).toBeGreaterThan(0.92);
+    },
+  );
+
+  it('tells twins apart by an id number, though their names are alike', async () => {
+    const random = new Random(4);
+    const number = () => String(1e11 + random.below(2 ** 30) * 811);
+    const single = [
+      ...new Map(people(1500, { script: 'chinese' }).map((one) => [parseInt(one.id), one])).values(),
+    ]
+      .filter((one) => Object.values(one).every(Boolean))
+      .map(({ id, surname, given_name, born, address, phone }) => ({
+        id,
+        姓名: surname + given_name,
+        born,
+        address,
+        phone,
+        证件号: number(),
+      }));
+    const twins = single
+      .slice(0, 20)
+      .map((one) => ({ ...one, id: `twin${one.id}`, 姓名: `${one.姓名.slice(0, -1)}琳`, 证件号: number() }));
+    const records = [...single, ...single.slice(100, 400), ...twins];
+    const rows = await rowsOf(records, { ...BY_ID, learn: '姓名,born,address,phone,证件号' });
+    expect(accuracyOf(rows, idsOf(records)).f1).toBe(1);
+  });
+
+  it.each([
+    ['中铁十一局集团有限公司', '中铁十二局集团有限公司'],
+    ['阳光花园A栋', '阳光花园B栋'],
+    ['Harbour Growth Fund II LP', 'Harbour Growth Fund III LP'],
+    ['First Baptist Church', 'Second Baptist Church'],
+  ])('keeps %s from %s at one address', async (first, second) => {
+    const input = table(
+      'name,address',
+      `${first},1 Bank Street`,
+      `${second},1 Bank Street`,
+      `${second},1 Bank Street`,
+      'Mill Cafe,8 Elm Road',
+    );
+    expect(await pairsOf(input, { learn: 'name,address' })).toEqual(['2 3']);
+  });
+
+  it('takes the equal values of a lone column to match, and says so', async () => {
+    const records = people(1000).map(({ phone }) => ({ phone }));
+    const { rows, summary } = await collect(dedupe(records, { learn: 'phone', minProbability: 0.97 }));
+    expect(rows.map(({ a, b }) => `${a} ${b}`)).toEqual(
+      expect.arrayContaining(await pairsOf(records, { same: 'phone' })),
+    );
+    expect(summary.notes.join()).toContain('namesakes');
+  });
+
+  it('takes 1900-01-01 for no date', async () => {
+    const withBorn = (born) =>
+      rowsOf(
+        people(150).map((one, at) => (at % 3 ? one : { ...one, born })),
+        BY_ID,
+      );
+    expect(await withBorn('1900-01-01')).toEqual(await withBorn(''));
+  });
+
   it('finds next to nothing among people who are all different', async () => {
     const single = [...new Map(people(3000).map((one) => [parseInt(one.id), one])).values()];
     expect((await rowsOf(single, BY_ID)).length).toBeLessThan(3);
@@ -172,6 +243,22 @@ describe('labels', () => {
       recall: expect.any(Number),
     });
     expect(new Set([...offered, ...readCsv(next)].map(({ a, b }) => `${a} ${b}`)).size).toBe(400);
+  });
+
+  it('are not lost to a second review, nor laid on other rows once the input is sorted', async () => {
+    const [records, review] = [people(150), newPath('review.csv')];
+    const options = { learn: PEOPLE_COLUMNS };
+    await rowsOf(records, { ...options, review });
+    const filled = readText(review).replace(/^(\d+,\d+),,/gm, '$1,0,');
+    writeFileSync(review, filled);
+    await expect(dedupe(records, { ...options, review })).rejects.toThrow(/may hold your decisions/);
+    expect(readText(review)).toBe(filled);
+    expect(
+      (await collect(dedupe(records, { ...options, labels: review }))).summary.counts.labels,
+    ).toBeGreaterThan(20);
+    await expect(dedupe(records.toReversed(), { ...options, labels: review })).rejects.toThrow(
+      /now name other records/,
+    );
   });
 
   it.skipIf(!DATA)('beat the fixed rule on real places, with 200 of them', async () => {

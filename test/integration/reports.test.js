@@ -4,6 +4,7 @@ import { pathToFileURL } from 'node:url';
 import * as citytrace from 'citytrace';
 import { chromium } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect, it, vi } from 'vitest';
+import { madeUpPeople, PEOPLE_COLUMNS } from '../dedupe/people.js';
 import { square } from '../parcels/features.js';
 import { fileWith, newFolder, newPath, readCsv, readText } from '../support/files.js';
 
@@ -74,6 +75,7 @@ const JOBS = [
     [inDemo('points.csv'), { on: 'x1,x2,x3,x4', within: 1, emit: 'clusters' }],
     ['duplicates', 'largest_cluster'],
   ],
+  ['dedupe', [[...madeUpPeople(300)], { learn: PEOPLE_COLUMNS, id: 'id' }], ['pairs']],
   ['platesScan', [inDemo('reads.csv'), {}], ['cases', 'conflicts', 'plates']],
   ['platesTrips', [inDemo('reads.csv'), {}], ['trips', 'plates', 'lone_reads']],
   ['platesTimes', [inDemo('reads.csv'), {}], ['sections', 'drives', 'stopped_drives', 'doubtful_drives']],

@@ -1,7 +1,7 @@
 import { sum } from '../../../columns/sort.js';
 import { BLANK, LEVELS, OTHER_NUMBER, SAME } from './levels.js';
 import { type ColumnModel, type Model, MODEL_FORMAT, weightOf } from './model.js';
-import { isBorneOut, ownOf, relativesAmong } from './relatives.js';
+import { ALIKE, isBorneOut, ownOf, relativesAmong } from './relatives.js';
 import { UNSEEN_RECORDS } from './vocabulary.js';
 
 // Learns the model without labels, by expectation and maximisation. All pairs are a mixture of those that match,
@@ -29,8 +29,6 @@ const FIRST_MATCHES_A_RECORD = 0.2;
 const LEAST_CHANCE = 0.02;
 /** In bits: the most that another house or ordinal number may weigh. */
 const OTHER_NUMBER_WEIGHT = -4;
-/** Names that are closer than this are no more common among neighbours than among strangers. */
-const NEIGHBOURS_CLOSENESS = 0.7;
 /** So few cannot show that suspected relatives are matches after all. */
 const FEW_RECORDS = 200;
 const [ROUNDS, SETTLED] = [60, 1e-4];
@@ -40,11 +38,12 @@ type Table = Float64Array[];
 
 /** Pairs that are not strangers: first the matches, and then each kind of relatives. */
 interface Kind {
-  /** The columns in which they are like matches. In the others they are like strangers. */
+  /** The columns in which they are like matches. In those that are neither these nor free, they are like strangers. */
   readonly shared: readonly number[];
   /** How many of all pairs they are. */
   readonly size: number;
-  /** Neighbours have shares of their own in place of that. */
+  /** The columns in which they have `shares` of their own. */
+  readonly free: readonly number[];
   readonly shares?: Table;
 }
 
@@ -53,6 +52,8 @@ interface Fit {
   readonly u: Table;
   readonly kinds: readonly Kind[];
 }
+
+const columnsOf = ({ shared, free }: Kind): number[] => [...shared, ...free].sort((a, b) => a - b);
 
 const normalised = (counts: Float64Array): Float64Array => counts.map((count) => count / sum(counts));
 const noTallies = ({ columns }: Population): Float64Array[] =>
@@ -89,7 +90,7 @@ function fitOf(population: Population, kinds: readonly Kind[], counts: readonly 
   const own = kinds.length > 1 ? ownOf(columns) : [];
   const u = columns.map(({ kind }, column) => {
     const explained = (level: number): number =>
-      sum(kinds.map(({ shared }, at) => (shared.includes(column) ? counts[at][column][level] : 0)));
+      sum(kinds.map((kind, at) => (columnsOf(kind).includes(column) ? counts[at][column][level] : 0)));
     return normalised(
       assumed(kind, 'u').map((share, level) => {
         const all = tallies[column][level];
@@ -112,9 +113,12 @@ function fitOf(population: Population, kinds: readonly Kind[], counts: readonly 
   const sharesOf = (table: Table): Table =>
     table.map((levels, column) => {
       const isAlike = (level: number): boolean =>
-        own.includes(column) && LEVELS[columns[column].kind][level].closeness > NEIGHBOURS_CLOSENESS;
+        own.includes(column) && LEVELS[columns[column].kind][level].closeness > ALIKE;
       return normalised(
-        levels.map((count, level) => (isAlike(level) ? 0 : count) + ASSUMED_MATCHES * u[column][level]),
+        levels.map(
+          (count, level) =>
+            (isAlike(level) ? sum(levels) * u[column][level] : count) + ASSUMED_MATCHES * u[column][level],
+        ),
       );
     });
   return { m, u, kinds: kinds.map((kind, at) => ({ ...kind, shares: kind.shares && sharesOf(counts[at]) })) };
@@ -123,26 +127,28 @@ function fitOf(population: Population, kinds: readonly Kind[], counts: readonly 
 function firstFit(population: Population, matches = FIRST_MATCHES_A_RECORD * population.records): Fit {
   const size = Math.min(population.pairs / 2, Math.max(1, matches));
   const expected = population.columns.map(({ kind }) => assumed(kind, 'm').map((share) => share * size));
-  return fitOf(population, [{ shared: [...population.columns.keys()], size }], [expected]);
+  return fitOf(population, [{ shared: [...population.columns.keys()], free: [], size }], [expected]);
 }
 
 /** Places near each other share streets, buildings and parts of their names, in every degree. */
-function firstNeighbours({ columns, pairs, records }: Population, { m, u }: Fit): Kind[] {
-  if (columns.at(-1)!.kind !== 'distance') return [];
-  const shares = u.map((own, column) =>
-    normalised(own.map((share, level) => Math.sqrt(share * m[column][level]))),
-  );
-  return [{ shared: [...columns.keys()], size: Math.min(pairs / 10, records), shares }];
-}
+const neighboursAmong = ({ columns, pairs, records }: Population): Kind[] =>
+  columns.at(-1)!.kind === 'distance'
+    ? [{ shared: [], free: [...columns.keys()], size: Math.min(pairs / 10, records) }]
+    : [];
+
+/** Halfway between matches and strangers. */
+const firstShares = ({ m, u }: Fit): Table =>
+  u.map((own, column) => normalised(own.map((share, level) => Math.sqrt(share * m[column][level]))));
 
 /** Each kind's odds against strangers: before any evidence, and for each level. */
 function oddsOf({ pairs }: Population, { m, u, kinds }: Fit): { prior: number; ratios: Table }[] {
   const strangers = Math.max(1, pairs - sum(kinds.map(({ size }) => size)));
-  return kinds.map(({ shared, size, shares = m }) => ({
+  return kinds.map(({ shared, free, size, shares }) => ({
     prior: size / strangers,
-    ratios: shares.map((own, column) =>
-      own.map((share, level) => (shared.includes(column) ? share / u[column][level] : 1)),
-    ),
+    ratios: u.map((chance, column) => {
+      const own = free.includes(column) ? shares![column] : shared.includes(column) ? m[column] : chance;
+      return own.map((share, level) => share / chance[level]);
+    }),
   }));
 }
 
@@ -209,7 +215,7 @@ function modelOf(population: Population, fit: Fit): Model {
     relatives: others.map(({ prior, ratios }, kind) => ({
       prior: Math.log2(prior),
       weights: Object.fromEntries(
-        fit.kinds[kind + 1].shared.map((at) => [columns[at].column, Array.from(ratios[at], Math.log2)]),
+        columnsOf(fit.kinds[kind + 1]).map((at) => [columns[at].column, Array.from(ratios[at], Math.log2)]),
       ),
     })),
   };
@@ -241,13 +247,16 @@ export function estimate(given: Population, patterns: readonly Pattern[]): Model
   };
   if (given.columns.length === 1) return loneColumnModel(population);
   const first = firstFit(population);
-  const [asMatch, neighbours] = [posteriorsOf(population, first), firstNeighbours(population, first)];
+  const [asMatch, neighbours] = [posteriorsOf(population, first), neighboursAmong(population)];
   let relatives =
     neighbours.length > 0 ? [] : relativesAmong(given.columns, patterns, (levels) => asMatch(levels)[0]);
   for (;;) {
     const fit = converge(population, patterns, {
       ...first,
-      kinds: [...first.kinds, ...neighbours, ...relatives],
+      kinds: [
+        ...first.kinds,
+        ...[...neighbours, ...relatives].map((kind) => ({ ...kind, shares: firstShares(first) })),
+      ],
     });
     const posteriorOf = posteriorsOf(population, fit);
     const kept = relatives.filter((one) => isBorneOut(one, (levels) => posteriorOf(levels)[0]));

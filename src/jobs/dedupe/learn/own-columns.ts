@@ -8,6 +8,8 @@ const FAMILY_NAME = /sur|last|family|nach|^姓氏?$/i;
 const PLACE = /addr|street|road|city|town|suburb|county|district|state|[路街省市区县镇村地址]/i;
 const IDENTITY = /ssn|soc.?sec|passport|tax|national|id.?(card|n)|证|信用代码|注册号/i;
 
+export const isFamilyName = (heading: string): boolean => FAMILY_NAME.test(heading);
+
 /** Whether each column is the thing's own. In doubt it is, which can only leave pairs out. */
 export function ownColumns(
   headings: readonly string[],
@@ -17,7 +19,7 @@ export function ownColumns(
   const names = [...traits.keys()].filter((at) => traits[at].kind === 'name' && !PLACE.test(headings[at]));
   const headed = names.filter((at) => NAME.test(headings[at]));
   const likely = names.filter((at) => !traits[at].hasNumbers && traits[at].impliedBy.length === 0);
-  const isComplete = headed.some((at) => !FAMILY_NAME.test(headings[at]));
+  const isComplete = headed.some((at) => !isFamilyName(headings[at]));
   const chosen = isComplete ? headed : [...headed, ...likely].slice(0, isPlaced ? 1 : undefined);
   const own = traits.map(
     ({ kind }, at) =>

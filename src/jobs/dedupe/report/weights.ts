@@ -2,7 +2,7 @@ import type { Section } from '../../../report/model.js';
 import type { Say } from '../../../report/report.js';
 import { agreementFinder, type Explaining } from '../learn/explain.js';
 import { pairKey } from '../learn/judge.js';
-import { BLANK, LEVELS } from '../learn/levels.js';
+import { BLANK, LEVELS, SAME } from '../learn/levels.js';
 import { type ColumnModel, type Model, probabilityOf } from '../learn/model.js';
 import type { Rule } from '../join/rule.js';
 
@@ -81,7 +81,13 @@ export function pairExplainer<Member extends Compared>(
 
 export function weightsSection(say: Say, { columns, relatives, within }: Model): Section {
   const percent = (share: number): number => Number((100 * share).toPrecision(3));
-  const sets = relatives.map(({ weights }) => Object.keys(weights).join(', ')).join('; ');
+  const sets = relatives
+    .map(({ weights }) =>
+      Object.keys(weights)
+        .filter((column) => weights[column][SAME] > 0)
+        .join(', '),
+    )
+    .join('; ');
   const warning =
     within !== undefined
       ? say(

@@ -1,6 +1,7 @@
 import type { Spec } from '../command/spec.js';
 import { CitytraceError, errorCode, errorMessage } from '../errors.js';
 import { removeLeftovers } from '../io/leftovers.js';
+import { inEnglish, type Say } from '../language/say.js';
 import type { Job } from '../library/checked.js';
 import type { Progress } from '../run/options.js';
 import { printedOf } from './printing.js';
@@ -23,14 +24,22 @@ function endOnSecondPress(): void {
 }
 
 /** Runs a library call as a command: progress, signals, messages and the exit code. */
-export async function execute(spec: Spec, job: Job, values: unknown[], flags: Flags): Promise<void> {
+export async function execute(
+  say: Say,
+  spec: Spec,
+  job: Job,
+  values: unknown[],
+  flags: Flags,
+): Promise<void> {
   const { quiet, debug, ...options } = flags;
   const isPiped = spec.options.output?.kind.holds(process.stdout) && (!flags.output || flags.output === '-');
-  const bar = new ProgressBar(process.stderr.isTTY && !quiet, process.stdout.isTTY && isPiped);
+  const bar = new ProgressBar(process.stderr.isTTY && !quiet, process.stdout.isTTY && isPiped, say);
+  // Under --lang, the library has translated its own words.
+  const relay = flags.lang === undefined ? say : inEnglish;
   const onProgress = (progress: Progress): void => {
     if (!progress.warning) return bar.show(progress);
     bar.clear();
-    if (!quiet) process.stderr.write(`${progress.warning}\n`);
+    if (!quiet) process.stderr.write(`${relay(progress.warning)}\n`);
   };
   const stop = new AbortController();
   for (const [signal, code] of Object.entries(EXIT_ON_SIGNAL)) {
@@ -49,7 +58,7 @@ export async function execute(spec: Spec, job: Job, values: unknown[], flags: Fl
       ...(isPiped && { output: process.stdout }),
     };
     const result = await job(...([...values, given] as never[])).finally(() => bar.clear());
-    const { answer, account } = printedOf(spec.name, result);
+    const { answer, account } = printedOf(spec.name, result, say, relay);
     if (answer) await (await import('../formats/sink.js')).writeToStream(process.stdout, Buffer.from(answer));
     if (account && !quiet) process.stderr.write([...account, ''].join('\n'));
     // Only the start of standard input may have been read, and the rest must not keep the command waiting.
@@ -59,8 +68,8 @@ export async function execute(spec: Spec, job: Job, values: unknown[], flags: Fl
   } catch (error) {
     if (!stop.signal.aborted && errorCode(error) !== 'EPIPE') {
       const known = error instanceof CitytraceError;
-      const hint = known ? '' : '\nThis was not expected. --debug shows where it happened.';
-      process.stderr.write(`${debug ? (error as Error).stack : errorMessage(error) + hint}\n`);
+      const hint = known ? '' : `\n${say('This was not expected. --debug shows where it happened.')}`;
+      process.stderr.write(`${debug ? (error as Error).stack : relay(errorMessage(error)) + hint}\n`);
       process.exitCode = known && error.kind === 'usage' ? 2 : 1;
     }
     // A pipe that is still open for reading or writing must not keep a failed run waiting.

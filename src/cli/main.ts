@@ -1,4 +1,6 @@
 #!/usr/bin/env node
+import { languageOfLocale } from '../language/catalogue.js';
+import type { Language } from '../language/say.js';
 import { completionsOf, QUERY } from './completion.js';
 import { programFor } from './program.js';
 
@@ -6,6 +8,9 @@ import { programFor } from './program.js';
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
 const words = process.argv.slice(2);
-const program = programFor(words);
+// Help and errors in the flags come before the flags are parsed.
+const asked = /(?:^|\0)--lang[=\0](en|zh)(?:\0|$)/i.exec(words.join('\0'))?.[1].toLowerCase() as
+  Language | undefined;
+const program = programFor(words, asked ?? languageOfLocale());
 if (words[0] === QUERY) process.stdout.write(completionsOf(program, words.slice(1)));
 else await program.parseAsync();

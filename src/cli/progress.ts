@@ -1,4 +1,6 @@
+import type { Say } from '../language/say.js';
 import type { Progress } from '../run/options.js';
+import { padded } from './chinese-help.js';
 
 const WIDTH = 30;
 const REDRAW_MILLISECONDS = 100;
@@ -14,6 +16,7 @@ export class ProgressBar {
     private readonly enabled: boolean,
     /** Rows that go to the same terminal must not be drawn over. */
     private readonly hideWhileWriting: boolean,
+    private readonly say: Say,
   ) {}
 
   readonly show = ({ stage, fraction }: Progress): void => {
@@ -22,7 +25,7 @@ export class ProgressBar {
     if (!this.visible && performance.now() - this.drawnAt < REDRAW_MILLISECONDS) return;
     const filled = '#'.repeat(Math.round(WIDTH * (fraction ?? 0))).padEnd(WIDTH, '.');
     const bar = fraction === undefined ? '…' : `[${filled}] ${Math.floor(100 * fraction)}%`;
-    process.stderr.write(`${CLEAR_LINE}${stage.padEnd(10)} ${bar}`);
+    process.stderr.write(`${CLEAR_LINE}${padded(this.say(stage), 10)} ${bar}`);
     [this.visible, this.drawnAt] = [true, performance.now()];
   };
 

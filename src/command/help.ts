@@ -1,12 +1,13 @@
 // A spec in words, for `--help`, the manual and the library's types.
+import { inEnglish } from '../language/say.js';
 import { flagOf, type Option, type Options, type Spec } from './spec.js';
 
 export const signatureOf = (name: string, { short, placeholder }: Option): string =>
   [short && `-${short},`, flagOf(name), placeholder && `<${placeholder}>`].filter(Boolean).join(' ');
 
-export function meaningOf({ help, choices }: Option): string {
-  if (!choices || choices.length === 1) return help;
-  return `${help}: ${choices.slice(0, -1).join(', ')} or ${choices.at(-1)}`;
+export function meaningOf({ help, choices }: Option, say = inEnglish): string {
+  if (!choices || choices.length === 1) return say(help);
+  return say`${say(help)}: ${choices.slice(0, -1).join(', ')} or ${choices.at(-1)!}`;
 }
 
 export function defaultOf(option: Option): string | undefined {
@@ -14,9 +15,12 @@ export function defaultOf(option: Option): string | undefined {
   return option.defaultText ?? (value === undefined || value === false ? undefined : String(value));
 }
 
-export function helpOf(option: Option): string {
+export function helpOf(option: Option, say = inEnglish): string {
   const usual = defaultOf(option);
-  return meaningOf(option) + (usual === undefined ? '' : ` (default: ${usual})`);
+  return (
+    meaningOf(option, say) +
+    (usual === undefined ? '' : say` (default: ${option.defaultText ? say(usual) : usual})`)
+  );
 }
 
 /** The options that have a flag, by group, with the command's own first. `more` do not move a group. */
@@ -30,10 +34,17 @@ export function flagsOf(options: Options, more: Options = {}): [name: string, op
 const unbroken = (text: string): string => text.replace(/(?<!\n)\n(?!\n)/g, ' ');
 
 /** What a command does, and then a line each for what it reads, writes and needs. */
-export function describe({ about, roles, columns = {}, otherColumns = '', memory }: Spec): string {
-  const facts = { Roles: roles, Columns: Object.keys(columns).join() + otherColumns, Memory: memory };
-  const lines = Object.entries(facts).flatMap(([label, fact]) => (fact ? [`${label}: ${fact}.`] : []));
-  return [about, '', ...lines].map(unbroken).join('\n').trim();
+export function describe(
+  { about, roles, columns = {}, otherColumns = '', memory }: Spec,
+  say = inEnglish,
+): string {
+  const names = Object.keys(columns).join() + say(otherColumns);
+  const lines = [
+    roles && say`Roles: ${say(roles)}.`,
+    names && say`Columns: ${names}.`,
+    memory && say`Memory: ${say(memory)}.`,
+  ].flatMap((line) => line || []);
+  return [say(about), '', ...lines].map(unbroken).join('\n').trim();
 }
 
 export const examplesOf = ({ name, examples }: Spec): string[] =>

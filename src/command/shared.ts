@@ -135,7 +135,15 @@ export const ZONES = group('Zones', {
 
 export const SEED = option(type.count(0), 'the same seed gives the same data', { default: 1 });
 
+export const LANGUAGE = group('Output', {
+  lang: option(type.choice('language', ['en', 'zh']), 'the language of messages, reports and workbooks', {
+    implied: 'en',
+    defaultText: "en, but the terminal follows the system's",
+  }),
+});
+
 export const CONTROL = {
+  ...LANGUAGE,
   signal: option({ kind: kinds.signal }, 'stops the run; a stream first finishes what it has read', {
     libraryOnly: true,
   }),
@@ -205,7 +213,6 @@ export const REPORT = group('Output', {
   report: option(type.OUTPUT_FILE, 'write one page of charts and maps that opens offline', {
     placeholder: 'file.html',
   }),
-  lang: option(type.choice('language', ['en', 'zh']), 'the language of reports', { implied: 'en' }),
 });
 
 /** What every command that follows a stream takes. */

@@ -58,8 +58,8 @@ export const columnsOf = (
 ): OutputColumn[] =>
   Object.entries(columns).map(([name, type]) => ({ name, type: type === 'time' ? timeType : type }));
 
-/** What each reason for rejecting a row means, in English and Chinese. */
-export type Reasons = Readonly<Record<string, readonly [english: string, chinese: string]>>;
+/** What each reason for rejecting a row means. */
+export type Reasons = Readonly<Record<string, string>>;
 
 export interface Argument {
   /** As the help shows it: `<needed>`, `[optional]` or `<several...>`. */

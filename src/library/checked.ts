@@ -3,7 +3,9 @@
 import { isRecord } from '../command/kinds.js';
 import { MESSAGES } from '../command/shared.js';
 import type { Options, Spec } from '../command/spec.js';
-import { usageError } from '../errors.js';
+import type { Progress } from '../engine/engine.js';
+import { CitytraceError, usageError } from '../errors.js';
+import { sayIn } from '../language/catalogue.js';
 import { printable } from '../wording.js';
 
 export type Job = (...values: never[]) => Promise<unknown>;
@@ -63,13 +65,29 @@ function checkOptions(job: string, given: unknown, known: Options): void {
 export function checked<Loaded extends Job>(spec: Spec, load: () => Promise<Loaded>): Loaded {
   const name = spec.name.replace(/ (.)/g, (_, letter: string) => letter.toUpperCase());
   const place = spec.arguments?.length ?? 0;
-  const call = async (...values: unknown[]): Promise<unknown> => {
+  const start = async (values: unknown[]): Promise<unknown> => {
     checkOptions(name, values[place], spec.options);
     if (values.slice(place + 1).some((value) => isRecord(value)))
       throw usageError(`${name} takes one object of options, as argument ${place + 1}. Put them all in it.`);
     // The caller may change its object while the job loads.
     values[place] = { ...(values[place] as object) };
     return (await load())(...(values as never[]));
+  };
+  const call = (...values: unknown[]): Promise<unknown> => {
+    const { lang, onProgress } = (values[place] ?? {}) as { lang?: unknown; onProgress?: unknown };
+    if (typeof lang !== 'string') return start(values);
+    const say = sayIn(lang);
+    if (typeof onProgress === 'function') {
+      const told = (progress: Progress): unknown =>
+        (onProgress as (progress: Progress) => unknown)(
+          progress.warning ? { ...progress, warning: say(progress.warning) } : progress,
+        );
+      values[place] = { ...(values[place] as object), onProgress: told };
+    }
+    return start(values).catch((error: unknown) => {
+      if (error instanceof CitytraceError) error.message = say(error.message);
+      throw error;
+    });
   };
   SPECS.set(call, spec);
   return Object.defineProperty(call, 'name', { value: name }) as Job as Loaded;

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
+import { partOfCatalogue, sayIn } from '../language/catalogue.js';
 import type { Page } from './model.js';
 
 /** With the script and the styles, a page stays under 10 MB. */
@@ -26,10 +27,9 @@ function fitted(page: Page): string {
   );
   let json = asJson(page);
   if (Buffer.byteLength(json) <= MOST_DATA_BYTES) return json;
-  const note =
-    page.language === 'zh'
-      ? '为控制文件大小，图表只保留了各列表的前一部分，少于其说明所述。合计数不受影响。'
-      : 'To keep this file small, maps and tables show fewer items than their captions say. The totals are whole.';
+  const note = sayIn(page.language)(
+    'To keep this file small, maps and tables show fewer items than their captions say. The totals are whole.',
+  );
   const [noted, sizes] = [
     { ...page, notes: [...page.notes, note] },
     lists.map((list) => Buffer.byteLength(asJson(list))),
@@ -60,8 +60,9 @@ export function htmlOf(page: Page): string {
 <style>${style}</style>
 </head>
 <body>
-<noscript><h1>${asText(page.headline)}</h1><p>${page.language === 'zh' ? '请用浏览器打开此文件以查看图表。' : 'Open this file in a browser to see the rest.'}</p></noscript>
+<noscript><h1>${asText(page.headline)}</h1><p>${sayIn(page.language)('Open this file in a browser to see the rest.')}</p></noscript>
 <script type="application/json" id="data">${fitted(page)}</script>
+<script type="application/json" id="words">${asJson(page.language === 'zh' ? partOfCatalogue('page.json') : {})}</script>
 <script>${script}</script>
 </body>
 </html>

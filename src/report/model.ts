@@ -1,6 +1,6 @@
 // What a report shows, as data. Jobs build it, and `page/` draws it. All text in it is plain, and in the report's language.
 
-export type Language = 'en' | 'zh';
+import type { Language } from '../language/say.js';
 
 export type Cell = string | number | null;
 

@@ -1,25 +1,19 @@
 import type { Clock } from '../columns/time/clock.js';
-import { REPORT } from '../command/shared.js';
+import { LANGUAGE } from '../command/shared.js';
 import { flagOf, type Spec, valuesOf } from '../command/spec.js';
 import type { Engine } from '../engine/engine.js';
 import { usageError } from '../errors.js';
 import { shellWord } from '../io/shell.js';
+import { sayIn } from '../language/catalogue.js';
+import type { Language, Say } from '../language/say.js';
 import type { ReportOptions, Summary } from '../run/options.js';
 import type { RejectedRows, Reporter, Run } from '../run/run.js';
 import { REJECTS, type Tally } from '../table/rejects.js';
 import { formatCount } from '../wording.js';
 import { type Example, firstExamples, pickExamples } from './examples.js';
 import { htmlOf } from './html.js';
-import type { Findings, Language, Page, Section } from './model.js';
+import type { Findings, Page, Section } from './model.js';
 import { REASONS } from './reasons.js';
-
-/** Chooses between the English and the Chinese. */
-export type Say = (english: string, chinese: string) => string;
-
-export const sayIn =
-  (language: Language): Say =>
-  (english, chinese) =>
-    language === 'zh' ? chinese : english;
 
 export interface Account {
   readonly rows: number;
@@ -61,7 +55,7 @@ export class Report implements Reporter {
   ) {
     if (!/\.html?$/i.test(options.report!))
       throw usageError(`--report ${options.report}: end the name in .html.`);
-    this.language = valuesOf(REPORT, options).lang;
+    this.language = valuesOf(LANGUAGE, options).lang;
     this.say = sayIn(this.language);
   }
 
@@ -104,8 +98,7 @@ export class Report implements Reporter {
 
   private rowSections({ rows, kept, rejected }: Account, examples: readonly Example[]): Section[] {
     const { say } = this;
-    const meaning = (reason: string): string =>
-      say(...(this.spec.reasons?.[reason] ?? REASONS[reason] ?? [reason, reason]));
+    const meaning = (reason: string): string => say(this.spec.reasons?.[reason] ?? REASONS[reason] ?? reason);
     const [all, good, bad] = [rows, kept, rows - kept].map(formatCount);
     const reasons = Object.entries(rejected).map(([reason, value]) => ({
       label: meaning(reason),
@@ -113,14 +106,11 @@ export class Report implements Reporter {
       tone: 'second' as const,
     }));
     const listed: Section = {
-      title: say('Examples of rejected rows', '被剔除行的示例'),
-      caption: say(
-        'The first few for each reason. --rejects lists them all.',
-        '每种原因列出最先出现的几行。--rejects 可列出全部。',
-      ),
+      title: say('Examples of rejected rows'),
+      caption: say('The first few for each reason. --rejects lists them all.'),
       view: {
         kind: 'table',
-        columns: [say('Reason', '原因'), say('File', '文件'), say('Row', '行号'), say('Text', '内容')],
+        columns: [say('Reason'), say('File'), say('Row'), say('Text')],
         items: examples.map(({ file, row, reason, text }) => ({
           cells: [`${meaning(reason)} (${reason})`, file.split(/[/\\]/).at(-1)!, row || null, text],
         })),
@@ -128,17 +118,14 @@ export class Report implements Reporter {
     };
     return [
       {
-        title: say('Where the rows went', '数据去向'),
-        caption: say(
-          `Rows read: ${all}. Kept: ${good}. Rejected: ${bad}.`,
-          `共读取 ${all} 行，保留 ${good} 行，剔除 ${bad} 行。`,
-        ),
+        title: say('Where the rows went'),
+        caption: say`Rows read: ${all}. Kept: ${good}. Rejected: ${bad}.`,
         view:
           reasons.length > 0
             ? {
                 kind: 'bars',
-                unit: say('rows', '行'),
-                bars: [{ label: say('Kept', '保留'), value: kept }, ...reasons],
+                unit: say('rows'),
+                bars: [{ label: say('Kept'), value: kept }, ...reasons],
               }
             : undefined,
       },
@@ -154,13 +141,8 @@ export const reportsOf =
     new Report(spec, options);
 
 /** Says that a list is cut, if it is. */
-export const topOf = (say: Say, shown: number, total: number, english: string, chinese: string): string =>
-  shown < total
-    ? say(
-        `Shown: ${formatCount(shown)} of ${formatCount(total)}, the ${english}. `,
-        `共 ${formatCount(total)} 项，只显示${chinese}的 ${formatCount(shown)} 项。`,
-      )
-    : '';
+export const topOf = (say: Say, shown: number, total: number, which: string): string =>
+  shown < total ? say`Shown: ${formatCount(shown)} of ${formatCount(total)}, the ${which}. ` : '';
 
 export const timeText = (clock: Clock, time: number): string =>
   new Date(clock.local(time) / 1000).toISOString().slice(0, 19).replace('T', ' ');

@@ -1,3 +1,4 @@
+import { sayIn } from '../language/catalogue.js';
 import { sum } from '../columns/sort.js';
 import { addTally, type Tally } from '../table/rejects.js';
 import { unusedSheetNotes } from '../table/unused-sheets.js';
@@ -27,6 +28,7 @@ export class Ledger {
   }
 
   summary(options: object): Summary {
+    const say = sayIn((options as { lang?: string }).lang);
     this.enter(this.stage.name);
     const seconds = Object.entries({ ...this.seconds, total: (performance.now() - this.started) / 1000 });
     const rejected = Object.entries(this.rejected).sort((a, b) => b[1] - a[1] || (a[0] < b[0] ? -1 : 1));
@@ -36,7 +38,7 @@ export class Ledger {
       rejected: Object.fromEntries(rejected),
       counts: { ...this.counts },
       ...this.lists,
-      notes: [...this.notes, ...unusedSheetNotes(options, this.usedSheets)],
+      notes: [...this.notes, ...unusedSheetNotes(options, this.usedSheets)].map((note) => say(note)),
       seconds: Object.fromEntries(seconds.map(([stage, time]) => [stage, Number(time.toFixed(3))])),
       peak_memory_mb: Math.round((process.resourceUsage().maxRSS * 1024) / 1e6),
       options: Object.fromEntries(Object.entries(options).filter(([, value]) => isSetting(value))),

@@ -1,4 +1,4 @@
-import type { REPORT, RUN, TABLE_OUTPUT } from '../command/shared.js';
+import type { LANGUAGE, REPORT, RUN, TABLE_OUTPUT } from '../command/shared.js';
 import type { OptionsOf } from '../command/spec.js';
 import type { Progress } from '../engine/engine.js';
 
@@ -6,7 +6,7 @@ export type { Progress };
 
 export type OutputOptions = OptionsOf<typeof TABLE_OUTPUT>;
 export type RunOptions = OptionsOf<typeof RUN>;
-export type ReportOptions = OptionsOf<typeof REPORT>;
+export type ReportOptions = OptionsOf<typeof REPORT & typeof LANGUAGE>;
 
 /** The lists of names that a summary may hold. Each job's specs add their own. */
 export interface SummaryLists {}

@@ -75,8 +75,6 @@ export interface JobTraits {
   readonly geographic?: boolean;
   /** The answer is features, and not a table. */
   readonly features?: boolean;
-  /** Its answer has `sheets`, whose headings follow `lang`. */
-  readonly hasSheets?: boolean;
   readonly reports?: (options: ReportOptions) => Reporter;
   /** The bytes that the job needs in the calling thread, which the engine must leave to it. */
   readonly ownMemory?: number;
@@ -108,8 +106,6 @@ export class Run implements OpenContext {
     this.temp = new TempFolder(options.temp ?? tmpdir());
     this.signal = options.signal;
     if (traits.reports && options.report !== undefined) this.report = traits.reports(options);
-    else if (options.lang !== undefined && !traits.hasSheets)
-      throw usageError('--lang is the language of the report. Add --report FILE.html.');
     this.listRejects = options.rejects !== undefined || this.report !== undefined;
   }
 

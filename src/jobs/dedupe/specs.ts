@@ -77,7 +77,7 @@ export const DEDUPE = spec({
   columns: { a: 'text', b: 'text', distance: 'decimal' },
   otherColumns:
     ", and with --learn probability. With --emit clusters, the input's and cluster; unique, the input's; merged, the input's and ids",
-  reasons: { missing_value: ['A number is missing', '缺少数值'] },
+  reasons: { missing_value: 'A number is missing' },
   memory: 'about 16 bytes a number, spilled to disk past --memory. Clusters also need 12 bytes a row',
   examples: [
     'people.csv --learn name,birth_date,address,phone --id id --emit merged -o clean.csv',

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { settle, valuesOf } from '../../command/spec.js';
 import { fileError } from '../../errors.js';
 import { htmlOf, pageIn } from '../../report/html.js';
-import type { Language } from '../../report/model.js';
-import { sayIn } from '../../report/report.js';
+import type { Language } from '../../language/say.js';
+import { sayIn } from '../../language/catalogue.js';
 import type { ReportOptions } from '../../run/options.js';
 import { writeTogether } from '../../run/outputs.js';
 import { dedupeSteps } from './dedupe.js';
@@ -31,9 +31,9 @@ async function writeIndex(
       return { href, title, headline };
     }),
   );
-  const headline = say('Five jobs, run on a small made-up city.', '在一座虚构的小城上运行五项分析。');
+  const headline = say('Five jobs, run on a small made-up city.');
   const page = {
-    title: say('Demo', '演示'),
+    title: say('Demo'),
     headline,
     language,
     links,

@@ -9,7 +9,6 @@ export const DEMO = spec({
   options: group('Output', {
     ...shared.CONTROL,
     output: option(type.FOLDER, 'where to write', { short: 'o', default: 'citytrace-demo' }),
-    lang: shared.REPORT.lang,
   }),
   examples: ['-o city'],
 });

@@ -72,9 +72,9 @@ export const AREAS = {
 };
 
 const reasons = {
-  missing_id: ['No id', '缺少编号'],
-  duplicate_id: ['A later feature has its id', '编号与后面的要素重复'],
-  cannot_clip: ['It could not be cut reliably', '无法可靠裁切'],
+  missing_id: 'No id',
+  duplicate_id: 'A later feature has its id',
+  cannot_clip: 'It could not be cut reliably',
 } as const;
 
 export const PARCELS_LOAD = spec({
@@ -199,9 +199,7 @@ ${FORMATS}`,
     ...shared.POSITIONS_OUTPUT,
     ...shared.toCrs("the parcels'"),
     ...shared.REPORT,
-    ...group('Output', {
-      lang: option(shared.REPORT.lang, 'the language of the report and the workbook', { implied: 'en' }),
-    }),
+    ...group('Output', {}),
     ...OVERLAY,
     ...group('Input', {
       controlCrs: option(byName('system'), "a control's coordinate system, if it names none"),

@@ -85,12 +85,12 @@ const OF_READS = {
   roles: `plate, time, and camera (with --cameras or --sections) or lon and lat (or x and y in metres);
 optionally read, direction, plate_type, make, colour and confidence`,
   reasons: {
-    no_plate: ['No plate', '无车牌'],
-    bad_plate: ['Not a plate', '车牌格式无效'],
-    ambiguous_type: ['No plate type, where the number has several', '缺少号牌种类，而该号码有多种号牌'],
-    bad_read: ['The record id cannot be used', '记录编号无效'],
-    missing_camera: ['No camera', '缺少卡口'],
-    unknown_camera: ['The camera is not listed', '卡口不在清单中'],
+    no_plate: 'No plate',
+    bad_plate: 'Not a plate',
+    ambiguous_type: 'No plate type, where the number has several',
+    bad_read: 'The record id cannot be used',
+    missing_camera: 'No camera',
+    unknown_camera: 'The camera is not listed',
   },
 } as const;
 

@@ -64,10 +64,10 @@ const OF_FIXES = {
   arguments: [{ name: '<files...>', help: 'files, folders or globs of fixes, or - for standard input' }],
   roles: 'vehicle, time, lon and lat (or x and y in metres), and speed if there is one',
   reasons: {
-    missing_vehicle: ['No vehicle', '缺少车辆编号'],
-    too_fast: ['An impossible jump', '位置跳变过快'],
-    short_trip: ['Too few fixes for a trip', '定位点太少，不成行程'],
-    not_occupied: ['The trip had no passenger', '非载客行程'],
+    missing_vehicle: 'No vehicle',
+    too_fast: 'An impossible jump',
+    short_trip: 'Too few fixes for a trip',
+    not_occupied: 'The trip had no passenger',
   },
 } as const;
 
@@ -178,7 +178,7 @@ export const TRACES_FLOWS = spec({
   },
   reasons: {
     ...OF_FIXES.reasons,
-    outside_zones: ['The trip begins or ends in no zone', '行程的起点或终点不在任何分区内'],
+    outside_zones: 'The trip begins or ends in no zone',
   },
   columns: {
     origin: 'text',
@@ -233,7 +233,7 @@ export const TRACES_MATCH = spec({
     }),
   },
   roles: `${OF_FIXES.roles};\noptionally roads.road and roads.oneway`,
-  reasons: { ...OF_FIXES.reasons, unmatched: ['On no road', '未能匹配到道路'] },
+  reasons: { ...OF_FIXES.reasons, unmatched: 'On no road' },
   columns: {
     trip: 'integer',
     vehicle: 'text',

@@ -157,7 +157,7 @@ export function timeline({ cards, items }: Timeline): Node {
         axis: 'top',
         grid: true,
         nice: true,
-        label: say('Time of day', '时刻'),
+        label: say('Time of day'),
         labelArrow: 'none',
         ticks: Math.min(10, width / 90),
         tickFormat: clock,
@@ -193,7 +193,7 @@ export function timeline({ cards, items }: Timeline): Node {
     }),
   );
   const keys = cards.map((card, at) =>
-    element('span', {}, swatch(at, 'line'), `${card} (${at ? say('below', '下') : say('above', '上')})`),
+    element('span', {}, swatch(at, 'line'), `${card} (${at ? say('below') : say('above')})`),
   );
   return element(
     'div',
@@ -202,7 +202,7 @@ export function timeline({ cards, items }: Timeline): Node {
       'p',
       { className: 'legend' },
       ...keys,
-      element('span', {}, swatch(6, 'join'), say('a shared trip', '同行行程')),
+      element('span', {}, swatch(6, 'join'), say('a shared trip')),
     ),
     chart,
   );

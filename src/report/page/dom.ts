@@ -1,3 +1,4 @@
+import { type Catalogue, sayBy } from '../../language/say.js';
 import type { Cell, Tone } from '../model.js';
 
 /** Strings become text nodes. Nothing on the page is ever parsed as HTML. */
@@ -11,8 +12,7 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(
   return made;
 }
 
-export const say = (english: string, chinese: string): string =>
-  document.documentElement.lang === 'en' ? english : chinese;
+export const say = sayBy(JSON.parse(document.getElementById('words')!.textContent) as Catalogue);
 
 const NUMBERS = new Intl.NumberFormat('en-US', { maximumFractionDigits: 6 });
 const SMALL_NUMBERS = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 4 });

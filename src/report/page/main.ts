@@ -35,7 +35,7 @@ function opening({ title, headline, figures, notes }: Page): HTMLElement {
   );
   const list =
     notes.length > 0
-      ? element('ul', { className: 'notes', lang: 'en' }, ...notes.map((note) => element('li', {}, note)))
+      ? element('ul', { className: 'notes' }, ...notes.map((note) => element('li', {}, note)))
       : undefined;
   return element(
     'header',
@@ -51,7 +51,7 @@ function closing({ command, version }: NonNullable<Page['made']>): HTMLElement {
   return element(
     'footer',
     {},
-    element('h2', {}, say('How this was made', '生成方式')),
+    element('h2', {}, say('How this was made')),
     element('pre', {}, command),
     element('p', { className: 'caption' }, `citytrace ${version}`),
   );

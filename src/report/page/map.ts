@@ -54,7 +54,7 @@ export function map({ planar, step, layers }: MapView): Node {
   const holder = element('div', {
     className: 'map',
     role: 'application',
-    ariaLabel: say('Map. Arrow keys pan it, and + and - zoom.', '地图。方向键平移，+ 和 - 缩放。'),
+    ariaLabel: say('Map. Arrow keys pan it, and + and - zoom.'),
   });
   const facts = element('div', { className: 'facts', ariaLive: 'polite' });
   const shapes = layers.map((layer) => layer.items.map((mark) => shapeOf(layer, mark, step)));
@@ -112,9 +112,7 @@ export function map({ planar, step, layers }: MapView): Node {
       animate: false,
     });
     made.on('focus', () => made.scrollWheelZoom.enable()).on('blur', () => made.scrollWheelZoom.disable());
-    L.control
-      .zoom({ zoomInTitle: say('Zoom in', '放大'), zoomOutTitle: say('Zoom out', '缩小') })
-      .addTo(made);
+    L.control.zoom({ zoomInTitle: say('Zoom in'), zoomOutTitle: say('Zoom out') }).addTo(made);
     if (!planar) L.control.scale({ imperial: false }).addTo(made);
     for (const group of [...groups, highlight]) group.addTo(made);
     return made;

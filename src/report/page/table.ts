@@ -21,7 +21,7 @@ export class DataTable {
       'button',
       {
         type: 'button',
-        ariaLabel: step < 0 ? say('Previous page', '上一页') : say('Next page', '下一页'),
+        ariaLabel: step < 0 ? say('Previous page') : say('Next page'),
         onclick: () => this.show(this.page + step),
       },
       step < 0 ? '‹' : '›',
@@ -29,8 +29,8 @@ export class DataTable {
   );
   private readonly filter = element('input', {
     type: 'search',
-    placeholder: say('Filter', '筛选'),
-    ariaLabel: say('Filter the table', '筛选表格'),
+    placeholder: say('Filter'),
+    ariaLabel: say('Filter the table'),
   });
   private order: number[];
   private page = 0;
@@ -97,7 +97,7 @@ export class DataTable {
     this.page = Math.min(last, Math.max(0, page));
     const [start, total] = [this.page * PAGE_ROWS, format(found.length)];
     const range = `${format(Math.min(start + 1, found.length))}–${format(Math.min(start + count, found.length))}`;
-    this.status.textContent = say(`${range} of ${total}`, `第 ${range} 项，共 ${total} 项`);
+    this.status.textContent = say`${range} of ${total}`;
     // A disabled button would drop the keyboard's focus.
     this.turns.forEach((button, at) => (button.ariaDisabled = String(this.page === (at ? last : 0))));
     this.body.replaceChildren(...found.slice(start, start + count).map((row) => this.lineOf(row)));

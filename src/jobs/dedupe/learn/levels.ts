@@ -4,7 +4,6 @@ import type { Kind } from './kinds.js';
 
 export interface Level {
   readonly name: string;
-  readonly chinese: string;
   /** Until the data says otherwise: its share of the pairs that match, and of those that do not. */
   readonly m: number;
   readonly u: number;
@@ -20,26 +19,25 @@ export const OTHER_NUMBER = FIRST_OWN + TENTHS;
 /** Each is this many times as far as the one before, and the last ends at `--within`. */
 export const [DISTANCES, DISTANCE_STEP] = [12, 1.6];
 
-const level = (name: string, chinese: string, m: number, u: number, closeness: number): Level => ({
+const level = (name: string, m: number, u: number, closeness: number): Level => ({
   name,
-  chinese,
   m,
   u,
   closeness,
 });
 
 const SHARED = [
-  level('same', '相同', 0.6, 0.002, 1),
-  level('swapped', '位置颠倒', 0.01, 0.0005, 0.9),
-  level('one typo', '差一个字符', 0.1, 0.002, 0.9),
-  level('two typos', '差两个字符', 0.03, 0.002, 0.75),
+  level('same', 0.6, 0.002, 1),
+  level('swapped', 0.01, 0.0005, 0.9),
+  level('one typo', 0.1, 0.002, 0.9),
+  level('two typos', 0.03, 0.002, 0.75),
 ];
-const DIFFERENT = level('different', '不同', 0.05, 0.9, 0);
+const DIFFERENT = level('different', 0.05, 0.9, 0);
 
 const SIMILAR = Array.from({ length: TENTHS - 1 }, (_, rank) => {
   const percent = 90 - 10 * rank;
   const m = percent >= 50 ? 0.03 : 0.01;
-  return level(`${percent}% alike`, `相似 ${percent}%`, m, 0.001 * 2.1 ** rank, percent / 100 + 0.05);
+  return level(`${percent}% alike`, m, 0.001 * 2.1 ** rank, percent / 100 + 0.05);
 });
 
 const FAR = Array.from({ length: DISTANCES }, (_, rank) => {
@@ -47,7 +45,6 @@ const FAR = Array.from({ length: DISTANCES }, (_, rank) => {
   const percent = Number((100 * share).toPrecision(2));
   return level(
     `within ${percent}% of the limit`,
-    `上限的 ${percent}% 以内`,
     1 / (1 + rank / 4),
     share ** 1.5,
     1 - rank / (DISTANCES - 1),
@@ -55,15 +52,10 @@ const FAR = Array.from({ length: DISTANCES }, (_, rank) => {
 });
 
 export const LEVELS: Record<Kind | 'distance', readonly Level[]> = {
-  name: [...SHARED, ...SIMILAR, DIFFERENT, level('another number', '编号不同', 0.005, 0.02, 0)],
-  number: [
-    ...SHARED,
-    level('within 2%', '相差 2% 以内', 0.03, 0.01, 0.8),
-    level('within 10%', '相差 10% 以内', 0.02, 0.04, 0.5),
-    DIFFERENT,
-  ],
-  date: [...SHARED, level('same year', '同年', 0.01, 0.02, 0.3), DIFFERENT],
-  code: [...SHARED, level('one has the other', '一方包含另一方', 0.02, 0.001, 0.7), DIFFERENT],
+  name: [...SHARED, ...SIMILAR, DIFFERENT, level('another number', 0.005, 0.02, 0)],
+  number: [...SHARED, level('within 2%', 0.03, 0.01, 0.8), level('within 10%', 0.02, 0.04, 0.5), DIFFERENT],
+  date: [...SHARED, level('same year', 0.01, 0.02, 0.3), DIFFERENT],
+  code: [...SHARED, level('one has the other', 0.02, 0.001, 0.7), DIFFERENT],
   distance: FAR,
 };
 

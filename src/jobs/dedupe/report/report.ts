@@ -3,7 +3,8 @@ import type { Stage } from '../../../engine/engine.js';
 import { movePositions } from '../../../geo/reprojection.js';
 import { mapOf } from '../../../report/marks.js';
 import type { Row, Section, View } from '../../../report/model.js';
-import { reportOf, type Say, topOf } from '../../../report/report.js';
+import type { Say } from '../../../language/say.js';
+import { reportOf, topOf } from '../../../report/report.js';
 import type { Run } from '../../../run/run.js';
 import { readRole } from '../../../table/values/numbers.js';
 import { formatCount, plural } from '../../../wording.js';
@@ -56,7 +57,7 @@ async function membersOf(
     if (plan.move) movePositions(plan.move, xs, ys, 1);
     all.push({
       row,
-      name: say(`Record ${number}`, `记录 ${number}`) + (source > 0 ? ' (--with)' : ''),
+      name: say`Record ${number}` + (source > 0 ? ' (--with)' : ''),
       cells: cells.slice(0, FIELDS_SHOWN).map((cell) => cell.slice(0, LONGEST_CELL)),
       learned: roles.learn.map(cellOf),
       position: plan.move ? [xs[0], ys[0]] : position,
@@ -85,14 +86,14 @@ function placesView(
   members: Map<number, Member[]>,
 ): View | undefined {
   const firsts = top.map(([cluster, size]) => ({ cluster, size, ...members.get(cluster)![0] }));
-  const columns = [say('Cluster', '簇'), say('Records', '记录数'), say('First record', '首条记录')];
+  const columns = [say('Cluster'), say('Records'), say('First record')];
   if (rule.onSphere) {
     const items = firsts.map(({ cluster, size, position, label }) => ({
       paths: [position],
       weight: Math.min(1, (size - 2) / 12),
       cells: [cluster, size, label],
     }));
-    return mapOf(false, [{ name: say('Clusters', '重复簇'), shape: 'point', tone: 'main', columns, items }]);
+    return mapOf(false, [{ name: say('Clusters'), shape: 'point', tone: 'main', columns, items }]);
   }
   const { header, cells } = opened[0][0].plan;
   const [x, y = columns[1]] = roles.on.map((role) => header[cells[role]]);
@@ -112,8 +113,7 @@ async function sectionsOf(run: Run, say: Say, deduped: Deduped): Promise<Section
   const items = top.map(([cluster, size]): Row => {
     const records = members.get(cluster)!;
     const caption =
-      topOf(say, records.length, size, 'first', '最前') +
-      say('What differs from the first record is marked.', '与第一条记录不同之处已标出。');
+      topOf(say, records.length, size, say('first')) + say('What differs from the first record is marked.');
     const view: View = {
       kind: 'comparison',
       fields,
@@ -121,42 +121,29 @@ async function sectionsOf(run: Run, say: Say, deduped: Deduped): Promise<Section
     };
     return {
       cells: [cluster, size, records[0].label],
-      detail: [
-        { title: say(`Cluster ${cluster}`, `簇 ${cluster}`), caption, view },
-        ...(explain?.(records) ?? []),
-      ],
+      detail: [{ title: say`Cluster ${cluster}`, caption, view }, ...(explain?.(records) ?? [])],
     };
   });
   const places = placesView(say, deduped, top, members);
-  const cut = topOf(say, top.length, shared, 'largest clusters', '最大');
+  const cut = topOf(say, top.length, shared, say('largest clusters'));
   const counts = Array.from({ length: DISTANCE_BINS }, (_, bin) => sum(distances.map((bins) => bins[bin])));
   const x =
-    rule.dimensions === 0
-      ? say('1 − similarity', '1 − 相似度')
-      : rule.onSphere
-        ? say('Distance (m)', '距离（m）')
-        : say('Distance', '距离');
+    rule.dimensions === 0 ? say('1 − similarity') : rule.onSphere ? say('Distance (m)') : say('Distance');
   const which =
     'pairs' in run.ledger.counts || learned
       ? ''
-      : say(
-          'Only the pairs that were needed to join the clusters are counted. ',
-          '只统计连成各簇所需的记录对。',
-        );
+      : say('Only the pairs that were needed to join the clusters are counted. ');
   const meaning =
     deduped.emit === 'unique' && !rule.across
-      ? say(
-          'A cluster is a record that is kept, and those dropped as its duplicates. ',
-          '一条保留的记录与因同它重复而删去的记录构成一个簇。',
-        )
-      : say('A cluster is all the records that pairs connect. ', '由重复记录对连接起来的记录构成一个簇。');
+      ? say('A cluster is a record that is kept, and those dropped as its duplicates. ')
+      : say('A cluster is all the records that pairs connect. ');
   return [
     {
-      title: say('The clusters', '重复簇'),
-      caption: cut + meaning + say('Choose one to compare them.', '选择一个簇可逐项对比。'),
+      title: say('The clusters'),
+      caption: cut + meaning + say('Choose one to compare them.'),
       view: {
         kind: 'table',
-        columns: [say('Cluster', '簇'), say('Records', '记录数'), say('First record', '首条记录')],
+        columns: [say('Cluster'), say('Records'), say('First record')],
         items,
       },
     },
@@ -165,18 +152,17 @@ async function sectionsOf(run: Run, say: Say, deduped: Deduped): Promise<Section
       ? []
       : [
           {
-            title: say('How far apart duplicates are', '重复记录的距离分布'),
+            title: say('How far apart duplicates are'),
             caption:
               which +
               say(
                 'Bars that grow towards the limit are chance neighbours. The last also holds any beyond it.',
-                '越靠近上限越高的柱形多为偶然相邻。最后一柱包含超出上限者。',
               ),
             isHalf: true,
             view: {
               kind: 'histogram',
               x,
-              y: say('Pairs', '记录对数'),
+              y: say('Pairs'),
               from: 0,
               width: binWidth(rule),
               counts,
@@ -186,8 +172,8 @@ async function sectionsOf(run: Run, say: Say, deduped: Deduped): Promise<Section
     ...(places
       ? [
           {
-            title: say('Where the clusters lie', '重复簇分布'),
-            caption: cut + say('Each is at its first record.', '每个簇画在其首条记录处。'),
+            title: say('Where the clusters lie'),
+            caption: cut + say('Each is at its first record.'),
             isHalf: true,
             view: places,
           },
@@ -203,21 +189,16 @@ export async function reportDuplicates(run: Run, deduped: Deduped): Promise<void
   const { duplicates = 0, shared = 0, largest = 0 } = deduped.numbered.results.at(0) ?? {};
   const [records, { pairs }] = [deduped.loaded.pieceRows.at(-1)!.at(-1)!, run.ledger.counts];
   report.tell('dedupe', [deduped.input], {
-    title: say('Near-duplicate records', '近似重复记录'),
+    title: say('Near-duplicate records'),
     headline:
       duplicates === 0
-        ? say('No duplicates were found.', '未发现重复记录。')
-        : say(
-            `${formatCount(duplicates)} of ${plural(records, 'record')} nearly repeat another, in ${plural(shared, 'cluster')}.`,
-            `${formatCount(records)} 条记录中有 ${formatCount(duplicates)} 条与其他记录近似重复，分属 ${formatCount(shared)} 个簇。`,
-          ),
+        ? say('No duplicates were found.')
+        : say`${formatCount(duplicates)} of ${plural(records, 'record')} nearly repeat another, in ${plural(shared, 'cluster')}.`,
     figures: [
-      pairs === undefined
-        ? [say('Records left', '去重后记录数'), records - duplicates]
-        : [say('Pairs', '记录对数'), pairs],
-      [say('Duplicates', '重复记录数'), duplicates],
-      [say('Clusters of two or more', '含重复的簇'), shared],
-      [say('Largest cluster', '最大簇的记录数'), largest],
+      pairs === undefined ? [say('Records left'), records - duplicates] : [say('Pairs'), pairs],
+      [say('Duplicates'), duplicates],
+      [say('Clusters of two or more'), shared],
+      [say('Largest cluster'), largest],
     ],
     sections: duplicates === 0 ? [] : await sectionsOf(run, say, deduped),
   });

@@ -3,11 +3,11 @@ import { Clock } from '../../../columns/time/clock.js';
 import { columnsOf } from '../../../command/spec.js';
 import type { Dataset } from '../../../engine/engine.js';
 import type { Row, Section } from '../../../report/model.js';
-import { reportOf, type Say, topOf } from '../../../report/report.js';
+import type { Say } from '../../../language/say.js';
+import { reportOf, topOf } from '../../../report/report.js';
 import { parseRows } from '../../../run/rows.js';
 import type { Run } from '../../../run/run.js';
 import type { Input } from '../../../table/spec.js';
-import { formatCount } from '../../../wording.js';
 import { type CompanionPair, type Listing, writeCompanions } from '../companions/answer.js';
 import { Gaps } from '../companions/gaps.js';
 import { JourneyList } from '../companions/journeys.js';
@@ -31,15 +31,15 @@ interface Found {
   readonly pairs: Record<string, Dataset[]>;
 }
 
-const PATTERN_NAMES: Record<CompanionPair['pattern'], [english: string, chinese: string]> = {
-  always: ['Always', '总是同行'],
-  mostly: ['Mostly', '多数同行'],
-  sometimes: ['Sometimes', '有时同行'],
-  weekdays: ['On weekdays', '工作日同行'],
-  mornings: ['In the mornings', '上午同行'],
-  evenings: ['After noon', '午后同行'],
-  weekends: ['At weekends', '周末同行'],
-  parting: ['Enter together, and part', '同时进站，各自出站'],
+const PATTERN_NAMES: Record<CompanionPair['pattern'], string> = {
+  always: 'Always',
+  mostly: 'Mostly',
+  sometimes: 'Sometimes',
+  weekdays: 'On weekdays',
+  mornings: 'In the mornings',
+  evenings: 'After noon',
+  weekends: 'At weekends',
+  parting: 'Enter together, and part',
 };
 
 /** Both cards' trips in time order, with those that meet side by side. */
@@ -99,7 +99,7 @@ async function pairSections(
     new PairTest(new Gaps(city.facts), city.dayStart),
   ];
   const items = best.map(({ a, b, together, expected, days, median_gap_s: gap, pattern, chance }): Row => ({
-    cells: [a, b, together, expected, days, gap, say(...PATTERN_NAMES[pattern]), chance],
+    cells: [a, b, together, expected, days, gap, say(PATTERN_NAMES[pattern]), chance],
     detail: [
       timelineOf(
         say,
@@ -111,38 +111,27 @@ async function pairSections(
     ],
   }));
   const columns = [
-    ...[
-      say('Card A', '卡 A'),
-      say('Card B', '卡 B'),
-      say('Together', '同行次数'),
-      say('Expected', '偶遇期望次数'),
-    ],
-    ...[
-      say('Days', '天数'),
-      say('Median gap (s)', '间隔中位数（秒）'),
-      say('Pattern', '模式'),
-      say('Chance', '偶然占比'),
-    ],
+    ...[say('Card A'), say('Card B'), say('Together'), say('Expected')],
+    ...[say('Days'), say('Median gap (s)'), say('Pattern'), say('Chance')],
   ];
   const bars = [...byPattern]
     .sort((x, y) => y[1] - x[1])
-    .map(([pattern, value]) => ({ label: say(...PATTERN_NAMES[pattern]), value }));
+    .map(([pattern, value]) => ({ label: say(PATTERN_NAMES[pattern]), value }));
   return [
     {
-      title: say('The pairs', '同行卡对'),
+      title: say('The pairs'),
       caption:
-        topOf(say, best.length, run.ledger.counts.pairs, 'strongest', '证据最强') +
+        topOf(say, best.length, run.ledger.counts.pairs, say('strongest')) +
         say(
           'Choose one to see its trips. "Expected" is how often two strangers with these habits would meet, and "Chance" the share of strangers ' +
             'among pairs at least this strong. A pair is a lead, not proof: two cards may also be one person.',
-          '选择一对可查看其行程。“偶遇期望次数”是习惯相同的两个陌生人预计相遇的次数，“偶然占比”是证据不弱于该对的卡对中陌生人的比例。卡对只是线索，不是证据：两张卡也可能属于同一个人。',
         ),
       view: { kind: 'table', columns, items },
     },
     {
-      title: say('When they travel together', '同行模式'),
+      title: say('When they travel together'),
       isHalf: true,
-      view: { kind: 'bars', unit: say('pairs', '卡对数'), bars },
+      view: { kind: 'bars', unit: say('pairs'), bars },
     },
   ];
 }
@@ -153,24 +142,17 @@ export async function reportCompanions(run: Run, found: Found): Promise<void> {
   const { say } = report;
   const { pairs, expected_by_chance: strangers, cards, days } = run.ledger.counts;
   const { groups, sections } = await groupSections(run, say, found.pairs);
-  const inChinese =
-    strangers < 0.5
-      ? '预计偶然产生的不足 1 对'
-      : `其中约 ${formatCount(Math.round(strangers))} 对预计出于偶然`;
   report.tell('metro companions', [found.input], {
-    title: say('Who travels together', '同行乘客'),
+    title: say('Who travels together'),
     headline:
       pairs === 0
-        ? say('No two cards can be shown to travel together.', '没有可以认定为同行的卡对。')
-        : say(
-            `Found ${byChance(pairs, strangers)}.`,
-            `找到 ${formatCount(pairs)} 对同行的卡，${inChinese}。`,
-          ),
+        ? say('No two cards can be shown to travel together.')
+        : say`Found ${byChance(pairs, strangers)}.`,
     figures: [
-      [say('Pairs', '卡对数'), pairs],
-      [say('Groups', '群组数'), groups],
-      [say('Cards', '卡数'), cards],
-      [say('Days', '天数'), days],
+      [say('Pairs'), pairs],
+      [say('Groups'), groups],
+      [say('Cards'), cards],
+      [say('Days'), days],
     ],
     sections: pairs === 0 ? [] : [...(await pairSections(run, say, found)), ...sections],
   });

@@ -1,6 +1,7 @@
 import { Clock } from '../../../columns/time/clock.js';
 import type { Section } from '../../../report/model.js';
-import { reportOf, type Say, timeText, topOf } from '../../../report/report.js';
+import type { Say } from '../../../language/say.js';
+import { reportOf, timeText, topOf } from '../../../report/report.js';
 import type { Run } from '../../../run/run.js';
 import type { Input } from '../../../table/spec.js';
 import type { Meeting } from '../companions/one-pair.js';
@@ -21,16 +22,13 @@ interface Explained {
 }
 
 const meetingSection = (say: Say, meetings: readonly Meeting[], expected: number): Section => ({
-  title: say('Their meetings at the gates', '在闸机的相遇'),
+  title: say('Their meetings at the gates'),
   caption:
-    topOf(say, Math.min(meetings.length, TRIPS_SHOWN), meetings.length, 'first', '最早') +
-    say(
-      `Strangers with their habits would meet ${expected} times.`,
-      `习惯相同的陌生人预计相遇 ${expected} 次。`,
-    ),
+    topOf(say, Math.min(meetings.length, TRIPS_SHOWN), meetings.length, say('first')) +
+    say`Strangers with their habits would meet ${expected} times.`,
   view: {
     kind: 'table',
-    columns: [say('Time', '时间'), say('Station', '车站'), say('Seconds apart', '间隔（秒）')],
+    columns: [say('Time'), say('Station'), say('Seconds apart')],
     items: meetings
       .slice(0, TRIPS_SHOWN)
       .map(({ time, station, seconds }) => ({ cells: [time, station, seconds] })),
@@ -55,36 +53,30 @@ export function reportExplain(
     return { cells: [...ends, ...times, pair === undefined ? null : others[pair]] };
   });
   report.tell('metro explain', [...cards, input], {
-    title: say('The evidence for one pair', '卡对证据'),
-    headline: say(
-      `${cards[0]} and ${cards[1]} share ${shared} of their ${ofA} and ${ofB} trips.`,
-      `${cards[0]} 与 ${cards[1]} 分别出行 ${ofA} 次和 ${ofB} 次，其中 ${shared} 次同行。`,
-    ),
+    title: say('The evidence for one pair'),
+    headline: say`${cards[0]} and ${cards[1]} share ${shared} of their ${ofA} and ${ofB} trips.`,
     figures: [
-      [say('Similarity', '相似度'), similarity],
-      [say('Shared', '同行次数'), shared],
-      [say('Trips of A', 'A 的行程数'), ofA],
-      [say('Trips of B', 'B 的行程数'), ofB],
+      [say('Similarity'), similarity],
+      [say('Shared'), shared],
+      [say('Trips of A'), ofA],
+      [say('Trips of B'), ofB],
     ],
     sections: [
       timelineOf(say, params, cards, lines, TRIPS_SHOWN),
       {
-        title: say('Trip by trip', '行程明细'),
+        title: say('Trip by trip'),
         caption:
-          topOf(say, items.length, lines.length, 'first', '最早') +
-          say(
-            'A trip that many other cards also match says little. ',
-            '其他卡也大量匹配的行程说明不了什么。',
-          ) +
+          topOf(say, items.length, lines.length, say('first')) +
+          say('A trip that many other cards also match says little. ') +
           leadNotProof(say),
         view: {
           kind: 'table',
           columns: [
-            say('Origin', '起点'),
-            say('Destination', '终点'),
-            say('Time of A', 'A 的时间'),
-            say('Time of B', 'B 的时间'),
-            say('Other cards', '其他匹配的卡'),
+            say('Origin'),
+            say('Destination'),
+            say('Time of A'),
+            say('Time of B'),
+            say('Other cards'),
           ],
           items,
         },

@@ -1,7 +1,8 @@
 import { type Dataset, kernel } from '../../../engine/engine.js';
 import type { OutputColumn, RowFormat } from '../../../formats/encode/encoder.js';
 import type { Section } from '../../../report/model.js';
-import { type Say, topOf } from '../../../report/report.js';
+import type { Say } from '../../../language/say.js';
+import { topOf } from '../../../report/report.js';
 import { parseRows } from '../../../run/rows.js';
 import type { Run } from '../../../run/run.js';
 import { GROUP_COLUMNS, writeGroups } from '../join/answer.js';
@@ -66,7 +67,7 @@ export async function groupSections(
     if ((members[group - 1] ??= []).length < CARDS_SHOWN) members[group - 1].push(card);
   }
   const bars = bySize.map((value, at) => ({
-    label: at < 4 ? say(`${at + 2} cards`, `${at + 2} 张卡`) : say('6 or more', '6 张及以上'),
+    label: at < 4 ? say`${at + 2} cards` : say('6 or more'),
     value,
   }));
   const items = members.map((own, at) => ({
@@ -74,17 +75,17 @@ export async function groupSections(
   }));
   const sections: Section[] = [
     {
-      title: say('How large the groups are', '群组规模'),
-      caption: say('A group is all the cards that pairs connect.', '由相似卡对连接起来的卡构成一个群组。'),
+      title: say('How large the groups are'),
+      caption: say('A group is all the cards that pairs connect.'),
       isHalf: true,
-      view: { kind: 'bars', unit: say('groups', '群组数'), bars },
+      view: { kind: 'bars', unit: say('groups'), bars },
     },
     {
-      title: say('The groups', '群组'),
-      caption: topOf(say, items.length, groups, 'largest', '最大'),
+      title: say('The groups'),
+      caption: topOf(say, items.length, groups, say('largest')),
       view: {
         kind: 'table',
-        columns: [say('Group', '群组'), say('Size', '卡数'), say('Cards', '成员')],
+        columns: [say('Group'), say('Size'), say('Its cards')],
         items,
       },
     },

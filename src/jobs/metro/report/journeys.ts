@@ -3,7 +3,7 @@ import type { Clock } from '../../../columns/time/clock.js';
 import { reportOf, topOf } from '../../../report/report.js';
 import type { Run } from '../../../run/run.js';
 import type { Input } from '../../../table/spec.js';
-import { formatCount, plural } from '../../../wording.js';
+import { plural } from '../../../wording.js';
 import { isKnown, type Ride } from '../journeys/rides.js';
 import { countHour, countRoute } from '../read/card-trips.js';
 import type { Loaded } from '../read/load.js';
@@ -46,38 +46,35 @@ export function reportJourneys(run: Run, loaded: Loaded, input: Input, overviews
     .sort((a, b) => b[1] - a[1] || compareText(a[0], b[0]))
     .slice(0, LISTED_MODES)
     .map(([label, value]) => ({ label, value }));
-  const unit = say('Journeys', '出行次数');
+  const unit = say('Journeys');
   report.tell('metro journeys', [input], {
-    title: say('Whole journeys', '完整出行链'),
+    title: say('Whole journeys'),
     headline:
       rides === 0
-        ? say('No rides were found.', '未找到任何乘次。')
-        : say(
-            `${plural(cards, 'card')} made ${plural(journeys, 'journey')}, with ${plural(rides - journeys, 'transfer')}.`,
-            `${formatCount(cards)} 张卡共出行 ${formatCount(journeys)} 次，换乘 ${formatCount(rides - journeys)} 次。`,
-          ),
+        ? say('No rides were found.')
+        : say`${plural(cards, 'card')} made ${plural(journeys, 'journey')}, with ${plural(rides - journeys, 'transfer')}.`,
     figures: [
       [unit, journeys],
-      [say('Rides', '乘次'), rides],
-      [say('Cards', '卡数'), cards],
-      [say('Exits inferred', '推断的下车站'), inferred],
+      [say('Rides'), rides],
+      [say('Cards'), cards],
+      [say('Exits inferred'), inferred],
     ],
     sections:
       rides === 0
         ? []
         : [
             {
-              title: say('By which modes', '出行方式组合'),
-              caption: topOf(say, bars.length, modes.size, 'commonest', '最常见'),
+              title: say('By which modes'),
+              caption: topOf(say, bars.length, modes.size, say('commonest')),
               isHalf: true,
               view: { kind: 'bars', unit, bars },
             },
             {
-              title: say('Journeys by hour', '分时出行次数'),
+              title: say('Journeys by hour'),
               isHalf: true,
               view: {
                 kind: 'histogram',
-                x: say('Hour of the first boarding', '出发时刻（时）'),
+                x: say('Hour of the first boarding'),
                 y: unit,
                 from: 0,
                 width: 1,
@@ -85,8 +82,8 @@ export function reportJourneys(run: Run, loaded: Loaded, input: Input, overviews
               },
             },
             ...flowSections(say, loaded, flowsOf(overviews.map(({ routes }) => routes)), [
-              say('Origin', '起点'),
-              say('Destination', '终点'),
+              say('Origin'),
+              say('Destination'),
               unit,
             ]),
           ],

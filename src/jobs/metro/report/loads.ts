@@ -45,23 +45,13 @@ export function reportLoads(run: Run, { network, zone, seconds }: Learned, count
     steps.filter(({ step }) => step < sectionCount),
     steps.filter(({ step }) => step >= sectionCount),
   ];
-  const measures = [
-    say('Most in an interval', '高峰时段客流'),
-    say('From', '高峰时段'),
-    say('In all', '合计'),
-    say('Minutes taken', '用时（分钟）'),
-  ];
-  const columns = [
-    say('Line', '线路'),
-    say('From station', '起点站'),
-    say('To station', '终点站'),
-    ...measures,
-  ];
+  const measures = [say('Most in an interval'), say('Peak from'), say('In all'), say('Minutes taken')];
+  const columns = [say('Line'), say('From station'), say('To station'), ...measures];
   const table = (title: string, names: string[], some: typeof steps): Section => ({
     title,
     caption:
-      topOf(say, Math.min(some.length, LISTED_STEPS), some.length, 'fullest', '客流最大') +
-      say('The minutes are learned from the trips.', '用时由行程数据估计。'),
+      topOf(say, Math.min(some.length, LISTED_STEPS), some.length, say('fullest')) +
+      say('The minutes are learned from the trips.'),
     view: {
       kind: 'table',
       columns: names,
@@ -72,25 +62,22 @@ export function reportLoads(run: Run, { network, zone, seconds }: Learned, count
     const path = ends.flatMap((station) => positions[station] ?? []);
     return path.length === 4 ? [{ paths: [path], weight: most / (sections[0].most || 1), cells }] : [];
   });
-  const map = mapOf(false, [{ name: say('Sections', '区间'), shape: 'line', tone: 'main', columns, items }]);
+  const map = mapOf(false, [{ name: say('Sections'), shape: 'line', tone: 'main', columns, items }]);
   const inPassengers = {
     ...counted,
     peaks: { ...peaks, profile: peaks.profile.map((parts) => parts / PARTS) },
   };
   const top = sections.at(0);
   const found = top
-    ? say(
-        `The fullest section is ${top.names[1]} → ${top.names[2]} on ${top.names[0]}, with ${formatCount(top.most)} in the ${every / MINUTE} minutes from ${top.time}.`,
-        `最大断面是 ${top.names[0]} ${top.names[1]} → ${top.names[2]}，${top.time} 起 ${every / MINUTE} 分钟内通过 ${formatCount(top.most)} 人次。`,
-      )
-    : say('There are no loads to show.', '没有可显示的断面客流。');
+    ? say`The fullest section is ${top.names[1]} → ${top.names[2]} on ${top.names[0]}, with ${formatCount(top.most)} in the ${every / MINUTE} minutes from ${top.time}.`
+    : say('There are no loads to show.');
   report.tell('metro loads', [counted.input], {
-    title: say('Section loads', '断面客流'),
+    title: say('Section loads'),
     headline: found + (minCount > 0 ? hideAccount(report, minCount) : ''),
     figures: [
-      ...(minCount > 0 ? [] : [[say('Trips', '行程数'), run.ledger.counts.trips] as [string, number]]),
-      [say('Sections with passengers', '有客流的区间'), sections.length],
-      [say('Transfers', '换乘量'), sum(transfers.map(({ total }) => total))],
+      ...(minCount > 0 ? [] : [[say('Trips'), run.ledger.counts.trips] as [string, number]]),
+      [say('Sections with passengers'), sections.length],
+      [say('Transfers'), sum(transfers.map(({ total }) => total))],
     ],
     sections: !top
       ? []
@@ -98,32 +85,24 @@ export function reportLoads(run: Run, { network, zone, seconds }: Learned, count
           ...(map
             ? [
                 {
-                  title: say('The loads on the map', '断面客流分布'),
-                  caption: say(
-                    'A wider section has more in its fullest interval.',
-                    '线越粗，高峰断面客流越大。',
-                  ),
+                  title: say('The loads on the map'),
+                  caption: say('A wider section has more in its fullest interval.'),
                   view: map,
                 },
               ]
             : []),
-          table(say('The fullest sections', '客流最大的区间'), columns, sections),
+          table(say('The fullest sections'), columns, sections),
           profileSection(
             report,
             inPassengers,
-            say('Loads through the day', '分时断面客流'),
-            say('Passengers on all sections', '各区间客流之和'),
+            say('Loads through the day'),
+            say('Passengers on all sections'),
           ),
           ...(transfers.length > 0
             ? [
                 table(
-                  say('Transfers', '换乘客流'),
-                  [
-                    say('Station', '车站'),
-                    say('From line', '换出线路'),
-                    say('To line', '换入线路'),
-                    ...measures,
-                  ],
+                  say('Transfers'),
+                  [say('Station'), say('From line'), say('To line'), ...measures],
                   transfers,
                 ),
               ]

@@ -1,7 +1,8 @@
 import { sum } from '../../../columns/sort.js';
 import { mapOf } from '../../../report/marks.js';
 import type { Cell, Section } from '../../../report/model.js';
-import { reportOf, type Say, topOf } from '../../../report/report.js';
+import type { Say } from '../../../language/say.js';
+import { reportOf, topOf } from '../../../report/report.js';
 import type { Run } from '../../../run/run.js';
 import type { Input } from '../../../table/spec.js';
 import { formatCount, plural } from '../../../wording.js';
@@ -63,34 +64,25 @@ export function flowSections(
       ? [{ paths: [positions[station]], weight, cells: [stations[station], traffic[station]] }]
       : [];
   });
-  const place = zones ? say('Zone', '分区') : say('Station', '车站');
+  const place = zones ? say('Zone') : say('Station');
   const map = mapOf(false, [
     {
-      name: zones ? say('Zones', '分区') : say('Stations', '车站'),
+      name: zones ? say('Zones') : say('Stations'),
       shape: 'point',
       tone: 'muted',
       columns: [place, unit],
       items: dots,
     },
-    { name: say('Flows', '客流'), shape: 'line', tone: 'main', columns, items: lines },
+    { name: say('Flows'), shape: 'line', tone: 'main', columns, items: lines },
   ]);
-  const mapped = say(
-    `The ${placed.length} largest between stations with a position. A wider line carries more. Click one for its numbers.`,
-    `有坐标的车站之间最大的 ${placed.length} 股客流。线越粗，客流越大。点击查看数值。`,
-  );
-  const unmapped = say(
-    'For a map, give --stations a file with longitudes and latitudes.',
-    '用 --stations 提供车站经纬度即可显示地图。',
-  );
+  const mapped = say`The ${placed.length} largest between stations with a position. A wider line carries more. Click one for its numbers.`;
+  const unmapped = say('For a map, give --stations a file with longitudes and latitudes.');
   return [
-    ...(map
-      ? [{ title: say('The largest flows on the map', '主要客流分布'), caption: mapped, view: map }]
-      : []),
+    ...(map ? [{ title: say('The largest flows on the map'), caption: mapped, view: map }] : []),
     {
-      title: say('From where to where', '起讫点矩阵'),
+      title: say('From where to where'),
       caption:
-        topOf(say, busiest.length, used.length, 'busiest stations', '客流最大') +
-        say('The busiest come first.', '车站按客流从大到小排列。'),
+        topOf(say, busiest.length, used.length, say('busiest stations')) + say('The busiest come first.'),
       view: {
         kind: 'heatmap',
         x: to,
@@ -101,9 +93,9 @@ export function flowSections(
       },
     },
     {
-      title: say('The largest flows', '主要客流'),
+      title: say('The largest flows'),
       caption:
-        topOf(say, Math.min(flows.length, LISTED_FLOWS), flows.length, 'largest', '最大') +
+        topOf(say, Math.min(flows.length, LISTED_FLOWS), flows.length, say('largest')) +
         (map ? '' : unmapped),
       view: {
         kind: 'table',
@@ -128,20 +120,16 @@ export const hoursOf = (tallies: readonly Tallies[]): number[] =>
   Array.from({ length: 24 }, (_, hour) => sum(tallies.map(({ hours }) => hours[hour])));
 
 const placesLabel = (say: Say, { params }: Loaded): string =>
-  params.places ? say('Zones', '分区数') : say('Stations', '车站数');
+  params.places ? say('Zones') : say('Stations');
 
-const tripLabels = (say: Say): string[] => [
-  say('Origin', '起点'),
-  say('Destination', '终点'),
-  say('Trips', '行程数'),
-];
+const tripLabels = (say: Say): string[] => [say('Origin'), say('Destination'), say('Trips')];
 
 const hourSection = (say: Say, counts: number[]): Section => ({
-  title: say('Trips by hour', '分时行程数'),
+  title: say('Trips by hour'),
   view: {
     kind: 'histogram',
-    x: say('Hour of entry', '进站时刻（时）'),
-    y: say('Trips', '行程数'),
+    x: say('Hour of entry'),
+    y: say('Trips'),
     from: 0,
     width: 1,
     counts,
@@ -163,14 +151,11 @@ export function reportPublished(
   const [flows, hours] = [flowsOf(published.map(({ routes }) => routes)), hoursOf(published)];
   const trips = sum(flows.map(([, , count]) => count));
   report.tell('metro flows', [input], {
-    title: say('Metro flows', '地铁客流'),
-    headline: say(
-      `The cells of ${minCount} or more trips hold ${plural(trips, 'trip')}. Smaller cells are in no figure on this page.`,
-      `行程数不少于 ${minCount} 的单元共有 ${formatCount(trips)} 次行程。更小的单元不计入本页任何数字。`,
-    ),
+    title: say('Metro flows'),
+    headline: say`The cells of ${minCount} or more trips hold ${plural(trips, 'trip')}. Smaller cells are in no figure on this page.`,
     figures: [
-      [say('Trips', '行程数'), trips],
-      [say('Cells of the matrix', '矩阵单元数'), ledger.counts.cells],
+      [say('Trips'), trips],
+      [say('Cells of the matrix'), ledger.counts.cells],
       [placesLabel(say, loaded), stationsIn(published, loaded.params.stations).size],
     ],
     sections: [
@@ -194,34 +179,26 @@ export function reportNetwork(
   const hours = hoursOf(surveys);
   const isCommutes = command === 'commutes';
   const flows = flowsOf(surveys.map(({ routes, commutes }) => (isCommutes ? commutes : routes)));
-  const labels = isCommutes
-    ? [say('Home', '居住地'), say('Work', '工作地'), say('Commuters', '通勤人数')]
-    : tripLabels(say);
+  const labels = isCommutes ? [say('Home'), say('Work'), say('Commuters')] : tripLabels(say);
   const peak = hours.indexOf(Math.max(...hours));
   const route =
     flows.length > 0 && `${loaded.params.stations[flows[0][0]]} → ${loaded.params.stations[flows[0][1]]}`;
   const found = isCommutes
-    ? say(
-        `${formatCount(commuters)} of ${plural(cards, 'card')} commute${route ? `, most often ${route}` : ''}.`,
-        `${formatCount(cards)} 张卡中有 ${formatCount(commuters)} 张有通勤规律${route ? `，最常见的是 ${route}` : ''}。`,
-      )
-    : say(
-        `${plural(cards, 'card')} made ${plural(trips, 'trip')}. The busiest hour begins at ${peak}:00${route ? `, and the busiest route is ${route}` : ''}.`,
-        `${formatCount(cards)} 张卡共出行 ${formatCount(trips)} 次，${peak} 时最多${route ? `，客流最大的是 ${route}` : ''}。`,
-      );
+    ? say`${formatCount(commuters)} of ${plural(cards, 'card')} commute${route ? say`, most often ${route}` : ''}.`
+    : say`${plural(cards, 'card')} made ${plural(trips, 'trip')}. The busiest hour begins at ${peak}:00${route ? say`, and the busiest route is ${route}` : ''}.`;
   const [title, ...own] = (
     {
-      trips: [say('Metro trips', '地铁行程'), say('Routes', '起讫点对'), flows.length],
-      flows: [say('Metro flows', '地铁客流'), say('Cells of the matrix', '矩阵单元数'), cells],
-      commutes: [say('Metro commutes', '地铁通勤'), say('Commuters', '通勤人数'), commuters],
+      trips: [say('Metro trips'), say('Routes'), flows.length],
+      flows: [say('Metro flows'), say('Cells of the matrix'), cells],
+      commutes: [say('Metro commutes'), say('Commuters'), commuters],
     } as const
   )[command];
   report.tell(`metro ${command}`, [input], {
     title,
-    headline: trips === 0 ? say('No trips were found.', '未找到任何行程。') : found,
+    headline: trips === 0 ? say('No trips were found.') : found,
     figures: [
-      [say('Trips', '行程数'), trips],
-      [say('Cards', '卡数'), cards],
+      [say('Trips'), trips],
+      [say('Cards'), cards],
       own,
       [placesLabel(say, loaded), loaded.params.stations.length],
     ],

@@ -2,7 +2,8 @@ import { isoDate } from '../../../columns/time/calendar.js';
 import { Clock } from '../../../columns/time/clock.js';
 import { DAY, HOUR } from '../../../columns/time/units.js';
 import type { Section, Span, Timeline } from '../../../report/model.js';
-import { type Say, topOf } from '../../../report/report.js';
+import type { Say } from '../../../language/say.js';
+import { topOf } from '../../../report/report.js';
 import type { Evidence, Shown } from '../join/evidence.js';
 import type { TripParams } from '../read/card-trips.js';
 import { serviceDay } from '../read/rules.js';
@@ -32,19 +33,11 @@ export function timelineOf(
   });
   const isApart = lines.some(({ a, b }) => a && b && dayOf(a) !== dayOf(b));
   return {
-    title: say(`The trips of ${cards[0]} and ${cards[1]}`, `${cards[0]} 与 ${cards[1]} 的行程`),
+    title: say`The trips of ${cards[0]} and ${cards[1]}`,
     caption:
-      topOf(say, items.length, lines.length, 'first', '最早') +
-      say(
-        'Shared trips are joined, and the others are pale. Point at one for its stations.',
-        '同行行程以连线相接，其余为浅色。指向行程可查看车站。',
-      ) +
-      (isApart
-        ? say(
-            " Trips that match on different days are drawn on the first card's day.",
-            '不同日期的匹配行程画在第一张卡的日期上。',
-          )
-        : ''),
+      topOf(say, items.length, lines.length, say('first')) +
+      say('Shared trips are joined, and the others are pale. Point at one for its stations.') +
+      (isApart ? say(" Trips that match on different days are drawn on the first card's day.") : ''),
     view: {
       kind: 'timeline',
       cards: [cards[0], cards[1]],
@@ -54,7 +47,4 @@ export function timelineOf(
 }
 
 export const leadNotProof = (say: Say): string =>
-  say(
-    'Similarity is a lead, not proof: two cards may be strangers on one timetable, or one person.',
-    '相似度只是线索，不是证据：两张卡可能属于作息相同的陌生人，也可能属于同一个人。',
-  );
+  say('Similarity is a lead, not proof: two cards may be strangers on one timetable, or one person.');

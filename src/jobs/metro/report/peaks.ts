@@ -20,13 +20,10 @@ export const profileSection = (
   unit: string,
 ): Section => ({
   title,
-  caption: say(
-    `A bar for each ${every / MINUTE} minutes, with all days added up.`,
-    `每 ${every / MINUTE} 分钟一根柱，各日相加。`,
-  ),
+  caption: say`A bar for each ${every / MINUTE} minutes, with all days added up.`,
   view: {
     kind: 'histogram',
-    x: say('Hour of the day', '时刻（时）'),
+    x: say('Hour of the day'),
     y: unit,
     from: 0,
     width: every / HOUR,
@@ -37,8 +34,5 @@ export const profileSection = (
 /** Where cells are hidden, so is the account, from which a subtraction would give them. Returns the sentence that says so. */
 export function hideAccount(report: Report, minCount: number): string {
   report.showsAccount = false;
-  return report.say(
-    ` Counts below ${minCount} are in no figure on this page.`,
-    `小于 ${minCount} 的计数不计入本页任何数字。`,
-  );
+  return report.say` Counts below ${minCount} are in no figure on this page.`;
 }

@@ -2,11 +2,12 @@ import { Clock } from '../../../columns/time/clock.js';
 import { columnsOf } from '../../../command/spec.js';
 import type { Dataset } from '../../../engine/engine.js';
 import type { Row, Section } from '../../../report/model.js';
-import { reportOf, type Say, topOf } from '../../../report/report.js';
+import type { Say } from '../../../language/say.js';
+import { reportOf, topOf } from '../../../report/report.js';
 import { parseRows } from '../../../run/rows.js';
 import type { Run } from '../../../run/run.js';
 import type { Input } from '../../../table/spec.js';
-import { formatCount, plural } from '../../../wording.js';
+import { plural } from '../../../wording.js';
 import { type SimilarPair, writePairs } from '../join/answer.js';
 import { lineUp } from '../join/evidence.js';
 import type { MatchRule } from '../join/rides.js';
@@ -59,30 +60,30 @@ async function pairSections(
   });
   const first = Math.min(BINS - 10, counts.findIndex(Boolean));
   const columns = [
-    say('Card A', '卡 A'),
-    say('Card B', '卡 B'),
-    say('Similarity', '相似度'),
-    say('Shared', '同行次数'),
-    say('Trips of A', 'A 的行程数'),
-    say('Trips of B', 'B 的行程数'),
+    say('Card A'),
+    say('Card B'),
+    say('Similarity'),
+    say('Shared'),
+    say('Trips of A'),
+    say('Trips of B'),
   ];
   return [
     {
-      title: say('The pairs', '相似卡对'),
+      title: say('The pairs'),
       caption:
-        topOf(say, best.length, run.ledger.counts.pairs, 'most similar', '最相似') +
-        say('Choose one to see its trips. ', '选择一对可查看其行程。') +
+        topOf(say, best.length, run.ledger.counts.pairs, say('most similar')) +
+        say('Choose one to see its trips. ') +
         leadNotProof(say),
       view: { kind: 'table', columns, items },
     },
     {
-      title: say('How similar they are', '相似度分布'),
-      caption: say('1 means that all their trips are shared.', '1 表示两张卡的行程完全一致。'),
+      title: say('How similar they are'),
+      caption: say('1 means that all their trips are shared.'),
       isHalf: true,
       view: {
         kind: 'histogram',
-        x: say('Similarity', '相似度'),
-        y: say('Pairs', '卡对数'),
+        x: say('Similarity'),
+        y: say('Pairs'),
         from: first / BINS,
         width: 1 / BINS,
         counts: counts.slice(first),
@@ -97,18 +98,15 @@ export async function reportSimilar(run: Run, joined: Joined): Promise<void> {
   const { say } = report;
   const { pairs, cards_compared: compared, trips } = run.ledger.counts;
   const { groups, cards, sections } = await groupSections(run, say, joined.pairs);
-  const found = say(
-    `Found ${plural(pairs, 'pair')} of cards that travel alike: ${plural(cards, 'card')} in ${plural(groups, 'group')}.`,
-    `找到 ${formatCount(pairs)} 对行程相似的卡，共 ${formatCount(cards)} 张，分属 ${formatCount(groups)} 个群组。`,
-  );
+  const found = say`Found ${plural(pairs, 'pair')} of cards that travel alike: ${plural(cards, 'card')} in ${plural(groups, 'group')}.`;
   report.tell('metro similar', [joined.input], {
-    title: say('Cards that travel alike', '同行乘客'),
-    headline: pairs === 0 ? say('No two cards travel alike enough.', '没有行程足够相似的卡。') : found,
+    title: say('Cards that travel alike'),
+    headline: pairs === 0 ? say('No two cards travel alike enough.') : found,
     figures: [
-      [say('Pairs', '卡对数'), pairs],
-      [say('Groups', '群组数'), groups],
-      [say('Cards compared', '参与比较的卡'), compared],
-      [say('Trips', '行程数'), trips],
+      [say('Pairs'), pairs],
+      [say('Groups'), groups],
+      [say('Cards compared'), compared],
+      [say('Trips'), trips],
     ],
     sections: pairs === 0 ? [] : [...(await pairSections(run, say, joined)), ...sections],
   });

@@ -33,53 +33,40 @@ export function reportStations(
     .filter(({ totals }) => sum(totals) > 0)
     .sort((a, b) => sum(b.totals) - sum(a.totals));
   const [entries, exits] = [0, 1].map((kind) => sum(used.map(({ totals }) => totals[kind])));
-  const [listed, ofEntries, ofExits] = [
-    used.slice(0, LISTED_STATIONS),
-    say('Entries', '进站量'),
-    say('Exits', '出站量'),
-  ];
-  const columns = [
-    say('Station', '车站'),
-    ofEntries,
-    ofExits,
-    say('Most entries from', '进站高峰时段'),
-    say('Entries then', '高峰进站量'),
-  ];
+  const [listed, ofEntries, ofExits] = [used.slice(0, LISTED_STATIONS), say('Entries'), say('Exits')];
+  const columns = [say('Station'), ofEntries, ofExits, say('Most entries from'), say('Entries then')];
   const items = listed.flatMap(({ position, totals, cells }) =>
     position ? [{ paths: [position], weight: Math.sqrt(sum(totals) / sum(used[0].totals)), cells }] : [],
   );
-  const map = mapOf(false, [{ name: say('Stations', '车站'), shape: 'point', tone: 'main', columns, items }]);
+  const map = mapOf(false, [{ name: say('Stations'), shape: 'point', tone: 'main', columns, items }]);
   const sections: Section[] = [
-    profileSection(report, counted, say('Entries through the day', '分时进站量'), ofEntries),
+    profileSection(report, counted, say('Entries through the day'), ofEntries),
     ...(map
       ? [
           {
-            title: say('The stations on the map', '车站分布'),
-            caption: say('A larger dot has more taps.', '点越大，客流越大。'),
+            title: say('The stations on the map'),
+            caption: say('A larger dot has more taps.'),
             view: map,
           },
         ]
       : []),
     {
-      title: say('The busiest stations', '客流最大的车站'),
-      caption: topOf(say, listed.length, used.length, 'busiest', '客流最大'),
+      title: say('The busiest stations'),
+      caption: topOf(say, listed.length, used.length, say('busiest')),
       view: { kind: 'table', columns, items: listed.map(({ cells }) => ({ cells })) },
     },
   ];
   const found =
     used.length === 0
-      ? say('There are no taps to show.', '没有可显示的刷卡记录。')
-      : say(
-          `${plural(used.length, 'station')} had ${formatCount(entries + exits)} entries and exits. The busiest is ${used[0].name}.`,
-          `${formatCount(used.length)} 座车站共有 ${formatCount(entries + exits)} 人次进出站，${used[0].name} 最多。`,
-        );
+      ? say('There are no taps to show.')
+      : say`${plural(used.length, 'station')} had ${formatCount(entries + exits)} entries and exits. The busiest is ${used[0].name}.`;
   report.tell('metro stations', [counted.input], {
-    title: say('Entries and exits', '车站进出站量'),
+    title: say('Entries and exits'),
     headline: found + (minCount > 1 ? hideAccount(report, minCount) : ''),
     figures: [
       [ofEntries, entries],
       [ofExits, exits],
-      [say('Stations', '车站数'), used.length],
+      [say('Stations'), used.length],
     ],
     sections: used.length === 0 ? [] : sections,
   });

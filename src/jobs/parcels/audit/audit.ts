@@ -4,7 +4,8 @@ import type { Dataset } from '../../../engine/engine.js';
 import { inputError, usageError } from '../../../errors.js';
 import { type Field, fieldNamed } from '../../../formats/features/layer.js';
 import { isLayerName } from '../../../formats/outputs.js';
-import { reportsOf, sayIn } from '../../../report/report.js';
+import { sayIn } from '../../../language/catalogue.js';
+import { reportsOf } from '../../../report/report.js';
 import type { Result } from '../../../run/options.js';
 import { type Answer, type Run, runJob } from '../../../run/run.js';
 import type { FeatureInput } from '../../../table/features/plan.js';
@@ -287,7 +288,6 @@ export async function parcelsAudit(
   return runJob(options, (run) => audit(run, patches, controls, options), {
     features,
     geographic: true,
-    hasSheets: true,
     reports: reportsOf(PARCELS_AUDIT),
   });
 }

@@ -9,16 +9,16 @@ export interface Figure {
   readonly decimals: number;
   /** Of its unit. A share has none. */
   readonly squareMetres?: number;
-  readonly unit: [english: string, chinese: string];
+  readonly unit: string;
 }
 
 const UNITS = {
-  m2: { name: 'area_m2', decimals: 2, squareMetres: 1, unit: ['m²', '平方米'] },
-  mu: { name: 'area_mu', decimals: 2, squareMetres: MU, unit: ['mu', '亩'] },
-  ha: { name: 'area_ha', decimals: 4, squareMetres: 1e4, unit: ['ha', '公顷'] },
+  m2: { name: 'area_m2', decimals: 2, squareMetres: 1, unit: 'm²' },
+  mu: { name: 'area_mu', decimals: 2, squareMetres: MU, unit: 'mu' },
+  ha: { name: 'area_ha', decimals: 4, squareMetres: 1e4, unit: 'ha' },
 } satisfies Record<string, Figure>;
 
-const SHARE: Figure = { name: 'patch_share', decimals: 6, unit: ['', ''] };
+const SHARE: Figure = { name: 'patch_share', decimals: 6, unit: '' };
 
 /** In the order of their columns. Square metres come first. */
 export const figuresFor = (unit: keyof typeof UNITS): Figure[] => [

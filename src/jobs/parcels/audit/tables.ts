@@ -1,7 +1,7 @@
 import { ByteBuffer, compareText } from '../../../columns/bytes.js';
 import { type OutputColumn, RowEncoder, type RowFormat } from '../../../formats/encode/encoder.js';
 import type { Sheet } from '../../../formats/xlsx/sheet-rows.js';
-import type { Say } from '../../../report/report.js';
+import type { Say } from '../../../language/say.js';
 import { type AuditedPatch, type Figure, fieldsOf, type Line, valueOf } from './figures.js';
 
 // The audit as tables: the long one, and the others of a workbook.
@@ -74,14 +74,7 @@ export const grandTotal = ({ patches }: Audit): Total | undefined =>
 
 /** What a line is called where its layer is not beside it. */
 export const titleOf = (say: Say, { layers }: Audit, line: Line): string =>
-  line.layer > 0 ? layers[line.layer] : line.class || say('No parcel', '无地块覆盖');
-
-const CHINESE: Record<string, string> = {
-  patch: '图斑编号',
-  layer: '图层',
-  class: '地类',
-  patch_share: '占图斑比例',
-};
+  line.layer > 0 ? layers[line.layer] : line.class || say('No parcel');
 
 export function sheetsOf(audit: Audit, say: Say): Sheet[] {
   const { patches, layers, figures } = audit;
@@ -93,11 +86,8 @@ export function sheetsOf(audit: Audit, say: Say): Sheet[] {
       ? own
       : [{ layer, class: '', figures: figures.map(() => 0), patches: 0 }];
   });
-  const text = (name: string): OutputColumn => ({ name: say(name, CHINESE[name]), type: 'text' });
-  const number = (
-    { name, decimals, unit }: Figure,
-    title = say(name, CHINESE[name] ?? `面积（${unit[1]}）`),
-  ): OutputColumn => ({
+  const text = (name: string): OutputColumn => ({ name: say(name), type: 'text' });
+  const number = ({ name, decimals }: Figure, title = say(name)): OutputColumn => ({
     name: title,
     type: 'decimal',
     decimals,
@@ -120,7 +110,7 @@ export function sheetsOf(audit: Audit, say: Say): Sheet[] {
   const [wide, ...inOtherUnit] = areas.map((at) => {
     const { unit } = figures[at];
     const columns = totals.map((total) => number(figures[at], titleOf(say, audit, total)));
-    const name = say(`Patches (${unit[0]})`, `图斑汇总（${unit[1]}）`);
+    const name = say`Patches (${unit})`;
     return sheet(name, [text('patch'), number(figures[at]), ...columns], wideRows(at));
   });
 
@@ -130,24 +120,24 @@ export function sheetsOf(audit: Audit, say: Say): Sheet[] {
     total.patches,
     ...areas.map((at) => valueOf(figures[at], total.figures[at])),
   ];
-  const [all, parcels] = [grandTotal(audit), say(layers[0], '地类图斑')];
+  const [all, parcels] = [grandTotal(audit), say(layers[0])];
   const summed = [
     ...totals
       .filter(({ layer }) => layer === 0)
       .map((total) => rowOf(parcels, titleOf(say, audit, total), total)),
-    ...(all ? [rowOf(say('Total', '合计'), '', all)] : []),
+    ...(all ? [rowOf(say('Total'), '', all)] : []),
     ...totals.filter(({ layer }) => layer > 0).map((total) => rowOf(layers[total.layer], '', total)),
   ];
-  const count: OutputColumn = { name: say('patches', '图斑个数'), type: 'integer' };
+  const count: OutputColumn = { name: say('patches'), type: 'integer' };
   return [
     wide,
     sheet(
-      say('Details', '明细'),
+      say('Details'),
       [...fieldsOf([]).map(({ name }) => text(name)), ...figures.map((figure) => number(figure))],
       longRows({ ...audit, layers: layers.with(0, parcels) }),
     ),
     sheet(
-      say('Totals', '合计'),
+      say('Totals'),
       [text('layer'), text('class'), count, ...areas.map((at) => number(figures[at]))],
       summed,
     ),

@@ -2,7 +2,8 @@ import { sum } from '../../../columns/sort.js';
 import type { Path } from '../../../geo/geometry.js';
 import { mapOf } from '../../../report/marks.js';
 import type { Cell, Section } from '../../../report/model.js';
-import { reportOf, type Say, topOf } from '../../../report/report.js';
+import type { Say } from '../../../language/say.js';
+import { reportOf, topOf } from '../../../report/report.js';
 import type { Run } from '../../../run/run.js';
 import { formatCount } from '../../../wording.js';
 import { type AuditedPatch, type Line, valueOf } from '../audit/figures.js';
@@ -29,9 +30,7 @@ interface Shown extends Audit {
 }
 
 const areaHeadings = (say: Say, { figures }: Audit): string[] =>
-  figures.flatMap(({ squareMetres, unit }) =>
-    squareMetres ? say(`Area (${unit[0]})`, `面积（${unit[1]}）`) : [],
-  );
+  figures.flatMap(({ squareMetres, unit }) => (squareMetres ? say`Area (${unit})` : []));
 
 const areaCells = ({ figures }: Audit, numbers: readonly number[]): Cell[] =>
   figures.flatMap((figure, at) => (figure.squareMetres ? valueOf(figure, numbers[at]) : []));
@@ -48,7 +47,7 @@ function mapOfPatch(
       name,
       tone,
       shape: 'area' as const,
-      columns: [say('Class', '地类')],
+      columns: [say('Class')],
       items: parcels.filter((parcel) => parcel.class === name).map(({ paths }) => ({ paths, cells: [name] })),
     })),
     ...controls.map((paths, at) => ({
@@ -57,24 +56,20 @@ function mapOfPatch(
       shape: 'outline' as const,
       items: paths.length > 0 ? [{ paths }] : [],
     })),
-    { name: say('The patch', '图斑'), tone: 'second', shape: 'outline', items: [{ paths: outline }] },
+    { name: say('The patch'), tone: 'second', shape: 'outline', items: [{ paths: outline }] },
   ]);
   return {
-    title: say('On its parcels', '图斑与地块'),
-    caption: say('Outlines are simplified.', '轮廓已简化。'),
+    title: say('On its parcels'),
+    caption: say('Outlines are simplified.'),
     view,
   };
 }
 
 const tableOfPatch = (say: Say, shown: Shown, { lines }: AuditedPatch): Section => ({
-  title: say('Its areas', '面积构成'),
+  title: say('Its areas'),
   view: {
     kind: 'table',
-    columns: [
-      say('Class or control', '地类或管控范围'),
-      ...areaHeadings(say, shown),
-      say('Share (%)', '占比（%）'),
-    ],
+    columns: [say('Class or control'), ...areaHeadings(say, shown), say('Share (%)')],
     items: lines.map((line) => ({
       cells: [
         titleOf(say, shown, line),
@@ -109,21 +104,18 @@ function patchSection(say: Say, shown: Shown, classes: string[]): Section {
     };
   });
   const columns = [
-    say('Patch', '图斑编号'),
+    say('Patch'),
     ...areaHeadings(say, shown),
-    say('Main class', '主要地类'),
-    ...layers.slice(1).map((name) => say(`${name} (m²)`, `${name}（平方米）`)),
-    ...(hasOverlaps ? [say('Parcels overlap (m²)', '地块重叠（平方米）')] : []),
+    say('Main class'),
+    ...layers.slice(1).map((name) => say`${name} (m²)`),
+    ...(hasOverlaps ? [say('Parcels overlap (m²)')] : []),
   ];
-  const unmapped = say(
-    ` The first ${formatCount(mapped)} have a map.`,
-    `前 ${formatCount(mapped)} 个附有地图。`,
-  );
+  const unmapped = say` The first ${formatCount(mapped)} have a map.`;
   return {
-    title: say('Each patch', '各图斑'),
+    title: say('Each patch'),
     caption:
-      topOf(say, items.length, patches.length, 'first', '最前') +
-      say('Choose a row to see the patch on its parcels.', '选择一行可查看该图斑及其所在地块。') +
+      topOf(say, items.length, patches.length, say('first')) +
+      say('Choose a row to see the patch on its parcels.') +
       (mapped < items.length ? unmapped : ''),
     view: { kind: 'table', columns, items },
   };
@@ -143,10 +135,10 @@ export function reportAudit(run: Run, shown: Shown): void {
   const [count, all] = [patches.length, area].map(formatCount);
   const overview = mapOf(shown.planar, [
     {
-      name: say('Patches', '监测图斑'),
+      name: say('Patches'),
       shape: 'area',
       tone: 'second',
-      columns: [say('Patch', '图斑编号'), ...areaHeadings(say, shown)],
+      columns: [say('Patch'), ...areaHeadings(say, shown)],
       items: drawings.map(({ outline, number: at }) => ({
         paths: outline,
         cells: [patches[at].name, ...areaCells(shown, patches[at].figures)],
@@ -162,23 +154,17 @@ export function reportAudit(run: Run, shown: Shown): void {
       formatCount(total.patches),
       formatCount(squareMetres(total)),
     ];
-    return say(
-      ` ${name} lies under ${some} of them, with ${ground}\u00a0m².`,
-      `其中 ${some} 个压占${name}，共 ${ground} 平方米。`,
-    );
+    return say` ${name} lies under ${some} of them, with ${ground} m².`;
   });
   report.tell('parcels audit', shown.inputs, {
-    title: say('Patches by land class', '图斑地类面积'),
+    title: say('Patches by land class'),
     headline:
-      say(
-        `${count} ${patches.length === 1 ? 'patch covers' : 'patches cover'} ${all}\u00a0m².`,
-        `${count} 个图斑共 ${all} 平方米。`,
-      ) + under.join(''),
+      say`${count} ${patches.length === 1 ? 'patch covers' : 'patches cover'} ${all} m².` + under.join(''),
     figures: [
-      [say('Patches', '监测图斑'), patches.length],
-      [say('Area (m²)', '面积（平方米）'), area],
-      [say('Under no parcel (m²)', '无地块覆盖（平方米）'), run.ledger.counts.uncovered_m2],
-      [say('Parcels overlap (m²)', '地块重叠（平方米）'), run.ledger.counts.overlap_m2],
+      [say('Patches'), patches.length],
+      [say('Area (m²)'), area],
+      [say('Under no parcel (m²)'), run.ledger.counts.uncovered_m2],
+      [say('Parcels overlap (m²)'), run.ledger.counts.overlap_m2],
     ],
     sections: overview
       ? [
@@ -188,15 +174,15 @@ export function reportAudit(run: Run, shown: Shown): void {
             classes.map((total) => total.class),
           ),
           {
-            title: say('Area by class', '各地类面积'),
+            title: say('Area by class'),
             caption:
-              topOf(say, bars.length, classes.length, 'largest', '最大') +
-              say('Where patches overlap, each counts.', '图斑重叠处重复计入。'),
+              topOf(say, bars.length, classes.length, say('largest')) +
+              say('Where patches overlap, each counts.'),
             view: { kind: 'bars', unit: 'm²', bars },
           },
           {
-            title: say('Where the patches are', '图斑分布'),
-            caption: topOf(say, drawings.length, patches.length, 'first', '最前'),
+            title: say('Where the patches are'),
+            caption: topOf(say, drawings.length, patches.length, say('first')),
             view: overview,
           },
         ]

@@ -4,7 +4,8 @@ import type { Dataset } from '../../../engine/engine.js';
 import { type Field, fieldNamed } from '../../../formats/features/layer.js';
 import { type Drawn, mapOf } from '../../../report/marks.js';
 import type { Section } from '../../../report/model.js';
-import { reportOf, type Say, topOf } from '../../../report/report.js';
+import type { Say } from '../../../language/say.js';
+import { reportOf, topOf } from '../../../report/report.js';
 import type { Run } from '../../../run/run.js';
 import { formatCount, plural } from '../../../wording.js';
 import { PatchIndex } from '../clip/patches.js';
@@ -71,7 +72,7 @@ function classSections(say: Say, { totals, totalsBy }: Cut): Section[] {
   if (totalsBy === undefined || totals.size === 0) return [];
   const all = Array.from(totals, ([key, { pieces, area }]) => ({
     label: valuesIn(key)
-      .map((value) => value || say('(empty)', '（空）'))
+      .map((value) => value || say('(empty)'))
       .join(' / '),
     pieces,
     value: roundArea(fromUnits(area)),
@@ -84,23 +85,20 @@ function classSections(say: Say, { totals, totalsBy }: Cut): Section[] {
     .map(({ label, pieces, value }) => ({ cells: [label, pieces, value] }));
   return [
     {
-      title: say(`Area by ${totalsBy}`, `按 ${totalsBy} 统计面积`),
+      title: say`Area by ${totalsBy}`,
       caption:
-        topOf(say, bars.length, all.length, 'largest', '最大') +
-        say(
-          'Ground under several patches counts once. --totals chooses the attribute.',
-          '多个图斑重叠处只计一次。--totals 可指定统计字段。',
-        ),
+        topOf(say, bars.length, all.length, say('largest')) +
+        say('Ground under several patches counts once. --totals chooses the attribute.'),
       isHalf: true,
       view: { kind: 'bars', unit: 'm²', bars },
     },
     {
-      title: say('The totals', '统计表'),
-      caption: topOf(say, items.length, all.length, 'largest', '最大'),
+      title: say('The totals'),
+      caption: topOf(say, items.length, all.length, say('largest')),
       isHalf: true,
       view: {
         kind: 'table',
-        columns: [totalsBy, say('Pieces', '块数'), say('Area (m²)', '面积（m²）')],
+        columns: [totalsBy, say('Pieces'), say('Area (m²)')],
         items,
       },
     },
@@ -116,21 +114,21 @@ export async function reportPieces(run: Run, cut: Cut): Promise<void> {
   const parts = sampled.flatMap((one) => one.parts);
   const view = mapOf(!rule.projection, [
     {
-      name: say('Parcels', '地块'),
+      name: say('Parcels'),
       shape: 'area',
       tone: 'muted',
       columns: columns.parcels,
       items: sampled.map(({ parcel }) => parcel),
     },
     {
-      name: say('Patches', '监测图斑'),
+      name: say('Patches'),
       shape: 'outline',
       tone: 'second',
       columns: columns.patches,
       items: await patchMarks(run, cut),
     },
     {
-      name: erase ? say('What remains', '剩余部分') : say('Pieces', '裁切结果'),
+      name: erase ? say('What remains') : say('Pieces'),
       shape: 'area',
       tone: 'main',
       columns: columns.parts,
@@ -142,43 +140,26 @@ export async function reportPieces(run: Run, cut: Cut): Promise<void> {
   const ground = sum(Array.from(cut.totals.values(), (one) => fromUnits(one.area)));
   const overlaps =
     cut.totals.size > 0 && ground < 0.9999 * area - 0.01 * pieces
-      ? say(' Where patches overlap, each counts.', '图斑重叠处重复计入。')
+      ? say(' Where patches overlap, each counts.')
       : '';
   const found = erase
-    ? say(
-        `Outside the patches, ${total} of ${plural(pieces, 'parcel')} remain.`,
-        `扣除监测图斑后，${formatCount(pieces)} 个地块共剩余 ${total}。`,
-      )
-    : say(
-        `The patches cut ${plural(pieces, 'piece')} from the parcels, of ${total} in all.${overlaps}`,
-        `监测图斑从地块中裁出 ${formatCount(pieces)} 块，合计 ${total}。${overlaps}`,
-      );
-  const none = erase
-    ? say('Nothing remains of the parcels.', '地块没有剩余部分。')
-    : say('No patch shares an area with a parcel.', '监测图斑与地块没有重叠。');
+    ? say`Outside the patches, ${total} of ${plural(pieces, 'parcel')} remain.`
+    : say`The patches cut ${plural(pieces, 'piece')} from the parcels, of ${total} in all.${overlaps}`;
+  const none = erase ? say('Nothing remains of the parcels.') : say('No patch shares an area with a parcel.');
   const isCut = sampled.length < parcels || patches > MAPPED_PATCHES;
-  const shown = say(
-    `Shown: the ${formatCount(sampled.length)} parcels with the most area in the answer, their ${formatCount(parts.length)} pieces, and up to ${formatCount(MAPPED_PATCHES)} patches. `,
-    `只显示结果面积最大的 ${formatCount(sampled.length)} 个地块、其 ${formatCount(parts.length)} 块结果，以及至多 ${formatCount(MAPPED_PATCHES)} 个图斑。`,
-  );
+  const shown = say`Shown: the ${formatCount(sampled.length)} parcels with the most area in the answer, their ${formatCount(parts.length)} pieces, and up to ${formatCount(MAPPED_PATCHES)} patches. `;
   const caption =
     (isCut ? shown : '') +
-    say(
-      'Outlines are simplified. Click the map, or choose a row, for the attributes.',
-      '轮廓已简化。点击地图或选择表格中的一行可查看属性。',
-    );
+    say('Outlines are simplified. Click the map, or choose a row, for the attributes.');
   report.tell('parcels clip', cut.inputs, {
-    title: say('Parcels and patches', '地块裁切'),
+    title: say('Parcels and patches'),
     headline: pieces === 0 ? none : found,
     figures: [
-      [say('Pieces', '结果块数'), pieces],
-      [say('Area (m²)', '面积（m²）'), area > 100 ? Math.round(area) : area],
-      [say('Parcels read', '读取的地块'), parcels],
-      [say('Patches', '监测图斑'), patches],
+      [say('Pieces'), pieces],
+      [say('Area (m²)'), area > 100 ? Math.round(area) : area],
+      [say('Parcels read'), parcels],
+      [say('Patches'), patches],
     ],
-    sections: [
-      ...(view ? [{ title: say('On the map', '地图'), caption, view }] : []),
-      ...classSections(say, cut),
-    ],
+    sections: [...(view ? [{ title: say('On the map'), caption, view }] : []), ...classSections(say, cut)],
   });
 }

@@ -34,37 +34,31 @@ export function reportTrips(run: Run, input: Input, surveys: readonly TripSurvey
       title,
       caption,
       isHalf: true,
-      view: { kind: 'histogram', x, y: say('Trips', '出行次数'), from: 0, width: 1, counts },
+      view: { kind: 'histogram', x, y: say('Trips'), from: 0, width: 1, counts },
     };
   };
   report.tell('plates trips', [input], {
-    title: say('Trips past the cameras', '卡口出行'),
-    headline: say(
-      `${formatCount(trip_reads)} reads make ${plural(trips, 'trip')}.`,
-      `${formatCount(trip_reads)} 条过车记录构成 ${formatCount(trips)} 次出行。`,
-    ),
+    title: say('Trips past the cameras'),
+    headline: say`${formatCount(trip_reads)} reads make ${plural(trips, 'trip')}.`,
     figures: [
-      [say('Trips', '出行次数'), trips],
-      [say('Plates read', '识别到的车牌'), plates],
-      [say('Reads in no trip', '未构成出行的记录'), lone_reads],
+      [say('Trips'), trips],
+      [say('Plates read'), plates],
+      [say('Reads in no trip'), lone_reads],
     ],
     sections:
       trips === 0
         ? []
         : [
             chart(
-              say('When trips start', '出发时间'),
-              say('By the first camera of each trip.', '按每次出行的第一个卡口计。'),
-              say('Hour of the day', '时刻（时）'),
+              say('When trips start'),
+              say('By the first camera of each trip.'),
+              say('Hour of the day'),
               'byHour',
             ),
             chart(
-              say('How long they take', '出行时长'),
-              say(
-                `From the first camera to the last. The last bar has all of ${LONGEST_MINUTES} minutes or more.`,
-                `从第一个卡口到最后一个卡口。最后一栏包含 ${LONGEST_MINUTES} 分钟及以上的出行。`,
-              ),
-              say('Minutes', '分钟'),
+              say('How long they take'),
+              say`From the first camera to the last. The last bar has all of ${LONGEST_MINUTES} minutes or more.`,
+              say('Minutes'),
               'byMinutes',
             ),
           ],
@@ -115,12 +109,12 @@ export function reportTimes(
   const placeOf = (camera: number): readonly number[] =>
     places.get(camera) ?? roads.positions[camera].slice(0, 2);
   const columns = [
-    say('From', '起点卡口'),
-    say('To', '终点卡口'),
-    say('Drives', '通行次数'),
-    say('Median (s)', '中位数（秒）'),
-    say('85th percentile (s)', '85% 分位（秒）'),
-    say('Speed (km/h)', '速度（km/h）'),
+    say('From'),
+    say('To'),
+    say('Drives'),
+    say('Median (s)'),
+    say('85th percentile (s)'),
+    say('Speed (km/h)'),
   ];
   const cellsOf = (one: TimedSection): Cell[] => [
     names[one.from],
@@ -138,26 +132,22 @@ export function reportTimes(
     }));
   const [slowCount, top] = [
     Math.floor(SLOWEST_SHARE * lines.length),
-    topOf(say, shown.length, sections, 'busiest', '通行最多'),
+    topOf(say, shown.length, sections, say('busiest')),
   ];
   const map: Section = {
-    title: say('Where traffic is slow', '哪些路段较慢'),
+    title: say('Where traffic is slow'),
     caption:
-      top +
-      say(
-        'Each line joins two cameras, and is wider for more drives. The slowest fifth are orange.',
-        '每条线连接两个卡口，通行越多线越粗。橙色是最慢的五分之一。',
-      ),
+      top + say('Each line joins two cameras, and is wider for more drives. The slowest fifth are orange.'),
     view: mapOf(roads.planar, [
       {
-        name: say('Other sections', '其他路段'),
+        name: say('Other sections'),
         shape: 'line',
         tone: 'main',
         columns,
         items: lines.slice(slowCount),
       },
       {
-        name: say('Slowest', '最慢路段'),
+        name: say('Slowest'),
         shape: 'line',
         tone: 'second',
         columns,
@@ -166,26 +156,19 @@ export function reportTimes(
     ]),
   };
   const table: Section = {
-    title: say('The busiest sections', '通行最多的路段'),
+    title: say('The busiest sections'),
     caption:
-      top +
-      say(
-        'Times are over the whole input. Speeds are in a straight line, so cars drive faster.',
-        '时间按全部数据统计。速度按直线距离计算，实际车速更高。',
-      ),
+      top + say('Times are over the whole input. Speeds are in a straight line, so cars drive faster.'),
     view: { kind: 'table', columns, items: shown.map((one) => ({ cells: cellsOf(one) })) },
   };
   report.tell('plates times', [input], {
-    title: say('Travel times between cameras', '卡口间行程时间'),
-    headline: say(
-      `${plural(sections, 'section')} timed from ${plural(drives, 'drive')}.`,
-      `根据 ${formatCount(drives)} 次通行，得到 ${formatCount(sections)} 个路段的行程时间。`,
-    ),
+    title: say('Travel times between cameras'),
+    headline: say`${plural(sections, 'section')} timed from ${plural(drives, 'drive')}.`,
     figures: [
-      [say('Sections', '路段数'), sections],
-      [say('Drives', '通行次数'), drives],
-      [say('Left out as stops', '因中途停车剔除'), stopped_drives],
-      [say('Left out as doubtful', '因存疑剔除'), doubtful_drives],
+      [say('Sections'), sections],
+      [say('Drives'), drives],
+      [say('Left out as stops'), stopped_drives],
+      [say('Left out as doubtful'), doubtful_drives],
     ],
     sections: [...(lines.length > 0 ? [map] : []), ...(shown.length > 0 ? [table] : [])],
   });

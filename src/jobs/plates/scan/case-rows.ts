@@ -3,7 +3,8 @@ import { Clock } from '../../../columns/time/clock.js';
 import { HOUR, MINUTE, SECOND } from '../../../columns/time/units.js';
 import type { OutputColumn } from '../../../formats/encode/encoder.js';
 import type { SortedWriter } from '../../../formats/encode/sorted.js';
-import { type Say, sayIn, timeText } from '../../../report/report.js';
+import { inEnglish, type Say } from '../../../language/say.js';
+import { timeText } from '../../../report/report.js';
 import { plural } from '../../../wording.js';
 import { placeOf, type Read, textColumns, type TimeType } from '../conflict-rows.js';
 import { LOOK_MASKS } from '../read/looks.js';
@@ -40,46 +41,31 @@ export function reasonOf(say: Say, { names, lookNames, timeType, zone }: Wording
   const clock = new Clock(zone);
   const read = (one: Read): string => {
     const time = timeType === 'seconds' ? `${one.time / SECOND} s` : timeText(clock, one.time);
-    const id = one.id && say(` (read ${one.id})`, `（记录 ${one.id}）`);
-    return say(`${placeOf(names, one)} at ${time}${id}`, `${time} ${placeOf(names, one)}${id}`);
+    const id = one.id && say` (read ${one.id})`;
+    return say`${placeOf(names, one)} at ${time}${id}`;
   };
   const step = ({ from, to, metres }: Step): string => {
     const gap = Math.abs(to.time - from.time);
-    const [unit, english, chinese] =
-      gap < 2 * MINUTE ? [SECOND, 's', '秒'] : gap < 2 * HOUR ? [MINUTE, 'min', '分钟'] : [HOUR, 'h', '小时'];
-    const [time, km] = [Math.round(gap / unit), Number.isNaN(metres) ? '' : (metres / 1000).toFixed(1)];
-    return say(
-      `${read(from)}, then ${read(to)}, ${km && `${km} km and `}${time} ${english} apart`,
-      `${read(from)}，随后 ${read(to)}，${km && `相距 ${km} km，`}相隔 ${time} ${chinese}`,
-    );
+    const [unit, name] =
+      gap < 2 * MINUTE ? [SECOND, say('s')] : gap < 2 * HOUR ? [MINUTE, say('min')] : [HOUR, say('h')];
+    const far = Number.isNaN(metres) ? '' : say`${(metres / 1000).toFixed(1)} km and `;
+    return say`${read(from)}, then ${read(to)}, ${far}${Math.round(gap / unit)} ${name} apart`;
   };
   const look = ({ look, count, first }: NonNullable<Case['looks']>[0]): string => {
     const name = LOOK_MASKS.flatMap((mask) => lookNames.get(look & mask) ?? []).join(' ');
-    return say(
-      `as ${name} in ${plural(count, 'read')}, first at ${read(first)}`,
-      `${count} 次为 ${name}，首次见于 ${read(first)}`,
-    );
+    return say`as ${name} in ${plural(count, 'read')}, first at ${read(first)}`;
   };
   const { conflicts, jumps, looks, changes } = found;
   return [
     conflicts.strongest &&
-      say(
-        `It was at two places sooner than a car could drive between them, ${plural(conflicts.count, 'time')}: ${step(conflicts.strongest)}.`,
-        `${conflicts.count} 次在无法到达的时间内出现在两地：${step(conflicts.strongest)}。`,
-      ),
+      say`It was at two places sooner than a car could drive between them, ${plural(conflicts.count, 'time')}: ${step(conflicts.strongest)}.`,
     jumps.strongest &&
-      say(
-        `It turned up where cars from its last camera seldom do, ${plural(jumps.count, 'time')}: ${step(jumps.strongest)}.`,
-        `${jumps.count} 次出现在从上一卡口很少直接到达的地方：${step(jumps.strongest)}。`,
-      ),
+      say`It turned up where cars from its last camera seldom do, ${plural(jumps.count, 'time')}: ${step(jumps.strongest)}.`,
     looks &&
-      say(
-        `It has two looks, which take turns ${plural(changes, 'time')}: ${looks.map(look).join(', and ')}.`,
-        `两种外观交替出现 ${changes} 次：${looks.map(look).join('；')}。`,
-      ),
+      say`It has two looks, which take turns ${plural(changes, 'time')}: ${look(looks[0])}, and ${look(looks[1])}.`,
   ]
     .filter(Boolean)
-    .join(say(' ', ''));
+    .join(' ');
 }
 
 export function writeCase({ key, row }: SortedWriter, wording: Wording, found: ListedCase): void {
@@ -89,7 +75,7 @@ export function writeCase({ key, row }: SortedWriter, wording: Wording, found: L
   row.integer(Math.round(score)).integer(cloneVerdicts).integer(days).time(times[0]).time(times[1]);
   // No case is certain, so none is rounded to 0.
   row
-    .string(reasonOf(sayIn('en'), wording, found))
+    .string(reasonOf(inEnglish, wording, found))
     .string(evidenceOf(found).join(' '))
     .decimal(Math.max(1e-6, chance), 6)
     .end();

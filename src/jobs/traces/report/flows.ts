@@ -1,10 +1,11 @@
 import { sum } from '../../../columns/sort.js';
 import { mapOf, thinned } from '../../../report/marks.js';
 import type { Cell, Section } from '../../../report/model.js';
-import { reportOf, type Say, topOf } from '../../../report/report.js';
+import type { Say } from '../../../language/say.js';
+import { reportOf, topOf } from '../../../report/report.js';
 import type { Run } from '../../../run/run.js';
 import type { Input } from '../../../table/spec.js';
-import { formatCount, plural } from '../../../wording.js';
+import { plural } from '../../../wording.js';
 import { type PlaceRules, placesOf } from '../flows/places.js';
 import { type FlowsWritten, largestOf, type Route } from '../flows/stages.js';
 
@@ -15,7 +16,7 @@ const OUTLINE_VERTICES = 60_000;
 
 function flowSections(say: Say, rules: PlaceRules, routes: readonly Route[], total: number): Section[] {
   const places = placesOf(rules);
-  const columns = [say('Origin', '起点'), say('Destination', '终点'), say('Trips', '行程数')];
+  const columns = [say('Origin'), say('Destination'), say('Trips')];
   const cellsOf = ([from, to, trips]: Route): Cell[] => [places.nameOf(from), places.nameOf(to), trips];
   const [between, within] = [false, true].map((isWithin) =>
     routes
@@ -35,28 +36,27 @@ function flowSections(say: Say, rules: PlaceRules, routes: readonly Route[], tot
   }));
   return [
     {
-      title: say('The largest flows on the map', '主要流向分布'),
+      title: say('The largest flows on the map'),
       caption:
-        topOf(say, Math.min(total, MAPPED_FLOWS), total, 'largest', '最大') +
+        topOf(say, Math.min(total, MAPPED_FLOWS), total, say('largest')) +
         say(
           'A line joins the centres of two places, and is wider for more trips. A dot is trips within one place.',
-          '线连接两地的中心，越粗表示行程越多。圆点表示起终点在同一处的行程。',
         ),
       view: mapOf(rules.planar, [
         {
-          name: say('Zones', '分区'),
+          name: say('Zones'),
           shape: 'outline',
           tone: 'muted',
-          columns: [say('Zone', '分区')],
+          columns: [say('Zone')],
           items: outlines,
         },
-        { name: say('Flows', '流向'), shape: 'line', tone: 'main', columns, items: between },
-        { name: say('Within one place', '区内行程'), shape: 'point', tone: 'second', columns, items: within },
+        { name: say('Flows'), shape: 'line', tone: 'main', columns, items: between },
+        { name: say('Within one place'), shape: 'point', tone: 'second', columns, items: within },
       ]),
     },
     {
-      title: say('The largest flows', '主要流向'),
-      caption: topOf(say, routes.length, total, 'largest', '最大') + say('Over all periods.', '各时段合计。'),
+      title: say('The largest flows'),
+      caption: topOf(say, routes.length, total, say('largest')) + say('Over all periods.'),
       view: { kind: 'table', columns, items: routes.map((route) => ({ cells: cellsOf(route) })) },
     },
   ];
@@ -79,21 +79,15 @@ export function reportFlows(
     written.flatMap((one) => one.routes),
     LISTED_FLOWS,
   );
-  const found = say(
-    `${plural(trips, 'trip')} went between ${plural(pairs, 'pair')} of places.`,
-    `${formatCount(trips)} 段行程分布在 ${formatCount(pairs)} 对起终点之间。`,
-  );
-  const hidden = say(
-    ` Cells of fewer than ${minCount} trips are in no figure on this page.`,
-    `少于 ${minCount} 段行程的单元不计入本页任何数字。`,
-  );
+  const found = say`${plural(trips, 'trip')} went between ${plural(pairs, 'pair')} of places.`;
+  const hidden = say` Cells of fewer than ${minCount} trips are in no figure on this page.`;
   report.tell('traces flows', [input], {
-    title: say('Vehicle flows', '车辆流向'),
+    title: say('Vehicle flows'),
     headline: found + (report.showsAccount ? '' : hidden),
     figures: [
-      [say('Trips', '行程数'), trips],
-      [say('Pairs of places', '起终点对数'), pairs],
-      [say('Cells of the matrix', '矩阵单元数'), counts.cells],
+      [say('Trips'), trips],
+      [say('Pairs of places'), pairs],
+      [say('Cells of the matrix'), counts.cells],
     ],
     sections: routes.length > 0 ? flowSections(say, rules, routes, pairs) : [],
   });

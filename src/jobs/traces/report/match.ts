@@ -3,7 +3,8 @@ import { SECOND } from '../../../columns/time/units.js';
 import type { Dataset } from '../../../engine/engine.js';
 import { mapOf } from '../../../report/marks.js';
 import type { Cell, Section } from '../../../report/model.js';
-import { reportOf, type Say, timeText, topOf } from '../../../report/report.js';
+import type { Say } from '../../../language/say.js';
+import { reportOf, timeText, topOf } from '../../../report/report.js';
 import type { Run } from '../../../run/run.js';
 import type { Input } from '../../../table/spec.js';
 import { formatCount, plural } from '../../../wording.js';
@@ -19,7 +20,7 @@ function roadSections(
   { opened, zone }: ScannedTracks,
 ): Section[] {
   const clock = new Clock(zone);
-  const columns = [say('Road', '道路'), say('Times driven', '通行次数'), say('Length (m)', '长度（m）')];
+  const columns = [say('Road'), say('Times driven'), say('Length (m)')];
   const cellsOf = ({ road, passes, metres }: (typeof links)[0]): Cell[] => [road, passes, Math.round(metres)];
   const lines = links.map((link) => ({
     paths: [link.path],
@@ -36,31 +37,27 @@ function roadSections(
   const listed = busiest.sort((a, b) => b.passes - a.passes).slice(0, LISTED_ROADS);
   return [
     {
-      title: say('The roads driven', '行驶过的道路'),
+      title: say('The roads driven'),
       caption:
-        topOf(say, links.length, linkCount, 'busiest stretches between junctions', '通行最多') +
+        topOf(say, links.length, linkCount, say('busiest stretches between junctions')) +
         say(
           'A wider line was driven more often. Orange lines are the longest runs of fixes that are on no road: where many lie together, the map lacks one.',
-          '线越粗，通行越多。橙色线是未能匹配的最长轨迹段：若多条聚在一处，说明路网缺少该处道路。',
         ),
       view: mapOf(opened.params.planar, [
-        { name: say('Roads', '道路'), shape: 'line', tone: 'main', columns, items: lines },
+        { name: say('Roads'), shape: 'line', tone: 'main', columns, items: lines },
         {
-          name: say('Unmatched', '未匹配'),
+          name: say('Unmatched'),
           shape: 'line',
           tone: 'second',
           isListed: true,
-          columns: [say('Vehicle', '车辆'), say('Start', '开始时间') + start, say('Fixes', '定位点数')],
+          columns: [say('Vehicle'), say('Start') + start, say('Fixes')],
           items: lost,
         },
       ]),
     },
     {
-      title: say('The busiest roads', '通行最多的道路'),
-      caption: say(
-        `At most ${LISTED_ROADS}, each by its busiest stretch between two junctions, in both directions.`,
-        `最多 ${LISTED_ROADS} 条，每条道路按其通行最多的路段计，双向合计。`,
-      ),
+      title: say('The busiest roads'),
+      caption: say`At most ${LISTED_ROADS}, each by its busiest stretch between two junctions, in both directions.`,
       view: { kind: 'table', columns, items: listed.map((link) => ({ cells: cellsOf(link) })) },
     },
   ];
@@ -85,16 +82,13 @@ export async function reportMatches(
     Math.floor((1000 * kept) / (kept + unmatched || 1)) / 10,
   ];
   report.tell('traces match', [input], {
-    title: say('Trips on the roads', '行程的道路匹配'),
-    headline: say(
-      `${plural(counts.trips, 'trip')} drove ${formatCount(kilometres)} km of road. ${share}% of their fixes were matched.`,
-      `${formatCount(counts.trips)} 段行程在道路上共行驶 ${formatCount(kilometres)} km，${share}% 的定位点得到匹配。`,
-    ),
+    title: say('Trips on the roads'),
+    headline: say`${plural(counts.trips, 'trip')} drove ${formatCount(kilometres)} km of road. ${share}% of their fixes were matched.`,
     figures: [
-      [say('Trips', '行程数'), counts.trips],
-      [say('On roads (km)', '匹配里程（km）'), kilometres],
-      [say('Unmatched stretches', '未匹配的轨迹段'), counts.unmatched_stretches],
-      [say('Unmatched fixes', '未匹配的定位点'), unmatched],
+      [say('Trips'), counts.trips],
+      [say('On roads (km)'), kilometres],
+      [say('Unmatched stretches'), counts.unmatched_stretches],
+      [say('Unmatched fixes'), unmatched],
     ],
     sections: counts.trips > 0 ? roadSections(say, results[0], scanned) : [],
   });

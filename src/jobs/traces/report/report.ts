@@ -3,7 +3,8 @@ import { Clock } from '../../../columns/time/clock.js';
 import { SECOND } from '../../../columns/time/units.js';
 import { mapOf } from '../../../report/marks.js';
 import type { Cell, Section } from '../../../report/model.js';
-import { reportOf, type Say, timeText } from '../../../report/report.js';
+import type { Say } from '../../../language/say.js';
+import { reportOf, timeText } from '../../../report/report.js';
 import type { Run } from '../../../run/run.js';
 import type { Input } from '../../../table/spec.js';
 import { formatCount, plural } from '../../../wording.js';
@@ -26,10 +27,10 @@ interface Subject {
 function binSections(say: Say, surveys: readonly Surveyed[], gap: number): Section[] {
   const duration = (seconds: number): string =>
     seconds < 60 || seconds % 30 > 0
-      ? seconds + say(' s', ' 秒')
+      ? `${seconds} ${say('s')}`
       : seconds < 3600
-        ? seconds / 60 + say(' min', ' 分')
-        : seconds / 3600 + say(' h', ' 小时');
+        ? `${seconds / 60} ${say('min')}`
+        : `${seconds / 3600} ${say('h')}`;
   const length = (metres: number): string => (metres < 1000 ? `${metres} m` : `${metres / 1000} km`);
   const section = (
     measure: Measure,
@@ -61,29 +62,23 @@ function binSections(say: Say, surveys: readonly Surveyed[], gap: number): Secti
     section(
       'gaps',
       duration,
-      say('Time between fixes', '定位间隔'),
-      say(
-        `Gaps of ${now} or more (orange) end a trip. A good --gap is where the counts are lowest.`,
-        `间隔达到 ${now}（橙色）即切分行程。--gap 宜取在计数最少处。`,
-      ),
-      say('gaps', '次数'),
+      say('Time between fixes'),
+      say`Gaps of ${now} or more (orange) end a trip. A good --gap is where the counts are lowest.`,
+      say('gaps'),
     ),
     section(
       'lengths',
       length,
-      say('Length of trips', '行程长度'),
-      say('Many very short trips suggest that --gap is too short.', '极短行程过多，说明 --gap 可能偏小。'),
-      say('trips', '行程数'),
+      say('Length of trips'),
+      say('Many very short trips suggest that --gap is too short.'),
+      say('trips'),
     ),
     section(
       'speeds',
       String,
-      say('Speed between fixes (km/h)', '相邻定位点间的速度（km/h）'),
-      say(
-        'Rejected jumps are not counted. --max-speed sets the limit.',
-        '已剔除的定位跳变不计在内。可用 --max-speed 设定上限。',
-      ),
-      say('steps', '次数'),
+      say('Speed between fixes (km/h)'),
+      say('Rejected jumps are not counted. --max-speed sets the limit.'),
+      say('steps'),
     ),
   ];
 }
@@ -106,11 +101,7 @@ function mapSection(
     inSeconds ? start / SECOND : timeText(clock, start),
     Math.round(seconds / 6) / 10,
   ];
-  const columns = [
-    say('Vehicle', '车辆'),
-    say('Start', '开始时间') + (inSeconds ? ' (s)' : ''),
-    say('Minutes', '时长（分）'),
-  ];
+  const columns = [say('Vehicle'), say('Start') + (inSeconds ? ' (s)' : ''), say('Minutes')];
   const lines = trips.map((trip) => ({
     paths: [trip.path],
     cells: [...cellsOf(trip), Math.round(trip.metres / 10) / 100],
@@ -123,15 +114,15 @@ function mapSection(
   const isTrips = command === 'trips';
   const view = mapOf(planar, [
     {
-      name: say('Trips', '行程'),
+      name: say('Trips'),
       shape: 'line',
       tone: isTrips ? 'main' : 'muted',
       isListed: isTrips,
-      columns: [...columns, say('Length (km)', '长度（km）')],
+      columns: [...columns, say('Length (km)')],
       items: lines,
     },
     {
-      name: say('Stops', '停留点'),
+      name: say('Stops'),
       shape: 'point',
       tone: 'second',
       isListed: !isTrips,
@@ -142,22 +133,14 @@ function mapSection(
   const [shownTrips, shownStops, allTrips, allStops] = [trips.length, stops.length, ...totals].map(
     formatCount,
   );
-  const sampled = say(
-    `Shown: an even sample, ${shownTrips} of ${allTrips} trips and ${shownStops} of ${allStops} stops. `,
-    `均匀抽样显示 ${allTrips} 段行程中的 ${shownTrips} 段，${allStops} 个停留点中的 ${shownStops} 个。`,
-  );
-  const defined = isTrips
-    ? say('A stop is 5 minutes within 100 m. ', '停留点指在 100 m 内停留 5 分钟以上。')
-    : '';
+  const sampled = say`Shown: an even sample, ${shownTrips} of ${allTrips} trips and ${shownStops} of ${allStops} stops. `;
+  const defined = isTrips ? say('A stop is 5 minutes within 100 m. ') : '';
   return {
-    title: say('Trips and stops on the map', '行程与停留点分布'),
+    title: say('Trips and stops on the map'),
     caption:
       (trips.length < totals[0] || stops.length < totals[1] ? sampled : '') +
       defined +
-      say(
-        'Larger dots are longer stops. Click the map, or choose a row.',
-        '圆点越大，停留越久。可点击地图或选择表格中的一行。',
-      ),
+      say('Larger dots are longer stops. Click the map, or choose a row.'),
     view,
   };
 }
@@ -179,31 +162,22 @@ export function reportTraces(
   const [{ vehicles }, kilometres] = [ledger.counts, Math.round(metres / 100) / 10];
   const isTrips = command === 'trips';
   const emptyShare = ledger.counts.empty_share as number | undefined;
-  const fleet = formatCount(vehicles);
   const far = kilometres < 100 ? kilometres : formatCount(Math.round(kilometres));
   const found = isTrips
-    ? say(
-        `${plural(vehicles, 'vehicle')} made ${plural(trips, 'trip')}, of ${far} km in all.`,
-        `${fleet} 辆车共有 ${formatCount(trips)} 段行程，合计 ${far} km。`,
-      )
-    : say(
-        `${plural(vehicles, 'vehicle')} made ${plural(stops, 'stop')}.`,
-        `${fleet} 辆车共停留 ${formatCount(stops)} 次。`,
-      );
-  const none = isTrips
-    ? say('No trips were found.', '未找到任何行程。')
-    : say('No stops were found.', '未找到任何停留点。');
+    ? say`${plural(vehicles, 'vehicle')} made ${plural(trips, 'trip')}, of ${far} km in all.`
+    : say`${plural(vehicles, 'vehicle')} made ${plural(stops, 'stop')}.`;
+  const none = isTrips ? say('No trips were found.') : say('No stops were found.');
   report.tell(`traces ${command}`, [input], {
-    title: isTrips ? say('Vehicle trips', '车辆行程') : say('Vehicle stops', '车辆停留'),
+    title: isTrips ? say('Vehicle trips') : say('Vehicle stops'),
     headline: (isTrips ? trips : stops) === 0 ? none : found,
     figures: [
-      isTrips ? [say('Trips', '行程数'), trips] : [say('Stops', '停留次数'), stops],
-      [say('Vehicles', '车辆数'), vehicles],
-      [say('Fixes kept', '保留的定位点'), ledger.kept],
-      [say('Distance (km)', '里程（km）'), kilometres],
+      isTrips ? [say('Trips'), trips] : [say('Stops'), stops],
+      [say('Vehicles'), vehicles],
+      [say('Fixes kept'), ledger.kept],
+      [say('Distance (km)'), kilometres],
       ...(emptyShare === undefined
         ? []
-        : [[say('Driven empty (%)', '空驶率（%）'), Math.round(1000 * emptyShare) / 10] as [string, number]]),
+        : [[say('Driven empty (%)'), Math.round(1000 * emptyShare) / 10] as [string, number]]),
     ],
     sections: [
       ...(trips + stops > 0 ? [mapSection(say, surveys, [trips, stops], subject)] : []),

@@ -1,0 +1,119 @@
+import { type Catalogue, filled, SLOT } from './say.js';
+
+// Errors and notes reach the reader as finished English, from other threads and other machines. So they are taken apart
+// again: of all the ways to read a text as messages of the catalogue, the one that leaves least untranslated wins.
+
+interface Template {
+  readonly pieces: string[];
+  readonly chinese: string;
+  /** The slots that are translated in their turn. */
+  readonly inner: ReadonlySet<number>;
+}
+
+interface Reading {
+  readonly text: string;
+  /** How many characters are left as they were. */
+  readonly left: number;
+}
+
+/** What joins two messages, and its Chinese. */
+const JOINTS: [english: string, chinese: string][] = [
+  ['\n', '\n'],
+  [': ', '：'],
+  ['; ', '；'],
+  [', or ', '，或'],
+  [', and ', '，'],
+  [', ', '，'],
+  [' or ', '或'],
+  [' and ', '和'],
+  [' (', ' ('],
+  [' ', ''],
+];
+/** A longer text is mostly another program's, and is read a line at a time. */
+const LONGEST = 2000;
+const MOST_FILLINGS = 50;
+
+/** Each way in which the text is the pieces with something between them. */
+function* fillings(
+  text: string,
+  pieces: readonly string[],
+  piece = 1,
+  from = pieces[0].length,
+): Generator<string[]> {
+  if (piece === pieces.length - 1) {
+    if (text.length - pieces[piece].length >= from)
+      yield [text.slice(from, text.length - pieces[piece].length)];
+    return;
+  }
+  for (
+    let at = text.indexOf(pieces[piece], from);
+    at >= 0;
+    at = at < text.length ? text.indexOf(pieces[piece], at + 1) : -1
+  )
+    for (const rest of fillings(text, pieces, piece + 1, at + pieces[piece].length))
+      yield [text.slice(from, at), ...rest];
+}
+
+export function translator(catalogue: Catalogue): (text: string) => string {
+  const templates = Object.entries(catalogue).flatMap(([english, chinese]): Template[] => {
+    if (chinese === null || !english.includes('{0}')) return [];
+    const inner = new Set(
+      Array.from(chinese.matchAll(SLOT)).flatMap(([, at, mark]) => (mark === '*' ? [Number(at)] : [])),
+    );
+    return [{ pieces: english.split(/\{\d+\}/), chinese, inner }];
+  });
+
+  return (whole) => {
+    const possible = templates.filter(({ pieces }) => pieces.every((piece) => whole.includes(piece)));
+    const known = new Map<string, Reading>();
+
+    function* byTemplates(text: string): Generator<Reading> {
+      for (const { pieces, chinese, inner } of possible) {
+        if (!text.startsWith(pieces[0]) || !text.endsWith(pieces.at(-1)!)) continue;
+        let tries = 0;
+        for (const values of fillings(text, pieces)) {
+          const left = values.reduce(
+            (all, value, at) => all + (inner.has(at) ? read(value).left : value.length),
+            0,
+          );
+          yield { text: filled(chinese, values, (value) => read(value).text), left };
+          if (++tries === MOST_FILLINGS) break;
+        }
+      }
+    }
+
+    function* byJoints(text: string): Generator<Reading> {
+      const [, rest, ending] = /^([^]+)([.)])$/.exec(text) ?? [];
+      if (rest && phrase(rest).left < rest.length)
+        yield { text: phrase(rest).text + (ending === '.' ? '。' : ending), left: phrase(rest).left + 1 };
+      for (let at = 1; at < text.length; at++) {
+        const joint = JOINTS.find(([english]) => text.startsWith(english, at));
+        if (!joint || (joint[0] === ' ' && !/[.?!]/.test(text[at - 1]))) continue;
+        const [before, after] = [text.slice(0, at), text.slice(at + joint[0].length)].map(phrase);
+        const between = joint[0] === ' ' && !before.text.endsWith('。') ? ' ' : joint[1];
+        yield { text: before.text + between + after.text, left: before.left + joint[0].length + after.left };
+      }
+    }
+
+    /** A lone word beside a message is more likely the user's, such as a column's name. */
+    const phrase = (text: string): Reading => (text.includes(' ') ? read(text) : { text, left: text.length });
+
+    function read(given: string): Reading {
+      const text = given.trim();
+      let best = known.get(text);
+      if (!best) {
+        const chinese = Object.hasOwn(catalogue, text) && !text.includes('{0}') && catalogue[text];
+        best = chinese ? { text: chinese, left: 0 } : { text, left: text.length };
+        for (const reading of chinese || !/[a-z]/.test(text) ? [] : [...byTemplates(text), ...byJoints(text)])
+          if (reading.left < best.left) best = reading;
+        known.set(text, best);
+      }
+      if (best.left === text.length) return { text: given, left: given.length };
+      const [before, after] = [/^\s*\n\s*/, /\n\s*$/].map((breaks) => breaks.exec(given)?.[0] ?? '');
+      return { text: before + best.text + after, left: best.left + given.length - text.length };
+    }
+
+    if (whole.length <= LONGEST) return read(whole).text;
+    return whole.replace(/.+/g, (line) => (line.length <= LONGEST ? read(line).text : line));
+  };
+}

@@ -8,8 +8,9 @@ import ts from 'typescript';
 const SOURCE = fileURLToPath(new URL('../src', import.meta.url));
 const PROSE =
   /(?<![\w-])[A-Za-z][a-z']*[,.:;]? (\{\d+\} |--[a-z-]+ )?[a-z]+\b|\} [a-z]{2,}|(?<![\w-])[A-Za-z][a-z]+ \{/;
+const COMMAND = /^(citytrace|metro|traces|plates|parcels|generate) (\w+|\{0\})( (\{\d+\}|--?[\w-]+).*)?$/;
 const CODE =
-  /\b(SELECT|CREATE|INSERT|PRAGMA|UPDATE|DELETE|PROJCS|GEOGCS)\b|xmlns|<\/?[a-z?!]+[ >]|\+proj=|redis\.call/;
+  /\b(SELECT|CREATE|INSERT|PRAGMA|UPDATE|DELETE|PROJCS|GEOGCS)\b|xmlns|default-src|<\/?[a-z?!]+[ >]|\+proj=|redis\.call/;
 
 const isText = (node) => ts.isStringLiteralLike(node) || ts.isTemplateExpression(node);
 const isSum = (node) => ts.isBinaryExpression(node) && node.operatorToken.kind === ts.SyntaxKind.PlusToken;
@@ -33,7 +34,7 @@ const isInternal = (node) =>
   ts.isImportDeclaration(node) ||
   ts.isLiteralTypeNode(node) ||
   (ts.isNewExpression(node) && ['Error', 'RegExp', 'RangeError'].includes(calleeOf(node))) ||
-  (ts.isPropertyAssignment(node) && ['names', 'examples'].includes(node.name.getText()));
+  (ts.isPropertyAssignment(node) && ['names', 'examples', 'className'].includes(node.name.getText()));
 
 /** Even a single word is a message here: a label, a stage of the progress bar, or a part of the help. */
 function isAlwaysSaid(node) {
@@ -59,7 +60,7 @@ function* messagesIn(node) {
   const message = partsOf(node)
     .map((part) => (typeof part === 'string' ? part : `{${slots.push(part) - 1}}`))
     .join('');
-  if (/[A-Za-z,]/.test(message) && (isAlwaysSaid(node) || (PROSE.test(message) && !CODE.test(message))))
+  if (/[A-Za-z,]/.test(message) && (isAlwaysSaid(node) || (PROSE.test(message) && !CODE.test(message) && !COMMAND.test(message))))
     yield { node, message: message.trim(), slots: slots.map((slot) => slot.getText()) };
   for (const slot of slots) yield* messagesIn(slot);
 }

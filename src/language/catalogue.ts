@@ -4,6 +4,9 @@ import { translator } from './translate.js';
 
 const FOLDER = new URL('../../messages/zh/', import.meta.url);
 
+/** These are always said where they arise, and are too terse to be recognised in a finished text. */
+const OF_PAGES = ['page.json', 'reports.json'];
+
 export const partOfCatalogue = (name: string): Catalogue =>
   JSON.parse(readFileSync(new URL(name, FOLDER), 'utf8')) as Catalogue;
 
@@ -12,8 +15,9 @@ let inChinese: Say | undefined;
 export function sayIn(language?: string): Say {
   if (language?.toLowerCase() !== 'zh') return inEnglish;
   if (!inChinese) {
-    const catalogue = Object.assign({}, ...readdirSync(FOLDER).map(partOfCatalogue)) as Catalogue;
-    inChinese = sayBy(catalogue, translator(catalogue));
+    const joined = (names: string[]): Catalogue => Object.assign({}, ...names.map(partOfCatalogue)) as Catalogue;
+    const names = readdirSync(FOLDER);
+    inChinese = sayBy(joined(names), translator(joined(names.filter((name) => !OF_PAGES.includes(name)))));
   }
   return inChinese;
 }

@@ -6,8 +6,8 @@ import { type Catalogue, filled, SLOT } from './say.js';
 interface Template {
   readonly pieces: string[];
   readonly chinese: string;
-  /** The slots that are translated in their turn. */
-  readonly inner: ReadonlySet<number>;
+  /** By slot, its mark in the Chinese. One that the Chinese leaves out has none. */
+  readonly marks: ReadonlyMap<number, string>;
 }
 
 interface Reading {
@@ -57,25 +57,27 @@ function* fillings(
 export function translator(catalogue: Catalogue): (text: string) => string {
   const templates = Object.entries(catalogue).flatMap(([english, chinese]): Template[] => {
     if (chinese === null || !english.includes('{0}')) return [];
-    const inner = new Set(
-      Array.from(chinese.matchAll(SLOT)).flatMap(([, at, mark]) => (mark === '*' ? [Number(at)] : [])),
-    );
-    return [{ pieces: english.split(/\{\d+\}/), chinese, inner }];
+    const marks = new Map(Array.from(chinese.matchAll(SLOT), ([, at, mark]) => [Number(at), mark]));
+    return [{ pieces: english.split(/\{\d+\}/), chinese, marks }];
   });
 
   return (whole) => {
     const possible = templates.filter(({ pieces }) => pieces.every((piece) => whole.includes(piece)));
     const known = new Map<string, Reading>();
 
+    /** Only a word of English grammar, or the noun of a count, may be dropped. */
+    function leftOf(value: string, mark?: string): number {
+      if (mark === undefined) return /^[a-z ]{0,16}$/i.test(value) ? value.length : Infinity;
+      if (mark === '#') return /^[\d,.]+( [a-z ]{1,24})?$/.test(value) ? value.search(/ |$/) : Infinity;
+      return mark === '*' ? read(value).left : value.length;
+    }
+
     function* byTemplates(text: string): Generator<Reading> {
-      for (const { pieces, chinese, inner } of possible) {
+      for (const { pieces, chinese, marks } of possible) {
         if (!text.startsWith(pieces[0]) || !text.endsWith(pieces.at(-1)!)) continue;
         let tries = 0;
         for (const values of fillings(text, pieces)) {
-          const left = values.reduce(
-            (all, value, at) => all + (inner.has(at) ? read(value).left : value.length),
-            0,
-          );
+          const left = values.reduce((all, value, at) => all + leftOf(value, marks.get(at)), 0);
           yield { text: filled(chinese, values, (value) => read(value).text), left };
           if (++tries === MOST_FILLINGS) break;
         }

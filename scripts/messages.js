@@ -12,6 +12,8 @@ const COMMAND = /^(citytrace|metro|traces|plates|parcels|generate) (\w+|\{0\})( 
 const CODE =
   /\b(SELECT|CREATE|INSERT|PRAGMA|UPDATE|DELETE|PROJCS|GEOGCS)\b|xmlns|default-src|<\/?[a-z?!]+[ >]|\+proj=|redis\.call/;
 
+const PROPERTIES = { stage: '…', help: '', roles: '', memory: '', summary: '', defaultText: '' };
+
 const isText = (node) => ts.isStringLiteralLike(node) || ts.isTemplateExpression(node);
 const isSum = (node) => ts.isBinaryExpression(node) && node.operatorToken.kind === ts.SyntaxKind.PlusToken;
 const termsOf = (node) => (isSum(node) ? [...termsOf(node.left), ...termsOf(node.right)] : [node]);
@@ -36,15 +38,18 @@ const isInternal = (node) =>
   (ts.isNewExpression(node) && ['Error', 'RegExp', 'RangeError'].includes(calleeOf(node))) ||
   (ts.isPropertyAssignment(node) && ['names', 'examples', 'className'].includes(node.name.getText()));
 
-/** Even a single word is a message here: a label, a stage of the progress bar, or a part of the help. */
-function isAlwaysSaid(node) {
+/**
+ * Where even a single word is a message, this gives what its key ends in: dots for a stage of the progress bar, a colon
+ * for a heading of the help, and otherwise nothing.
+ */
+function endingOf(node) {
   const { parent } = node;
-  if (ts.isTaggedTemplateExpression(parent)) return calleeOf(parent) === 'say';
-  if (ts.isPropertyAssignment(parent))
-    return ['stage', 'help', 'roles', 'memory'].includes(parent.name.getText());
-  if (!ts.isCallExpression(parent)) return false;
-  const place = { say: 0, group: 0, map: 0, option: 1 }[calleeOf(parent)];
-  return parent.arguments[place] === node;
+  if (ts.isTaggedTemplateExpression(parent)) return calleeOf(parent) === 'say' ? '' : undefined;
+  if (ts.isPropertyAssignment(parent)) return PROPERTIES[parent.name.getText()];
+  if (!ts.isCallExpression(parent)) return undefined;
+  const [callee, place] = [calleeOf(parent), parent.arguments.indexOf(node)];
+  if (place === 0 && ['group', 'map'].includes(callee)) return ts.isIdentifier(parent.expression) ? ':' : '…';
+  return place === { say: 0, option: 1 }[callee] ? '' : undefined;
 }
 
 function* messagesIn(node) {
@@ -60,14 +65,21 @@ function* messagesIn(node) {
   const message = partsOf(node)
     .map((part) => (typeof part === 'string' ? part : `{${slots.push(part) - 1}}`))
     .join('');
-  if (/[A-Za-z,]/.test(message) && (isAlwaysSaid(node) || (PROSE.test(message) && !CODE.test(message) && !COMMAND.test(message))))
-    yield { node, message: message.trim(), slots: slots.map((slot) => slot.getText()) };
+  if (
+    /[A-Za-z,]/.test(message) &&
+    (endingOf(node) !== undefined || (PROSE.test(message) && !CODE.test(message) && !COMMAND.test(message)))
+  )
+    yield {
+      node,
+      message: message.trim() + (endingOf(node) ?? ''),
+      slots: slots.map((slot) => slot.getText()),
+    };
   for (const slot of slots) yield* messagesIn(slot);
 }
 
 export function sourceMessages() {
   const files = readdirSync(SOURCE, { recursive: true })
-    .filter((name) => name.endsWith('.ts') && !name.endsWith('completion.ts'))
+    .filter((name) => name.endsWith('.ts') && !/completion\.ts$|^language/.test(name))
     .sort();
   return files.flatMap((name) => {
     const source = ts.createSourceFile(

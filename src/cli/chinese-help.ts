@@ -22,7 +22,7 @@ function wrapped(line: string, width: number): string {
 export const chineseHelp = (say: Say): HelpConfiguration => ({
   displayWidth,
   boxWrap: (text, width) => text.replace(/.+/g, (line) => wrapped(line, Math.max(40, width))),
-  styleTitle: (title) => `${say(title.slice(0, -1))}：`,
+  styleTitle: (title) => say(title),
   argumentDescription: ({ description, argChoices }) =>
     argChoices ? `${description}：${argChoices.join('、')}` : description,
 });

@@ -61,7 +61,7 @@ function describeRun(
 
 const ofTable = ({ summary }: { summary: Summary }, say: Say, relay: Say): Printed =>
   summary.submission
-    ? { answer: summary.submission }
+    ? { answer: summary.submission.replace(/^-- \S.*/gm, (comment) => say(comment)) }
     : { account: [...describeRun(summary, say), ...summary.notes.map((note) => relay(note))] };
 
 /** For the commands whose result is not a table and its summary. */

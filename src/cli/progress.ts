@@ -25,7 +25,8 @@ export class ProgressBar {
     if (!this.visible && performance.now() - this.drawnAt < REDRAW_MILLISECONDS) return;
     const filled = '#'.repeat(Math.round(WIDTH * (fraction ?? 0))).padEnd(WIDTH, '.');
     const bar = fraction === undefined ? '…' : `[${filled}] ${Math.floor(100 * fraction)}%`;
-    process.stderr.write(`${CLEAR_LINE}${padded(this.say(stage), 10)} ${bar}`);
+    // The dots tell a stage from the same word elsewhere in the catalogue.
+    process.stderr.write(`${CLEAR_LINE}${padded(this.say(`${stage}…`).slice(0, -1), 10)} ${bar}`);
     [this.visible, this.drawnAt] = [true, performance.now()];
   };
 

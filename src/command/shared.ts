@@ -213,6 +213,13 @@ export const REPORT = group('Output', {
   report: option(type.OUTPUT_FILE, 'write one page of charts and maps that opens offline', {
     placeholder: 'file.html',
   }),
+  basemap: option(type.TABLE, 'draw this layer or OpenStreetMap extract under its maps'),
+  basemapLayer: option(type.text('name'), 'which layer of a GeoPackage, or which Shapefile of a zip'),
+  basemapEncoding: OWN_ENCODING,
+  basemapCrs: OWN_CRS,
+  tiles: option(type.text('url'), 'the tiles that a reader may turn on, with {z}, {x} and {y}', {
+    defaultText: "OpenStreetMap's",
+  }),
 });
 
 /** What every command that follows a stream takes. */

@@ -15,7 +15,8 @@ let inChinese: Say | undefined;
 export function sayIn(language?: string): Say {
   if (language?.toLowerCase() !== 'zh') return inEnglish;
   if (!inChinese) {
-    const joined = (names: string[]): Catalogue => Object.assign({}, ...names.map(partOfCatalogue)) as Catalogue;
+    const joined = (names: string[]): Catalogue =>
+      Object.assign({}, ...names.map(partOfCatalogue)) as Catalogue;
     const names = readdirSync(FOLDER);
     inChinese = sayBy(joined(names), translator(joined(names.filter((name) => !OF_PAGES.includes(name)))));
   }

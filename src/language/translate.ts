@@ -24,14 +24,15 @@ const JOINTS: [english: string, chinese: string][] = [
   [', or ', '，或'],
   [', and ', '，'],
   [', ', '，'],
-  [' or ', '或'],
-  [' and ', '和'],
+  [' or ', ' 或 '],
+  [' and ', ' 和 '],
   [' (', ' ('],
   [' ', ''],
 ];
 /** A longer text is mostly another program's, and is read a line at a time. */
 const LONGEST = 2000;
 const MOST_FILLINGS = 50;
+const AND_MORE = '{0} and {1} more';
 
 /** Each way in which the text is the pieces with something between them. */
 function* fillings(
@@ -65,6 +66,12 @@ export function translator(catalogue: Catalogue): (text: string) => string {
     const possible = templates.filter(({ pieces }) => pieces.every((piece) => whole.includes(piece)));
     const known = new Map<string, Reading>();
 
+    /** A list of the user's words may end in one of ours. */
+    const withRest = (list: string): string =>
+      list.replace(/ and ([\d,]+) more$/, (rest, count: string) =>
+        catalogue[AND_MORE] ? filled(catalogue[AND_MORE], ['', count], String) : rest,
+      );
+
     /** Only a word of English grammar, or the noun of a count, may be dropped. */
     function leftOf(value: string, mark?: string): number {
       if (mark === undefined) return /^[a-z ]{0,16}$/i.test(value) ? value.length : Infinity;
@@ -78,7 +85,14 @@ export function translator(catalogue: Catalogue): (text: string) => string {
         let tries = 0;
         for (const values of fillings(text, pieces)) {
           const left = values.reduce((all, value, at) => all + leftOf(value, marks.get(at)), 0);
-          yield { text: filled(chinese, values, (value) => read(value).text), left };
+          yield {
+            text: filled(
+              chinese,
+              values.map((value, at) => (marks.get(at) === '' ? withRest(value) : value)),
+              (value) => read(value).text,
+            ),
+            left,
+          };
           if (++tries === MOST_FILLINGS) break;
         }
       }
@@ -93,7 +107,14 @@ export function translator(catalogue: Catalogue): (text: string) => string {
         if (!joint || (joint[0] === ' ' && !/[.?!]/.test(text[at - 1]))) continue;
         const [before, after] = [text.slice(0, at), text.slice(at + joint[0].length)].map(phrase);
         const between = joint[0] === ' ' && !before.text.endsWith('。') ? ' ' : joint[1];
-        yield { text: before.text + between + after.text, left: before.left + joint[0].length + after.left };
+        // An `and` or an `or` before a flag or a quoted name is ours, and any other may be the user's.
+        yield {
+          text: before.text + between + after.text,
+          left:
+            before.left +
+            (/^(--|")/.test(after.text) && /[a-z]/.test(joint[0]) ? 0 : joint[0].length) +
+            after.left,
+        };
       }
     }
 

@@ -10,20 +10,23 @@ const LONGEST_TEXT = 1000;
 const ESCAPES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
 const asText = (text: string): string => text.replace(/[&<>]/g, (character) => ESCAPES[character]);
 
-const shortened = (_: string, value: unknown): unknown =>
-  typeof value === 'string' && value.length > LONGEST_TEXT ? `${value.slice(0, LONGEST_TEXT)}…` : value;
+const shortened = (key: string, value: unknown): unknown =>
+  typeof value === 'string' && !['command', 'url'].includes(key) && value.length > LONGEST_TEXT
+    ? `${value.slice(0, LONGEST_TEXT)}…`
+    : value;
 
 /** With no `<` in it, nothing can end the element that it lies in. */
 const asJson = (value: unknown): string => JSON.stringify(value, shortened).replaceAll('<', '\\u003c');
 
 /** Halves the longest lists until the page fits. Each has its most important items first. */
 function fitted(page: Page): string {
-  const lists = page.sections.flatMap(({ view }): unknown[][] =>
-    view?.kind === 'map'
-      ? view.layers.map(({ items }) => items)
-      : view && 'items' in view
-        ? [view.items]
-        : [],
+  const lists = [...page.sections.map(({ view }) => view), ...(page.grounds ?? [])].flatMap(
+    (view): unknown[][] =>
+      view?.kind === 'map'
+        ? view.layers.map(({ items }) => items)
+        : view && 'items' in view
+          ? [view.items]
+          : [],
   );
   let json = asJson(page);
   if (Buffer.byteLength(json) <= MOST_DATA_BYTES) return json;
@@ -43,12 +46,12 @@ function fitted(page: Page): string {
   return json;
 }
 
-/** One file that needs nothing else. Its policy forbids every request, and every script but its own. */
+/** One file that needs nothing else. Its policy forbids every request but for tiles, and every script but its own. */
 export function htmlOf(page: Page): string {
   const [script, style] = ['js', 'css'].map((extension) =>
     readFileSync(new URL(`./page.${extension}`, import.meta.url), 'utf8'),
   );
-  const policy = `default-src 'none'; script-src 'sha256-${createHash('sha256').update(script).digest('base64')}'; style-src 'unsafe-inline'; img-src data:`;
+  const policy = `default-src 'none'; script-src 'sha256-${createHash('sha256').update(script).digest('base64')}'; style-src 'unsafe-inline'; img-src data: ${page.tiles?.origin ?? ''}`;
   return `<!doctype html>
 <html lang="${page.language === 'zh' ? 'zh-CN' : 'en'}">
 <head>

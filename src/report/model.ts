@@ -4,7 +4,7 @@ import type { Language } from '../language/say.js';
 
 export type Cell = string | number | null;
 
-/** The colours of `page/palette.ts`, by their use. */
+/** The colours of `page/dom.ts`, by their use. */
 export type Tone = 'main' | 'second' | 'third' | 'muted' | number;
 
 export interface Bar {
@@ -46,6 +46,10 @@ export interface Mark {
   readonly weight?: number;
   /** Shown when it is chosen, under the layer's `columns`. */
   readonly cells?: Cell[];
+  /** Written beside it where there is room. */
+  readonly label?: string;
+  /** Choosing it chooses this row of the page's first table. */
+  readonly row?: number;
 }
 
 export interface MapLayer {
@@ -56,6 +60,8 @@ export interface MapLayer {
   readonly items: Mark[];
   /** Its marks are also the rows of a table, by which they can be chosen. */
   readonly isListed?: boolean;
+  /** Its lines have arrows, and trips also a start and an end. */
+  readonly direction?: 'flow' | 'trip';
 }
 
 export interface MapView {
@@ -63,6 +69,7 @@ export interface MapView {
   /** Not in longitudes and latitudes. */
   readonly planar: boolean;
   readonly step: number;
+  readonly box: [minX: number, minY: number, maxX: number, maxY: number];
   /** From the bottom up. */
   readonly layers: MapLayer[];
 }
@@ -71,12 +78,18 @@ export interface Row {
   readonly cells: Cell[];
   /** Shown when the row is chosen. */
   readonly detail?: Section[];
+  /** The filter finds it by these too. */
+  readonly keywords?: string[];
 }
 
 export interface Table {
   readonly kind: 'table';
   readonly columns: string[];
   readonly items: Row[];
+  /** A few rows, with no filter. */
+  readonly isPlain?: boolean;
+  /** The label of a button that prints the chosen row's detail on a sheet of its own. */
+  readonly printLabel?: string;
 }
 
 /** Records side by side, with what differs marked. */
@@ -96,14 +109,14 @@ export interface Timeline {
   readonly items: [day: string, route: string, a: Span | null, b: Span | null][];
 }
 
-/** Points, joined within each series if `isJoined`. */
 export interface Scatter {
   readonly kind: 'scatter';
   readonly x: string;
   readonly y: string;
   /** `x` is in milliseconds on the local clock. */
   readonly isTime?: boolean;
-  readonly isJoined?: boolean;
+  /** These items are labelled, and joined by a line. */
+  readonly marked?: [item: number, label: string][];
   readonly items: [x: number, y: number, series: string, label: string][];
 }
 
@@ -124,11 +137,22 @@ export interface Findings {
   readonly headline: string;
   readonly figures: [label: string, value: number][];
   readonly sections: Section[];
+  /** What is drawn under every map, from the bottom up. */
+  readonly grounds?: MapView[];
+}
+
+export interface Tiles {
+  readonly url: string;
+  readonly host: string;
+  /** As the page's security policy names it. */
+  readonly origin: string;
+  readonly isOpenStreetMap: boolean;
 }
 
 export interface Page extends Findings {
   readonly language: Language;
   readonly notes: string[];
+  readonly tiles?: Tiles;
   /** The command, with all its options. A page that lists other reports has links instead. */
   readonly made?: { command: string; version: string };
   readonly links?: { href: string; title: string; headline: string }[];

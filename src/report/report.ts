@@ -1,19 +1,21 @@
+import { basename } from 'node:path';
 import type { Clock } from '../columns/time/clock.js';
 import { LANGUAGE } from '../command/shared.js';
 import { flagOf, type Spec, valuesOf } from '../command/spec.js';
-import type { Engine } from '../engine/engine.js';
 import { usageError } from '../errors.js';
+import { findFiles } from '../formats/find-files.js';
 import { shellWord } from '../io/shell.js';
 import { sayIn } from '../language/catalogue.js';
 import type { Language, Say } from '../language/say.js';
 import type { ReportOptions, Summary } from '../run/options.js';
 import type { RejectedRows, Reporter, Run } from '../run/run.js';
 import { REJECTS, type Tally } from '../table/rejects.js';
-import { formatCount } from '../wording.js';
+import { formatCount, plural } from '../wording.js';
 import { type Example, firstExamples, pickExamples } from './examples.js';
 import { htmlOf } from './html.js';
-import type { Findings, Page, Section } from './model.js';
+import type { Findings, MapView, Section, Tiles } from './model.js';
 import { REASONS } from './reasons.js';
+import { tilesAt } from './tiles.js';
 
 export interface Account {
   readonly rows: number;
@@ -24,22 +26,32 @@ export interface Account {
   readonly version: string;
 }
 
-const MOST_FILES = 6;
+/** A larger share of rejected rows belongs in the headline. */
+const NOTABLE_SHARE = 0.1;
 
-function flagsOf(spec: Spec, options: Record<string, unknown>): [string, string][] {
-  const spelt = (value: unknown): string =>
-    typeof value === 'object' && !Array.isArray(value)
-      ? Object.entries(value!)
-          .map((entry) => entry.join('='))
-          .join()
-      : (value as string | number | string[]).toString();
-  return Object.entries(options)
-    .filter(
-      ([name, value]) =>
-        !spec.options[name]?.isIncidental && value !== false && value !== undefined && value !== null,
-    )
-    .map(([name, value]) => [flagOf(name), value === true ? '' : spelt(value)]);
+/** The words of the options that shape the answer. */
+function flagsOf(spec: Spec, options: Record<string, unknown>): string[] {
+  return Object.entries(options).flatMap(([name, value]) => {
+    if (spec.options[name]?.isIncidental || value === false || value === undefined || value === null)
+      return [];
+    if (value === true) return [flagOf(name)];
+    const all =
+      typeof value === 'object' && !Array.isArray(value)
+        ? Object.entries(value).map((entry) => entry.join('='))
+        : [value as string].flat();
+    const areRepeated = spec.options[name]?.fromText?.length === 2;
+    return (areRepeated ? all : [all.join()]).flatMap((one) => [flagOf(name), shellWord(String(one))]);
+  });
 }
+
+const mapsIn = (sections: readonly Section[]): MapView[] =>
+  sections.flatMap(({ view }) =>
+    view?.kind === 'map'
+      ? [view]
+      : view?.kind === 'table'
+        ? view.items.flatMap(({ detail = [] }) => mapsIn(detail))
+        : [],
+  );
 
 /** What a run will show. The job gives its findings, and the run the rest. */
 export class Report implements Reporter {
@@ -47,16 +59,18 @@ export class Report implements Reporter {
   /** Whether the run's notes, its counts of rows and its rejected rows may be shown. */
   showsAccount = true;
   private readonly language: Language;
+  private readonly tiles: Tiles;
   private told?: { command: string[]; findings: Findings };
 
   constructor(
     private readonly spec: Spec,
-    options: ReportOptions,
+    private readonly options: ReportOptions,
   ) {
     if (!/\.html?$/i.test(options.report!))
       throw usageError(`--report ${options.report}: end the name in .html.`);
     this.language = valuesOf(LANGUAGE, options).lang;
     this.say = sayIn(this.language);
+    this.tiles = tilesAt(options.tiles);
   }
 
   /** `inputs` are the command's arguments, or rows in memory. */
@@ -68,37 +82,63 @@ export class Report implements Reporter {
           ? (input as string[])
           : [],
     );
-    const shown = [...paths.slice(0, MOST_FILES).map(shellWord), ...(paths.length > MOST_FILES ? ['…'] : [])];
-    this.told = { command: ['citytrace', command, ...shown], findings };
+    this.told = { command: ['citytrace', command, ...paths.map(shellWord)], findings };
   }
 
-  async html(engine: Engine, rejects: readonly RejectedRows[], summary: Summary): Promise<string> {
-    const examples: Example[] = [];
+  async claimFiles(run: Run): Promise<void> {
+    if (typeof this.options.basemap === 'string')
+      await run.claimInputs(await findFiles([this.options.basemap]));
+  }
+
+  async html(run: Run, rejects: readonly RejectedRows[], account: Summary): Promise<string> {
+    const [{ say, options }, { command, findings }, examples] = [this, this.told!, [] as Example[]];
     for (const { pieces, datasets } of rejects) {
-      const { results } = await engine.group('report', pickExamples, pieces, {
+      const { results } = await run.engine.group('report', pickExamples, pieces, {
         inputs: { [REJECTS]: datasets },
       });
       examples.push(...firstExamples(results));
     }
-    return htmlOf(this.page(summary, examples));
+    const [maps, notes] = [mapsIn(findings.sections), this.showsAccount ? [...account.notes] : []];
+    const basemap =
+      options.basemap === undefined
+        ? undefined
+        : await (await import('./basemap.js')).basemapUnder(run, say, options, maps, notes);
+    const words = [
+      ...command,
+      ...flagsOf(this.spec, account.options),
+      '--report',
+      shellWord(basename(options.report!)),
+    ];
+    return htmlOf({
+      ...findings,
+      headline: findings.headline + (this.showsAccount ? this.leftOut(account) : ''),
+      language: this.language,
+      notes,
+      sections: [...findings.sections, ...(this.showsAccount ? this.rowSections(account, examples) : [])],
+      grounds: maps.length > 0 ? [...(basemap ? [basemap] : []), ...(findings.grounds ?? [])] : [],
+      tiles: maps.some(({ planar }) => !planar) ? this.tiles : undefined,
+      made: { command: words.join(' '), version: account.version },
+    });
   }
 
-  private page(account: Account, examples: readonly Example[]): Page {
-    const { command, findings } = this.told!;
-    const options = flagsOf(this.spec, account.options);
-    const words = options.flatMap(([flag, value]) => (value === '' ? [flag] : [flag, shellWord(value)]));
-    return {
-      ...findings,
-      language: this.language,
-      notes: this.showsAccount ? account.notes : [],
-      sections: [...findings.sections, ...(this.showsAccount ? this.rowSections(account, examples) : [])],
-      made: { command: [...command, ...words].join(' '), version: account.version },
-    };
+  private readonly meaningOf = (reason: string): string =>
+    this.say(this.spec.reasons?.[reason] ?? REASONS[reason] ?? reason);
+
+  /** Rows that the user left out are no news. */
+  private leftOut({ rows, rejected }: Account): string {
+    const { say } = this;
+    const notable = Object.entries(rejected).filter(
+      ([reason, count]) => reason !== 'filtered' && count >= NOTABLE_SHARE * rows,
+    );
+    const counts = notable.map(
+      ([reason, count]) =>
+        say`${formatCount(count)} (${this.meaningOf(reason).replace(/^[A-Z](?![A-Z])/, (first) => first.toLowerCase())})`,
+    );
+    return counts.length > 0 ? say` Left out, of ${plural(rows, 'row')}: ${counts.join(say(', '))}.` : '';
   }
 
   private rowSections({ rows, kept, rejected }: Account, examples: readonly Example[]): Section[] {
-    const { say } = this;
-    const meaning = (reason: string): string => say(this.spec.reasons?.[reason] ?? REASONS[reason] ?? reason);
+    const { say, meaningOf: meaning } = this;
     const [all, good, bad] = [rows, kept, rows - kept].map(formatCount);
     const reasons = Object.entries(rejected).map(([reason, value]) => ({
       label: meaning(reason),
@@ -146,6 +186,10 @@ export const topOf = (say: Say, shown: number, total: number, which: string): st
 
 export const timeText = (clock: Clock, time: number): string =>
   new Date(clock.local(time) / 1000).toISOString().slice(0, 19).replace('T', ' ');
+
+/** The heading of a column of times, which says whose clock they are on. Times with no zone are as they were written. */
+export const timeHeading = (name: string, timeType: string, zone?: string): string =>
+  timeType === 'seconds' ? `${name} (s)` : zone === undefined ? name : `${name} (${zone})`;
 
 /** Undefined if none was asked for. */
 export const reportOf = ({ report }: Run): Report | undefined =>

@@ -67,7 +67,9 @@ export interface RejectedRows {
 
 /** Makes the page of `--report`, once the job has ended. */
 export interface Reporter {
-  html(engine: Engine, rejects: readonly RejectedRows[], summary: Summary): Promise<string>;
+  /** Before the job, so that a mistyped path does not wait for its end. */
+  claimFiles(run: Run): Promise<void>;
+  html(run: Run, rejects: readonly RejectedRows[], summary: Summary): Promise<string>;
 }
 
 export interface JobTraits {
@@ -106,6 +108,8 @@ export class Run implements OpenContext {
     this.temp = new TempFolder(options.temp ?? tmpdir());
     this.signal = options.signal;
     if (traits.reports && options.report !== undefined) this.report = traits.reports(options);
+    else if ((options.basemap ?? options.tiles) !== undefined)
+      throw usageError('--basemap and --tiles are for the maps of a report. Add --report FILE.html.');
     this.listRejects = options.rejects !== undefined || this.report !== undefined;
   }
 
@@ -210,6 +214,7 @@ export class Run implements OpenContext {
       const rejectsSink = rejects === undefined ? undefined : this.sideSink('--rejects', rejects);
       const summaryFile = summaryPath === undefined ? undefined : this.outputFile('--summary', summaryPath);
       const reportFile = this.report && this.outputFile('--report', this.options.report!);
+      await this.report?.claimFiles(this);
 
       const answer = await job(this);
       if (!answer.isLive) this.progress({ stage: 'write' });
@@ -229,7 +234,7 @@ export class Run implements OpenContext {
             '--raw-text turns this off.',
         );
       }
-      await reportFile?.write([utf8(await this.report!.html(this.engine, this.rejects, this.summary()))]);
+      await reportFile?.write([utf8(await this.report!.html(this, this.rejects, this.summary()))]);
       const summary = this.summary();
       await summaryFile?.write([utf8(`${JSON.stringify(summary, null, 2)}\n`)]);
       this.signal?.throwIfAborted();

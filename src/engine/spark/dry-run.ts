@@ -16,9 +16,11 @@ function describeSubmission(
   const words = submitArguments({ ...settings, conf: withoutSecrets(settings.conf) }, 'TEMP').map(shellWord);
   return [
     `spark-submit ${words.join(' ').replaceAll(' --conf', ' \\\n  --conf')}`,
-    `-- The driver ships this package to the executors as ${ARCHIVE}, and a file for each stage.\n-- First these files, whose names go to Spark as values:\n` +
-      inputs.map((name) => `--   ${JSON.stringify(name)}\n`).join('') +
+    `-- The driver ships this package to the executors as ${ARCHIVE}, and a file for each stage.\n`.concat(
+      '-- First these files, whose names go to Spark as values:\n',
+      inputs.map((name) => `--   ${JSON.stringify(name)}\n`).join(''),
       `-- are read as lines, and piped to ${kernel}:`,
+    ),
     `${runStage('stage_0', linesOfText('text_0_0', 2 ** 27, 0x0a, false))};`,
     '-- Each later stage brings the blocks of a partition together, like this:',
     `${runStage('stage_1', linesOfBlocks([['records', { table: 'stage_0', output: 'records' }]]))};`,

@@ -15,6 +15,7 @@ and the command to try next. Only the start of the file is read.`,
   arguments: [shared.FILES],
   options: group('Input', {
     signal: shared.CONTROL.signal,
+    ...shared.LANGUAGE,
     temp: shared.SUMMARY.temp,
     rawText: option(type.SWITCH, shared.SUMMARY.rawText.help, { libraryOnly: true }),
     ...shared.INPUT,

@@ -42,6 +42,15 @@ export const conflictColumns = (timeType: TimeType): OutputColumn[] => columnsOf
 export const placeOf = (names: readonly string[], { camera, x, y }: Sighting): string =>
   camera >= 0 ? names[camera] : `${x} ${y}`;
 
+// The letter keeps a spreadsheet from taking it for a number.
+const idOf = (keyJson: string, from: string, to: string): string =>
+  `c${hash('sha256', `[${keyJson},[${from},${to}]]`).slice(0, 20)}`;
+
+export function conflictId(names: readonly string[], key: string, ...reads: [Read, Read]): string {
+  const [from, to] = reads.map((read) => JSON.stringify([read.id, placeOf(names, read), read.time]));
+  return idOf(JSON.stringify(key), from, to);
+}
+
 /** Writes conflicts as rows. One plate may have a million, so what they share is made once. */
 export class ConflictWriter {
   private vehicle = { key: '', json: '', parts: Texts.from([]) };
@@ -60,8 +69,7 @@ export class ConflictWriter {
     if (key !== this.vehicle.key)
       this.vehicle = { key, json: JSON.stringify(key), parts: Texts.from(splitKey(key)) };
     const { json, parts } = this.vehicle;
-    // The letter keeps a spreadsheet from taking it for a number.
-    row.string(`c${hash('sha256', `[${json},[${this.factsOf(from)},${this.factsOf(to)}]]`).slice(0, 20)}`);
+    row.string(idOf(json, this.factsOf(from), this.factsOf(to)));
     row.text(parts, 0).text(parts, parts.byteLength(1) > 0 ? 1 : undefined);
     this.writeRead(from);
     this.writeRead(to);

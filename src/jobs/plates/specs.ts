@@ -287,6 +287,7 @@ export const PLATES_TOPOLOGY = spec({
 run the detector of plates watch.`,
   options: {
     signal: shared.CONTROL.signal,
+    ...shared.LANGUAGE,
     rawText: option(type.SWITCH, shared.SUMMARY.rawText.help, { libraryOnly: true }),
     ...STREAM,
     // The bolts read these for themselves, so they cannot be rows in memory.

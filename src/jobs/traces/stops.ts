@@ -67,7 +67,7 @@ export const writeStops = kernel<TrackParams & StopParams, TracksResult & { surv
   'writeStops',
   (params) => (task) => {
     const [writer, counts] = [new SortedWriter(task, params.format), { stops: 0, stopped_s: 0, silent_s: 0 }];
-    const survey = params.sampled === undefined ? undefined : new Survey(params.sampled);
+    const survey = params.sampled === undefined ? undefined : new Survey(params.sampled, params.planar);
     const [{ key, row }, { gap, shown, throughSilence }] = [writer, params];
     const unbroken = { ...params, gap: Infinity };
     const result = withTracks(task, params, counts, (tracks) => {

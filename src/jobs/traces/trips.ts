@@ -51,7 +51,7 @@ export const cutTrips = kernel<TrackParams & TripParams, TracksResult & { survey
   'cutTrips',
   (params) => (task) => {
     const [writer, counts] = [new SortedWriter(task, params.format), { trips: 0 }];
-    const survey = params.sampled === undefined ? undefined : new Survey(params.sampled);
+    const survey = params.sampled === undefined ? undefined : new Survey(params.sampled, params.planar);
     const result = withTracks(task, params, counts, (tracks) => {
       const write = (params.perTrip ? summaryWriter : fixWriter)(tracks, writer, params);
       const cutter = new TripCutter(tracks, params.rules, counts);
@@ -63,7 +63,7 @@ export const cutTrips = kernel<TrackParams & TripParams, TracksResult & { survey
           );
         cutter.cut(first, last, (trip, start, end, reach) => {
           write(vehicle, trip, start, end, reach);
-          survey?.addTrip(tracks, vehicle, start, reach);
+          survey?.addTrip(tracks, vehicle, start, reach, trip);
         });
       });
     });

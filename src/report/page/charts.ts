@@ -208,7 +208,10 @@ export function timeline({ cards, items }: Timeline): Node {
   );
 }
 
-export function scatter({ x, y, isTime, isJoined, items }: Scatter): Node {
+export function scatter({ x, y, isTime, marked = [], items }: Scatter): Node {
+  const span = Math.max(...items.map(([time]) => time)) - Math.min(...items.map(([time]) => time));
+  const timeFormat = span > 12 * 3.6e6 ? '%m-%d\n%H:%M' : span > 600_000 ? '%H:%M' : '%H:%M:%S';
+  const stressed = marked.map(([item]) => items[item]);
   const series = [...new Set(items.map((item) => item[2]))];
   const position = { x: (item: Scatter['items'][number]) => (isTime ? new Date(item[0]) : item[0]), y: '1' };
   return responsive((width) =>
@@ -216,29 +219,38 @@ export function scatter({ x, y, isTime, isJoined, items }: Scatter): Node {
       width,
       height: Math.min(380, Math.max(260, width * 0.6)),
       marginTop: 28,
-      marginBottom: 46,
+      marginBottom: 56,
       marginLeft: 50,
-      inset: 8,
+      inset: 16,
       style: STYLE,
       ariaLabel: `${y}, ${x}`,
       x: {
         ...centredLabel(x),
         ticks: width / 90,
-        ...(isTime && { tickFormat: '%H:%M' }),
+        ...(isTime && { tickFormat: timeFormat }),
       },
       y: { label: y, labelArrow: 'none', grid: true },
       color: { domain: series, range: series.map((_, at) => colourOf(at)) },
       symbol: { domain: series, legend: series.length > 1 },
       marks: [
-        isJoined ? Plot.line(items, { ...position, stroke: '2' }) : null,
+        Plot.line(stressed, { ...position, stroke: '#111', strokeDasharray: '4 3' }),
         Plot.dot(items, {
           ...position,
           fill: '2',
           symbol: '2',
-          r: isJoined ? 4 : 2.5,
-          fillOpacity: isJoined ? 1 : 0.6,
+          r: isTime ? 4 : 2.5,
+          fillOpacity: isTime ? 1 : 0.6,
           title: '3',
           tip: true,
+        }),
+        Plot.dot(stressed, { ...position, r: 8, stroke: '#111' }),
+        Plot.text(stressed, {
+          ...position,
+          text: (_, at) => marked[at][1],
+          dx: 16,
+          fontWeight: 'bold',
+          fill: '#111',
+          stroke: '#fff',
         }),
       ],
     }),

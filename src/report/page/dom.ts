@@ -1,5 +1,5 @@
 import { type Catalogue, sayBy } from '../../language/say.js';
-import type { Cell, Tone } from '../model.js';
+import type { Cell, Page, Tone } from '../model.js';
 
 /** Strings become text nodes. Nothing on the page is ever parsed as HTML. */
 export function element<Tag extends keyof HTMLElementTagNameMap>(
@@ -11,6 +11,8 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(
   made.append(...children.filter((child) => child !== undefined));
   return made;
 }
+
+export const page = JSON.parse(document.getElementById('data')!.textContent) as Page;
 
 export const say = sayBy(JSON.parse(document.getElementById('words')!.textContent) as Catalogue);
 

@@ -1,22 +1,45 @@
-import type { Page, Section, Table, View } from '../model.js';
+import type { MapView, Page, Section, Table, View } from '../model.js';
 import { bars, heatmap, histogram, scatter, timeline } from './charts.js';
-import { element, format, say } from './dom.js';
+import { element, format, page, say } from './dom.js';
 import { map } from './map.js';
-import { comparison, DataTable } from './table.js';
+import { comparison, DataTable, plainTable } from './table.js';
+
+let firstTable: DataTable | undefined;
+
+/** Prints an element alone. */
+function printOnly(node: HTMLElement): void {
+  node.classList.add('only');
+  addEventListener('afterprint', () => node.classList.remove('only'), { once: true });
+  print();
+}
 
 /** The first row begins chosen, so that the reader sees what choosing does. */
-function table({ columns, items }: Table): Node {
-  const rows = items.map(({ cells }) => cells);
-  if (!items.some(({ detail }) => detail)) return new DataTable(columns, rows).node;
-  const detail = element('div', { className: 'detail sections' });
-  const made = new DataTable(columns, rows, (row) =>
-    detail.replaceChildren(...(items[row].detail ?? []).map((one) => section(one, 'h3'))),
-  );
+function table({ columns, items, isPlain, printLabel }: Table): Node {
+  if (isPlain) return plainTable(columns, items);
+  if (!items.some(({ detail }) => detail)) return new DataTable(columns, items).node;
+  const detail = element('div', { className: `detail sections${printLabel ? ' sheet' : ''}` });
+  const printer =
+    printLabel &&
+    element('button', { type: 'button', className: 'print', onclick: () => printOnly(detail) }, printLabel);
+  const made = new DataTable(columns, items, (row) => {
+    const sections = row === undefined ? [] : (items[row].detail ?? []).map((one) => section(one, 'h3'));
+    detail.replaceChildren(...(printer && sections.length > 0 ? [printer] : []), ...sections);
+  });
+  firstTable ??= made;
   made.choose(0);
   return element('div', {}, made.node, detail);
 }
 
-const VIEWS = { bars, histogram, heatmap, map, table, comparison, timeline, scatter };
+const VIEWS = {
+  bars,
+  histogram,
+  heatmap,
+  table,
+  comparison,
+  timeline,
+  scatter,
+  map: (view: MapView) => map(view, (row) => firstTable?.reveal(row)),
+};
 
 function section({ title, caption, view, isHalf }: Section, heading: 'h2' | 'h3' = 'h2'): HTMLElement {
   const drawn = view && (VIEWS[view.kind] as (view: View) => Node)(view);
@@ -57,7 +80,6 @@ function closing({ command, version }: NonNullable<Page['made']>): HTMLElement {
   );
 }
 
-const page = JSON.parse(document.getElementById('data')!.textContent) as Page;
 const links = page.links?.map(({ href, title, headline }) =>
   element(
     'section',

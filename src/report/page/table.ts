@@ -1,4 +1,4 @@
-import type { Cell, Comparison } from '../model.js';
+import type { Cell, Comparison, Row } from '../model.js';
 import { element, format, formatAlike, say } from './dom.js';
 
 const [PAGE_ROWS, PRINTED_ROWS] = [10, 50];
@@ -32,15 +32,18 @@ export class DataTable {
     placeholder: say('Filter'),
     ariaLabel: say('Filter the table'),
   });
+  private readonly rows: Cell[][];
   private order: number[];
   private page = 0;
   private chosen?: number;
+  private hasChosen = false;
 
   constructor(
     columns: readonly string[],
-    private readonly rows: readonly Cell[][],
-    private readonly onChoose?: (row: number) => void,
+    private readonly items: readonly Row[],
+    private readonly onChoose?: (row: number | undefined) => void,
   ) {
+    const rows = (this.rows = items.map(({ cells }) => cells));
     this.order = [...rows.keys()];
     this.isNumber = columns.map((_, column) => rows.some((row) => typeof row[column] === 'number'));
     this.spellings = columns.map((_, column) => formatAlike(rows.map((row) => row[column])));
@@ -51,7 +54,12 @@ export class DataTable {
         element('button', { type: 'button', onclick: () => this.sortBy(column) }, name),
       ),
     );
-    this.filter.oninput = () => this.show(0);
+    this.filter.oninput = () => {
+      this.show(0);
+      // What is shown of the chosen row must not outlast it.
+      const found = this.found();
+      if (this.hasChosen && !found.includes(this.chosen!)) this.choose(found.at(0));
+    };
     const table = element(
       'table',
       { className: onChoose ? 'data choosable' : 'data' },
@@ -72,8 +80,16 @@ export class DataTable {
     addEventListener('afterprint', () => this.show(this.page));
   }
 
-  choose(row: number): void {
-    this.chosen = row;
+  /** Chooses a row, and turns to its page. */
+  reveal(row: number): void {
+    this.filter.value = '';
+    this.show(Math.floor(this.order.indexOf(row) / PAGE_ROWS));
+    this.choose(row);
+    this.body.querySelector('[aria-current]')?.scrollIntoView({ block: 'start' });
+  }
+
+  choose(row: number | undefined): void {
+    [this.chosen, this.hasChosen] = [row, true];
     for (const line of this.body.rows) line.ariaCurrent = line.dataset.row === String(row) ? 'true' : null;
     this.onChoose?.(row);
   }
@@ -86,13 +102,16 @@ export class DataTable {
     this.show(0);
   }
 
-  private show(page: number, count = PAGE_ROWS): void {
+  private found(): number[] {
     const wanted = this.filter.value.trim().toLowerCase();
-    const found = this.order.filter(
-      (row) =>
-        !wanted ||
-        this.rows[row].some((cell) => `${cell ?? ''} ${format(cell)}`.toLowerCase().includes(wanted)),
+    const hasIt = (cell: Cell): boolean => `${cell ?? ''} ${format(cell)}`.toLowerCase().includes(wanted);
+    return this.order.filter(
+      (row) => !wanted || this.rows[row].some(hasIt) || this.items[row].keywords?.some(hasIt),
     );
+  }
+
+  private show(page: number, count = PAGE_ROWS): void {
+    const found = this.found();
     const last = Math.max(0, Math.ceil(found.length / PAGE_ROWS) - 1);
     this.page = Math.min(last, Math.max(0, page));
     const [start, total] = [this.page * PAGE_ROWS, format(found.length)];
@@ -120,6 +139,20 @@ export class DataTable {
     if (this.onChoose) line.onclick = () => this.choose(row);
     return line;
   }
+}
+
+export function plainTable(columns: readonly string[], items: readonly Row[]): Node {
+  const head = element('tr', {}, ...columns.map((name) => element('th', { scope: 'col' }, name)));
+  const rows = items.map(({ cells }) =>
+    element('tr', {}, ...cells.map((cell) => element('td', {}, format(cell) || '—'))),
+  );
+  const table = element(
+    'table',
+    { className: 'data plain' },
+    element('thead', {}, head),
+    element('tbody', {}, ...rows),
+  );
+  return element('div', { className: 'scrolls', tabIndex: 0 }, table);
 }
 
 /** The text, with the stretch in which it differs from the first record's marked. */

@@ -17,7 +17,9 @@ import { fetchRows } from '../read/fetch-rows.js';
 import { type Compared, pairExplainer, weightsSection } from './weights.js';
 
 export const CLUSTERS_SHOWN = 1500;
-const [RECORDS_SHOWN, FIELDS_SHOWN, LONGEST_CELL] = [6, 60, 200];
+const [SIDE_BY_SIDE, FIELDS_SHOWN, LONGEST_CELL] = [6, 60, 200];
+/** Beyond those side by side, so many records are listed of a cluster, and of all. */
+const [LISTED_OF_ONE, LISTED_OF_ALL] = [1000, 10_000];
 
 export interface Deduped extends Job {
   readonly numbered: Stage<ClusterFacts>;
@@ -40,7 +42,13 @@ async function membersOf(
   deduped: Deduped,
 ): Promise<{ fields: string[]; members: Map<number, Member[]> }> {
   const { roles, opened, loaded, numbered } = deduped;
-  const clusters = numbered.results[0].top.map(([cluster]) => [cluster, RECORDS_SHOWN] as const);
+  let room = LISTED_OF_ALL;
+  const clusters = numbered.results[0].top.map(([cluster, size]) => {
+    const listed = Math.max(SIDE_BY_SIDE, Math.min(size, LISTED_OF_ONE, room));
+    room -= listed - SIDE_BY_SIDE;
+    return [cluster, listed] as const;
+  });
+  const most = new Map(clusters);
   const members = new Map(clusters.map(([cluster]) => [cluster, [] as Member[]]));
   const { columns, columnOf, rows } = await fetchRows(run, deduped, { clusters, numbered });
   const telling = [...roles.like, ...roles.same, ...roles.learn.slice(0, 3)];
@@ -50,7 +58,7 @@ async function membersOf(
       members.get(cluster)!,
       row - loaded.pieceRows[source][0] + 1,
     ];
-    if (all.length === RECORDS_SHOWN) continue;
+    if (all.length === most.get(cluster)) continue;
     const cellOf = (role: string): string => cells[columnOf(role)] ?? '';
     const position = roles.on.map((role) => readRole(plan, role, cellOf));
     const [xs, ys] = position.slice(0, 2).map((value) => Float64Array.of(value));
@@ -88,7 +96,9 @@ function placesView(
   const firsts = top.map(([cluster, size]) => ({ cluster, size, ...members.get(cluster)![0] }));
   const columns = [say('Cluster'), say('Records'), say('First record')];
   if (rule.onSphere) {
-    const items = firsts.map(({ cluster, size, position, label }) => ({
+    const items = firsts.map(({ cluster, size, position, label }, row) => ({
+      row,
+      label: label.slice(0, 30),
       paths: [position],
       weight: Math.min(1, (size - 2) / 12),
       cells: [cluster, size, label],
@@ -111,7 +121,8 @@ async function sectionsOf(run: Run, say: Say, deduped: Deduped): Promise<Section
   const explain = learned && pairExplainer<Member>(say, learned, rule, (a, b) => distanceBetween(rule, a, b));
   const [{ top, shared }, { fields, members }] = [numbered.results[0], await membersOf(run, say, deduped)];
   const items = top.map(([cluster, size]): Row => {
-    const records = members.get(cluster)!;
+    const all = members.get(cluster)!;
+    const records = all.slice(0, SIDE_BY_SIDE);
     const caption =
       topOf(say, records.length, size, say('first')) + say('What differs from the first record is marked.');
     const view: View = {
@@ -119,9 +130,23 @@ async function sectionsOf(run: Run, say: Say, deduped: Deduped): Promise<Section
       fields,
       records: records.map(({ name, cells }) => ({ name, cells })),
     };
+    const rest: Section = {
+      title: say('All its records'),
+      caption: topOf(say, all.length, size, say('first')),
+      view: {
+        kind: 'table',
+        columns: [say('Record'), ...fields],
+        items: all.map(({ name, cells }) => ({ cells: [name, ...cells] })),
+      },
+    };
     return {
       cells: [cluster, size, records[0].label],
-      detail: [{ title: say`Cluster ${cluster}`, caption, view }, ...(explain?.(records) ?? [])],
+      keywords: [...new Set(all.flatMap(({ cells }) => cells))],
+      detail: [
+        { title: say`Cluster ${cluster}`, caption, view },
+        ...(all.length > records.length ? [rest] : []),
+        ...(explain?.(records) ?? []),
+      ],
     };
   });
   const places = placesView(say, deduped, top, members);

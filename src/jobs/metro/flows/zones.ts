@@ -24,6 +24,7 @@ export function inZones(loaded: Loaded, zones: readonly Zone[]): Loaded {
   const ofStation = Uint16Array.from(zoneOf, (name) => numbers.get(name) ?? UNKNOWN_STATION);
   return {
     ...loaded,
+    zones: zones.map(({ name, shape }) => ({ name, parts: shape.parts })),
     params: { ...params, stations: names, places: { ofStation, reason: 'outside_zones' } },
     positions: members.map((some) =>
       [0, 1].map((axis) => sum(some.map((position) => position[axis])) / some.length),

@@ -15,6 +15,7 @@ import { listSome, plural } from '../../../wording.js';
 import { narrowed, type Neighbourhood } from './neighbourhood.js';
 import { type MetroOptions, TRIPS } from '../specs.js';
 import { nameBlankStations } from './blank-stations.js';
+import type { Polygon } from '../../../geo/geometry.js';
 import type { TripParams, TripsResult } from './card-trips.js';
 import { planDurations } from './durations.js';
 import { checkTypes, reportImputing, reportModes, reportUnlisted } from './findings.js';
@@ -24,7 +25,7 @@ import { readTaps } from './read-taps.js';
 import { readTrips } from './read-trips.js';
 import { RECORDS } from './records.js';
 import { parseTripRules, typeWords } from './rules.js';
-import { knownStations, positionsOf, resolveStations } from './stations.js';
+import { knownStations, linesOf, positionsOf, resolveStations } from './stations.js';
 import { findStrayIds } from './stray-ids.js';
 import { CARD_LIST, isOriginName, RIDES, STATIONS, TAPS } from './tables.js';
 
@@ -36,6 +37,10 @@ export interface Loaded {
   readonly lacksEntries: boolean;
   /** Each station's longitude and latitude, where the stations file has them. */
   readonly positions: (number[] | undefined)[];
+  /** By line, the positions of its stations. */
+  readonly lines: Map<string, number[][]>;
+  /** Those that stand in place of the stations. */
+  readonly zones?: { name: string; parts: readonly Polygon[] }[];
   /** With a stations file, the names that it lacks. */
   readonly unlisted?: string[];
   /** The printed name for each key in that file. */
@@ -177,6 +182,7 @@ export async function loadTaps(
       imputeTestEvery: options.impute ? Math.ceil(run.ledger.kept / ROWS_PER_TEST_SAMPLE) : undefined,
     },
     positions: positionsOf(stations.names, listed),
+    lines: linesOf(listed),
     lacksEntries: options.impute || scan.results.some((result) => result.lacksEntries),
   };
 }

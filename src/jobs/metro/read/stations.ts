@@ -128,3 +128,13 @@ export function positionsOf(names: readonly string[], rows: readonly SideRow[]):
   }
   return names.map((name) => known.get(stationKey(name)));
 }
+
+/** By line, the positions of its stations. */
+export function linesOf(rows: readonly SideRow[]): Map<string, number[][]> {
+  const lines = new Map<string, number[][]>();
+  for (const row of rows) {
+    const [{ line }, position] = [row.values, positionIn(row)];
+    if (line && position) (lines.get(line) ?? lines.set(line, []).get(line)!).push(position);
+  }
+  return lines;
+}

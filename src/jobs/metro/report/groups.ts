@@ -1,6 +1,6 @@
 import { type Dataset, kernel } from '../../../engine/engine.js';
 import type { OutputColumn, RowFormat } from '../../../formats/encode/encoder.js';
-import type { Section } from '../../../report/model.js';
+import type { Row, Section, Table } from '../../../report/model.js';
 import type { Say } from '../../../language/say.js';
 import { topOf } from '../../../report/report.js';
 import { parseRows } from '../../../run/rows.js';
@@ -14,7 +14,7 @@ import { RECORDS } from '../read/records.js';
 // What the reports on pairs of cards have in common.
 
 export const [PAIRS_SHOWN, TRIPS_SHOWN] = [200, 200];
-const [GROUPS_SHOWN, CARDS_SHOWN] = [1000, 12];
+const [GROUPS_SHOWN, CARDS_IN_ROW, CARDS_LISTED] = [1000, 12, 20_000];
 
 export const asJson = (columns: OutputColumn[]): RowFormat => ({ syntax: 'jsonl', columns, guard: false });
 
@@ -64,15 +64,36 @@ export async function groupSections(
     [groups, cards] = [group, cards + 1];
     if (group > GROUPS_SHOWN) continue;
     sizes[group - 1] = size;
-    if ((members[group - 1] ??= []).length < CARDS_SHOWN) members[group - 1].push(card);
+    if ((members[group - 1] ??= []).length < CARDS_LISTED) members[group - 1].push(card);
   }
   const bars = bySize.map((value, at) => ({
     label: at < 4 ? say`${at + 2} cards` : say('6 or more'),
     value,
   }));
-  const items = members.map((own, at) => ({
-    cells: [at + 1, sizes[at], own.join(', ') + (own.length < sizes[at] ? ', …' : '')],
-  }));
+  const items = members.map((own, at): Row => {
+    const cells = [
+      at + 1,
+      sizes[at],
+      own.slice(0, CARDS_IN_ROW).join(', ') + (sizes[at] > CARDS_IN_ROW ? ', …' : ''),
+    ];
+    if (sizes[at] <= CARDS_IN_ROW) return { cells };
+    const view: Table = {
+      kind: 'table',
+      columns: [say('Card')],
+      items: own.map((card) => ({ cells: [card] })),
+    };
+    return {
+      cells,
+      keywords: own,
+      detail: [
+        {
+          title: say`All the cards of group ${at + 1}`,
+          caption: topOf(say, own.length, sizes[at], say('first')),
+          view,
+        },
+      ],
+    };
+  });
   const sections: Section[] = [
     {
       title: say('How large the groups are'),

@@ -7,6 +7,7 @@ import { plural } from '../../../wording.js';
 import { isKnown, type Ride } from '../journeys/rides.js';
 import { countHour, countRoute } from '../read/card-trips.js';
 import type { Loaded } from '../read/load.js';
+import { linesGround } from './lines.js';
 import { flowSections, flowsOf, hoursOf, type Tallies } from './network.js';
 
 const LISTED_MODES = 12;
@@ -59,6 +60,7 @@ export function reportJourneys(run: Run, loaded: Loaded, input: Input, overviews
       [say('Cards'), cards],
       [say('Exits inferred'), inferred],
     ],
+    grounds: linesGround(say, loaded.lines),
     sections:
       rides === 0
         ? []

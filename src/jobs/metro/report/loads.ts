@@ -1,7 +1,7 @@
 import { sum } from '../../../columns/sort.js';
 import { Clock } from '../../../columns/time/clock.js';
 import { MINUTE } from '../../../columns/time/units.js';
-import { mapOf } from '../../../report/marks.js';
+import { bowed, mapOf } from '../../../report/marks.js';
 import type { Cell, Section } from '../../../report/model.js';
 import { reportOf, timeText, topOf } from '../../../report/report.js';
 import type { Run } from '../../../run/run.js';
@@ -58,11 +58,21 @@ export function reportLoads(run: Run, { network, zone, seconds }: Learned, count
       items: some.slice(0, LISTED_STEPS).map(({ cells }) => ({ cells })),
     },
   });
-  const items = sections.toReversed().flatMap(({ ends, most, cells }) => {
+  const items = sections.flatMap(({ ends, most, cells }) => {
     const path = ends.flatMap((station) => positions[station] ?? []);
-    return path.length === 4 ? [{ paths: [path], weight: most / (sections[0].most || 1), cells }] : [];
+    return path.length === 4
+      ? [{ paths: [bowed(path, false, 0.12)], weight: most / (sections[0].most || 1), cells }]
+      : [];
   });
-  const map = mapOf(false, [{ name: say('Sections'), shape: 'line', tone: 'main', columns, items }]);
+  const dots = [...new Set(sections.flatMap(({ ends }) => ends))].flatMap((station) =>
+    positions[station]
+      ? [{ paths: [positions[station]], label: stations[station], cells: [stations[station]] }]
+      : [],
+  );
+  const map = mapOf(false, [
+    { name: say('Sections'), shape: 'line', tone: 'main', direction: 'flow', columns, items },
+    { name: say('Stations'), shape: 'point', tone: 6, columns: [say('Station')], items: dots },
+  ]);
   const inPassengers = {
     ...counted,
     peaks: { ...peaks, profile: peaks.profile.map((parts) => parts / PARTS) },

@@ -1,5 +1,5 @@
 import { sum } from '../../../columns/sort.js';
-import { mapOf } from '../../../report/marks.js';
+import { bowed, mapOf, zonesLayer } from '../../../report/marks.js';
 import type { Cell, Section } from '../../../report/model.js';
 import type { Say } from '../../../language/say.js';
 import { reportOf, topOf } from '../../../report/report.js';
@@ -8,6 +8,7 @@ import type { Input } from '../../../table/spec.js';
 import { formatCount, plural } from '../../../wording.js';
 import type { Survey, TripsResult } from '../read/card-trips.js';
 import type { Loaded } from '../read/load.js';
+import { linesGround } from './lines.js';
 
 // The report of `trips`, `flows` and `commutes`.
 
@@ -27,7 +28,7 @@ export function flowsOf(tallies: readonly Map<number, number>[]): Flow[] {
 
 export function flowSections(
   say: Say,
-  { params: { stations, places: zones }, positions }: Loaded,
+  { params: { stations }, zones, positions }: Loaded,
   flows: readonly Flow[],
   columns: string[],
 ): Section[] {
@@ -54,26 +55,34 @@ export function flowSections(
     .filter(([origin, destination]) => positions[origin] && positions[destination])
     .slice(0, MAPPED_FLOWS);
   const lines = placed.map((flow) => ({
-    paths: [[...positions[flow[0]]!, ...positions[flow[1]]!]],
+    paths: [bowed([...positions[flow[0]]!, ...positions[flow[1]]!], false)],
     weight: flow[2] / placed[0][2],
     cells: cellsOf(flow),
   }));
   const dots = used.flatMap((station) => {
-    const weight = 0.6 * Math.sqrt(traffic[station] / traffic[used[0]]);
+    const weight = 0.3 * Math.sqrt(traffic[station] / traffic[used[0]]);
     return positions[station]
-      ? [{ paths: [positions[station]], weight, cells: [stations[station], traffic[station]] }]
+      ? [
+          {
+            paths: [positions[station]],
+            weight,
+            label: stations[station],
+            cells: [stations[station], traffic[station]],
+          },
+        ]
       : [];
   });
   const place = zones ? say('Zone') : say('Station');
   const map = mapOf(false, [
+    zonesLayer(say, zones ?? []),
+    { name: say('Flows'), shape: 'line', tone: 'main', direction: 'flow', columns, items: lines },
     {
       name: zones ? say('Zones') : say('Stations'),
       shape: 'point',
-      tone: 'muted',
+      tone: 6,
       columns: [place, unit],
       items: dots,
     },
-    { name: say('Flows'), shape: 'line', tone: 'main', columns, items: lines },
   ]);
   const mapped = say`The ${placed.length} largest between stations with a position. A wider line carries more. Click one for its numbers.`;
   const unmapped = say('For a map, give --stations a file with longitudes and latitudes.');
@@ -152,7 +161,7 @@ export function reportPublished(
   const trips = sum(flows.map(([, , count]) => count));
   report.tell('metro flows', [input], {
     title: say('Metro flows'),
-    headline: say`The cells of ${minCount} or more trips hold ${plural(trips, 'trip')}. Smaller cells are in no figure on this page.`,
+    headline: say`The cells of ${minCount} or more trips hold ${plural(trips, 'trip')}. Smaller cells are left out, so the totals on this page are lower than the truth.`,
     figures: [
       [say('Trips'), trips],
       [say('Cells of the matrix'), ledger.counts.cells],
@@ -162,6 +171,7 @@ export function reportPublished(
       ...(sum(hours) > 0 ? [hourSection(say, hours)] : []),
       ...flowSections(say, loaded, flows, tripLabels(say)),
     ],
+    grounds: linesGround(say, loaded.lines),
   });
 }
 
@@ -203,5 +213,6 @@ export function reportNetwork(
       [placesLabel(say, loaded), loaded.params.stations.length],
     ],
     sections: trips === 0 ? [] : [hourSection(say, hours), ...flowSections(say, loaded, flows, labels)],
+    grounds: linesGround(say, loaded.lines),
   });
 }

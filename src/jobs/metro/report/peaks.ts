@@ -34,5 +34,5 @@ export const profileSection = (
 /** Where cells are hidden, so is the account, from which a subtraction would give them. Returns the sentence that says so. */
 export function hideAccount(report: Report, minCount: number): string {
   report.showsAccount = false;
-  return report.say` Counts below ${minCount} are in no figure on this page.`;
+  return report.say` Counts below ${minCount} are left out, so the totals on this page are lower than the truth.`;
 }

@@ -38,14 +38,17 @@ async function pairSections(
     { inputs: pairs },
   );
   const [best, counts] = [[] as SimilarPair[], new Array<number>(BINS).fill(0)];
+  const keepBest = (): void =>
+    void best.sort((a, b) => b.similarity - a.similarity || b.shared - a.shared).splice(PAIRS_SHOWN);
   for await (const pair of parseRows<SimilarPair>(
     run.sorted([written]),
     () => written.release(),
     run.signal,
   )) {
     counts[Math.min(BINS - 1, Math.floor(pair.similarity * BINS + 1e-9))]++;
-    if (best.length < PAIRS_SHOWN) best.push(pair);
+    if (best.push(pair) === 2 * PAIRS_SHOWN) keepBest();
   }
+  keepBest();
   const [{ params }, trips] = [loaded, await tripsOfPairs(run, loaded, best)];
   const items = best.map(({ a, b, similarity, shared, a_trips: ofA, b_trips: ofB }): Row => {
     const { lines } = lineUp(

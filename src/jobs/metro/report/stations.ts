@@ -6,13 +6,14 @@ import { reportOf, timeText, topOf } from '../../../report/report.js';
 import type { Run } from '../../../run/run.js';
 import { formatCount, plural } from '../../../wording.js';
 import type { Loaded } from '../read/load.js';
+import { linesGround } from './lines.js';
 import { type Counted, hideAccount, profileSection } from './peaks.js';
 
 const LISTED_STATIONS = 2000;
 
 export function reportStations(
   run: Run,
-  { params: { stations, zone }, positions }: Loaded,
+  { params: { stations, zone }, positions, lines }: Loaded,
   counted: Counted,
 ): void {
   const report = reportOf(run);
@@ -35,8 +36,10 @@ export function reportStations(
   const [entries, exits] = [0, 1].map((kind) => sum(used.map(({ totals }) => totals[kind])));
   const [listed, ofEntries, ofExits] = [used.slice(0, LISTED_STATIONS), say('Entries'), say('Exits')];
   const columns = [say('Station'), ofEntries, ofExits, say('Most entries from'), say('Entries then')];
-  const items = listed.flatMap(({ position, totals, cells }) =>
-    position ? [{ paths: [position], weight: Math.sqrt(sum(totals) / sum(used[0].totals)), cells }] : [],
+  const items = listed.flatMap(({ name, position, totals, cells }) =>
+    position
+      ? [{ paths: [position], weight: Math.sqrt(sum(totals) / sum(used[0].totals)), cells, label: name }]
+      : [],
   );
   const map = mapOf(false, [{ name: say('Stations'), shape: 'point', tone: 'main', columns, items }]);
   const sections: Section[] = [
@@ -69,5 +72,6 @@ export function reportStations(
       [say('Stations'), used.length],
     ],
     sections: used.length === 0 ? [] : sections,
+    grounds: linesGround(say, lines),
   });
 }

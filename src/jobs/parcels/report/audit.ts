@@ -48,7 +48,9 @@ function mapOfPatch(
       tone,
       shape: 'area' as const,
       columns: [say('Class')],
-      items: parcels.filter((parcel) => parcel.class === name).map(({ paths }) => ({ paths, cells: [name] })),
+      items: parcels
+        .filter((parcel) => parcel.class === name)
+        .map(({ paths }) => ({ paths, cells: [name], label: name })),
     })),
     ...controls.map((paths, at) => ({
       name: shown.layers[at + 1],
@@ -141,6 +143,7 @@ export function reportAudit(run: Run, shown: Shown): void {
       columns: [say('Patch'), ...areaHeadings(say, shown)],
       items: drawings.map(({ outline, number: at }) => ({
         paths: outline,
+        label: String(patches[at].name),
         cells: [patches[at].name, ...areaCells(shown, patches[at].figures)],
       })),
     },

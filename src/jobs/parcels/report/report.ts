@@ -65,7 +65,11 @@ async function patchMarks(run: Run, { patches, sampled, rule }: Cut): Promise<Dr
   return [...numbers]
     .slice(0, MAPPED_PATCHES)
     .map((number) => index.at(number))
-    .map(({ prepared, values }) => ({ paths: prepared, cells: cellsOf(values) }));
+    .map(({ prepared, values }) => ({
+      paths: prepared,
+      cells: cellsOf(values),
+      label: String(values[0] ?? '').slice(0, 30),
+    }));
 }
 
 function classSections(say: Say, { totals, totalsBy }: Cut): Section[] {

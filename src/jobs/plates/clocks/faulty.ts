@@ -37,6 +37,8 @@ export interface FaultyCamera {
   readonly seen: number;
   /** When it was wrong, if not all along. */
   readonly hours?: readonly number[];
+  /** For a reader: the hours from and to which most of its conflicts lie, unless that is all along. */
+  readonly spell?: [from: number, to: number];
   /** How far its clock is ahead, if that is steady and explains it. */
   readonly offset?: number;
 }
@@ -68,6 +70,25 @@ function burstsOf(
     hit: new Set(bursts.flatMap(([, plates]) => [...plates])).size,
     hours: bursts.flatMap(([hour]) => [hour - 1, hour, hour + 1, hour + 2]),
   };
+}
+
+/** Misreads and clones make the rest. */
+const SPELL_SHARE = 0.8;
+
+/** The shortest run of hours that has most of a camera's conflicts, or of those in `bursts`, with the busy hours next to it. */
+function spellOf({ conflicts }: CameraTally, bursts?: readonly number[]): [from: number, to: number] {
+  const hours = conflicts
+    .filter((hour, at) => at % CONFLICT.width === CONFLICT.hour && (bursts?.includes(hour) ?? true))
+    .sort((a, b) => a - b);
+  const reach = Math.ceil(SPELL_SHARE * hours.length) - 1;
+  let [from, to] = [hours[0], hours[reach]];
+  for (let at = 1; at + reach < hours.length; at++)
+    if (hours[at + reach] - hours[at] < to - from) [from, to] = [hours[at], hours[at + reach]];
+  const busy = Math.max(2, reach / (to - from + 1) / 5);
+  const isBusy = (hour: number): boolean => hours.filter((other) => other === hour).length >= busy;
+  while (isBusy(from - 1)) from--;
+  while (isBusy(to + 1)) to++;
+  return [from, to + 1];
 }
 
 /** Correcting a clock must end this share of its camera's conflicts. Misreads and clones make the rest. */
@@ -119,14 +140,30 @@ export function findFaulty(
   const usualShare = sum(usual.map(({ hit }) => hit)) / sum(usual.map(({ seen }) => seen)) || 0;
   for (const tally of ranked) {
     const [{ camera, name, seen, offset }, hit] = [tally, platesHit(tally)];
-    if (isFaulty(hit, seen, usualShare)) faulty.set(camera, { camera, name, hit, seen, offset });
+    if (!isFaulty(hit, seen, usualShare)) continue;
+    const spell = spellOf(tally);
+    faulty.set(camera, {
+      camera,
+      name,
+      hit,
+      seen,
+      offset,
+      spell: 2 * (spell[1] - spell[0]) <= hours ? spell : undefined,
+    });
   }
   const peakShare = Math.min(usualShare, MOST_USUAL_SHARE) * Math.min(1, PEAK_HOURS / hours);
   const spells = ranked
     .filter(({ camera }) => !faulty.has(camera))
     .map((tally) => {
       const { camera, name, seen } = tally;
-      return { camera, name, seen, ...burstsOf(tally, seen * peakShare, (other) => faulty.has(other)) };
+      const bursts = burstsOf(tally, seen * peakShare, (other) => faulty.has(other));
+      return {
+        camera,
+        name,
+        seen,
+        ...bursts,
+        spell: bursts.hit > 0 ? spellOf(tally, bursts.hours) : undefined,
+      };
     });
   return [...faulty.values(), ...spells.filter(({ hit }) => hit > 0)];
 }

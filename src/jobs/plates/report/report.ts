@@ -1,20 +1,19 @@
 import { compareText } from '../../../columns/bytes.js';
-import { Clock } from '../../../columns/time/clock.js';
 import { HOUR, SECOND } from '../../../columns/time/units.js';
-import { distanceFor } from '../../../geo/distance.js';
-import { mapOf } from '../../../report/marks.js';
-import type { Row, Scatter, Section } from '../../../report/model.js';
 import type { Say } from '../../../language/say.js';
-import { reportOf, timeText, topOf } from '../../../report/report.js';
+import { groundOf } from '../../../report/marks.js';
+import type { Section } from '../../../report/model.js';
+import { reportOf, timeHeading, topOf } from '../../../report/report.js';
 import type { Run } from '../../../run/run.js';
 import type { Input } from '../../../table/spec.js';
 import { formatCount, plural } from '../../../wording.js';
-import { placeOf } from '../conflict-rows.js';
 import { divideReads } from '../fewest-vehicles.js';
 import { Network, type Sighting } from '../network.js';
 import { splitKey } from '../read/plate.js';
-import { evidenceOf, type ListedCase, reasonOf, type Wording } from '../scan/case-rows.js';
+import type { ListedCase, Wording } from '../scan/case-rows.js';
 import type { CheckedParams } from '../scan/checked.js';
+import { caseRow } from './case.js';
+import { timeIn, trailSections } from './trail.js';
 
 export const CASES_SHOWN = 100;
 const TRAIL_READS_SHOWN = 2000;
@@ -27,120 +26,6 @@ interface Scanned extends CheckedParams, Wording {
   readonly cases: ListedCase[];
   /** The reads of the plate that `--trail` asks for, by time. */
   readonly trail?: (Sighting & { key: string })[];
-}
-
-/** A plate's reads, each with its vehicle from 1, and what that division shows. */
-interface Trail {
-  readonly key: string;
-  readonly reads: Sighting[];
-  readonly numbers: number[];
-  readonly finding: string;
-}
-
-function trailSections(
-  say: Say,
-  { roads, names, zone }: Scanned,
-  { key, reads, numbers, finding }: Trail,
-  lead: string,
-): Section[] {
-  const [clock, between, [plate]] = [new Clock(zone), distanceFor(roads.planar), splitKey(key)];
-  const positionOf = ({ x, y, camera }: Sighting): number[] =>
-    Number.isNaN(x) ? (roads.positions[camera]?.slice(0, 2) ?? []) : [x, y];
-  const timeOf = ({ time }: Sighting): string => timeText(clock, time);
-  const nameOf = (vehicle: number): string => say`Vehicle ${vehicle}`;
-  const columns = [say('Camera'), say('Time')];
-  const layers = [...new Set(numbers)].flatMap((vehicle) => {
-    const own = reads.filter((read, at) => numbers[at] === vehicle && positionOf(read).length > 0);
-    const [name, tone] = [nameOf(vehicle), vehicle - 1];
-    const points = own.map((read) => ({
-      paths: [positionOf(read)],
-      weight: 0.2,
-      cells: [placeOf(names, read), timeOf(read)],
-    }));
-    return [
-      {
-        name,
-        tone,
-        shape: 'line' as const,
-        items: own.length > 1 ? [{ paths: [own.flatMap(positionOf)], weight: 0.2 }] : [],
-      },
-      { name, tone, shape: 'point' as const, columns, items: points },
-    ];
-  });
-  const map = mapOf(roads.planar, layers);
-  // Without positions, cameras are told apart by the order in which they first saw the plate.
-  const isPlaced = reads.every((read) => positionOf(read).length > 0);
-  const cameras = [...new Set(reads.map(({ camera }) => camera))];
-  const [x, y] = positionOf(reads[0]);
-  const items = reads.map((read, at): Scatter['items'][number] => {
-    const [ownX, ownY] = positionOf(read);
-    const away = isPlaced
-      ? Math.round(between(x, y, ownX, ownY) / 10) / 100
-      : cameras.indexOf(read.camera) + 1;
-    return [
-      clock.local(read.time) / 1000,
-      away,
-      nameOf(numbers[at]),
-      `${placeOf(names, read)}\n${timeOf(read)}`,
-    ];
-  });
-  const period = `${timeOf(reads[0])} – ${timeOf(reads.at(-1)!)}`;
-  const chart: Section = {
-    title: say`${plate}: time and distance`,
-    caption: finding,
-    isHalf: true,
-    view: {
-      kind: 'scatter',
-      isTime: true,
-      isJoined: true,
-      x: say('Time'),
-      y: isPlaced ? say('Distance from the first read (km)') : say('Camera, in order of appearance'),
-      items,
-    },
-  };
-  const caption = say`${lead}, ${period}.`;
-  return map
-    ? [{ title: say`${plate}: trails`, caption, isHalf: true, view: map }, chart]
-    : [{ ...chart, caption }];
-}
-
-/** A conflict is shown with the reads of the hours around it. */
-const AROUND_CONFLICT = 2 * HOUR;
-
-function caseRow(say: Say, scanned: Scanned, found: ListedCase): Row {
-  const {
-    key,
-    score,
-    chance,
-    conflicts: { strongest: conflict },
-    days,
-  } = found;
-  const reads = found.reads.filter(
-    ({ time }) => !conflict || Math.abs(time - conflict.to.time) <= AROUND_CONFLICT,
-  );
-  const finding = conflict
-    ? say('No one car could have made all these reads in time.')
-    : say('One car had time for these reads, but two explain them far better.');
-  return {
-    cells: [
-      splitKey(key).filter(Boolean).join(' · '),
-      Math.round(score),
-      Number((100 * chance).toFixed(2)),
-      evidenceOf(found)
-        .map((kind) => say(kind))
-        .join(say(', ')),
-      days,
-    ],
-    detail: [
-      { title: say('The reason'), caption: reasonOf(say, scanned, found) },
-      ...trailSections(
-        say,
-        scanned,
-        { key, reads, numbers: reads.map(({ car }) => car), finding },
-        say('The reads around its strongest evidence'),
-      ),
-    ],
-  };
 }
 
 function askedSections(say: Say, scanned: Scanned): Section[] {
@@ -156,11 +41,19 @@ function askedSections(say: Say, scanned: Scanned): Section[] {
       new Set(numbers).size > 1
         ? say('No one car could have made all these reads in time.')
         : say('One car could have made all these reads.');
-    return trailSections(say, scanned, { key, reads, numbers, finding }, lead);
+    return trailSections(say, scanned, {
+      plate: splitKey(key)[0],
+      reads,
+      numbers,
+      marked: [],
+      lead,
+      finding,
+    });
   });
 }
 
-function cameraSection(say: Say, { faulty }: Scanned): Section {
+function cameraSection(say: Say, scanned: Scanned): Section {
+  const { faulty, timeType, zone } = scanned;
   const title = say('Cameras that need repair');
   if (faulty.length === 0)
     return {
@@ -168,12 +61,14 @@ function cameraSection(say: Say, { faulty }: Scanned): Section {
       caption: say('No camera conflicts far more often than the others.'),
       isHalf: true,
     };
-  const items = faulty.map(({ name, hit, seen, hours, offset }) => ({
+  const items = faulty.map(({ name, hit, seen, spell, offset }) => ({
     cells: [
       name,
       hit,
       seen,
-      hours ? say('For some hours') : say('Throughout'),
+      spell
+        ? spell.map((hour) => timeIn(scanned, hour * HOUR).replace(/:00$/, '')).join(' – ')
+        : say('Throughout'),
       offset === undefined ? null : offset / SECOND,
     ],
   }));
@@ -186,7 +81,7 @@ function cameraSection(say: Say, { faulty }: Scanned): Section {
         say('Camera'),
         say('Plates in conflict'),
         say('Plates seen'),
-        say('When'),
+        timeHeading(say('When'), timeType, zone),
         say('Clock ahead (s)'),
       ],
       items,
@@ -209,6 +104,7 @@ export function reportCases(run: Run, scanned: Scanned): void {
       ),
     view: {
       kind: 'table',
+      printLabel: say('Print this case'),
       columns: [say('Plate'), say('Score'), say('Chance (%)'), say('Evidence'), say('Days')],
       items,
     },
@@ -225,6 +121,10 @@ export function reportCases(run: Run, scanned: Scanned): void {
     isHalf: true,
     view: { kind: 'bars', unit: say('conflicts'), bars },
   };
+  const { roads } = scanned;
+  const cameras = roads.positions.flatMap((own, camera) =>
+    own.length > 0 ? [{ paths: [own.slice(0, 2)], label: roads.cameras[camera] }] : [],
+  );
   report.tell('plates scan', [scanned.input], {
     title: say('Cloned plates'),
     headline:
@@ -243,5 +143,6 @@ export function reportCases(run: Run, scanned: Scanned): void {
       ...(conflicts > 0 ? [verdicts] : []),
       ...(conflicts + scanned.faulty.length > 0 ? [cameraSection(say, scanned)] : []),
     ],
+    grounds: groundOf(roads.planar, { name: say('Cameras'), shape: 'point', tone: 'muted', items: cameras }),
   });
 }

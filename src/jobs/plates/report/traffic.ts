@@ -1,6 +1,6 @@
 import { compareText } from '../../../columns/bytes.js';
 import { sum } from '../../../columns/sort.js';
-import { mapOf } from '../../../report/marks.js';
+import { bowed, mapOf } from '../../../report/marks.js';
 import type { Cell, Section } from '../../../report/model.js';
 import { reportOf, topOf } from '../../../report/report.js';
 import type { Run } from '../../../run/run.js';
@@ -126,10 +126,13 @@ export function reportTimes(
     .filter(({ speed }) => !Number.isNaN(speed))
     .sort((a, b) => a.speed - b.speed)
     .map((one) => ({
-      paths: [[...placeOf(one.from), ...placeOf(one.to)]],
+      paths: [bowed([...placeOf(one.from), ...placeOf(one.to)], roads.planar, 0.08)],
       weight: 0.5 * Math.sqrt(one.drives / shown[0].drives),
       cells: cellsOf(one),
     }));
+  const cameras = [
+    ...new Set(shown.filter(({ speed }) => !Number.isNaN(speed)).flatMap(({ from, to }) => [from, to])),
+  ].map((camera) => ({ paths: [[...placeOf(camera)]], label: names[camera] }));
   const [slowCount, top] = [
     Math.floor(SLOWEST_SHARE * lines.length),
     topOf(say, shown.length, sections, say('busiest')),
@@ -144,6 +147,7 @@ export function reportTimes(
         shape: 'line',
         tone: 'main',
         columns,
+        direction: 'flow',
         items: lines.slice(slowCount),
       },
       {
@@ -151,8 +155,10 @@ export function reportTimes(
         shape: 'line',
         tone: 'second',
         columns,
+        direction: 'flow',
         items: lines.slice(0, slowCount),
       },
+      { name: say('Cameras'), shape: 'point', tone: 'muted', items: cameras },
     ]),
   };
   const table: Section = {

@@ -32,6 +32,8 @@ export interface ListedCase extends Case {
   /** Its conflicts whose verdict is `clone`. */
   readonly cloneVerdicts: number;
   readonly chance: number;
+  /** Of its strongest conflict, unless a misread between the two reads keeps that out of the answer. */
+  readonly conflictId?: string;
 }
 
 export const evidenceOf = ({ conflicts, jumps, looks }: Case): ('conflicts' | 'jumps' | 'looks')[] =>

@@ -48,15 +48,16 @@ function noteFaulty({ ledger, notes }: Run, faulty: readonly FaultyCamera[]): vo
     ledger.lists.clock_offsets = Object.fromEntries(
       steady.map(({ name, offset }) => [name, offset! / SECOND]),
     );
-    const shown = steady.map(
-      ({ name, offset }) =>
-        `${name} (${formatCount(Math.abs(offset! / SECOND))} s ${offset! > 0 ? 'ahead' : 'behind'})`,
-    );
+    const shown = steady.map(({ name, offset }) => {
+      const seconds = formatCount(Math.abs(offset! / SECOND));
+      return offset! > 0 ? `${name} (${seconds} s ahead)` : `${name} (${seconds} s behind)`;
+    });
     notes.push(`Corrected the clock of ${plural(steady.length, 'camera')}: ${listSome(shown, 3)}.`);
   }
-  const shown = others.map(
-    ({ name, hit, seen, hours }) =>
-      `${name} (${formatCount(hit)} ${hours ? 'within hours' : `of ${formatCount(seen)}`})`,
+  const shown = others.map(({ name, hit, seen, hours }) =>
+    hours
+      ? `${name} (${formatCount(hit)} within hours)`
+      : `${name} (${formatCount(hit)} of ${formatCount(seen)})`,
   );
   if (others.length > 0)
     notes.push(

@@ -3,7 +3,7 @@ import { kernel } from '../../../engine/engine.js';
 import type { RowFormat } from '../../../formats/encode/encoder.js';
 import { SortedWriter } from '../../../formats/encode/sorted.js';
 import type { Tally } from '../../../table/rejects.js';
-import { ConflictWriter, type Read } from '../conflict-rows.js';
+import { conflictId, ConflictWriter, type Read } from '../conflict-rows.js';
 import { Network } from '../network.js';
 import { CASES_SHOWN, strongest } from '../report/report.js';
 import type { Cut } from '../score/chance.js';
@@ -67,6 +67,7 @@ export const writeVerdicts = kernel<
         new Map(listed.map((found) => [found.vehicle, found])),
         new Map<number, number>(),
       ];
+      const conflictIds = new Map<number, string>();
       const idOf = (read: number): string => (tracks.ids.count > 0 ? tracks.ids.string(read) : '');
       for (const { vehicle, first, end } of suspectsIn(tracks)) {
         const [key, clonesBefore] = [tracks.keys.string(vehicle), counts.clone];
@@ -75,6 +76,13 @@ export const writeVerdicts = kernel<
         for (const at of tracks.laterReadOf.subarray(first, end)) {
           const verdict = verdictAt(at);
           counts[verdict]++;
+          const step = cases.get(vehicle)?.conflicts.strongest;
+          if (
+            step?.from.time === tracks.times[at - 1] &&
+            step.to.time === tracks.times[at] &&
+            step.to.id === idOf(at)
+          )
+            conflictIds.set(vehicle, conflictId(names, key, step.from, step.to));
           if (!writer) continue;
           sightingAt(tracks, at - 1, from);
           sightingAt(tracks, at, to);
@@ -90,7 +98,13 @@ export const writeVerdicts = kernel<
       for (const found of listed) {
         const chance =
           cut.chances[firstWhere(0, cut.scores.length, (rank) => cut.scores[rank] <= found.score)];
-        const whole = { ...found, cars: [], chance, cloneVerdicts: cloneVerdicts.get(found.vehicle) ?? 0 };
+        const whole = {
+          ...found,
+          cars: [],
+          chance,
+          cloneVerdicts: cloneVerdicts.get(found.vehicle) ?? 0,
+          conflictId: conflictIds.get(found.vehicle),
+        };
         if (caseWriter) writeCase(caseWriter, params, whole);
         caseWriter?.add();
         if (params.reports && shown.push(whole) > 2 * CASES_SHOWN) shown = strongest(shown);

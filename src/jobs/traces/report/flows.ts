@@ -1,5 +1,5 @@
 import { sum } from '../../../columns/sort.js';
-import { mapOf, thinned } from '../../../report/marks.js';
+import { bowed, mapOf, zonesLayer } from '../../../report/marks.js';
 import type { Cell, Section } from '../../../report/model.js';
 import type { Say } from '../../../language/say.js';
 import { reportOf, topOf } from '../../../report/report.js';
@@ -11,8 +11,6 @@ import { type FlowsWritten, largestOf, type Route } from '../flows/stages.js';
 
 export const LISTED_FLOWS = 2000;
 const MAPPED_FLOWS = 200;
-/** For the outlines of all the zones together. */
-const OUTLINE_VERTICES = 60_000;
 
 function flowSections(say: Say, rules: PlaceRules, routes: readonly Route[], total: number): Section[] {
   const places = placesOf(rules);
@@ -23,17 +21,20 @@ function flowSections(say: Say, rules: PlaceRules, routes: readonly Route[], tot
       .slice(0, MAPPED_FLOWS)
       .filter(([from, to]) => (from === to) === isWithin)
       .map((route) => ({
-        paths: [route.slice(Number(isWithin), 2).flatMap((place) => places.centreOf(place))],
+        paths: [
+          isWithin
+            ? places.centreOf(route[0])
+            : bowed([...places.centreOf(route[0]), ...places.centreOf(route[1])], rules.planar),
+        ],
         weight: Math.sqrt(route[2] / routes[0][2]),
         cells: cellsOf(route),
       })),
   );
-  const zones = 'zones' in rules ? rules.zones : [];
-  const vertices = Math.max(8, Math.floor(OUTLINE_VERTICES / sum(zones.map(({ parts }) => parts.length))));
-  const outlines = zones.map(({ name, parts }) => ({
-    paths: parts.map(([shell]) => thinned(shell, vertices)),
-    cells: [name],
-  }));
+  const ends = [...new Set(routes.slice(0, MAPPED_FLOWS).flatMap(([from, to]) => [from, to]))];
+  const centres =
+    'zones' in rules
+      ? []
+      : ends.map((place) => ({ paths: [places.centreOf(place)], label: String(places.nameOf(place)) }));
   return [
     {
       title: say('The largest flows on the map'),
@@ -43,14 +44,9 @@ function flowSections(say: Say, rules: PlaceRules, routes: readonly Route[], tot
           'A line joins the centres of two places, and is wider for more trips. A dot is trips within one place.',
         ),
       view: mapOf(rules.planar, [
-        {
-          name: say('Zones'),
-          shape: 'outline',
-          tone: 'muted',
-          columns: [say('Zone')],
-          items: outlines,
-        },
-        { name: say('Flows'), shape: 'line', tone: 'main', columns, items: between },
+        zonesLayer(say, 'zones' in rules ? rules.zones : []),
+        { name: say('Cells of the grid'), shape: 'point', tone: 'muted', items: centres },
+        { name: say('Flows'), shape: 'line', tone: 'main', direction: 'flow', columns, items: between },
         { name: say('Within one place'), shape: 'point', tone: 'second', columns, items: within },
       ]),
     },
@@ -80,7 +76,7 @@ export function reportFlows(
     LISTED_FLOWS,
   );
   const found = say`${plural(trips, 'trip')} went between ${plural(pairs, 'pair')} of places.`;
-  const hidden = say` Cells of fewer than ${minCount} trips are in no figure on this page.`;
+  const hidden = say` Cells of fewer than ${minCount} trips are left out, so the totals on this page are lower than the truth.`;
   report.tell('traces flows', [input], {
     title: say('Vehicle flows'),
     headline: found + (report.showsAccount ? '' : hidden),

@@ -1,10 +1,10 @@
 import { Clock } from '../../../columns/time/clock.js';
 import { SECOND } from '../../../columns/time/units.js';
 import type { Dataset } from '../../../engine/engine.js';
-import { mapOf } from '../../../report/marks.js';
+import { groundOf, mapOf } from '../../../report/marks.js';
 import type { Cell, Section } from '../../../report/model.js';
 import type { Say } from '../../../language/say.js';
-import { reportOf, timeText, topOf } from '../../../report/report.js';
+import { reportOf, timeHeading, timeText, topOf } from '../../../report/report.js';
 import type { Run } from '../../../run/run.js';
 import type { Input } from '../../../table/spec.js';
 import { formatCount, plural } from '../../../wording.js';
@@ -25,9 +25,10 @@ function roadSections(
   const lines = links.map((link) => ({
     paths: [link.path],
     weight: 0.6 * Math.sqrt(link.passes / links[0].passes),
+    // A road that has only a number is not worth a label.
+    label: /^(row )?\d+$/.test(link.road) ? undefined : link.road,
     cells: cellsOf(link),
   }));
-  const start = opened.timeType === 'seconds' ? ' (s)' : zone === undefined ? '' : ` (${zone})`;
   const lost = stretches.map(({ vehicle, start, fixes, path }) => ({
     paths: [path.length > 2 ? path : [...path, ...path]],
     weight: 0.2,
@@ -50,7 +51,7 @@ function roadSections(
           shape: 'line',
           tone: 'second',
           isListed: true,
-          columns: [say('Vehicle'), say('Start') + start, say('Fixes')],
+          columns: [say('Vehicle'), timeHeading(say('Start'), opened.timeType, zone), say('Fixes')],
           items: lost,
         },
       ]),
@@ -91,5 +92,11 @@ export async function reportMatches(
       [say('Unmatched fixes'), unmatched],
     ],
     sections: counts.trips > 0 ? roadSections(say, results[0], scanned) : [],
+    grounds: groundOf(scanned.params.planar, {
+      name: say('Roads not driven'),
+      shape: 'line',
+      tone: 'muted',
+      items: (results.at(0)?.others ?? []).map((path) => ({ paths: [path] })),
+    }),
   });
 }

@@ -4,12 +4,12 @@ import { SECOND } from '../../../columns/time/units.js';
 import { mapOf } from '../../../report/marks.js';
 import type { Cell, Section } from '../../../report/model.js';
 import type { Say } from '../../../language/say.js';
-import { reportOf, timeText } from '../../../report/report.js';
+import { reportOf, timeHeading, timeText } from '../../../report/report.js';
 import type { Run } from '../../../run/run.js';
 import type { Input } from '../../../table/spec.js';
 import { formatCount, plural } from '../../../wording.js';
 import type { ScannedTracks } from '../tracks/by-vehicle.js';
-import { EDGES, evenSample, type Measure, type Sampled, type Surveyed } from './survey.js';
+import { EDGES, evenSample, type Measure, type Sampled, type Surveyed, VERTICES_A_TRIP } from './survey.js';
 
 const MAPPED = 2000;
 
@@ -20,7 +20,7 @@ export const sampledBy = (run: Run, { records }: ScannedTracks): number | undefi
 interface Subject {
   readonly command: 'trips' | 'stops';
   readonly planar: boolean;
-  readonly inSeconds: boolean;
+  readonly timeType: string;
   readonly zone?: string;
 }
 
@@ -58,12 +58,15 @@ function binSections(say: Say, surveys: readonly Surveyed[], gap: number): Secti
     return { title, caption, isHalf: true, view: { kind: 'bars', unit, bars } };
   };
   const now = duration(gap / SECOND);
+  const below = (bin: number): number => sum(surveys.flatMap(({ bins }) => bins.gaps.slice(0, bin + 1)));
+  const usual = EDGES.gaps.find((_, bin) => below(bin) > 0 && below(bin) >= 0.9 * below(EDGES.gaps.length));
   return [
     section(
       'gaps',
       duration,
       say('Time between fixes'),
-      say`Gaps of ${now} or more (orange) end a trip. A good --gap is where the counts are lowest.`,
+      (usual === undefined ? '' : say`Nine in ten are under ${duration(usual)}. `) +
+        say`Gaps of ${now} or more (orange) end a trip. A good --gap is a few times the usual one, and shorter than any halt that should end a trip.`,
       say('gaps'),
     ),
     section(
@@ -87,7 +90,7 @@ function mapSection(
   say: Say,
   surveys: readonly Surveyed[],
   totals: number[],
-  { command, planar, inSeconds, zone }: Subject,
+  { command, planar, timeType, zone }: Subject,
 ): Section {
   const clock = new Clock(zone);
   const [trips, stops] = (['trips', 'stops'] as const).map((kind) =>
@@ -96,29 +99,41 @@ function mapSection(
       MAPPED,
     ).sort((a, b) => a.start - b.start),
   );
+  const timeOf = (time: number): Cell => (timeType === 'seconds' ? time / SECOND : timeText(clock, time));
   const cellsOf = ({ vehicle, start, seconds }: Sampled): Cell[] => [
     vehicle,
-    inSeconds ? start / SECOND : timeText(clock, start),
+    timeOf(start),
+    timeOf(start + seconds * SECOND),
     Math.round(seconds / 6) / 10,
   ];
-  const columns = [say('Vehicle'), say('Start') + (inSeconds ? ' (s)' : ''), say('Minutes')];
-  const lines = trips.map((trip) => ({
-    paths: [trip.path],
-    cells: [...cellsOf(trip), Math.round(trip.metres / 10) / 100],
+  const columns = [
+    say('Vehicle'),
+    ...[say('Start'), say('End')].map((name) => timeHeading(name, timeType, zone)),
+    say('Minutes'),
+  ];
+  const isTrips = command === 'trips';
+  const lines = trips.map((one) => ({
+    paths: [one.path],
+    label: isTrips ? `${one.vehicle} #${one.trip}` : undefined,
+    cells: [
+      ...cellsOf(one).toSpliced(1, 0, ...(isTrips ? [one.trip!] : [])),
+      Math.round(one.metres / 10) / 100,
+    ],
   }));
   const dots = stops.map((stop) => ({
     paths: [stop.path],
     weight: Math.min(0.7, Math.sqrt(stop.seconds / 86_400)),
+    label: isTrips ? undefined : say`${Math.round(stop.seconds / 60)} min at rest`,
     cells: cellsOf(stop),
   }));
-  const isTrips = command === 'trips';
   const view = mapOf(planar, [
     {
       name: say('Trips'),
       shape: 'line',
       tone: isTrips ? 'main' : 'muted',
       isListed: isTrips,
-      columns: [...columns, say('Length (km)')],
+      columns: [...columns.toSpliced(1, 0, ...(isTrips ? [say('Trip')] : [])), say('Length (km)')],
+      direction: 'trip',
       items: lines,
     },
     {
@@ -140,6 +155,12 @@ function mapSection(
     caption:
       (trips.length < totals[0] || stops.length < totals[1] ? sampled : '') +
       defined +
+      (trips.some(({ fixes }) => fixes > VERTICES_A_TRIP)
+        ? say`Routes are thinned to ${VERTICES_A_TRIP} points each; their lengths are not. `
+        : '') +
+      say(
+        'A trip starts at a ring, follows its arrow, and ends at a square; where many crowd, zoom in to see them. ',
+      ) +
       say('Larger dots are longer stops. Click the map, or choose a row.'),
     view,
   };
@@ -155,7 +176,7 @@ export function reportTraces(
   const [report, { ledger }] = [reportOf(run), run];
   if (!report) return;
   const [{ say }, surveys] = [report, results.map(({ survey }) => survey!)];
-  const subject = { command, planar: params.planar, inSeconds: opened.timeType === 'seconds', zone };
+  const subject = { command, planar: params.planar, timeType: opened.timeType, zone };
   const [trips, stops, metres] = (['trips', 'stops', 'metres'] as const).map((name) =>
     sum(surveys.map(({ totals }) => totals[name])),
   );

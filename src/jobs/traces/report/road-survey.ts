@@ -2,7 +2,7 @@ import { pack, unpackEach } from '../../../columns/block.js';
 import { compareText } from '../../../columns/bytes.js';
 import { Texts } from '../../../columns/texts.js';
 import { kernel, type Task } from '../../../engine/engine.js';
-import type { Path } from '../../../geo/geometry.js';
+import { boxOf, type Path } from '../../../geo/geometry.js';
 import { extendAlong } from '../../../geo/roads/network.js';
 import { thinned } from '../../../report/marks.js';
 import type { Route } from '../match/route.js';
@@ -76,6 +76,8 @@ export interface SurveyedRoads {
   /** The busiest links, and how many were driven at all. */
   readonly links: { road: string; passes: number; metres: number; path: Path }[];
   readonly linkCount: number;
+  /** The longest of the other links around them. */
+  readonly others: Path[];
   /** Those with the most fixes. */
   readonly stretches: Stretch[];
 }
@@ -97,12 +99,27 @@ export const addSurveys = kernel<undefined, SurveyedRoads>(
     const driven = [...totals.keys()]
       .filter((link) => totals[link] > 0)
       .sort((a, b) => totals[b] - totals[a]);
+    function pathOf(link: number): Path {
+      const path: Path = [];
+      extendAlong(path, roads, 2 * link, 0, roads.lengths[link]);
+      return thinned(path, VERTICES_A_MARK);
+    }
     const links = driven.slice(0, MAPPED_LINKS).map((link) => {
-      const [path, metres] = [[] as Path, roads.lengths[link]];
-      extendAlong(path, roads, 2 * link, 0, metres);
       const road = roads.names.string(roads.roadOf[roads.lineOf[link]]);
-      return { road, passes: totals[link], metres, path: thinned(path, VERTICES_A_MARK) };
+      return { road, passes: totals[link], metres: roads.lengths[link], path: pathOf(link) };
     });
-    return { links, linkCount: driven.length, stretches };
+    const [minX, minY, maxX, maxY] = boxOf([[...links, ...stretches].map(({ path }) => path)]);
+    const margin = Math.max(maxX - minX, maxY - minY) / 4;
+    const isAround = (x: number, y: number): boolean =>
+      x > minX - margin && x < maxX + margin && y > minY - margin && y < maxY + margin;
+    const others = [...totals.keys()]
+      .filter(
+        (link) =>
+          totals[link] === 0 &&
+          isAround(roads.xy[2 * roads.tails[2 * link]], roads.xy[2 * roads.tails[2 * link] + 1]),
+      )
+      .sort((a, b) => roads.lengths[b] - roads.lengths[a])
+      .slice(0, MAPPED_LINKS);
+    return { links, linkCount: driven.length, others: others.map(pathOf), stretches };
   },
 );

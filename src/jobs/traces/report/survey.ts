@@ -2,7 +2,7 @@ import { combine, mix } from '../../../columns/bytes.js';
 import { firstWhere } from '../../../columns/sort.js';
 import { SECOND } from '../../../columns/time/units.js';
 import type { Path } from '../../../geo/geometry.js';
-import { thinned } from '../../../report/marks.js';
+import { thinned, unbroken } from '../../../report/marks.js';
 import type { Tracks } from '../tracks/tracks.js';
 
 /** Where each bin but the first begins: in seconds, metres and km/h. */
@@ -18,6 +18,9 @@ export interface Sampled {
   /** Of its vehicle and start, so that the sample does not depend on the tasks. */
   readonly hash: number;
   readonly vehicle: string;
+  /** As the answer has it, where that lists trips. */
+  readonly trip?: number | string;
+  readonly fixes: number;
   readonly start: number;
   readonly seconds: number;
   readonly metres: number;
@@ -31,7 +34,7 @@ export interface Surveyed {
   readonly stops: Sampled[];
 }
 
-const VERTICES_A_TRIP = 80;
+export const VERTICES_A_TRIP = 80;
 
 /** Those with the lowest hashes. */
 export const evenSample = (all: Sampled[], most: number): Sampled[] =>
@@ -50,7 +53,10 @@ export class Survey {
   private readonly highestHashes = { trips: Infinity, stops: Infinity };
 
   /** It keeps so many trips, and so many stops. */
-  constructor(private readonly most: number) {}
+  constructor(
+    private readonly most: number,
+    private readonly planar: boolean,
+  ) {}
 
   addGaps({ order, fixes: { times } }: Tracks, start: number, end: number): void {
     for (let at = start + 1; at < end; at++)
@@ -66,7 +72,7 @@ export class Survey {
     }
   }
 
-  addTrip(tracks: Tracks, vehicle: number, start: number, end: number): void {
+  addTrip(tracks: Tracks, vehicle: number, start: number, end: number, trip?: Sampled['trip']): void {
     const [{ order, distance }, { times, xs, ys }] = [tracks, tracks.fixes];
     let metres = 0;
     for (let at = start + 1; at < end; at++) {
@@ -77,7 +83,7 @@ export class Survey {
     }
     this.count('lengths', metres);
     this.found.totals.metres += metres;
-    this.offer('trips', tracks, vehicle, start, end, metres);
+    this.offer('trips', tracks, vehicle, start, end, metres, trip);
   }
 
   addStop(tracks: Tracks, vehicle: number, start: number, end: number): void {
@@ -104,19 +110,23 @@ export class Survey {
     from: number,
     to: number,
     metres: number,
+    trip?: Sampled['trip'],
   ): void {
     this.found.totals[kind]++;
     const [{ times, xs, ys }, kept] = [fixes, this.found[kind]];
     const start = times[order[from]];
     const hash = mix(combine(groups.keys.hash(vehicle), (start / SECOND) | 0));
     if (hash > this.highestHashes[kind]) return;
-    const path = thinned(
-      [...order.subarray(from, kind === 'trips' ? to : from + 1)].flatMap((fix) => [xs[fix], ys[fix]]),
-      VERTICES_A_TRIP,
-    );
+    const whole = [...order.subarray(from, kind === 'trips' ? to : from + 1)].flatMap((fix) => [
+      xs[fix],
+      ys[fix],
+    ]);
+    const path = thinned(this.planar ? whole : unbroken(whole), VERTICES_A_TRIP);
     kept.push({
       hash,
       vehicle: groups.keys.string(vehicle),
+      trip,
+      fixes: to - from,
       start,
       seconds: (times[order[to - 1]] - start) / SECOND,
       metres,

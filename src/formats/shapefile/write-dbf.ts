@@ -96,7 +96,7 @@ export class DbfWriter {
 
   notes(file: string): string[] {
     const renamed = this.fields.flatMap(({ name }, at) =>
-      name === this.names[at] ? [] : [`${name} to ${this.names[at]}`],
+      name === this.names[at] ? [] : [`${name} → ${this.names[at]}`],
     );
     return renamed.length > 0
       ? [`A Shapefile's field names hold 10 bytes, so ${file} shortens ${listSome(renamed, 40)}.`]

@@ -120,7 +120,7 @@ export async function parcelsLoad(input: Input, given: ParcelsLoadOptions): Prom
       const idName = options.id ?? old?.id;
       for (const file of idName === undefined ? [] : files)
         requireField(
-          `${file.name}: ${options.id === undefined ? "the store's " : ''}--id`,
+          options.id === undefined ? `${file.name}: the store's --id` : `${file.name}: --id`,
           file.fields,
           idName!,
         );

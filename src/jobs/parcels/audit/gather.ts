@@ -130,7 +130,8 @@ export const gatherNear = kernel<GatherParams, FeaturesRead, FeaturePiece>(
         if (numbers?.length === 0) return;
         const { parts } = reader.shape(geometry);
         if (fields) {
-          const place = (): string => `${row ? `row ${row}` : 'a parcel'} of ${reader.piece.plan.name}`;
+          const place = (): string =>
+            row ? `row ${row} of ${reader.piece.plan.name}` : `a parcel of ${reader.piece.plan.name}`;
           hands.give(
             numbers!,
             parts,

@@ -66,7 +66,7 @@ function* messagesIn(node) {
     .map((part) => (typeof part === 'string' ? part : `{${slots.push(part) - 1}}`))
     .join('');
   if (
-    /[A-Za-z,]/.test(message) &&
+    /[A-Za-z,(]/.test(message) &&
     (endingOf(node) !== undefined || (PROSE.test(message) && !CODE.test(message) && !COMMAND.test(message)))
   )
     yield {

@@ -7,6 +7,7 @@ import type { Run } from '../run/run.js';
 import type { FeaturePiece } from '../table/features/plan.js';
 import { type FeaturesRead, featureTask } from '../table/features/reader.js';
 import { openSideLayer, type SideLayerOptions } from '../table/features/side-layer.js';
+import { formatCount } from '../wording.js';
 import { type Drawn, mapOf, thinned } from './marks.js';
 import type { MapView } from './model.js';
 
@@ -126,7 +127,9 @@ export async function basemapUnder(
       ),
     );
   if (cuts.length < count)
-    notes.push(say`The base map shows the largest ${cuts.length} of its ${count} features in this area.`);
+    notes.push(
+      say`The base map shows the largest ${formatCount(cuts.length)} of its ${formatCount(count)} features in this area.`,
+    );
   const itemsOf = (wanted: Cut['kind']): Drawn[] =>
     cuts
       .filter(({ kind }) => kind === wanted)

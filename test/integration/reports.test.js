@@ -1,11 +1,15 @@
-import { existsSync, statSync } from 'node:fs';
+import { once } from 'node:events';
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import * as citytrace from 'citytrace';
 import { chromium } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect, it, vi } from 'vitest';
+import { pageIn } from '../../dist/report/html.js';
 import { madeUpPeople, PEOPLE_COLUMNS } from '../dedupe/people.js';
-import { square } from '../parcels/features.js';
+import { feature, square } from '../parcels/features.js';
+import { shell } from '../support/cli.js';
 import { fileWith, newFolder, newPath, readCsv, readText } from '../support/files.js';
 
 const ATTACK = '</script><img src=x onerror=alert(1)>';
@@ -22,6 +26,7 @@ beforeAll(async () => {
   if (!executablePath) throw new Error('Install Chromium, or name it in CITYTRACE_CHROMIUM.');
   browser = await chromium.launch({ executablePath });
   await citytrace.demo({ output: folder });
+  await citytrace.demo({ output: inDemo('zh'), lang: 'zh' });
 }, 200_000);
 afterEach(() => expect(troubles.splice(0)).toEqual([]));
 afterAll(() => browser?.close());
@@ -29,7 +34,7 @@ afterAll(() => browser?.close());
 const settled = (page) =>
   page.evaluate('new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))');
 
-async function open(path, width = 1200) {
+async function open(path, width = 1280, tiles = 'none') {
   const [page, url] = [
     await browser.newPage({ viewport: { width, height: 900 } }),
     String(pathToFileURL(path)),
@@ -37,7 +42,10 @@ async function open(path, width = 1200) {
   page.on('console', (message) => troubles.push(message.text()));
   page.on('pageerror', (error) => troubles.push(error.message));
   page.on('dialog', (dialog) => troubles.push('a dialog') && dialog.dismiss());
-  page.on('request', (request) => request.url() === url || troubles.push(request.url()));
+  page.on(
+    'request',
+    (request) => request.url() === url || request.url().startsWith(tiles) || troubles.push(request.url()),
+  );
   await page.goto(url);
   await settled(page);
   return page;
@@ -97,7 +105,7 @@ it.each(JOBS)(
       `Rows read: ${number(summary.rows)}. Kept: ${number(summary.kept)}.`,
     );
     expect(await page.textContent('footer')).toContain(summary.version);
-    expect(await page.locator('.chart svg, .map canvas').count()).toBeGreaterThan(0);
+    expect(await page.locator('.chart svg, .map canvas, .choosable').count()).toBeGreaterThan(0);
     const plain = newPath('out.csv');
     const without = await citytrace[job](...inputs.slice(0, -1), { ...inputs.at(-1), output: plain });
     expect(readText(plain) === readText(output)).toBe(true);
@@ -105,18 +113,185 @@ it.each(JOBS)(
   },
 );
 
-it("links to every report from the demo's index, and each fits a phone", async () => {
-  const links = await (
-    await open(inDemo('index.html'))
-  )
-    .locator('main a')
-    .evaluateAll((all) => all.map((link) => link.getAttribute('href')));
-  expect(links).toHaveLength(19);
-  for (const link of links) {
-    const page = await open(inDemo(link), 360);
-    expect(await page.evaluate('document.documentElement.scrollWidth'), link).toBe(360);
-    await page.close();
+const reportsIn = (place) => readdirSync(place).filter((name) => /(?<!^index)\.html$/.test(name));
+const sheetsOf = async (page) =>
+  (await page.pdf({ format: 'A4', margin: { top: '1cm', bottom: '1cm', left: '1.5cm', right: '1.5cm' } }))
+    .toString('latin1')
+    .match(/\/Type \/Page\b/g).length;
+
+it("links to every report from the demo's index", async () => {
+  const links = (await open(inDemo('index.html'))).locator('main a');
+  const names = await links.evaluateAll((all) => all.map((link) => link.getAttribute('href')));
+  expect(names).toHaveLength(19);
+  expect(names.sort()).toEqual(reportsIn(folder));
+});
+
+it.each([
+  ['English', ''],
+  ['Chinese', 'zh'],
+])(
+  'fits a screen, a phone and paper in %s, and gives every map its tools',
+  async (language, place) => {
+    for (const name of reportsIn(folder)) {
+      const page = await open(join(folder, place, name));
+      for (const width of [390, 1280]) {
+        await page.setViewportSize({ width, height: 900 });
+        await expect
+          .poll(() => page.evaluate('document.documentElement.scrollWidth'), {
+            message: name,
+            timeout: 10_000,
+          })
+          .toBe(width);
+      }
+      const maps = await page.locator('.map').count();
+      for (const tool of ['.leaflet-control-scale', '.position', '.reset'])
+        expect(await page.locator(`.map ${tool}`).count(), name).toBe(maps);
+      const words = await page
+        .locator('h1, h2, h3, .notes li, main .caption, .figures dt, .tiles')
+        .allTextContents();
+      expect(words.filter((text) => / [a-z]+ [a-z]+ /.test(text)).length > 0, `${name}: ${words}`).toBe(
+        language === 'English',
+      );
+      expect(await sheetsOf(page), name).toBeLessThan(16);
+      await page.close();
+    }
+  },
+  240_000,
+);
+
+it("makes the same page by the footer's command", () => {
+  const cwd = newFolder();
+  for (const name of reportsIn(folder)) {
+    const first = pageIn(readText(join(folder, 'zh', name)));
+    const { status, stderr } = shell(`${first.made.command} > /dev/null`, { cwd });
+    expect(status, stderr).toBe(0);
+    // Notes also speak of the other files that a run wrote.
+    expect({ ...pageIn(readText(join(cwd, name))), notes: first.notes }, name).toEqual(first);
   }
+}, 240_000);
+
+it('asks for tiles only once the reader has been told and agrees', async () => {
+  const asked = [];
+  const pixel = Buffer.from('R0lGODlhAQABAIAAAP///wAAACwAAAAAAQABAAACAkQBADs=', 'base64');
+  const server = createServer((request, response) => asked.push(request.url) && response.end(pixel)).listen(
+    0,
+    '127.0.0.1',
+  );
+  await once(server, 'listening');
+  try {
+    const [host, report] = [`127.0.0.1:${server.address().port}`, newPath('report.html')];
+    await citytrace.tracesStops(FIXES, {
+      tiles: `http://${host}/{z}/{x}/{y}.gif`,
+      report,
+      output: newPath('out.csv'),
+    });
+    const page = await open(report, 1280, `http://${host}/`);
+    expect(await page.textContent('.tiles')).toContain(`This tells ${host} which area`);
+    expect(asked).toEqual([]);
+    await page.check('.tiles input');
+    await page.waitForSelector('.leaflet-tile-loaded');
+    expect(asked[0]).toMatch(/^\/\d+\/\d+\/\d+\.gif$/);
+    await page.close();
+  } finally {
+    server.close().closeAllConnections();
+  }
+});
+
+it('names stations, draws the base map, gives a click to the largest flow, and resets', async () => {
+  const stations = [
+    ['West', 114],
+    ['Near', 114.0002],
+    ['East', 114.1],
+  ].map(([station, lon]) => ({ station, lon, lat: 22, line: 1 }));
+  const basemap = [
+    feature(
+      'LineString',
+      [
+        [114.05, 21.99],
+        [114.05, 21.985],
+      ],
+      { name: ATTACK },
+    ),
+    feature('Point', [10, 10], { name: 'Far away' }),
+  ];
+  const taps = [...tapsOf(['a', 'b', 'c'], ['West', 'East']), ...tapsOf(['d'], ['Near', 'East'])];
+  const { page, report } = await reported('metroFlows', taps, { stations, basemap });
+  const labels = () => page.locator('.label').allTextContents();
+  expect(await labels()).toEqual(expect.arrayContaining(['East', 'West', ATTACK]));
+  expect(readText(report)).not.toContain('Far away');
+  expect(await page.locator('.legend label').allTextContents()).toEqual([
+    'Base map',
+    'Lines',
+    'Flows',
+    'Stations',
+  ]);
+  const map = page.locator('.map');
+  const { width, height } = await map.boundingBox();
+  // The flows bow below the middle.
+  for (let y = height / 2; y < height && (await page.textContent('.facts')) === ''; y += 6)
+    await map.click({ position: { x: width / 2, y } });
+  expect(await page.locator('.facts dd').allTextContents()).toEqual(['West', 'East', '18']);
+  expect(await page.textContent('.position')).toMatch(/^114\.04\d+, 21\.9\d+$/);
+  for (let times = 0; times < 3; times++) await page.click('.leaflet-control-zoom-in');
+  expect(await labels()).not.toContain('East');
+  await page.click('.reset');
+  expect(await labels()).toContain('East');
+});
+
+it('numbers trips, names their zone, and takes the short way across 180°', async () => {
+  const fixes = Array.from({ length: 200 }, (_, at) => ({
+    vehicle: 'v',
+    time: 1.6e9 + 10 * at,
+    lon: ((179.9 + at / 1000 + 180) % 360) - 180,
+    lat: -17,
+  }));
+  const { page } = await reported('tracesTrips', fixes, {});
+  expect(await page.locator('.data th').allTextContents()).toEqual(
+    expect.arrayContaining(['Trip', 'Start (UTC)', 'End (UTC)']),
+  );
+  expect(await page.locator('.label').allTextContents()).toEqual(['v #1']);
+  expect(await page.textContent('.leaflet-control-scale')).toMatch(/^\d km$/);
+  expect(await page.textContent('main')).toContain('thinned to 80 points');
+});
+
+it('finds a group by any of its cards, and lists the pairs that share most first', async () => {
+  const crowd = Array.from({ length: 25 }, (_, at) => `card${10 + at}`);
+  const taps = [
+    ...tapsOf(crowd, ['A', 'B']).filter(({ time }) => time < '2018-09-06'),
+    ...tapsOf(['y', 'z'], ['C', 'D']),
+  ];
+  const { page } = await reported('metroSimilar', taps, {});
+  expect((await firstCells(page))[0]).toBe('y');
+  const groups = page.locator('section', { hasText: 'Its cards' });
+  await groups.locator('input').first().fill('card34');
+  expect(await groups.locator('[role=status]').allTextContents()).toEqual(['1–1 of 1', '1–10 of 25']);
+  await page.locator('input[type=search]').first().fill('card11');
+  expect(await page.locator('.detail h3').first().textContent()).toContain('card11');
+  await page.locator('input[type=search]').first().fill('nobody');
+  expect(await page.locator('.detail').first().textContent()).toBe('');
+});
+
+it('lists all of a cluster, finds it by any record, and chooses it from the map', async () => {
+  const at = (lon, count) =>
+    Array.from({ length: count }, (_, copy) => ({ name: `shop ${lon} ${copy}`, lon, lat: 22 }));
+  const { page } = await reported('dedupe', [...at(114, 27), ...at(114.1, 3), ...at(114.2, 2)], {
+    within: '5m',
+  });
+  expect(await page.textContent('.detail [role=status]')).toBe('1–10 of 27');
+  await page.locator('input[type=search]').first().fill('shop 114.2 1');
+  expect(await page.textContent('.detail h3')).toBe('Cluster 3');
+  const label = page.locator('.label', { hasText: 'shop 114.1' });
+  await page.locator('.map').scrollIntoViewIfNeeded();
+  const { x, y, height } = await label.boundingBox();
+  await page.mouse.click(x - 5, y + height / 2);
+  expect(await page.textContent('.detail h3')).toBe('Cluster 2');
+});
+
+it('says in the headline when many rows were left out', async () => {
+  const taps = [...tapsOf(['a'], ['A', 'B']), ...tapsOf(['b'], ['A'])];
+  expect(await (await reported('metroTrips', taps, {})).page.textContent('h1')).toMatch(
+    /Left out, of 18 rows: 6 \(/,
+  );
 });
 
 it('shows the trips of the pair that is chosen by keyboard, and sorts and filters', async () => {
@@ -142,18 +317,54 @@ it('shows the trips of the pair that is chosen by keyboard, and sorts and filter
   );
 });
 
-it('shows the trails of the plate that is chosen', async () => {
-  const [page, cases] = [await open(inDemo('plates-scan.html')), readCsv(inDemo('cases.csv'))];
-  const firstPage = cases.slice(0, 10).map(({ plate, plate_type: type }) => `${plate} · ${type}`);
-  expect(await firstCells(page)).toEqual(firstPage);
+it('names and marks the reads of the case that is chosen, and prints it on one sheet', async () => {
+  const { page, output } = await reported('platesScan', inDemo('reads.csv'), {});
+  const cases = readCsv(inDemo('cases.csv'));
+  expect(await firstCells(page)).toEqual(
+    cases.slice(0, 10).map(({ plate, plate_type: type }) => `${plate} · ${type}`),
+  );
   await page.locator('.choosable tbody tr').nth(2).click();
   await settled(page);
-  expect(await page.locator('.detail h3').allTextContents()).toEqual([
-    `${cases[2].plate}: trails`,
-    `${cases[2].plate}: time and distance`,
+  const cellsOf = (table, row) =>
+    page.locator('.plain').nth(table).locator('tbody tr').nth(row).locator('td').allTextContents();
+  const [first, second, step] = [await cellsOf(0, 0), await cellsOf(0, 1), await cellsOf(1, 0)];
+  const [id, plate, , idOfA, cameraOfA, timeOfA, idOfB, cameraOfB, , metres, speed] = Object.values(
+    readCsv(output).find((row) => Object.values(row)[0] === step[4]),
+  );
+  expect([plate, first.slice(2, 5), second.slice(2, 4)]).toEqual([
+    cases[2].plate,
+    [idOfA, cameraOfA, timeOfA.replace('T', ' ')],
+    [idOfB, cameraOfB],
   ]);
-  expect(await page.locator('.detail .legend label').allTextContents()).toEqual(['Vehicle 1', 'Vehicle 2']);
-  expect(await page.locator('.detail canvas').count()).toBe(1);
+  expect([step[1], step[3], step[4]]).toEqual([
+    number(Math.round(metres / 10) / 100),
+    number(Math.round(speed)),
+    id,
+  ]);
+  expect(await page.locator('.detail .label').allTextContents()).toEqual(
+    expect.arrayContaining([`A ${cameraOfA}`, `B ${cameraOfB}`]),
+  );
+  await page.evaluate('window.print = () => {}');
+  await page.click('.print');
+  expect(await sheetsOf(page)).toBe(1);
+});
+
+it('says when a camera was wrong, if that was for two hours', async () => {
+  const reads = Array.from({ length: 48 * 20 }, (_, car) => {
+    const time = 1.6e9 + 3600 * 8 - 1600 + 180 * car;
+    const isWrong = car >= 200 && car < 240;
+    return [0, 1].map((at) => ({
+      plate: `冀A${10_000 + 37 * car}`,
+      camera: `K${at ? 0 : 1 + (car % 9)}`,
+      time: time + at * (isWrong ? 1 : 900),
+      lon: 114 + at / 10,
+      lat: 38 + (at ? 0 : (car % 9) / 1000),
+    }));
+  }).flat();
+  const { page } = await reported('platesScan', reads, {});
+  expect(await page.locator('section', { hasText: 'need repair' }).locator('td').allTextContents()).toContain(
+    '2020-09-14 06:00 – 2020-09-14 08:00',
+  );
 });
 
 it('shows the attributes of a piece that is clicked, as text, and in Chinese', async () => {

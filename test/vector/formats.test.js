@@ -109,7 +109,7 @@ it("shortens a Shapefile's field names uniquely, and takes an old system away", 
     land_use_2: 3,
     land_use_c: 4,
   });
-  expect(summary.notes.join()).toMatch(/land_use_class to land_use_2/);
+  expect(summary.notes.join()).toMatch(/land_use_class → land_use_2/);
   await query(wktFile('POINT (1 1)'), {}, path);
   expect(existsSync(path.replace('.shp', '.prj'))).toBe(false);
   await expect(written([feature('Point', [1, 1]), square([0, 0, 1, 1])], 'a.shp')).rejects.toThrow(

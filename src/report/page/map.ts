@@ -139,7 +139,7 @@ export function map(given: MapView, onRow: (row: number) => void): Node {
         ],
         {
           paddingTopLeft: [52, 20],
-          paddingBottomRight: [24, 32],
+          paddingBottomRight: [24, 40],
           maxZoom: planar ? undefined : 17,
           animate: false,
         },

@@ -71,14 +71,22 @@ export function labelsOf(map: L.Map, layers: readonly Signed[]): HTMLElement[] {
   const [size, labels, written] = [map.getSize(), [] as HTMLElement[], new Set<string>()];
   const frame = L.bounds([0, 0], size);
   // The buttons and the scale.
-  const taken = [L.bounds([0, 0], [48, 116]), L.bounds([0, size.y - 26], size)];
+  const taken = [
+    L.bounds([0, 0], [48, 116]),
+    L.bounds([0, size.y - 24], [110, size.y]),
+    L.bounds([size.x - 130, size.y - 24], size),
+  ];
   for (const { layer, step, isGround } of layers) {
     for (const mark of layer.items) {
       const { label, paths } = mark;
       if (!label || written.has(label) || labels.length * ROOM_A_LABEL > size.x * size.y) continue;
       const [points, width] = [pointsOf(map, paths[0], step), textWidth(label)];
       const isPoint = layer.shape === 'point';
-      const anchor = layer.shape === 'line' ? along(points, 0.5).at : L.bounds(points).getCenter();
+      // Above a line, so as not to hide its arrow.
+      const anchor =
+        layer.shape === 'line'
+          ? along(points, 0.5).at.subtract([0, layer.direction ? 14 : 0])
+          : L.bounds(points).getCenter();
       const shifts = isPoint ? [radiusOf(mark) + 1, -radiusOf(mark) - 1 - width] : [-width / 2];
       const place = shifts
         .map((shift) =>

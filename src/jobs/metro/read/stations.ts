@@ -133,8 +133,11 @@ export function positionsOf(names: readonly string[], rows: readonly SideRow[]):
 export function linesOf(rows: readonly SideRow[]): Map<string, number[][]> {
   const lines = new Map<string, number[][]>();
   for (const row of rows) {
-    const [{ line }, position] = [row.values, positionIn(row)];
-    if (line && position) (lines.get(line) ?? lines.set(line, []).get(line)!).push(position);
+    const [{ values, columns }, position] = [row, positionIn(row)];
+    // Amap's `r` lists the lines of an interchange. In another file it may be anything.
+    if (!position || !values.line || (columns.line === 'r' && columns.position !== 'sl')) continue;
+    for (const line of values.line.split('|'))
+      (lines.get(line) ?? lines.set(line, []).get(line)!).push(position);
   }
   return lines;
 }

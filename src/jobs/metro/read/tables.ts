@@ -219,7 +219,7 @@ export const STATIONS: TableSpec = {
           names: [...STATION_NAMES, 'name', '名称', 'n'],
         },
         alias: { names: ['alias', 'aliases', '别名'], optional: true },
-        line: { names: ['line', 'line_name', '线路', 'ln'], optional: true },
+        line: { names: ['line', 'line_name', '线路', 'r'], optional: true },
         lon: { names: ['lon', 'lng', 'longitude', '经度'], optional: true },
         lat: { names: ['lat', 'latitude', '纬度'], optional: true },
         /** Both in one cell, as `lon,lat`. */

@@ -30,11 +30,6 @@ function flowSections(say: Say, rules: PlaceRules, routes: readonly Route[], tot
         cells: cellsOf(route),
       })),
   );
-  const ends = [...new Set(routes.slice(0, MAPPED_FLOWS).flatMap(([from, to]) => [from, to]))];
-  const centres =
-    'zones' in rules
-      ? []
-      : ends.map((place) => ({ paths: [places.centreOf(place)], label: String(places.nameOf(place)) }));
   return [
     {
       title: say('The largest flows on the map'),
@@ -45,7 +40,6 @@ function flowSections(say: Say, rules: PlaceRules, routes: readonly Route[], tot
         ),
       view: mapOf(rules.planar, [
         zonesLayer(say, 'zones' in rules ? rules.zones : []),
-        { name: say('Cells of the grid'), shape: 'point', tone: 'muted', items: centres },
         { name: say('Flows'), shape: 'line', tone: 'main', direction: 'flow', columns, items: between },
         { name: say('Within one place'), shape: 'point', tone: 'second', columns, items: within },
       ]),

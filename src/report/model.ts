@@ -152,6 +152,8 @@ export interface Tiles {
 export interface Page extends Findings {
   readonly language: Language;
   readonly notes: string[];
+  /** Follows the headline. */
+  readonly caveat?: string;
   readonly tiles?: Tiles;
   /** The command, with all its options. A page that lists other reports has links instead. */
   readonly made?: { command: string; version: string };

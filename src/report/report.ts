@@ -39,7 +39,9 @@ function flagsOf(spec: Spec, options: Record<string, unknown>): string[] {
       typeof value === 'object' && !Array.isArray(value)
         ? Object.entries(value).map((entry) => entry.join('='))
         : [value as string].flat();
-    const areRepeated = spec.options[name]?.fromText?.length === 2;
+    // A flag that is given again for each value keeps a comma as part of one.
+    const areRepeated =
+      all.length > 1 && (spec.options[name].fromText?.('a=1,b=2') as unknown[] | undefined)?.length === 1;
     return (areRepeated ? all : [all.join()]).flatMap((one) => [flagOf(name), shellWord(String(one))]);
   });
 }
@@ -111,7 +113,7 @@ export class Report implements Reporter {
     ];
     return htmlOf({
       ...findings,
-      headline: findings.headline + (this.showsAccount ? this.leftOut(account) : ''),
+      caveat: this.showsAccount ? this.leftOut(account) : '',
       language: this.language,
       notes,
       sections: [...findings.sections, ...(this.showsAccount ? this.rowSections(account, examples) : [])],
@@ -134,7 +136,7 @@ export class Report implements Reporter {
       ([reason, count]) =>
         say`${formatCount(count)} (${this.meaningOf(reason).replace(/^[A-Z](?![A-Z])/, (first) => first.toLowerCase())})`,
     );
-    return counts.length > 0 ? say` Left out, of ${plural(rows, 'row')}: ${counts.join(say(', '))}.` : '';
+    return counts.length > 0 ? say`Left out, of ${plural(rows, 'row')}: ${counts.join(say(', '))}.` : '';
   }
 
   private rowSections({ rows, kept, rejected }: Account, examples: readonly Example[]): Section[] {

@@ -159,16 +159,23 @@ it.each([
   240_000,
 );
 
-it("makes the same page by the footer's command", () => {
-  const cwd = newFolder();
-  for (const name of reportsIn(folder)) {
-    const first = pageIn(readText(join(folder, 'zh', name)));
-    const { status, stderr } = shell(`${first.made.command} > /dev/null`, { cwd });
-    expect(status, stderr).toBe(0);
-    // Notes also speak of the other files that a run wrote.
-    expect({ ...pageIn(readText(join(cwd, name))), notes: first.notes }, name).toEqual(first);
-  }
-}, 240_000);
+it.each([
+  ['one report of each job', /^(dedupe|metro-flows|parcels-audit|plates-scan|traces-match)/],
+  ['every report (long)', /./],
+])(
+  "makes the same page by the footer's command, for %s",
+  (_, wanted) => {
+    const cwd = newFolder();
+    for (const name of reportsIn(folder).filter((one) => wanted.test(one))) {
+      const first = pageIn(readText(join(folder, 'zh', name)));
+      const { status, stderr } = shell(`${first.made.command} > /dev/null`, { cwd });
+      expect(status, stderr).toBe(0);
+      // Notes also speak of the other files that a run wrote.
+      expect({ ...pageIn(readText(join(cwd, name))), notes: first.notes }, name).toEqual(first);
+    }
+  },
+  240_000,
+);
 
 it('asks for tiles only once the reader has been told and agrees', async () => {
   const asked = [];
@@ -296,6 +303,7 @@ it('says in the headline when many rows were left out', async () => {
 
 it('shows the trips of the pair that is chosen by keyboard, and sorts and filters', async () => {
   const [page, pairs] = [await open(inDemo('metro-similar.html')), readCsv(inDemo('pairs.csv'))];
+  pairs.sort((a, b) => b.similarity - a.similarity || b.shared - a.shared);
   await page.locator('.choosable tbody button').nth(5).focus();
   await page.keyboard.press('Enter');
   await settled(page);

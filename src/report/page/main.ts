@@ -52,7 +52,7 @@ function section({ title, caption, view, isHalf }: Section, heading: 'h2' | 'h3'
   );
 }
 
-function opening({ title, headline, figures, notes }: Page): HTMLElement {
+function opening({ title, headline, caveat, figures, notes }: Page): HTMLElement {
   const tiles = figures.map(([label, value]) =>
     element('div', {}, element('dt', {}, label), element('dd', {}, format(value))),
   );
@@ -64,7 +64,7 @@ function opening({ title, headline, figures, notes }: Page): HTMLElement {
     'header',
     {},
     element('p', { className: 'kicker' }, `citytrace · ${title}`),
-    element('h1', {}, headline),
+    element('h1', {}, headline, caveat ? element('small', {}, ` ${caveat}`) : undefined),
     element('dl', { className: 'figures' }, ...tiles),
     list,
   );

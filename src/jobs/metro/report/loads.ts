@@ -1,7 +1,7 @@
 import { sum } from '../../../columns/sort.js';
 import { Clock } from '../../../columns/time/clock.js';
 import { MINUTE } from '../../../columns/time/units.js';
-import { bowed, mapOf } from '../../../report/marks.js';
+import { bowed, groundOf, mapOf } from '../../../report/marks.js';
 import type { Cell, Section } from '../../../report/model.js';
 import { reportOf, timeText, topOf } from '../../../report/report.js';
 import type { Run } from '../../../run/run.js';
@@ -64,6 +64,10 @@ export function reportLoads(run: Run, { network, zone, seconds }: Learned, count
       ? [{ paths: [bowed(path, false, 0.12)], weight: most / (sections[0].most || 1), cells }]
       : [];
   });
+  const tracks = from.slice(0, sectionCount).flatMap((platform, step) => {
+    const path = [platform, to[step]].flatMap((end) => positions[stationOf[end]] ?? []);
+    return path.length === 4 ? [{ paths: [path], weight: 0.3 }] : [];
+  });
   const dots = [...new Set(sections.flatMap(({ ends }) => ends))].flatMap((station) =>
     positions[station]
       ? [{ paths: [positions[station]], label: stations[station], cells: [stations[station]] }]
@@ -89,6 +93,7 @@ export function reportLoads(run: Run, { network, zone, seconds }: Learned, count
       [say('Sections with passengers'), sections.length],
       [say('Transfers'), sum(transfers.map(({ total }) => total))],
     ],
+    grounds: groundOf(false, { name: say('Lines'), shape: 'line', tone: 'third', items: tracks }),
     sections: !top
       ? []
       : [

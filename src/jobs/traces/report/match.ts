@@ -22,11 +22,11 @@ function roadSections(
   const clock = new Clock(zone);
   const columns = [say('Road'), say('Times driven'), say('Length (m)')];
   const cellsOf = ({ road, passes, metres }: (typeof links)[0]): Cell[] => [road, passes, Math.round(metres)];
-  const lines = links.map((link) => ({
+  const lines = links.map((link, rank) => ({
     paths: [link.path],
     weight: 0.6 * Math.sqrt(link.passes / links[0].passes),
-    // A road that has only a number is not worth a label.
-    label: /^(row )?\d+$/.test(link.road) ? undefined : link.road,
+    // A road that has only a number is worth a label only among the busiest.
+    label: /^(row )?\d+$/.test(link.road) && rank >= 20 ? undefined : link.road,
     cells: cellsOf(link),
   }));
   const lost = stretches.map(({ vehicle, start, fixes, path }) => ({

@@ -83,7 +83,7 @@ export function map(given: MapView, onRow: (row: number) => void): Node {
     const [{ layer }, mark] = [chosen[0], chosen[0].layer.items[chosen[1]]];
     const style = { color: '#111', weight: 3, opacity: 1, fill: layer.shape === 'point' };
     signs.addLayer(shapeOf({ ...layer, columns: undefined }, mark, step).setStyle(style));
-    if (layer.direction)
+    if (layer.shape === 'line' && layers.some((one) => one.layer.direction))
       for (const arrow of arrowsOf(view, chosen[0], { ...mark, weight: 0.4 }, '#111')) signs.addLayer(arrow);
   }
 

@@ -12,7 +12,7 @@ import { linesGround } from './lines.js';
 
 // The report of `trips`, `flows` and `commutes`.
 
-const [MATRIX_STATIONS, MAPPED_FLOWS, LISTED_FLOWS] = [40, 150, 2000];
+const [MATRIX_STATIONS, STRESSED_FLOWS, MAPPED_FLOWS, LISTED_FLOWS] = [40, 25, 150, 2000];
 
 type Flow = [origin: number, destination: number, count: number];
 
@@ -75,7 +75,21 @@ export function flowSections(
   const place = zones ? say('Zone') : say('Station');
   const map = mapOf(false, [
     zonesLayer(say, zones ?? []),
-    { name: say('Flows'), shape: 'line', tone: 'main', direction: 'flow', columns, items: lines },
+    {
+      name: say('Smaller flows'),
+      shape: 'line',
+      tone: 'muted',
+      columns,
+      items: lines.slice(STRESSED_FLOWS).map((line) => ({ ...line, weight: line.weight / 20 })),
+    },
+    {
+      name: say('Flows'),
+      shape: 'line',
+      tone: 'main',
+      direction: 'flow',
+      columns,
+      items: lines.slice(0, STRESSED_FLOWS),
+    },
     {
       name: zones ? say('Zones') : say('Stations'),
       shape: 'point',

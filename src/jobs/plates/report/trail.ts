@@ -53,6 +53,10 @@ export function trailSections(
     const points = own.map((at) => ({
       paths: [positionOf(reads[at])],
       weight: 0.1,
+      label:
+        reads[at].camera < 0 || marked.some((own) => reads[own].camera === reads[at].camera)
+          ? undefined
+          : names[reads[at].camera],
       cells: [placeOf(names, reads[at]), times[at]],
     }));
     return [

@@ -26,12 +26,12 @@ const JOINTS: [english: string, chinese: string][] = [
   [', ', '，'],
   [' or ', ' 或 '],
   [' and ', ' 和 '],
-  [' (', ' ('],
   [' ', ''],
 ];
 /** A longer text is mostly another program's, and is read a line at a time. */
 const LONGEST = 2000;
-const MOST_FILLINGS = 50;
+/** These bound the work on a long list or a strange text. The ends of sentences are always tried. */
+const [MOST_FILLINGS, MOST_JOINTS, MOST_READINGS] = [50, 6, 5000];
 const AND_MORE = '{0} and {1} more';
 
 /** Each way in which the text is the pieces with something between them. */
@@ -99,12 +99,16 @@ export function translator(catalogue: Catalogue): (text: string) => string {
     }
 
     function* byJoints(text: string): Generator<Reading> {
-      const [, rest, ending] = /^([^]+)([.)])$/.exec(text) ?? [];
+      const [, opening, rest, ending] = /^(\()([^]+)(\))$/.exec(text) ?? /^()([^]+)(\.)$/.exec(text) ?? [];
       if (rest && phrase(rest).left < rest.length)
-        yield { text: phrase(rest).text + (ending === '.' ? '。' : ending), left: phrase(rest).left + 1 };
-      for (let at = 1; at < text.length; at++) {
+        yield {
+          text: opening + phrase(rest).text + (opening ? ending : '。'),
+          left: phrase(rest).left + opening.length + 1,
+        };
+      for (let at = 1, tried = 0; at < text.length; at++) {
         const joint = JOINTS.find(([english]) => text.startsWith(english, at));
-        if (!joint || (joint[0] === ' ' && !/[.?!]/.test(text[at - 1]))) continue;
+        if (!joint || (joint[0] === ' ' && !/[.?!]/.test(text[at - 1]) && text[at + 1] !== '(')) continue;
+        if (joint[0].trim() !== '' && tried++ >= MOST_JOINTS) continue;
         const [before, after] = [text.slice(0, at), text.slice(at + joint[0].length)].map(phrase);
         const between = joint[0] === ' ' && !before.text.endsWith('。') ? ' ' : joint[1];
         // An `and` or an `or` before a flag or a quoted name is ours, and any other may be the user's.
@@ -127,7 +131,9 @@ export function translator(catalogue: Catalogue): (text: string) => string {
       if (!best) {
         const chinese = Object.hasOwn(catalogue, text) && !text.includes('{0}') && catalogue[text];
         best = chinese ? { text: chinese, left: 0 } : { text, left: text.length };
-        for (const reading of chinese || !/[a-z]/.test(text) ? [] : [...byTemplates(text), ...byJoints(text)])
+        for (const reading of chinese || known.size > MOST_READINGS || !/[a-z]/.test(text)
+          ? []
+          : [...byTemplates(text), ...byJoints(text)])
           if (reading.left < best.left) best = reading;
         known.set(text, best);
       }

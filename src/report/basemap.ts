@@ -100,7 +100,11 @@ export async function basemapUnder(
   maps: readonly MapView[],
   notes: string[],
 ): Promise<MapView | undefined> {
-  if (maps.length === 0) return void notes.push(say('--basemap was not used, since this report has no map.'));
+  const warn = (note: string): undefined => {
+    run.notes.push(note);
+    notes.push(say(note));
+  };
+  if (maps.length === 0) return warn('--basemap was not used, since this report has no map.');
   const [{ planar }, own] = [
     maps[0],
     { layer: options.basemapLayer, encoding: options.basemapEncoding, crs: options.basemapCrs },
@@ -121,10 +125,8 @@ export async function basemapUnder(
     new Set<string>(),
   ];
   if (count === 0)
-    notes.push(
-      say(
-        'Nothing of --basemap lies in the area of the maps. Check the file, or name its system with --basemap-crs.',
-      ),
+    return warn(
+      'Nothing of --basemap lies in the area of the maps. Check the file, or name its system with --basemap-crs.',
     );
   if (cuts.length < count)
     notes.push(

@@ -60,6 +60,8 @@ export class Report implements Reporter {
   readonly say: Say;
   /** Whether the run's notes, its counts of rows and its rejected rows may be shown. */
   showsAccount = true;
+  /** For the footer's command: options that the summary withholds, in a form that may be shown. */
+  readonly restated: Record<string, unknown> = {};
   private readonly language: Language;
   private readonly tiles: Tiles;
   private told?: { command: string[]; findings: Findings };
@@ -107,7 +109,7 @@ export class Report implements Reporter {
         : await (await import('./basemap.js')).basemapUnder(run, say, options, maps, notes);
     const words = [
       ...command,
-      ...flagsOf(this.spec, account.options),
+      ...flagsOf(this.spec, { ...account.options, ...this.restated }),
       '--report',
       shellWord(basename(options.report!)),
     ];

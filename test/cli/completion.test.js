@@ -24,7 +24,7 @@ it.each([
   ['metro explain --map card = 1 a ', 'words'],
   ['metro explain a b ', 'files'],
   ['traces convert --max', 'words'],
-  ['demo ', 'words --output --lang --quiet --debug --help'],
+  ['demo ', 'words --lang --output --quiet --debug --help'],
   ['generate metro > ', 'files'],
   ['completion ', 'words bash zsh fish'],
   ['nothing such x', 'words'],

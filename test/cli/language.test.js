@@ -64,8 +64,14 @@ describe('a finished text', () => {
     ['Found 1,200 rows.\nCheck it.', '找到1,200 行。\n请检查。'],
     ['file: Check it.', 'file：请检查。'],
     ['Some other program says no', 'Some other program says no'],
+    ['See x (Check it.)', 'See x (请检查。)'],
     ['constructor', 'constructor'],
   ])('%j is %j', (english, chinese) => expect(translate(english)).toBe(chinese));
+
+  it('copes with a long list', () => {
+    const list = Array.from({ length: 250 }, (_, at) => `c ${at}`).join(', ');
+    expect(translate(`${list}. Check it.`)).toBe(`${list}. 请检查。`);
+  });
 
   it("keeps the user's words in every message that copies them", () => {
     const [say, terse] = [

@@ -107,7 +107,7 @@ it('loads no job to show the help', () => {
   );
   const files = stderr.split('\n').filter((url) => url.startsWith('file:'));
   const isLight =
-    /\/(commander\/|dist\/(cli|library|command)\/)|\/(specs|layouts|tables|position-names|errors|wording|version|spelling|calendar|units)\.js$/;
+    /\/(commander\/|dist\/(cli|library|command|language)\/)|\/(specs|layouts|tables|position-names|errors|wording|version|spelling|calendar|units)\.js$/;
   expect(files.filter((url) => url.endsWith('/specs.js'))).not.toEqual([]);
   expect(files.filter((url) => !isLight.test(url))).toEqual([]);
 });

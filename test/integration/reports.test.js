@@ -10,7 +10,7 @@ import { pageIn } from '../../dist/report/html.js';
 import { madeUpPeople, PEOPLE_COLUMNS } from '../dedupe/people.js';
 import { feature, square } from '../parcels/features.js';
 import { shell } from '../support/cli.js';
-import { fileWith, newFolder, newPath, readCsv, readText } from '../support/files.js';
+import { DATA, fileWith, newFolder, newPath, readCsv, readText, realFile } from '../support/files.js';
 
 const ATTACK = '</script><img src=x onerror=alert(1)>';
 const folder = newFolder();
@@ -337,14 +337,14 @@ it('names and marks the reads of the case that is chosen, and prints it on one s
     page.locator('.plain').nth(table).locator('tbody tr').nth(row).locator('td').allTextContents();
   const [first, second, step] = [await cellsOf(0, 0), await cellsOf(0, 1), await cellsOf(1, 0)];
   const [id, plate, , idOfA, cameraOfA, timeOfA, idOfB, cameraOfB, , metres, speed] = Object.values(
-    readCsv(output).find((row) => Object.values(row)[0] === step[4]),
+    readCsv(output).find((row) => Object.values(row)[0] === step[5]),
   );
   expect([plate, first.slice(2, 5), second.slice(2, 4)]).toEqual([
     cases[2].plate,
     [idOfA, cameraOfA, timeOfA.replace('T', ' ')],
     [idOfB, cameraOfB],
   ]);
-  expect([step[1], step[3], step[4]]).toEqual([
+  expect([step[1], step[4], step[5]]).toEqual([
     number(Math.round(metres / 10) / 100),
     number(Math.round(speed)),
     id,
@@ -355,6 +355,15 @@ it('names and marks the reads of the case that is chosen, and prints it on one s
   await page.evaluate('window.print = () => {}');
   await page.click('.print');
   expect(await sheetsOf(page)).toBe(1);
+});
+
+it.skipIf(!DATA)('corrects a wrong clock in the case that --trail asks for', async () => {
+  const options = { cameras: realFile('plates/week/cameras.csv'), trail: '苏CA61643' };
+  const { page } = await reported('platesScan', realFile('plates/week/reads.parquet'), options);
+  expect(await firstCells(page)).toEqual(['苏CA61643']);
+  expect(await page.textContent('.detail')).toMatch(
+    / 5 s apart once a wrong clock is corrected.*K000 was 599 s ahead/,
+  );
 });
 
 it('says when a camera was wrong, if that was for two hours', async () => {
@@ -460,6 +469,8 @@ it('has no real id under --pseudonymize, and no flow under --min-count', async (
     expect(
       readText((await reported(...job.slice(0, -1), { ...job.at(-1), pseudonymize: true })).report),
     ).not.toMatch(/secret\d/);
+  const { page, output } = await reported('metroSimilar', taps, { card: 'secret1', pseudonymize: true });
+  expect(await page.textContent('footer')).toContain(`--card ${readCsv(output)[0].a}`);
   expect(readText((await reported('metroFlows', taps, { minCount: 10 })).report)).not.toContain('Rare');
   expect(readText((await reported('metroFlows', taps, { minCount: 10 })).report)).not.toMatch(/secret\d/);
   vi.unstubAllEnvs();
@@ -486,6 +497,7 @@ it('shows the plate of --trail first, and calls an innocent one so', async () =>
     lat: 38,
   }));
   const { page } = await reported('platesScan', reads, { trail: '冀A12345' });
+  expect(await page.textContent('h1')).toBe('冀A12345 does not look cloned.');
   expect(await page.locator('h2').first().textContent()).toBe('冀A12345: trails');
   expect(await page.textContent('main')).toContain('One car could have made all these reads.');
 });

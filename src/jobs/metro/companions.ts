@@ -17,6 +17,7 @@ import { findCards, knownCards, readCardIds } from './named-cards.js';
 import { byChance, whyNoTrips } from './read/findings.js';
 import { groupTrips, loadTaps } from './read/load.js';
 import { reportCompanions } from './report/companions.js';
+import { restateCards } from './report/groups.js';
 import { METRO_COMPANIONS, type MetroCompanionsOptions } from './specs.js';
 
 /** The pairs of cards that pass the gates together far more often than their habits explain, strongest first. */
@@ -61,6 +62,7 @@ export async function metroCompanions(
           ? `${byChance(counts.pairs, counts.expected_by_chance)}.`
           : `No pairs: ${whyNoPairs(run, facts, cut, chosen)}`,
       );
+      restateCards(run, loaded, chosen);
       await reportCompanions(run, { input, loaded, city, listing: { cut, chosen }, tested: inputs, pairs });
       return { format, rows: run.sorted([written]) };
     },

@@ -16,6 +16,7 @@ import { findCards, knownCards, type NamedCard, readCardIds } from './named-card
 import { neighbourhoodOf } from './read/neighbourhood.js';
 import { byChance, whyNoTrips } from './read/findings.js';
 import { groupTrips, loadTaps } from './read/load.js';
+import { restateCards } from './report/groups.js';
 import { reportSimilar } from './report/similar.js';
 import { METRO_SIMILAR, type MetroSimilarOptions } from './specs.js';
 
@@ -64,6 +65,11 @@ export async function metroSimilar(
         run.notes.push(
           `${byChance(ledger.counts.pairs, Math.min(ledger.counts.pairs, ledger.counts.expected_by_chance))}.`,
         );
+      restateCards(
+        run,
+        loaded,
+        chosen?.map(({ id }) => id),
+      );
       await reportSimilar(run, { input, loaded, rule, pairs: inputs, mayRepeat: !isPlainJoin(question) });
       return { format, rows: run.sorted([written]) };
     },

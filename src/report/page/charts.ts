@@ -229,7 +229,12 @@ export function scatter({ x, y, isTime, marked = [], items }: Scatter): Node {
         ticks: width / 90,
         ...(isTime && { tickFormat: timeFormat }),
       },
-      y: { label: y, labelArrow: 'none', grid: true },
+      y: {
+        label: y,
+        labelArrow: 'none',
+        grid: true,
+        ...(items.every((item) => Number.isInteger(item[1])) && { tickFormat: wholeTicks }),
+      },
       color: { domain: series, range: series.map((_, at) => colourOf(at)) },
       symbol: { domain: series, legend: series.length > 1 },
       marks: [

@@ -63,6 +63,10 @@ export function arrowsOf(
   ];
 }
 
+/** The end of a long name often tells it from its neighbours. */
+const shortened = (text: string): string =>
+  textWidth(text) > 150 ? `${text.slice(0, 6)}…${text.slice(-5)}` : text;
+
 const textWidth = (text: string): number =>
   [...text].reduce((all, letter) => all + (letter > '\u2e7f' ? 12 : 7), 4);
 
@@ -76,9 +80,17 @@ export function labelsOf(map: L.Map, layers: readonly Signed[]): HTMLElement[] {
     L.bounds([0, size.y - 24], [110, size.y]),
     L.bounds([size.x - 130, size.y - 24], size),
   ];
+  // No label may cover the few marks that a map is about.
+  for (const { layer, step } of layers
+    .slice(0, 1)
+    .filter(({ layer }) => layer.shape === 'point' && layer.items.length <= 4))
+    for (const mark of layer.items) {
+      const [[centre], reach] = [pointsOf(map, mark.paths[0], step), L.point(radiusOf(mark), radiusOf(mark))];
+      taken.push(L.bounds(centre.subtract(reach), centre.add(reach)));
+    }
   for (const { layer, step, isGround } of layers) {
     for (const mark of layer.items) {
-      const { label, paths } = mark;
+      const [{ paths }, label] = [mark, mark.label && shortened(mark.label)];
       if (!label || written.has(label) || labels.length * ROOM_A_LABEL > size.x * size.y) continue;
       const [points, width] = [pointsOf(map, paths[0], step), textWidth(label)];
       const isPoint = layer.shape === 'point';

@@ -2,7 +2,7 @@ import { type Dataset, kernel } from '../../../engine/engine.js';
 import type { OutputColumn, RowFormat } from '../../../formats/encode/encoder.js';
 import type { Row, Section, Table } from '../../../report/model.js';
 import type { Say } from '../../../language/say.js';
-import { topOf } from '../../../report/report.js';
+import { reportOf, topOf } from '../../../report/report.js';
 import { parseRows } from '../../../run/rows.js';
 import type { Run } from '../../../run/run.js';
 import { GROUP_COLUMNS, writeGroups } from '../join/answer.js';
@@ -112,4 +112,10 @@ export async function groupSections(
     },
   ];
   return { groups, cards, sections };
+}
+
+/** Under `--pseudonymize` the footer names the cards of `--card` by their pseudonyms, which that flag takes too. */
+export function restateCards(run: Run, { params }: Loaded, pseudonyms?: readonly string[]): void {
+  const report = reportOf(run);
+  if (report && params.key !== undefined) report.restated.card = pseudonyms;
 }

@@ -224,7 +224,7 @@ export function reportNetwork(
       [say('Trips'), trips],
       [say('Cards'), cards],
       own,
-      [placesLabel(say, loaded), loaded.params.stations.length],
+      [placesLabel(say, loaded), new Set(flows.flatMap(([from, to]) => [from, to])).size],
     ],
     sections: trips === 0 ? [] : [hourSection(say, hours), ...flowSections(say, loaded, flows, labels)],
     grounds: linesGround(say, loaded.lines),

@@ -110,7 +110,7 @@ export function sheetsOf(audit: Audit, say: Say): Sheet[] {
   const [wide, ...inOtherUnit] = areas.map((at) => {
     const { unit } = figures[at];
     const columns = totals.map((total) => number(figures[at], titleOf(say, audit, total)));
-    const name = say`Patches (${unit})`;
+    const name = say`Patches (${say(unit)})`;
     return sheet(name, [text('patch'), number(figures[at]), ...columns], wideRows(at));
   });
 

@@ -30,7 +30,7 @@ interface Shown extends Audit {
 }
 
 const areaHeadings = (say: Say, { figures }: Audit): string[] =>
-  figures.flatMap(({ squareMetres, unit }) => (squareMetres ? say`Area (${unit})` : []));
+  figures.flatMap(({ squareMetres, unit }) => (squareMetres ? say`Area (${say(unit)})` : []));
 
 const areaCells = ({ figures }: Audit, numbers: readonly number[]): Cell[] =>
   figures.flatMap((figure, at) => (figure.squareMetres ? valueOf(figure, numbers[at]) : []));

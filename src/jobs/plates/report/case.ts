@@ -9,7 +9,7 @@ import { splitKey } from '../read/plate.js';
 import { evidenceOf, type ListedCase, reasonOf, type Wording } from '../scan/case-rows.js';
 import type { Step } from '../scan/cases.js';
 import type { CheckedParams } from '../scan/checked.js';
-import { LETTERS, timeIn, trailSections } from './trail.js';
+import { cautionsOn, corrected, LETTERS, timeIn, trailSections } from './trail.js';
 
 // One case, as a sheet that can be handed in.
 
@@ -47,9 +47,6 @@ function readsSection(say: Say, scanned: Scanned, found: ListedCase): Section {
       ...LOOK_MASKS.map((mask) => lookNames.get(read.looks & mask) ?? ''),
     ],
   }));
-  const doubted = faulty
-    .filter(({ camera }) => reads.some(({ read }) => read.camera === camera))
-    .map(({ name }) => name);
   const columns = [
     say('Mark'),
     say('Evidence'),
@@ -63,9 +60,13 @@ function readsSection(say: Say, scanned: Scanned, found: ListedCase): Section {
     title: say('The reads that make the case'),
     caption:
       say(
-        'Times, makes and colours are as the cameras wrote them. One odd make or colour is often a mistake; two that take turns are evidence. ',
+        'Times, makes and colours are as the cameras wrote them. One odd make or colour is often a mistake; two that take turns are evidence.',
       ) +
-      (doubted.length > 0 ? say`Take care: the clock or position of ${doubted.join(', ')} is in doubt.` : ''),
+      cautionsOn(
+        say,
+        faulty,
+        reads.map(({ read }) => read),
+      ),
     view: { kind: 'table', isPlain: true, columns, items },
   };
 }
@@ -73,7 +74,7 @@ function readsSection(say: Say, scanned: Scanned, found: ListedCase): Section {
 function stepsSections(say: Say, { rule }: Scanned, found: ListedCase): Section[] {
   const items = pairsOf(found).flatMap(({ kind, step }, at): Row[] => {
     if (!step) return [];
-    const gap = Math.abs(step.to.time - step.from.time);
+    const { gap, least } = step;
     const known = (value: number): Cell => (Number.isFinite(value) ? value : null);
     const [kilometres, speed] = [
       Math.round(step.metres / 10) / 100,
@@ -86,6 +87,7 @@ function stepsSections(say: Say, { rule }: Scanned, found: ListedCase): Section[
           `${LETTERS[2 * at]} → ${LETTERS[2 * at + 1]}`,
           known(kilometres),
           gap / SECOND,
+          known(Math.round(least / SECOND)),
           known(speed),
           id,
         ],
@@ -96,10 +98,11 @@ function stepsSections(say: Say, { rule }: Scanned, found: ListedCase): Section[
     say('Step'),
     say('Distance (km)'),
     say('Seconds apart'),
+    say('Least needed (s)'),
     say('Speed needed (km/h)'),
     say('Conflict id'),
   ];
-  const caption = say`The distance is in a straight line, and the speed allows ${rule.slack / SECOND} s for the clocks.`;
+  const caption = say`Wrong clocks are corrected here. The distance is in a straight line, and the speed allows ${rule.slack / SECOND} s for the clocks.`;
   return items.length > 0
     ? [{ title: say('Between them'), caption, view: { kind: 'table', isPlain: true, columns, items } }]
     : [];
@@ -114,7 +117,10 @@ export function caseRow(say: Say, scanned: Scanned, found: ListedCase): Row {
   const marked = pair.map(
     (read, at) => found.reads.find((one) => isSameRead(one, read)) ?? { ...read, car: at + 1 },
   );
-  const reads = [...new Set([...found.reads.filter(isNear), ...marked])].sort((a, b) => a.time - b.time);
+  const timeOf = (read: Read): number => corrected(scanned.faulty, read).time;
+  const reads = [...new Set([...found.reads.filter(isNear), ...marked])].sort(
+    (a, b) => timeOf(a) - timeOf(b),
+  );
   const [plate, percent] = [
     splitKey(key).filter(Boolean).join(' · '),
     Math.max(0.01, Number((100 * chance).toFixed(2))),
@@ -122,7 +128,7 @@ export function caseRow(say: Say, scanned: Scanned, found: ListedCase): Row {
   const meaning = say`Its score is ${formatCount(Math.round(score))}. Each 7 means that two cars explain the reads a thousand times better than one. Of the cases this strong, up to about ${percent}% are expected to be innocent. It is a lead, not proof: check the photographs.`;
   const trail = {
     plate: splitKey(key)[0],
-    reads,
+    reads: reads.map((read) => corrected(scanned.faulty, read)),
     numbers: reads.map(({ car }) => car),
     marked: marked.map((read) => reads.indexOf(read)),
     lead: say('The reads around A and B'),

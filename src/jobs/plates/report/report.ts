@@ -13,25 +13,35 @@ import { splitKey } from '../read/plate.js';
 import type { ListedCase, Wording } from '../scan/case-rows.js';
 import type { CheckedParams } from '../scan/checked.js';
 import { caseRow } from './case.js';
-import { timeIn, trailSections } from './trail.js';
+import { cautionsOn, corrected, timeIn, trailSections } from './trail.js';
 
 export const CASES_SHOWN = 100;
 const TRAIL_READS_SHOWN = 2000;
 
-export const strongest = (cases: ListedCase[]): ListedCase[] =>
-  cases.sort((a, b) => b.score - a.score || compareText(a.key, b.key)).slice(0, CASES_SHOWN);
+/** The plate that `--trail` asks for comes before all others. */
+export function strongest(cases: ListedCase[], asked?: string): ListedCase[] {
+  const isAsked = ({ key }: ListedCase): number => Number(splitKey(key)[0] === asked);
+  return cases
+    .sort((a, b) => isAsked(b) - isAsked(a) || b.score - a.score || compareText(a.key, b.key))
+    .slice(0, CASES_SHOWN);
+}
 
 interface Scanned extends CheckedParams, Wording {
   readonly input: Input;
   readonly cases: ListedCase[];
-  /** The reads of the plate that `--trail` asks for, by time. */
+  /** The plate that `--trail` asks for, and its reads by time. */
+  readonly asked?: string;
   readonly trail?: (Sighting & { key: string })[];
 }
 
 function askedSections(say: Say, scanned: Scanned): Section[] {
   const { trail = [] } = scanned;
   return [...new Set(trail.map(({ key }) => key))].sort(compareText).flatMap((key) => {
-    const reads = trail.filter((read) => read.key === key).slice(0, TRAIL_READS_SHOWN);
+    const reads = trail
+      .filter((read) => read.key === key)
+      .slice(0, TRAIL_READS_SHOWN)
+      .map((read) => corrected(scanned.faulty, read))
+      .sort((a, b) => a.time - b.time);
     const lead =
       reads.length < TRAIL_READS_SHOWN
         ? say('All its reads')
@@ -47,7 +57,7 @@ function askedSections(say: Say, scanned: Scanned): Section[] {
       numbers,
       marked: [],
       lead,
-      finding,
+      finding: finding + cautionsOn(say, scanned.faulty, reads),
     });
   });
 }
@@ -92,13 +102,16 @@ function cameraSection(say: Say, scanned: Scanned): Section {
 export function reportCases(run: Run, scanned: Scanned): void {
   const [report, { ledger }] = [reportOf(run), run];
   if (!report) return;
-  const { say } = report;
+  const [{ say }, { asked }] = [report, scanned];
+  const isCase = scanned.cases.some(({ key }) => splitKey(key)[0] === asked);
   const { cases, conflicts, plates, clone, misread, camera, unclear } = ledger.counts;
-  const items = strongest(scanned.cases).map((found) => caseRow(say, scanned, found));
+  const items = strongest(scanned.cases, asked)
+    .filter(({ key }) => asked === undefined || splitKey(key)[0] === asked)
+    .map((found) => caseRow(say, scanned, found));
   const ranked: Section = {
     title: say('The cases, strongest first'),
     caption:
-      topOf(say, items.length, cases, say('strongest')) +
+      (asked === undefined ? topOf(say, items.length, cases, say('strongest')) : '') +
       say(
         'The score says how much better two cars explain the reads than one. Chance is the expected share of innocent plates down to that row. Choose a plate to see its reason and trails. A case is a lead, not proof: check the photographs.',
       ),
@@ -128,9 +141,13 @@ export function reportCases(run: Run, scanned: Scanned): void {
   report.tell('plates scan', [scanned.input], {
     title: say('Cloned plates'),
     headline:
-      cases === 0
-        ? say`None of ${plural(plates, 'plate')} looks cloned.`
-        : say`${formatCount(cases)} of ${plural(plates, 'plate')} may be cloned.`,
+      asked !== undefined
+        ? isCase
+          ? say`${asked} may be cloned.`
+          : say`${asked} does not look cloned.`
+        : cases === 0
+          ? say`None of ${plural(plates, 'plate')} looks cloned.`
+          : say`${formatCount(cases)} of ${plural(plates, 'plate')} may be cloned.`,
     figures: [
       [say('Cases'), cases],
       [say('Conflicts'), conflicts],
@@ -139,7 +156,7 @@ export function reportCases(run: Run, scanned: Scanned): void {
     ],
     sections: [
       ...askedSections(say, scanned),
-      ...(cases > 0 ? [ranked] : []),
+      ...(items.length > 0 ? [ranked] : []),
       ...(conflicts > 0 ? [verdicts] : []),
       ...(conflicts + scanned.faulty.length > 0 ? [cameraSection(say, scanned)] : []),
     ],

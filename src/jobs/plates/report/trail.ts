@@ -5,6 +5,7 @@ import type { Say } from '../../../language/say.js';
 import { type DrawnLayer, mapOf } from '../../../report/marks.js';
 import type { Scatter, Section } from '../../../report/model.js';
 import { timeHeading, timeText } from '../../../report/report.js';
+import type { FaultyCamera } from '../clocks/faulty.js';
 import { placeOf } from '../conflict-rows.js';
 import type { Roads, Sighting } from '../network.js';
 import type { Wording } from '../scan/case-rows.js';
@@ -25,12 +26,31 @@ export interface Trail {
 
 export const LETTERS = 'ABCDEF';
 
+/** At the time that it really had, if its camera's clock was steadily wrong. */
+export const corrected = <Read extends Sighting>(faulty: readonly FaultyCamera[], read: Read): Read => ({
+  ...read,
+  time: read.time - (faulty.find(({ camera }) => camera === read.camera)?.offset ?? 0),
+});
+
+/** What a reader must know of the cameras of some reads. */
+export const cautionsOn = (say: Say, faulty: readonly FaultyCamera[], reads: readonly Sighting[]): string =>
+  faulty
+    .filter(({ camera }) => reads.some((read) => read.camera === camera))
+    .map(({ name, offset }) =>
+      offset === undefined
+        ? say` Take care: the clock or position of ${name} is in doubt.`
+        : offset > 0
+          ? say` The clock of ${name} was ${offset / SECOND} s ahead.`
+          : say` The clock of ${name} was ${-offset / SECOND} s behind.`,
+    )
+    .join('');
+
 export const timeIn = ({ timeType, zone }: Wording, time: number): string =>
   timeType === 'seconds' ? String(time / SECOND) : timeText(new Clock(zone), time);
 
 export function trailSections(
   say: Say,
-  wording: Wording & { roads: Roads },
+  wording: Wording & { roads: Roads; faulty: readonly FaultyCamera[] },
   { plate, reads, numbers, marked, lead, finding }: Trail,
 ): Section[] {
   const { roads, names, zone, timeType } = wording;
@@ -105,7 +125,11 @@ export function trailSections(
     { title: say`${plate}: time and distance`, isHalf: true, view },
     `${times[0]} – ${times.at(-1)}`,
   ];
-  const caption = say`${lead}, ${period}.`;
+  const caption =
+    say`${lead}, ${period}.` +
+    (wording.faulty.some(({ camera, offset }) => offset && reads.some((read) => read.camera === camera))
+      ? say(' Wrong clocks are corrected here.')
+      : '');
   return map
     ? [
         { title: say`${plate}: trails`, caption, isHalf: true, view: map },

@@ -32,7 +32,7 @@ export interface ListedCase extends Case {
   /** Its conflicts whose verdict is `clone`. */
   readonly cloneVerdicts: number;
   readonly chance: number;
-  /** Of its strongest conflict, unless a misread between the two reads keeps that out of the answer. */
+  /** Of its strongest conflict, unless the answer lacks that: a misread lies between the reads, or a wrong clock hid it. */
   readonly conflictId?: string;
 }
 
@@ -46,12 +46,12 @@ export function reasonOf(say: Say, { names, lookNames, timeType, zone }: Wording
     const id = one.id && say` (read ${one.id})`;
     return say`${placeOf(names, one)} at ${time}${id}`;
   };
-  const step = ({ from, to, metres }: Step): string => {
-    const gap = Math.abs(to.time - from.time);
+  const step = ({ from, to, metres, gap }: Step): string => {
     const [unit, name] =
       gap < 2 * MINUTE ? [SECOND, say('s')] : gap < 2 * HOUR ? [MINUTE, say('min')] : [HOUR, say('h')];
     const far = Number.isNaN(metres) ? '' : say`${(metres / 1000).toFixed(1)} km and `;
-    return say`${read(from)}, then ${read(to)}, ${far}${Math.round(gap / unit)} ${name} apart`;
+    const told = say`${read(from)}, then ${read(to)}, ${far}${Math.round(gap / unit)} ${name} apart`;
+    return gap === to.time - from.time ? told : say`${told} once a wrong clock is corrected`;
   };
   const look = ({ look, count, first }: NonNullable<Case['looks']>[0]): string => {
     const name = LOOK_MASKS.flatMap((mask) => lookNames.get(look & mask) ?? []).join(' ');

@@ -16,6 +16,9 @@ export interface Step {
   readonly to: Read;
   /** NaN if a position is not known. */
   readonly metres: number;
+  /** The time between them once wrong clocks are corrected, and the least that any car needs, or NaN. */
+  readonly gap: number;
+  readonly least: number;
 }
 
 export interface Case {
@@ -75,7 +78,14 @@ export function caseOf(
     const [from, to] = steps.length > 0 ? [readAt(steps[0].from), readAt(steps[0].to)] : [];
     return {
       count: steps.length,
-      strongest: from && to && { from, to, metres: track.network.distance(from, to) },
+      strongest: from &&
+        to && {
+          from,
+          to,
+          metres: track.network.distance(from, to),
+          gap: track.times[steps[0].to] - track.times[steps[0].from],
+          least: track.network.leastTime(from, to),
+        },
     };
   };
   const [clock, telling] = [

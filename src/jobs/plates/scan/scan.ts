@@ -130,7 +130,7 @@ export async function platesScan(input: Input, given: PlatesScanOptions = {}): P
       const { answers, weighed, cut } = await weighPlates(run, params, tracks, options.falseShare);
       const format = trailAnswer ? undefined : run.format(conflictColumns(timeType), scanned.zone);
       const casesFormat = cases?.format(caseColumns(timeType), scanned.zone);
-      const worded = { ...params, timeType, lookNames: lookNamesOf(scanned) };
+      const worded = { ...params, timeType, asked: trail, lookNames: lookNamesOf(scanned) };
       const written = await run.engine.group(
         'verdicts',
         writeVerdicts,

@@ -22,6 +22,8 @@ interface WriteParams extends CheckedParams, Wording {
   readonly format?: RowFormat;
   readonly casesFormat?: RowFormat;
   readonly reports: boolean;
+  /** The plate of `--trail`. */
+  readonly asked?: string;
 }
 
 export const CASES = 'cases';
@@ -107,11 +109,16 @@ export const writeVerdicts = kernel<
         };
         if (caseWriter) writeCase(caseWriter, params, whole);
         caseWriter?.add();
-        if (params.reports && shown.push(whole) > 2 * CASES_SHOWN) shown = strongest(shown);
+        if (params.reports && shown.push(whole) > 2 * CASES_SHOWN) shown = strongest(shown, params.asked);
       }
     }
     writer?.close();
     caseWriter?.close();
-    return { rejected: {}, counts, shown: strongest(shown), metRepeatedHour: judge.repeatedHours.wasMet };
+    return {
+      rejected: {},
+      counts,
+      shown: strongest(shown, params.asked),
+      metRepeatedHour: judge.repeatedHours.wasMet,
+    };
   };
 });

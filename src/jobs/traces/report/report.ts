@@ -128,7 +128,7 @@ function mapSection(
   }));
   const view = mapOf(planar, [
     {
-      name: say('Trips'),
+      name: say('Trips made'),
       shape: 'line',
       tone: isTrips ? 'main' : 'muted',
       isListed: isTrips,

@@ -55,6 +55,18 @@ function* fillings(
       yield [text.slice(from, at), ...rest];
 }
 
+/** Those between sentences come first, so that a list of the user's keeps its commas. */
+function jointsIn(text: string): { at: number; joint: (typeof JOINTS)[number] }[] {
+  const [major, minor]: ReturnType<typeof jointsIn>[] = [[], []];
+  for (let at = 1; at < text.length; at++) {
+    const joint = JOINTS.find(([english]) => text.startsWith(english, at));
+    if (joint?.[0].trim()) minor.push({ at, joint });
+    else if (joint && (joint[0] === '\n' || /[.?!]/.test(text[at - 1]) || text[at + 1] === '('))
+      major.push({ at, joint });
+  }
+  return [...major, ...minor.slice(0, MOST_JOINTS)];
+}
+
 export function translator(catalogue: Catalogue): (text: string) => string {
   const templates = Object.entries(catalogue).flatMap(([english, chinese]): Template[] => {
     if (chinese === null || !english.includes('{0}')) return [];
@@ -105,10 +117,7 @@ export function translator(catalogue: Catalogue): (text: string) => string {
           text: opening + phrase(rest).text + (opening ? ending : '。'),
           left: phrase(rest).left + opening.length + 1,
         };
-      for (let at = 1, tried = 0; at < text.length; at++) {
-        const joint = JOINTS.find(([english]) => text.startsWith(english, at));
-        if (!joint || (joint[0] === ' ' && !/[.?!]/.test(text[at - 1]) && text[at + 1] !== '(')) continue;
-        if (joint[0].trim() !== '' && tried++ >= MOST_JOINTS) continue;
+      for (const { at, joint } of jointsIn(text)) {
         const [before, after] = [text.slice(0, at), text.slice(at + joint[0].length)].map(phrase);
         const between = joint[0] === ' ' && !before.text.endsWith('。') ? ' ' : joint[1];
         // An `and` or an `or` before a flag or a quoted name is ours, and any other may be the user's.

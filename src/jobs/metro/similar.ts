@@ -65,11 +65,7 @@ export async function metroSimilar(
         run.notes.push(
           `${byChance(ledger.counts.pairs, Math.min(ledger.counts.pairs, ledger.counts.expected_by_chance))}.`,
         );
-      restateCards(
-        run,
-        loaded,
-        chosen?.map(({ id }) => id),
-      );
+      restateCards(run, loaded, chosen);
       await reportSimilar(run, { input, loaded, rule, pairs: inputs, mayRepeat: !isPlainJoin(question) });
       return { format, rows: run.sorted([written]) };
     },

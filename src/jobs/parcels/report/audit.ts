@@ -157,12 +157,12 @@ export function reportAudit(run: Run, shown: Shown): void {
       formatCount(total.patches),
       formatCount(squareMetres(total)),
     ];
-    return say` ${name} lies under ${some} of them, with ${ground} m².`;
+    return say` ${name} lies under ${some} of them, with ${ground}\u00a0m².`;
   });
   report.tell('parcels audit', shown.inputs, {
     title: say('Patches by land class'),
     headline:
-      say`${count} ${patches.length === 1 ? 'patch covers' : 'patches cover'} ${all} m².` + under.join(''),
+      say`${count} ${patches.length === 1 ? 'patch covers' : 'patches cover'} ${all}\u00a0m².` + under.join(''),
     figures: [
       [say('Patches'), patches.length],
       [say('Area (m²)'), area],

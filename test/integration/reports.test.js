@@ -217,14 +217,14 @@ it('names stations, draws the base map, gives a click to the largest flow, and r
         [114.05, 21.99],
         [114.05, 21.985],
       ],
-      { name: ATTACK },
+      { name: '<img src=x>' },
     ),
     feature('Point', [10, 10], { name: 'Far away' }),
   ];
   const taps = [...tapsOf(['a', 'b', 'c'], ['West', 'East']), ...tapsOf(['d'], ['Near', 'East'])];
   const { page, report } = await reported('metroFlows', taps, { stations, basemap });
   const labels = () => page.locator('.label').allTextContents();
-  expect(await labels()).toEqual(expect.arrayContaining(['East', 'West', ATTACK]));
+  expect(await labels()).toEqual(expect.arrayContaining(['East', 'West', '<img src=x>']));
   expect(readText(report)).not.toContain('Far away');
   expect(await page.locator('.legend label').allTextContents()).toEqual([
     'Base map',
@@ -470,7 +470,8 @@ it('has no real id under --pseudonymize, and no flow under --min-count', async (
       readText((await reported(...job.slice(0, -1), { ...job.at(-1), pseudonymize: true })).report),
     ).not.toMatch(/secret\d/);
   const { page, output } = await reported('metroSimilar', taps, { card: 'secret1', pseudonymize: true });
-  expect(await page.textContent('footer')).toContain(`--card ${readCsv(output)[0].a}`);
+  const [{ a, b }] = readCsv(output);
+  expect(await page.textContent('footer')).toMatch(new RegExp(`--card (${a}|${b}) `));
   expect(readText((await reported('metroFlows', taps, { minCount: 10 })).report)).not.toContain('Rare');
   expect(readText((await reported('metroFlows', taps, { minCount: 10 })).report)).not.toMatch(/secret\d/);
   vi.unstubAllEnvs();

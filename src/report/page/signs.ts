@@ -65,7 +65,7 @@ export function arrowsOf(
 
 /** The end of a long name often tells it from its neighbours. */
 const shortened = (text: string): string =>
-  textWidth(text) > 150 ? `${text.slice(0, 6)}…${text.slice(-5)}` : text;
+  textWidth(text) > 160 ? `${text.slice(0, (110 * text.length) / textWidth(text))}…${text.slice(-5)}` : text;
 
 const textWidth = (text: string): number =>
   [...text].reduce((all, letter) => all + (letter > '\u2e7f' ? 12 : 7), 4);

@@ -9,9 +9,6 @@ const common = {
 /** Each of these files starts a server on Java, and has stopped it when the next begins. */
 const HEAVY = ['parcels', 'spark', 'stored', 'stream'].map((name) => `test/integration/${name}.test.js`);
 
-/** It needs a browser, and no server. */
-const PAGES = 'test/integration/reports.test.js';
-
 const integration = (name, files) => ({
   test: {
     ...common,
@@ -42,8 +39,7 @@ export default defineConfig({
       },
       // On two busy cores, a server on Java now and then misses a deadline. The log marks a test that was tried again.
       integration('heavy', { include: HEAVY, retry: process.env.CI ? 1 : 0 }),
-      integration('light', { include: ['test/integration/*.test.js'], exclude: [...HEAVY, PAGES] }),
-      integration('pages', { include: [PAGES] }),
+      integration('light', { include: ['test/integration/*.test.js'], exclude: HEAVY }),
     ],
   },
 });

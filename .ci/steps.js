@@ -26,8 +26,8 @@ if (await step('npm run build')) {
   // The tests of the heavy servers often wait, so the others run beside them.
   await Promise.all([
     installed.then((isThere) => isThere && tests('heavy')),
-    lint.then(() => tests('pages')),
-    tests('node').then(async () => (await installed) && tests('light')),
+    lint.then(async () => (await installed) && tests('light')),
+    tests('node'),
   ]);
 }
 await lint;

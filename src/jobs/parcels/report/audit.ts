@@ -162,7 +162,8 @@ export function reportAudit(run: Run, shown: Shown): void {
   report.tell('parcels audit', shown.inputs, {
     title: say('Patches by land class'),
     headline:
-      say`${count} ${patches.length === 1 ? 'patch covers' : 'patches cover'} ${all}\u00a0m².` + under.join(''),
+      say`${count} ${patches.length === 1 ? 'patch covers' : 'patches cover'} ${all}\u00a0m².` +
+      under.join(''),
     figures: [
       [say('Patches'), patches.length],
       [say('Area (m²)'), area],

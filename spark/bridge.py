@@ -51,7 +51,7 @@ class Driver:
             roots = {"dist": os.path.join(package, "dist"), **{f"node_modules/{name}": root for name, root in libraries.items()}}
             for place, root in roots.items():
                 for folder, _, names in os.walk(root):
-                    for path in (os.path.join(folder, name) for name in names if name.endswith((".js", ".mjs", ".cjs", ".wasm", ".json"))):
+                    for path in (os.path.join(folder, name) for name in names if name.endswith((".js", ".mjs", ".cjs", ".wasm", ".json", "TSCharacters.txt"))):
                         code.write(path, os.path.join(place, os.path.relpath(path, root)))
         self.context.addArchive(self.java.java.io.File(archive).toURI().toString())
         threading.Thread(target=self._report_progress, daemon=True).start()

@@ -182,6 +182,11 @@ describe('gives the bytes and the account of the local engine', () => {
     );
   });
 
+  it('on dedupe --like, whose executors need the table of Chinese characters', async () => {
+    const names = fileWith('名称\n臺灣風味館\n台湾风味馆\n');
+    await expectSame((run) => dedupe(names, { like: '名称=1', ...run }), inOneJava);
+  });
+
   it('on dedupe --learn, linked one to one and merged (long)', async () => {
     const records = [...madeUpPeople(3000, { script: 'chinese' })];
     const [ours, theirs] = [records.slice(0, 1500), records.slice(1500)].map((some) =>

@@ -15,10 +15,13 @@ let inChinese: Say | undefined;
 export function sayIn(language?: string): Say {
   if (language?.toLowerCase() !== 'zh') return inEnglish;
   if (!inChinese) {
-    const joined = (names: string[]): Catalogue =>
-      Object.assign({}, ...names.map(partOfCatalogue)) as Catalogue;
-    const names = readdirSync(FOLDER);
-    inChinese = sayBy(joined(names), translator(joined(names.filter((name) => !OF_PAGES.includes(name)))));
+    const [whole, ofTerminal]: Catalogue[] = [{}, {}];
+    for (const name of readdirSync(FOLDER)) {
+      const part = partOfCatalogue(name);
+      Object.assign(whole, part);
+      if (!OF_PAGES.includes(name)) Object.assign(ofTerminal, part);
+    }
+    inChinese = sayBy(whole, translator(ofTerminal));
   }
   return inChinese;
 }

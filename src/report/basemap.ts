@@ -8,7 +8,7 @@ import type { FeaturePiece } from '../table/features/plan.js';
 import { type FeaturesRead, featureTask } from '../table/features/reader.js';
 import { openSideLayer, type SideLayerOptions } from '../table/features/side-layer.js';
 import { formatCount } from '../wording.js';
-import { type Drawn, mapOf, thinned } from './marks.js';
+import { type Drawn, eastwards, mapOf, thinned } from './marks.js';
 import type { MapView } from './model.js';
 
 // `--basemap`: a layer, cut to the area that the maps show.
@@ -59,13 +59,11 @@ export const cutBasemap = kernel<
 >(import.meta.url, 'cutBasemap', ({ box, name, highway }) =>
   featureTask(false, (reader) => {
     let [cuts, count] = [[] as Cut[], 0];
+    // Where the maps reach beyond 180°, so does what lies under them.
+    const isBeyond = box[2] > 180 && box[2] <= 360;
     reader.forEach((geometry, record) => {
-      // Where the maps reach beyond 180°, so does what lies under them.
-      const placed = (path: Path): Path =>
-        box[2] > 180 && box[2] <= 360 && path[0] < 0
-          ? path.map((value, at) => (at % 2 ? value : value + 360))
-          : path;
-      const paths = geometry?.parts.flat().flatMap((path) => within(box, placed(path))) ?? [];
+      const paths =
+        geometry?.parts.flat().flatMap((path) => within(box, isBeyond ? eastwards(path) : path)) ?? [];
       if (paths.length === 0) return;
       const values = reader.values(record);
       cuts.push({

@@ -1,4 +1,5 @@
 import { sum } from '../columns/sort.js';
+import { RADIANS } from '../geo/distance.js';
 import { type Box, boxOf, type Path, type Polygon } from '../geo/geometry.js';
 import type { Say } from '../language/say.js';
 import type { MapLayer, MapView, Mark } from './model.js';
@@ -35,7 +36,7 @@ const BENDS = 10;
 /** A curve between two places that bows to its right, so that the way back does not hide it. */
 export function bowed(ends: Path, planar: boolean, bow = 0.15): Path {
   const [x, y, toX, toY] = planar ? ends : unbroken(ends);
-  const [east, north, stretch] = [toX - x, toY - y, planar ? 1 : Math.cos((y * Math.PI) / 180)];
+  const [east, north, stretch] = [toX - x, toY - y, planar ? 1 : Math.cos(y * RADIANS)];
   return Array.from({ length: BENDS + 1 }, (_, at) => {
     const aside = (4 * bow * at * (BENDS - at)) / BENDS ** 2;
     return [
@@ -53,12 +54,18 @@ const withPaths = (layer: DrawnLayer, change: (path: Path) => Path): DrawnLayer 
   items: layer.items.map((mark) => ({ ...mark, paths: mark.paths.map(change) })),
 });
 
+/** A path that begins at a western longitude, a full turn further east. */
+export const eastwards = (path: Path): Path =>
+  path[0] < 0 ? path.map((value, at) => (at % 2 ? value : value + 360)) : path;
+
+function widthOf(layers: readonly DrawnLayer[]): number {
+  const [minX, , maxX] = boxOfLayers(layers);
+  return maxX - minX;
+}
+
 /** What lies on both sides of 180° is drawn together, east of it. */
 function aroundDateLine(given: DrawnLayer[]): DrawnLayer[] {
   const layers = given.map((layer) => (layer.shape === 'line' ? withPaths(layer, unbroken) : layer));
-  const eastwards = (path: Path): Path =>
-    path[0] < 0 ? path.map((value, at) => (at % 2 ? value : value + 360)) : path;
-  const widthOf = (some: DrawnLayer[]): number => boxOfLayers(some)[2] - boxOfLayers(some)[0];
   if (widthOf(layers) <= 180) return layers;
   const moved = layers.map((layer) => withPaths(layer, eastwards));
   return widthOf(moved) <= 180 ? moved : layers;

@@ -1,6 +1,6 @@
 import * as Plot from '@observablehq/plot';
 import type { Bars, Heatmap, Histogram, Scatter, Span, Timeline } from '../model.js';
-import { colourOf, element, format, responsive, say, swatch } from './dom.js';
+import { colourOf, element, format, responsive, say, swatch, textWidth } from './dom.js';
 
 const STYLE = { fontFamily: 'inherit', fontSize: '12px', overflow: 'visible' };
 const centredLabel = (label: string): Plot.ScaleOptions => ({
@@ -75,12 +75,10 @@ export function histogram({ x, y, from, width: step, counts }: Histogram): Node 
 
 const shortName = (name: string, most: number): string =>
   name.length > most ? `${name.slice(0, most - 1)}…` : name;
-const widthOf = (text: string): number =>
-  [...text].reduce((total, letter) => total + (letter > '\u2e7f' ? 12 : 7), 0);
 
 export function heatmap({ x, y, unit, names, cells }: Heatmap): Node {
-  const labels = names.map((name) => shortName(name, widthOf(name) > 8 * name.length ? 7 : 14));
-  const margin = 30 + Math.max(...labels.map(widthOf));
+  const labels = names.map((name) => shortName(name, textWidth(name) > 8 * name.length ? 7 : 14));
+  const margin = 30 + Math.max(...labels.map(textWidth));
   const axis = { domain: [...names.keys()], tickFormat: (at: number) => labels[at], tickSize: 0, grid: true };
   const title = ([row, column, value]: number[]): string =>
     `${names[row]} → ${names[column]}: ${format(value)}`;

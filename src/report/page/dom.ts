@@ -59,3 +59,7 @@ export function responsive(draw: (width: number) => Node): HTMLElement {
   queueMicrotask(redraw);
   return holder;
 }
+
+/** In pixels, roughly, at the size of labels. */
+export const textWidth = (text: string): number =>
+  [...text].reduce((total, letter) => total + (letter > '\u2e7f' ? 12 : 7), 0);

@@ -1,6 +1,6 @@
 import * as L from 'leaflet';
 import type { MapLayer, Mark } from '../model.js';
-import { colourOf, element } from './dom.js';
+import { colourOf, element, textWidth } from './dom.js';
 import { positionsOf, radiusOf, widthOf } from './shapes.js';
 
 // Labels and arrows keep their size, so they are laid out again whenever the view changes.
@@ -63,12 +63,13 @@ export function arrowsOf(
   ];
 }
 
+const labelWidth = (text: string): number => textWidth(text) + 4;
+
 /** The end of a long name often tells it from its neighbours. */
 const shortened = (text: string): string =>
-  textWidth(text) > 160 ? `${text.slice(0, (110 * text.length) / textWidth(text))}…${text.slice(-5)}` : text;
-
-const textWidth = (text: string): number =>
-  [...text].reduce((all, letter) => all + (letter > '\u2e7f' ? 12 : 7), 4);
+  labelWidth(text) > 160
+    ? `${text.slice(0, (110 * text.length) / labelWidth(text))}…${text.slice(-5)}`
+    : text;
 
 /** Those of earlier layers and marks come first. One that would cover another is left out. */
 export function labelsOf(map: L.Map, layers: readonly Signed[]): HTMLElement[] {
@@ -92,7 +93,7 @@ export function labelsOf(map: L.Map, layers: readonly Signed[]): HTMLElement[] {
     for (const mark of layer.items) {
       const [{ paths }, label] = [mark, mark.label && shortened(mark.label)];
       if (!label || written.has(label) || labels.length * ROOM_A_LABEL > size.x * size.y) continue;
-      const [points, width] = [pointsOf(map, paths[0], step), textWidth(label)];
+      const [points, width] = [pointsOf(map, paths[0], step), labelWidth(label)];
       const isPoint = layer.shape === 'point';
       // Above a line, so as not to hide its arrow.
       const anchor =

@@ -1,5 +1,6 @@
 import { combine } from '../../../columns/bytes.js';
 import type { Texts } from '../../../columns/texts.js';
+import { equalPairs } from './keys.js';
 import { Profile } from './profile.js';
 
 // Two records with one postcode have one town too, and that is no further evidence.
@@ -8,15 +9,6 @@ import { Profile } from './profile.js';
 const LEAST_SHARERS = 10;
 /** A column of so few values, such as a sex, adds little when it agrees, and tells much when it does not. */
 const MOST_SAME_SHARE = 0.3;
-
-/** Sorts its argument. */
-function equalPairs(values: Int32Array): number {
-  values.sort();
-  let pairs = 0;
-  for (let at = 1, run = 0; at < values.length; at++)
-    pairs += run = values[at] === values[at - 1] ? run + 1 : 0;
-  return pairs;
-}
 
 /** For each column, the finer ones whose agreement mostly brings its own. `sameShares` is by column. */
 export function impliedColumns(sample: Texts, sameShares: readonly number[], records: number): number[][] {

@@ -109,3 +109,12 @@ export class Keys {
     return keys;
   }
 }
+
+/** How many pairs have one key, not counting blanks. It sorts its argument. */
+export function equalPairs(keys: Int32Array): number {
+  keys.sort();
+  let pairs = 0;
+  for (let at = 1, run = 0; at < keys.length; at++)
+    pairs += run = keys[at] === keys[at - 1] && keys[at] !== NO_KEY ? run + 1 : 0;
+  return pairs;
+}

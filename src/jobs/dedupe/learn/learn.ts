@@ -14,7 +14,7 @@ import { spellingOf } from './kinds.js';
 import { LEVELS } from './levels.js';
 import { type Comparing, sendGuests, spellProfiles } from './meet.js';
 import { type Model, probabilityOf, resized, Scorer } from './model.js';
-import { choosePasses, type Found, missedShare, planPasses } from './passes.js';
+import { choosePasses, countOfPasses, type Found, missedShare, planPasses } from './passes.js';
 import { cellsOf, spelledProfiles } from './profile.js';
 import { fetchProfiles, randomPairs, withoutCrowds } from './survey.js';
 import { vocabulariesOf } from './vocabulary.js';
@@ -234,7 +234,7 @@ export async function learnByKeys(
     run,
     await meetingOf(run, prepared, trial.pairs),
     { ...comparing, passes, rough: firstModel(population) },
-    (shared) => 1 - (1 - share) ** Math.max(1, shared.toString(2).replaceAll('0', '').length),
+    (shared) => 1 - (1 - share) ** Math.max(1, countOfPasses(shared)),
   );
   const learned = estimate(population, byLevels(patterns));
 

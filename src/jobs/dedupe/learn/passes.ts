@@ -2,7 +2,7 @@ import { Random } from '../../../columns/random.js';
 import { sum } from '../../../columns/sort.js';
 import type { Texts } from '../../../columns/texts.js';
 import { MOST_WITH_KEY } from './candidates.js';
-import { type Clue, ClueFinder, keyOf, NO_KEY, type Pass, seedsFor } from './keys.js';
+import { type Clue, ClueFinder, equalPairs, keyOf, type Pass, seedsFor } from './keys.js';
 import { Profile } from './profile.js';
 import type { Vocabulary } from './vocabulary.js';
 
@@ -17,6 +17,7 @@ export interface Planned {
 
 /** A pair's passes are the bits of a whole number. */
 export const MOST_PASSES = 30;
+export const countOfPasses = (passes: number): number => passes.toString(2).replaceAll('0', '').length;
 const [MOST_CLUES, LEAST_BUDGET, IMAGINED] = [6, 50_000, 600];
 /** What is assumed of a match's cell: that it is the same, or else alike, and then that a clue survives. */
 const [STAYS_SAME, STAYS_ALIKE, CLUE_SURVIVES] = [0.65, 0.65, 0.55];
@@ -46,11 +47,7 @@ class ClueSample {
     const { keys, values, width } = this;
     for (let record = 0; record < keys.length; record++)
       keys[record] = keyOf(values, record * width, clues, isSalted ? values[(record + 1) * width - 1] : 0);
-    keys.sort();
-    let pairs = 0.5;
-    for (let at = 1, run = 0; at < keys.length; at++)
-      pairs += run = keys[at] === keys[at - 1] && keys[at] !== NO_KEY ? run + 1 : 0;
-    return pairs / Math.max(1, (keys.length * (keys.length - 1)) / 2);
+    return (0.5 + equalPairs(keys)) / Math.max(1, (keys.length * (keys.length - 1)) / 2);
   }
 }
 
@@ -190,9 +187,7 @@ export function choosePasses(
 export function missedShare(found: readonly Found[], chosen: readonly number[]): number {
   const countOf = (holds: (passes: number) => boolean): number =>
     sum(found.map(({ passes, count }) => (holds(passes) ? count : 0)));
-  const [once, twice] = [1, 2].map((times) =>
-    countOf((passes) => passes.toString(2).replaceAll('0', '').length === times),
-  );
+  const [once, twice] = [1, 2].map((times) => countOf((passes) => countOfPasses(passes) === times));
   const unseen = Math.max(0, once * (once - 1)) / (2 * (twice + 1));
   return (
     (unseen + countOf((passes) => !chosen.some((pass) => (passes >> pass) & 1))) /

@@ -1,3 +1,4 @@
+import { RADIANS } from '../../../geo/distance.js';
 import type { Path } from '../../../geo/geometry.js';
 import type { Say } from '../../../language/say.js';
 import { groundOf } from '../../../report/marks.js';
@@ -11,7 +12,7 @@ const MOST_STATIONS = 200;
 
 /** The shortest links that join them all. A list need not be in running order, and a line may branch. */
 function linksOf(stations: readonly number[][]): Path[] {
-  const stretch = Math.cos((stations[0][1] * Math.PI) / 180);
+  const stretch = Math.cos(stations[0][1] * RADIANS);
   const apart = (a: number[], b: number[]): number => Math.hypot((a[0] - b[0]) * stretch, a[1] - b[1]);
   const [links, waiting] = [[] as Path[], stations.slice(1).map((own) => ({ own, nearest: stations[0] }))];
   while (waiting.length > 0) {

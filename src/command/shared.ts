@@ -173,13 +173,18 @@ const outputAs = (formats: string): Option<Destination, Destination, 'optional'>
   group: 'Output',
 });
 
-export const TABLE_OUTPUT = { output: outputAs('.csv, .tsv, .jsonl, .xlsx or .parquet'), ...SUMMARY };
+export const TABLE_OUTPUT = {
+  output: outputAs('.csv, .tsv, .jsonl, .xlsx, .parquet, or DIR/ for Parquet parts'),
+  ...SUMMARY,
+};
 export const POSITIONS_OUTPUT = {
-  output: outputAs('.csv, .tsv, .jsonl, .geojson, .gpkg, .fgb, .shp, .xlsx or .parquet'),
+  output: outputAs(
+    '.csv, .tsv, .jsonl, .geojson, .gpkg, .fgb, .shp, .xlsx, .parquet, or DIR/ for Parquet parts',
+  ),
 };
 export const FEATURES_OUTPUT = {
   output: outputAs(
-    '.gpkg, .shp, .zip, .fgb, .parquet, .geojson, .geojsonl, .xlsx, .csv, or .txt for boundary points',
+    '.gpkg, .shp, .zip, .fgb, .parquet, .geojson, .geojsonl, .xlsx, .csv, .txt for boundary points, or DIR/ for GeoParquet parts',
   ),
 };
 
@@ -203,6 +208,7 @@ export const RESOURCES = group('Resources', {
   engine: option(type.choice('name', ['local', 'spark']), 'what runs the job', { implied: 'local' }),
   master: option(type.text('url'), "Spark's master", { implied: 'local[*]', isIncidental: true }),
   sparkConf: option(SETTINGS, 'a setting for Spark; repeatable', { isIncidental: true }),
+  shipNode: option(type.SWITCH, "send Node to Spark's executors with the job", { isIncidental: true }),
   dryRun: option(type.SWITCH, 'show what would be submitted to Spark, and run nothing'),
 });
 

@@ -16,6 +16,10 @@ export interface Dataset {
   release(): void;
 }
 
+/** Only the partitions in which the other dataset has something. */
+export const alongside = (dataset: Dataset, other: Dataset): Dataset =>
+  dataset.only(other.sizes.flatMap((bytes, partition) => (bytes > 0 ? partition : [])));
+
 export interface Task {
   /** The number of this task's partition, or of its piece of text. */
   readonly partition: number;
@@ -27,7 +31,7 @@ export interface Task {
   size(input: string): number;
   /** Sends a block to a partition. Its parts must not change until the task ends, or calls `commit`. */
   emit(output: string, partition: number, block: Uint8Array[]): void;
-  /** Sends a block to an output that will be read by `Engine.ordered`. */
+  /** Sends a block to this task's own partition, with a key for `Engine.ordered`. */
   emitOrdered(output: string, key: Uint8Array, block: Uint8Array[]): void;
   /** Stores the blocks sent so far, so that their memory can be used again. */
   commit(): void;
@@ -70,16 +74,10 @@ export interface TextSource<Plan> {
   readonly content: { path: string; size: number } | (() => AsyncIterable<Uint8Array>);
   /** The `.gz` file, if the stream is nothing but its expansion. */
   readonly gzipFile?: { path: string; size: number };
-  /**
-   * The Parquet file whose rows the source stands for, Spark's SQL for a line from columns `c0`, `c1`… and `row`,
-   * and the opener of a piece of such lines.
-   */
-  readonly parquetFile?: { path: string; size: number; schema: string; line: string; opener: string };
   readonly estimatedSize: number;
   /** How many times the bytes of a piece its task may need, if that is unusually many. */
   readonly growth?: number;
   readonly newline: number;
-  readonly mayBeEmpty?: boolean;
   /** In place of `MAX_LINE_BYTES`, where the source has its own limit. */
   readonly longestLine?: number;
   /** The first piece holds at least this many bytes. */
@@ -103,17 +101,41 @@ export interface Split {
   readonly opener?: string;
   /** Its share of the source's `estimatedSize`, if that is not the length of its content. */
   readonly size?: number;
+  /** Of text that a cutter gives: whether the file ends with it. */
+  readonly isFinal?: boolean;
 }
+
+/** A part of an input that the task which gets it cuts into splits. */
+export interface Stretch {
+  /** A module, from `openerOf`, whose `cutStretch` does that. */
+  readonly cutter: string;
+  readonly path: string;
+  /** What else the cutter must know. Small and cloneable. */
+  readonly part: unknown;
+  /** Its share of the source's `estimatedSize`. */
+  readonly size: number;
+  /** How many splits it should give at most. */
+  readonly pieces: number;
+}
+
+/** `path` is where the task reaches the file, and `batches` are the rows that the engine reads for it, if any. */
+export type CutStretch<Part> = (
+  part: Part,
+  path: string,
+  batches: Iterable<Uint8Array>,
+) => Iterable<Split> | AsyncIterable<Split>;
 
 /** An input that its format cuts, since only that knows where. */
 export interface SplitSource<Plan> extends Pick<
   TextSource<Plan>,
-  'name' | 'estimatedSize' | 'growth' | 'plan' | 'parquetFile'
+  'name' | 'estimatedSize' | 'growth' | 'plan'
 > {
   /** Splits of about `size` each, in order. Bytes that it gives must not change afterwards. */
   readonly splits: (size: number) => Iterable<Split> | AsyncIterable<Split>;
-  /** The same input as splits whose tasks fetch it themselves. An engine whose tasks run on other machines takes these. */
-  readonly fetchingSplits?: () => AsyncIterable<Split>;
+  /** The same input, made without reading it here. An engine whose tasks run on other machines takes these. */
+  readonly remoteSplits?: (size: number) => Iterable<Split | Stretch> | AsyncIterable<Split | Stretch>;
+  /** Of a table that Spark reads: its scan there, and the stretch for each part of that, in the order of the rows. */
+  readonly scan?: (size: number) => Promise<{ name: string; stretches: ReadonlyMap<number, Stretch> }>;
 }
 
 export type MapSource<Plan> = TextSource<Plan> | SplitSource<Plan>;
@@ -152,10 +174,10 @@ export interface GroupOptions<Result> {
   /** Several datasets under one name are read one after another. */
   readonly inputs: Record<string, Dataset | readonly Dataset[]>;
   readonly broadcast?: Record<string, Dataset>;
-  /** The inputs will not be read again, so the engine may reuse their room as tasks finish. Not with `tasks`. */
+  /** The inputs will not be read again, so the engine may reuse their room as tasks finish. Not with `taskOf`. */
   readonly consumes?: boolean;
-  /** Folds the partitions into this many tasks. By default each that is not empty is a task. */
-  readonly tasks?: number;
+  /** Folds the partitions into fewer tasks. By default each that is not empty is a task. */
+  readonly taskOf?: (partition: number) => number;
   /** Sees each result in order, and may throw. */
   readonly check?: (result: Result) => void;
 }
@@ -165,8 +187,8 @@ export interface MapOptions<Result> {
   /** Sees each result in order, and may throw. */
   readonly check?: (result: Result) => void;
   /**
-   * Takes the blocks of one output in the order of the pieces, as early as the engine can. Each piece
-   * must emit them to its own partition. A block is good until `take` has finished.
+   * Takes the blocks of one output in the order of the pieces, as they are made, if the engine can. Otherwise they stay
+   * in that output. Each piece must emit them to its own partition. A block is good until `take` has finished.
    */
   readonly drain?: { readonly output: string; take(block: Uint8Array): Promise<void> };
 }

@@ -1,7 +1,7 @@
 import { sum } from '../columns/sort.js';
 import { fileError, inputError } from '../errors.js';
 import { readAt } from '../io/read-at.js';
-import type { FileRanges, Split } from './engine.js';
+import type { CutStretch, FileRanges, Split, Stretch } from './engine.js';
 
 export const lengthOf = (content: Split['content']): number =>
   content instanceof Uint8Array ? content.length : sum(content.ranges.map(([start, end]) => end - start));
@@ -22,6 +22,18 @@ export function readRanges({ path, ranges }: FileRanges, bytes: Uint8Array): Uin
 export const bytesOf = (content: Split['content']): Uint8Array =>
   content instanceof Uint8Array ? content : readRanges(content, new Uint8Array(lengthOf(content)));
 
+/** Reads one split after another into the same memory. */
+export class PieceBuffer {
+  private bytes = new Uint8Array(0);
+
+  read(content: Split['content']): Uint8Array {
+    if (content instanceof Uint8Array) return content;
+    const length = lengthOf(content);
+    if (this.bytes.length < length) this.bytes = new Uint8Array(Math.ceil(length * 1.05));
+    return readRanges(content, this.bytes.subarray(0, length));
+  }
+}
+
 const ROOT = new URL('../', import.meta.url).href;
 
 /** Names a module, given its `import.meta.url`, by its path in the package, which may lie elsewhere where a task runs. */
@@ -31,4 +43,15 @@ export const openerOf = (url: string): string => url.slice(ROOT.length);
 export async function openedPart({ part, opener }: Pick<Split, 'part' | 'opener'>): Promise<unknown> {
   if (opener === undefined) return part;
   return ((await import(ROOT + opener)) as { openPart(part: unknown): unknown }).openPart(part);
+}
+
+export async function splitsOfStretch(
+  { cutter, part, path }: Stretch,
+  batches: Iterable<Uint8Array>,
+): Promise<ReturnType<CutStretch<unknown>>> {
+  return ((await import(ROOT + cutter)) as { cutStretch: CutStretch<unknown> }).cutStretch(
+    part,
+    path,
+    batches,
+  );
 }

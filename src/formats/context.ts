@@ -32,6 +32,7 @@ export interface ReadOptions {
 }
 
 export interface SinkContext extends WorkContext {
+  readonly engine: Engine;
   readonly remote?: RemoteFiles;
   readonly notes: string[];
   /** Another file that appears with the rest at the end of the run. */

@@ -6,8 +6,10 @@ import { compareText } from '../columns/bytes.js';
 import { errorCode, fileError, inputError } from '../errors.js';
 import { identityOf, type InputFile, localPath } from '../io/files.js';
 import { folderColumnsOf } from '../io/partitions.js';
+import { streamAt } from '../io/read-at.js';
 import { isRemote, type RemoteFiles } from '../io/remote.js';
 import { liveAmong, requireNoLog } from './parquet/logged-tables.js';
+import { isTableName, tableInput, withOrcJoined } from './spark-table/inputs.js';
 
 /** Files that other programs leave beside data: hidden ones, Hadoop's markers and Office's locks. */
 export const NOT_DATA =
@@ -101,7 +103,7 @@ async function expandRemote(pattern: string, remote: RemoteFiles): Promise<Input
     name: uri,
     size,
     identity: uri,
-    read: () => remote.read(uri, size),
+    read: () => streamAt(uri, size),
   }));
   if (files.length === 0) throw inputError(`${pattern}: no file matches. Check the path.`);
   requireNoLog(found.map(({ uri }) => uri));
@@ -142,16 +144,17 @@ export async function findFiles(
   signal?: AbortSignal,
   remote?: RemoteFiles,
 ): Promise<InputFile[]> {
-  const files = new Map<string, InputFile>();
+  const [found, seen] = [[] as InputFile[], new Set<string>()];
   const data = paths.filter((path) => !BOOKKEEPING.test(basename(path)));
   for (const path of data.length > 0 ? data : paths) {
-    for (const file of await (remote && isRemote(path)
-      ? expandRemote(path, remote)
-      : expand(localPath(path), signal))) {
-      if (!files.has(file.identity ?? file.name)) files.set(file.identity ?? file.name, file);
-    }
+    const given = isTableName(path)
+      ? [tableInput(path, remote)]
+      : await (remote && isRemote(path) ? expandRemote(path, remote) : expand(localPath(path), signal));
+    const unseen = given.filter(
+      ({ identity, name }) => !seen.has(identity ?? name) && seen.add(identity ?? name),
+    );
+    for (const file of remote ? withOrcJoined(path, unseen) : unseen) found.push(file);
   }
-  const found = [...files.values()];
   // One file that is asked for by its name is read as it is.
   const isNamed = paths.length === 1 && found.length === 1 && !found[0].inFolder;
   return isNamed ? found : liveAmong(found, signal);

@@ -13,6 +13,11 @@ export interface TableRequest extends ReadOptions, TextHints {
   readonly onlyHeads?: boolean;
   /** Whether a sheet has the wanted columns. */
   readonly hasRoles: (text: Text) => boolean;
+  /** With `--from` or `--to`: their span, and the time of each first row beside its values in some columns. */
+  readonly periodOf?: (
+    text: Text,
+    columns: readonly string[],
+  ) => { span: readonly [number, number]; sample: { partition: string; time: number }[] } | undefined;
   /** The prefix that a side file's sheet has in `sheet`. */
   readonly sheetPrefix?: string;
   /** A lone column is lines of text, and no table. */

@@ -1,10 +1,10 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { compareText } from '../columns/bytes.js';
-import { CitytraceError, errorCode, errorMessage, inputError } from '../errors.js';
+import { inputError } from '../errors.js';
 import type { Chunks } from '../io/chunks.js';
 import { markedEncoding } from '../io/encoding.js';
-import { mostExpanded, overExpanded } from '../io/expansion.js';
+import { expanding, mostExpanded } from '../io/expansion.js';
 import type { InputFile } from '../io/files.js';
 import { folderColumnsOf } from '../io/partitions.js';
 import { seekable } from '../io/spool.js';
@@ -15,7 +15,7 @@ import { chooseLayer, type VectorOptions } from './features/source.js';
 import { withGeodatabasesJoined } from './filegdb/folder.js';
 import { findFiles, foldersOf, NOT_DATA } from './find-files.js';
 import type { Format, FoundFile, Signs } from './format.js';
-import { CSV, formatNamed, formatShown, isZip, ownerOfPart, unpackedName } from './registry.js';
+import { CSV, formatNamed, formatShown, isZip, ownerOfPart, SPARK_TABLE, unpackedName } from './registry.js';
 import { peeked } from './source.js';
 
 // The one way from paths to files of a known format: find them, unpack them, and recognise what is inside.
@@ -68,7 +68,7 @@ export async function findInputs(
     context.signal,
     context.remote,
   );
-  await context.claimInputs(found);
+  await context.claimInputs(found.flatMap((file) => file.table?.files ?? file));
   return dataAmong(withGeodatabasesJoined(found), asked).map((file) =>
     archives.includes(file.name) && !paths.includes(file.name)
       ? { ...file, picked: paths.filter((_, at) => archives[at] === file.name) }
@@ -77,28 +77,7 @@ export async function findInputs(
 }
 
 async function* expanded(file: InputFile, format: Format): Chunks {
-  const { name, mostBytes } = file;
-  let [taken, given] = [0, 0];
-  async function* counted(): Chunks {
-    for await (const chunk of file.read()) {
-      taken += chunk.length;
-      yield chunk;
-    }
-  }
-  const expand = await format.expand!();
-  try {
-    for await (const chunk of expand(counted(), name)) {
-      if ((given += chunk.length) > (mostBytes ?? mostExpanded(taken))) throw overExpanded(name);
-      yield chunk;
-    }
-  } catch (error) {
-    if (error instanceof CitytraceError || errorCode(error) === 'ABORT_ERR') throw error;
-    throw inputError(
-      `${name}: the ${format.name} data is truncated or damaged (${errorMessage(error)}). ` +
-        'Copy or download the file again.',
-      error,
-    );
-  }
+  yield* expanding(file, format.name, await format.expand!());
 }
 
 /** The members of a zip archive, each with its share of what the whole may expand to. */
@@ -219,6 +198,7 @@ export async function* unpacked(
 ): AsyncGenerator<FoundFile> {
   context.signal?.throwIfAborted();
   const { name, size, plainName = unpackedName(name) } = given;
+  if (given.table) return yield { ...given, plainName, head: Buffer.of(), format: SPARK_TABLE };
   const owner = ownerOfPart(name);
   if (owner)
     throw inputError(`${name}: this is a part of a ${owner.name}. Name its ${owner.extensions[0]} file.`);

@@ -1,9 +1,10 @@
 import { usageError } from '../errors.js';
 import type { OutputFile } from '../io/output-file.js';
+import type { OutputFolder } from '../io/output-folder.js';
 import type { SinkContext } from './context.js';
 import type { Format } from './format.js';
 import { extensionsOf, formatsNamed } from './registry.js';
-import type { Sink } from './sink.js';
+import { parquetFormat, type Sink } from './sink.js';
 
 // Chooses the writer of a file by its name.
 
@@ -42,6 +43,12 @@ export function tableSink(context: SinkContext, file: OutputFile, rawText?: bool
   const cause = holdsOnlyFeatures(format) ? 'this table has no positions, so ' : '';
   throw unknownEnding(file, ({ writeTable }) => writeTable, cause);
 }
+
+export const folderSink = ({ engine }: SinkContext, folder: OutputFolder): Sink => ({
+  format: parquetFormat,
+  write: async (format, rows) =>
+    (await import('./parquet/write/parts.js')).writeFolder(engine, folder, { format }, rows),
+});
 
 /** What goes to a sink: a table, a table with positions, which may become features, or features. */
 export type Contents = 'table' | 'positions' | 'features';

@@ -5,6 +5,7 @@ import { isHiveText } from './delimited/hive.js';
 import type { Format, LayerReader, Signs, TableReader } from './format.js';
 import { isGeoJson, isGeoJsonLines } from './geojson/recognise.js';
 import { parquetSink, textSink, xlsxSink } from './sink.js';
+import { ORC_START } from './spark-table/inputs.js';
 
 // Every file format that citytrace knows. Opening files, choosing a writer, `inspect`, the messages and the manual
 // all follow from this list. A file has the first format that it fits.
@@ -182,7 +183,12 @@ export const FORMATS: readonly Format[] = [
     remedy: TO_XLSX,
   },
   { name: 'MHTML', extensions: ['.mht'], magic: /^[^\n]{0,4}MIME-Version: /i, remedy: TO_XLSX },
-  { name: 'ORC', extensions: ['.orc'], magic: /^ORC[^]{0,16}[\0\x02-\x08]/, remedy: TO_PARQUET },
+  {
+    name: 'ORC',
+    extensions: ['.orc'],
+    magic: ORC_START,
+    remedy: 'Add --engine spark, or export it as Parquet.',
+  },
   { name: 'Avro', extensions: ['.avro'], magic: /^Obj\x01[^]{0,1000}avro\./, remedy: TO_PARQUET },
   {
     name: 'Arrow or Feather',
@@ -288,6 +294,14 @@ export const FORMATS: readonly Format[] = [
     writeLayer: async () => (await import('./boundary-points/write.js')).boundaryPointsSink,
   },
 ];
+
+/** A table of Spark's catalogue, or a set of ORC files, which no single file shows. */
+export const SPARK_TABLE: Format = {
+  name: 'Spark table',
+  extensions: [],
+  table: async () => (await import('./spark-table/read.js')).readSparkTable,
+  layer: async () => (await import('./spark-table/read.js')).readSparkLayer,
+};
 
 /** The formats whose extension a name has. */
 export const formatsNamed = (name: string): Format[] =>

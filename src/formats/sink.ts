@@ -71,8 +71,16 @@ export const xlsxSink = (context: WorkContext, file: OutputFile): Sink => ({
   writeSheets: async (sheets) => (await import('./xlsx/write.js')).writeWorkbook(context, file, sheets, {}),
 });
 
+export const parquetFormat: Sink['format'] = (columns, zone) => ({
+  syntax: 'binary',
+  columns,
+  zone,
+  guard: false,
+  takesRowGroups: true,
+});
+
 export const parquetSink = (context: WorkContext, file: OutputFile): Sink => ({
-  format: (columns, zone) => ({ syntax: 'binary', columns, zone, guard: false, takesRowGroups: true }),
+  format: parquetFormat,
   write: (format, rows) => file.write(parquetOfRows(format, rows), context.signal),
 });
 

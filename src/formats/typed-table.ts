@@ -1,4 +1,4 @@
-import type { Split, TextSource } from '../engine/engine.js';
+import type { Split, SplitSource, Stretch, TextSource } from '../engine/engine.js';
 
 /** What is to be read of a typed table. */
 export interface CellSelection {
@@ -17,6 +17,9 @@ export interface CellSelection {
 /** A table whose cells are not lines of text. The `opener` of each split gives a `RowReader`. */
 export interface TypedTable {
   splits(selection: CellSelection): Iterable<Split> | AsyncIterable<Split>;
+  /** As those of a `SplitSource`. */
+  readonly remoteSplits?: (selection: CellSelection) => Iterable<Stretch>;
+  readonly scan?: (selection: CellSelection) => ReturnType<NonNullable<SplitSource<unknown>['scan']>>;
   /** How many rows it has, if we wrote it ourselves. */
   readonly ownRows?: number;
 }
@@ -25,3 +28,13 @@ export interface TypedTable {
 export type Lines = TextSource<unknown>['content'];
 
 export const isTypedTable = (content: object): content is TypedTable => 'splits' in content;
+
+/** How the first rows of any typed table are spelled. */
+export const TYPED_TEXT = {
+  newline: 0x0a,
+  syntax: 'delimited',
+  encoding: 'utf-8',
+  readableAgain: true,
+  byRecord: true,
+  hasCells: true,
+} as const;

@@ -1,4 +1,6 @@
-import { inputError } from '../errors.js';
+import { CitytraceError, errorCode, errorMessage, inputError } from '../errors.js';
+import type { Chunks } from './chunks.js';
+import type { InputFile } from './files.js';
 
 /** Real tables of mostly empty cells reach a few hundred; a deflate stream cannot pass about 1,030. */
 const MAX_EXPANSION = 500;
@@ -23,4 +25,33 @@ export function boundedBy(
       yield chunk;
     }
   };
+}
+
+/** The contents of a compressed file, within the limit. */
+export async function* expanding(
+  file: InputFile,
+  format: string,
+  expand: (chunks: Chunks, name: string) => Chunks,
+): Chunks {
+  const { name, mostBytes } = file;
+  let [taken, given] = [0, 0];
+  async function* counted(): Chunks {
+    for await (const chunk of file.read()) {
+      taken += chunk.length;
+      yield chunk;
+    }
+  }
+  try {
+    for await (const chunk of expand(counted(), name)) {
+      if ((given += chunk.length) > (mostBytes ?? mostExpanded(taken))) throw overExpanded(name);
+      yield chunk;
+    }
+  } catch (error) {
+    if (error instanceof CitytraceError || errorCode(error) === 'ABORT_ERR') throw error;
+    throw inputError(
+      `${name}: the ${format} data is truncated or damaged (${errorMessage(error)}). ` +
+        'Copy or download the file again.',
+      error,
+    );
+  }
 }

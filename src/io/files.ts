@@ -22,6 +22,8 @@ export interface InputFile {
   readonly neighbours?: readonly InputFile[];
   /** The most that it may expand to, if it shares that with others. */
   readonly mostBytes?: number;
+  /** It stands for a table that Spark reads: one of its catalogue, by the levels of its name, or some ORC files. */
+  readonly table?: { readonly levels?: readonly string[]; readonly files?: readonly InputFile[] };
   read(): AsyncIterable<Uint8Array>;
 }
 

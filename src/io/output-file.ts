@@ -51,6 +51,15 @@ async function writeBehind(path: string, chunks: Chunks, signal?: AbortSignal): 
   }
 }
 
+/** A hidden name, by which a later run knows what a killed one has left. */
+export function draftBeside(target: string): string {
+  removeOrphans(dirname(target));
+  return join(
+    dirname(target),
+    `.${basename(target).slice(0, 60)}.${OWNER}${randomBytes(6).toString('hex')}.part`,
+  );
+}
+
 /** A file that appears whole or not at all: it is written under another name beside its place. */
 export class OutputFile {
   /** The file that this one will replace, if any. */
@@ -84,9 +93,7 @@ export class OutputFile {
       this.target = this.draft = stats && !isDevice ? realpathSync(name) : resolve(name);
       if (isDevice) return;
       this.replaces = stats && identityOf(stats, name);
-      removeOrphans(dirname(this.target));
-      const hidden = `.${basename(this.target).slice(0, 60)}.${OWNER}${randomBytes(6).toString('hex')}.part`;
-      this.draft = join(dirname(this.target), hidden);
+      this.draft = draftBeside(this.target);
       closeSync(openSync(this.draft, 'wx'));
       markTemporary(this.draft);
       if (stats) chmodSync(this.draft, Number(stats.mode) | 0o200);
@@ -115,7 +122,9 @@ export class OutputFile {
 
   /** Checks that a remote file can be written, and gives its identity. */
   async reserve(remote: RemoteFiles): Promise<string> {
-    this.remoteDraft ??= await remote.newDraft(this.name);
+    if (await remote.namesIn(this.name))
+      throw usageError(`${this.flag} ${this.name}: this is a folder. Name a file.`);
+    this.remoteDraft ??= await remote.newDraft(this.name, 'file');
     return remote.qualify(this.name);
   }
 

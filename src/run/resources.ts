@@ -16,20 +16,27 @@ const machineMemory = (): number => Math.min(totalmem(), process.constrainedMemo
 
 function usesSpark(options: RunOptions): boolean {
   if (valuesOf(RESOURCES, options).engine === 'spark') return true;
-  const { master, sparkConf, dryRun } = options;
-  const stray = Object.entries({ '--master': master, '--spark-conf': sparkConf, '--dry-run': dryRun }).find(
-    ([, value]) => value,
-  );
+  const { master, sparkConf, shipNode, dryRun } = options;
+  const stray = Object.entries({
+    '--master': master,
+    '--spark-conf': sparkConf,
+    '--ship-node': shipNode,
+    '--dry-run': dryRun,
+  }).find(([, value]) => value);
   if (stray) throw usageError(`${stray[0]} applies only to Spark. Add --engine spark.`);
   return false;
 }
 
 function sparkSettings(options: RunOptions): SparkSettings {
-  const { master, threads, sparkConf = {} } = valuesOf(RESOURCES, options);
-  if (threads === undefined) return { master, conf: sparkConf };
-  if (options.master !== undefined)
+  const { master, threads, memory, sparkConf = {}, shipNode } = valuesOf(RESOURCES, options);
+  if (threads !== undefined && options.master !== undefined)
     throw usageError('--threads does not apply with --master. Use --spark-conf spark.cores.max=N.');
-  return { master: `local[${threads}]`, conf: sparkConf };
+  return {
+    master: threads === undefined ? master : `local[${threads}]`,
+    conf: sparkConf,
+    memory: memory ?? parseSize('--memory', SPARK_MEMORY),
+    shipsNode: shipNode === true,
+  };
 }
 
 export async function startEngine(
@@ -43,9 +50,9 @@ export async function startEngine(
   if (usesSpark(options)) {
     const { SparkEngine, sparkLimits } = await import('../engine/spark/spark-engine.js');
     const { dryRunEngine } = await import('../engine/spark/dry-run.js');
-    const memory = given.memory ?? parseSize('--memory', SPARK_MEMORY);
-    if (options.dryRun) return dryRunEngine(sparkSettings(options), sparkLimits(memory));
-    return new SparkEngine({ ...sparkSettings(options), memory, temp, signal: options.signal, onProgress });
+    const settings = sparkSettings(options);
+    if (options.dryRun) return dryRunEngine(settings, sparkLimits(settings.memory));
+    return new SparkEngine({ ...settings, temp, signal: options.signal, onProgress });
   }
   const memory = given.memory ?? machineMemory() / 2;
   const threads = given.threads ?? threadsThatFit(memory - ownMemory, availableParallelism());

@@ -2,6 +2,9 @@ import { createReadStream } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { PassThrough } from 'node:stream';
 import { fileError } from '../errors.js';
+import type { Dataset, Engine, MapOptions } from '../engine/engine.js';
+import { ROWS } from '../formats/encode/sorted.js';
+import { heldRows } from '../formats/held-rows.js';
 import type { RowChunks } from '../io/chunks.js';
 import { linesOf } from '../io/streams.js';
 import type { TempFolder } from '../io/temp.js';
@@ -30,7 +33,7 @@ export async function spooled(chunks: RowChunks, temp: TempFolder): Promise<RowC
 }
 
 /** The chunks that `produce` gives, which waits until each has been used. */
-export async function* pulled(
+async function* pulled(
   produce: (give: (chunk: Uint8Array) => Promise<void>) => Promise<void>,
 ): AsyncGenerator<Uint8Array> {
   const pipe = new PassThrough({ objectMode: true });
@@ -43,4 +46,15 @@ export async function* pulled(
     yield chunk;
     onUsed();
   }
+}
+
+/** The rows of a stage that writes them in input order. `work` runs it, and returns what it has not drained. */
+export function liveRows(
+  engine: Engine,
+  work: (drain?: MapOptions<unknown>['drain']) => Promise<Dataset>,
+): RowChunks {
+  const rows = pulled(async (take) => {
+    for await (const block of engine.ordered([await work({ output: ROWS, take })])) await take(block);
+  });
+  return heldRows(rows, async () => ({ datasets: [await work()], isSorted: false }));
 }

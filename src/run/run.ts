@@ -18,7 +18,8 @@ import type { RowFormat } from '../formats/encode/encoder.js';
 import { mergeSorted, ROWS } from '../formats/encode/sorted.js';
 import type { FeatureFormat } from '../formats/features/encoder.js';
 import type { Layer } from '../formats/features/layer.js';
-import { fileSink, tableSink } from '../formats/outputs.js';
+import { heldRows } from '../formats/held-rows.js';
+import { fileSink, folderSink, tableSink } from '../formats/outputs.js';
 import { featureFormat, NO_SINK, type Sink, streamSink } from '../formats/sink.js';
 import { isTypedTable } from '../formats/typed-table.js';
 import type { Sheet } from '../formats/xlsx/sheet-rows.js';
@@ -28,6 +29,7 @@ import { planReprojection } from '../geo/reprojection.js';
 import type { RowChunks } from '../io/chunks.js';
 import type { InputFile } from '../io/files.js';
 import { OutputFile } from '../io/output-file.js';
+import { isFolderName, OutputFolder } from '../io/output-folder.js';
 import { isRemote, type RemoteFiles } from '../io/remote.js';
 import { TempFolder } from '../io/temp.js';
 import type { Source } from '../table/plan.js';
@@ -131,6 +133,7 @@ export class Run implements OpenContext {
 
   /** A further table that the run writes. Ask for it before opening any input. */
   sideSink(flag: string, path: string): Sink {
+    if (isFolderName(path)) return folderSink(this, this.outputFolder(flag, path));
     return tableSink(this, this.outputFile(flag, path), this.options.rawText);
   }
 
@@ -192,8 +195,9 @@ export class Run implements OpenContext {
 
   /** The rows that stages wrote with a `SortedWriter`, in order. */
   sorted(stages: readonly Stage<unknown>[], output = ROWS): RowChunks {
-    const blocks = this.engine.ordered(stages.map((stage) => stage.output(output)));
-    return mergeSorted(blocks, (cells) => (this.guarded += cells));
+    const datasets = stages.map((stage) => stage.output(output));
+    const rows = mergeSorted(this.engine.ordered(datasets), (cells) => (this.guarded += cells));
+    return heldRows(rows, () => ({ datasets, isSorted: true }));
   }
 
   /** Runs the job, writes all that was asked for, and cleans up whatever happens. */
@@ -256,8 +260,17 @@ export class Run implements OpenContext {
   private async openSink(output: string | NodeJS.WritableStream): Promise<Sink> {
     const [{ rawText }, { features, geographic }] = [this.options, this.traits];
     if (typeof output !== 'string') return streamSink(output, rawText, this.signal);
+    if (isFolderName(output)) {
+      const folder = this.outputFolder('-o', output);
+      if (!features) return folderSink(this, folder);
+      return (await import('../formats/parquet/write/parts.js')).layerFolderSink(this.engine, folder);
+    }
     const contents = features ? 'features' : geographic ? 'positions' : 'table';
     return fileSink(this, this.outputFile('-o', output), contents, rawText);
+  }
+
+  private outputFolder(flag: string, name: string): OutputFolder {
+    return this.outputs.addFolder(new OutputFolder(flag, name, this.temp, this.remote));
   }
 
   private async writeRejects(sink: Sink): Promise<void> {

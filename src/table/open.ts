@@ -13,6 +13,7 @@ import { mapFor } from './heading/roles.js';
 import { type OpenOptions, planText, type Source } from './plan.js';
 import type { Input, TableSpec } from './spec.js';
 import { PlanCache } from './plan-cache.js';
+import { periodOf } from './time/sample-period.js';
 import { withGridNames } from './values/system.js';
 
 const FEW_FILES = 16;
@@ -47,6 +48,7 @@ export async function textsOf(
       converters,
       sheetPrefix: prefix,
       mayBeLines: orLines === 'sets',
+      periodOf: periodOf(wanted, options as OpenOptions),
       hasRoles: (text) => findHeading(text.head, text, wanted)?.missing.length === 0,
     });
     const heading = texts[0]?.holdsFeatures ? findHeading(texts[0].head, texts[0], wanted) : undefined;

@@ -1,8 +1,7 @@
 import type { MapSource } from '../engine/engine.js';
 import { bytesOf, openedPart } from '../engine/splits.js';
-import type { OpenContext } from '../formats/context.js';
-import { findFiles } from '../formats/find-files.js';
 import { isTypedTable } from '../formats/typed-table.js';
+import { streamAt } from '../io/read-at.js';
 import { peek } from '../io/streams.js';
 import type { Source, TablePlan } from './plan.js';
 import type { TablePiece } from './reader.js';
@@ -15,9 +14,13 @@ export function mapSourceOf(source: Source, listRejects = false): MapSource<Tabl
   const cells = [...plan.header.keys()].filter(
     (cell) => cell < width && (listRejects || used.includes(cell)),
   );
+  const selection = { cells, roleCells: Object.values(plan.cells), skip, only };
+  const { remoteSplits, scan } = content;
   return {
     ...source,
-    splits: (size) => content.splits({ cells, roleCells: Object.values(plan.cells), size, skip, only }),
+    splits: (size) => content.splits({ ...selection, size }),
+    remoteSplits: remoteSplits && ((size) => remoteSplits({ ...selection, size })),
+    scan: scan && ((size) => scan({ ...selection, size })),
   };
 }
 
@@ -30,11 +33,7 @@ export interface FirstPieces {
 }
 
 /** About the first `size` bytes of a table, to be read on the spot. */
-export async function firstPieces(
-  { signal, remote }: OpenContext,
-  source: Source,
-  size: number,
-): Promise<FirstPieces> {
+export async function firstPieces(source: Source, size: number): Promise<FirstPieces> {
   const [{ plan }, mapped] = [source, mapSourceOf(source)];
   const pieces: FirstPieces['pieces'] = [];
   if ('splits' in mapped) {
@@ -48,8 +47,7 @@ export async function firstPieces(
     return { pieces, whole: taken <= size, source };
   }
   const { content } = mapped;
-  const chunks =
-    typeof content === 'function' ? content() : (await findFiles([content.path], signal, remote))[0].read();
+  const chunks = typeof content === 'function' ? content() : streamAt(content.path, content.size);
   const start = await peek(chunks, size + 1);
   const whole = start.head.length <= size;
   const bytes = whole ? start.head : start.head.subarray(0, start.head.lastIndexOf(source.newline, size) + 1);

@@ -66,7 +66,7 @@ async function readRows(
   const options = { map, encoding, sheet, rawText, decimal, layer, layerFlag, planar, ...system };
   for (const source of await openTable(context, input, spec, options)) {
     // Counted as it is read, since a pipe or an archive does not tell its size.
-    const { pieces, whole } = await firstPieces(context, source, MAX_SIDE_FILE_BYTES);
+    const { pieces, whole } = await firstPieces(source, MAX_SIDE_FILE_BYTES);
     if (!whole)
       throw inputError(
         `${source.name}: too large for --${spec.prefix} (over 256 MB). Check that it is the right file.`,

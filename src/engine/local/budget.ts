@@ -29,9 +29,3 @@ export function divideMemory(memory: number, threads: number): Budget {
     taskMemory: Math.max(Math.floor((data * 0.2) / threads), 16_384),
   };
 }
-
-/** Enough pieces to keep every thread busy, yet few enough that the blocks they emit are not tiny. */
-export function pieceSize(totalBytes: number, { threads, taskMemory }: Limits, growth = 4): number {
-  const balanced = clamp(totalBytes / (4 * threads), MB / 2, clamp(totalBytes / 512, 8 * MB, 32 * MB));
-  return Math.floor(Math.min(balanced, Math.max(taskMemory / growth, Math.min(totalBytes / 64, MB))));
-}

@@ -24,8 +24,8 @@ export class LocalDataset implements Dataset {
   readonly sizes: number[] = [];
   readonly broadcastSizes: number[] = [];
   readonly addresses: Addresses[] = [];
-  /** The key of each block of partition 0, where ordered blocks go. */
-  readonly keys: Uint8Array[] = [];
+  /** By partition, the keys of ordered blocks. */
+  readonly keys: Uint8Array[][] = [];
   private owned: Owned[] = [];
 
   constructor(private readonly store: Store) {}
@@ -33,11 +33,11 @@ export class LocalDataset implements Dataset {
   add(segment: Segment): void {
     const { place, offset, size, partitions, lengths, keys } = segment;
     this.owned.push({ place, offset, size, partitions, lengths, passed: 0, passedTo: offset });
-    for (const key of keys ?? []) this.keys.push(key);
     let at = offset;
     partitions.forEach((partition, i) => {
       this.reach(partition);
       this.addresses[partition].push(place, at, lengths[i]);
+      if (keys) (this.keys[partition] ??= []).push(keys[i]);
       this.sizes[partition] += lengths[i];
       if (place !== IN_ARENA) this.broadcastSizes[partition] += lengths[i];
       at += aligned(lengths[i]);

@@ -17,11 +17,11 @@ import type {
   MapSource,
 } from '../engine.js';
 import type { KernelName } from '../kernels.js';
+import { cutPieces, pieceSize } from '../pieces.js';
 import { lengthOf } from '../splits.js';
 import { createArena, retireArena } from './arena.js';
-import { type Budget, divideMemory, pieceSize } from './budget.js';
+import { type Budget, divideMemory } from './budget.js';
 import { addressesOf, discard, LocalDataset } from './dataset.js';
-import { cutPieces } from './pieces.js';
 import { Pool } from './pool.js';
 import type { PieceRequest, StageSetup, TaskReply } from './runner.js';
 import { type Addresses, IN_ARENA, IN_BROADCAST, readBlocks, spillPath, type Store } from './store.js';
@@ -163,7 +163,7 @@ export class LocalEngine implements Engine {
     label: string,
     kernel: Kernel<Params, Result>,
     params: Params,
-    { inputs, broadcast = {}, tasks, consumes, check }: GroupOptions<Result>,
+    { inputs, broadcast = {}, taskOf, consumes, check }: GroupOptions<Result>,
   ): Promise<Stage<Result>> {
     this.options.onProgress({ stage: label, fraction: 0 });
     const inputsByTask: Record<string, Addresses[]>[] = [];
@@ -171,7 +171,7 @@ export class LocalEngine implements Engine {
       for (const dataset of [datasets].flat() as LocalDataset[]) {
         dataset.addresses.forEach((addresses, partition) => {
           if (addresses.length === 0) return;
-          ((inputsByTask[partition % (tasks ?? Infinity)] ??= {})[name] ??= []).push(addresses);
+          ((inputsByTask[taskOf?.(partition) ?? partition] ??= {})[name] ??= []).push(addresses);
         });
       }
     }
@@ -186,7 +186,8 @@ export class LocalEngine implements Engine {
     );
     const setup = this.setup(kernel, params, broadcast as Record<string, LocalDataset>);
     // Tasks that run alone share out the memory of the idle threads.
-    const taskMemory = setup.taskMemory * Math.max(1, this.limits.threads / (tasks ?? Infinity));
+    const taskMemory =
+      setup.taskMemory * Math.max(1, taskOf ? this.limits.threads / Object.keys(inputsByTask).length : 1);
     const sized = { ...setup, taskMemory };
     const replies = inputsByTask.flatMap((named, partition) => {
       const flat = Object.entries(named).map(([name, lists]) => [name, lists.flat()] as const);
@@ -205,13 +206,14 @@ export class LocalEngine implements Engine {
   }
 
   ordered(datasets: readonly Dataset[]): Iterable<Uint8Array> {
-    const blocks = (datasets as LocalDataset[]).flatMap(({ addresses, keys }) => {
-      const flat = addresses.flat();
-      return Array.from({ length: flat.length / 3 }, (_, i) => ({
-        key: keys.at(i),
-        address: flat.slice(3 * i, 3 * i + 3),
-      }));
-    });
+    const blocks = (datasets as LocalDataset[]).flatMap(({ addresses, keys }) =>
+      addresses.flatMap((own, partition) =>
+        Array.from({ length: own.length / 3 }, (_, i) => ({
+          key: keys.at(partition)?.[i],
+          address: own.slice(3 * i, 3 * i + 3),
+        })),
+      ),
+    );
     blocks.sort((a, b) => (a.key && b.key ? Buffer.compare(a.key, b.key) : 0));
     return readBlocks(
       this.store,

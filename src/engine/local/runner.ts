@@ -2,7 +2,7 @@ import { sum } from '../../columns/sort.js';
 import { type Failure, toFailure } from '../../errors.js';
 import type { Piece, Split, Task } from '../engine.js';
 import { type KernelName, loadKernel, type RunTask } from '../kernels.js';
-import { lengthOf, openedPart, readRanges } from '../splits.js';
+import { openedPart, PieceBuffer } from '../splits.js';
 import {
   type Addresses,
   type Emitted,
@@ -38,7 +38,7 @@ export interface TaskReply {
 /** Runs one stage's tasks in the thread that made it. */
 export class Runner {
   private runTask?: RunTask;
-  private pieceBuffer = new Uint8Array(0);
+  private readonly pieceBuffer = new PieceBuffer();
 
   constructor(readonly setup: StageSetup) {}
 
@@ -65,7 +65,7 @@ export class Runner {
       blocks: (input) => readBlocks(store, inputs?.[input] ?? []),
       size: (input) => sum((inputs?.[input] ?? []).filter((_, at) => at % 3 === 2)),
       emit: (output, to, parts) => emit(output, { partition: to, parts }),
-      emitOrdered: (output, key, parts) => emit(output, { partition: 0, key, parts }),
+      emitOrdered: (output, key, parts) => emit(output, { partition, key, parts }),
       commit: flush,
     };
     try {
@@ -74,19 +74,12 @@ export class Runner {
       ]);
       const result: unknown = await this.runTask(
         task,
-        piece && { ...piece, part: await openedPart(piece), bytes: this.bytesOf(piece.content) },
+        piece && { ...piece, part: await openedPart(piece), bytes: this.pieceBuffer.read(piece.content) },
       );
       flush();
       return { result, segments };
     } catch (error) {
       return { failure: toFailure(error), segments };
     }
-  }
-
-  private bytesOf(content: Split['content']): Uint8Array {
-    if (content instanceof Uint8Array) return content;
-    const length = lengthOf(content);
-    if (this.pieceBuffer.length < length) this.pieceBuffer = new Uint8Array(Math.ceil(length * 1.05));
-    return readRanges(content, this.pieceBuffer.subarray(0, length));
   }
 }

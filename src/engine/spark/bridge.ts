@@ -21,7 +21,7 @@ async function* repliesOn(socket: Socket): AsyncGenerator<string, void> {
   }
 }
 
-function sparkError(report: string): CitytraceError {
+export function sparkError(report: string): CitytraceError {
   const error = inputError(diagnose(report));
   error.stack = `${error.message}\n${report}`;
   return error;
@@ -41,8 +41,6 @@ export class Bridge {
 
   constructor(
     private readonly command: string[],
-    /** The Node that tasks run, where Spark runs them in the driver. */
-    private readonly node: string | undefined,
     private readonly signal?: AbortSignal,
   ) {
     this.connected = this.connect();
@@ -50,11 +48,6 @@ export class Bridge {
   }
 
   async call<Reply = void>(action: string, values: object = {}): Promise<Reply> {
-    return (await this.request(action, values).next()).value as Reply;
-  }
-
-  /** Yields the rows of the reply, and returns its value. */
-  async *request(action: string, values: object): AsyncGenerator<string, unknown> {
     const before = this.turn;
     let finish = (): void => {};
     this.turn = new Promise((resolve) => (finish = resolve));
@@ -67,10 +60,9 @@ export class Bridge {
       for (;;) {
         const { value: line } = await raceAbort(lines.next(), this.signal);
         if (line === undefined) throw await this.lastWords();
-        if (line[0] === 'D') return JSON.parse(line.slice(1)) as unknown;
+        if (line[0] === 'D') return JSON.parse(line.slice(1)) as Reply;
         if (line[0] === 'E') throw this.explain(JSON.parse(line.slice(1)) as string);
-        if (line[0] === 'P') this.onProgress(Number(line.slice(1)));
-        else yield line.slice(1);
+        this.onProgress(Number(line.slice(1)));
       }
     } finally {
       finish();
@@ -104,7 +96,7 @@ export class Bridge {
       CITYTRACE_BRIDGE_PORT: port,
       CITYTRACE_BRIDGE_SECRET: secret,
       CITYTRACE_KEY: undefined,
-      CITYTRACE_NODE: this.node,
+      PYTHONDONTWRITEBYTECODE: '1',
     };
     // In a group of its own, so that Ctrl-C reaches it only through `close`.
     const child = (this.child = spawn(this.command[0], this.command.slice(1), {

@@ -4,7 +4,6 @@ import { type Engine, type Limits, Submission, type MapSource } from '../engine.
 import type { KernelName } from '../kernels.js';
 import { ARCHIVE } from './protocol.js';
 import { withoutSecrets } from './secrets.js';
-import { blocksInOrder, linesOfBlocks, linesOfText, runStage } from './sql.js';
 import { type SparkSettings, submitArguments } from './submit.js';
 
 /** What a run would submit. How many stages follow the first depends on the data. */
@@ -16,17 +15,12 @@ function describeSubmission(
   const words = submitArguments({ ...settings, conf: withoutSecrets(settings.conf) }, 'TEMP').map(shellWord);
   return [
     `spark-submit ${words.join(' ').replaceAll(' --conf', ' \\\n  --conf')}`,
-    `-- The driver ships this package to the executors as ${ARCHIVE}, and a file for each stage.\n`.concat(
-      '-- First these files, whose names go to Spark as values:\n',
-      inputs.map((name) => `--   ${JSON.stringify(name)}\n`).join(''),
-      `-- are read as lines, and piped to ${kernel}:`,
-    ),
-    `${runStage('stage_0', linesOfText('text_0_0', 2 ** 27, 0x0a, false))};`,
-    '-- Each later stage brings the blocks of a partition together, like this:',
-    `${runStage('stage_1', linesOfBlocks([['records', { table: 'stage_0', output: 'records' }]]))};`,
-    '-- The rows of the last come back in order:',
-    `${blocksInOrder([{ table: 'stage_1', output: 'rows' }])};\n`,
-  ].join('\n\n');
+    '',
+    `# The driver ships this package as ${ARCHIVE}, a small jar,${settings.shipsNode ? ' Node,' : ''} and a file for each stage.`,
+    `# The executors first read these inputs, and run ${kernel} on them:`,
+    ...inputs.map((name) => `#   ${JSON.stringify(name)}`),
+    '# Each later stage brings the blocks of a partition together, and runs its kernel on them.\n',
+  ].join('\n');
 }
 
 /** Lets a job check its flags and its local files, and no more. */
@@ -36,10 +30,15 @@ export function dryRunEngine(settings: SparkSettings, limits: Limits): Engine {
   };
   const remote: RemoteFiles = {
     list: (pattern) => submit([pattern]),
-    read: (uri) => submit([uri]),
+    shareAll: (paths) => submit(paths),
+    call: (_, { levels = [] }: { levels?: string[] } = {}) => submit([`table:${levels.join('.')}`]),
+    fetch: () => submit(),
     qualify: (uri) => Promise.resolve(uri),
+    namesIn: () => Promise.resolve(undefined),
     newDraft: (uri) => Promise.resolve(uri),
+    newStagingFolder: () => submit(),
     upload: () => submit(),
+    download: () => submit(),
     rename: () => submit(),
   };
   return {

@@ -1,44 +1,95 @@
-import { deserialize, serialize } from 'node:v8';
+import { crc32 } from 'node:zlib';
+import { viewOf } from '../../columns/bytes.js';
+import { tuple } from '../../columns/record.js';
 import type { Failure } from '../../errors.js';
-import type { Split } from '../engine.js';
+import type { Split, Stretch } from '../engine.js';
 import type { KernelName } from '../kernels.js';
 
-// What passes between the engine and `task.ts`. TRANSFORM does not escape tabs or line breaks, so
-// nothing that Spark carries for us holds one: blocks and results are base64, and keys are hex.
+// What passes between the engine and the Node processes of the executors.
 
 /** The archive of this package that goes to the executors. */
 export const ARCHIVE = 'citytrace.zip';
 
-/** The output under which a task reports. */
-export const REPORTS = '-';
+/**
+ * Spark carries a block as records. Each is these big-endian numbers, the block's key, and its next bytes. `Records.java`
+ * reads them, and fills in `input`.
+ */
+const HEAD = tuple('input', 'partition', 'task', 'number', 'output', 'blockLength', 'keyLength');
+export const HEAD_BYTES = 4 * HEAD.width;
+export type Head = Record<Exclude<keyof typeof HEAD, 'width'>, number>;
+const FIELDS = Object.keys(HEAD).filter((name) => name !== 'width') as (keyof Head)[];
 
-/** Longer blocks go as several rows. A multiple of 3, so that the parts decode one by one. */
-export const ROW_BYTES = 3 * 2 ** 18;
+/** No record holds more of a block, so Java needs little memory. */
+export const RECORD_BYTES = 2 ** 18;
 
-/** One range of one file, as Spark splits it. It is cut into at most `pieces`, numbered from `firstPiece`. */
-export interface FilePart {
+export const outputNumber = (name: string): number => crc32(name) | 0;
+
+export function encodeHead(head: Head): Uint8Array {
+  const bytes = Buffer.allocUnsafe(HEAD_BYTES);
+  for (const name of FIELDS) bytes.writeInt32BE(head[name], 4 * HEAD[name]);
+  return bytes;
+}
+
+export interface Block extends Head {
+  readonly bytes: Uint8Array;
+}
+
+/** Puts blocks together again from their records, which follow each other. */
+export class BlockJoiner {
+  private readonly head = new Uint8Array(HEAD_BYTES);
+  private readonly view = viewOf(this.head);
+  private block?: Block;
+  private filled = 0;
+
+  /** `fill` gives the bytes of the record in turn. Returns the whole block, once its last record has come. */
+  add(length: number, fill: (target: Uint8Array) => unknown): Block | undefined {
+    fill(this.head);
+    const block = (this.block ??= this.begin());
+    if (block.keyLength > 0) fill(new Uint8Array(block.keyLength));
+    fill(block.bytes.subarray(this.filled, (this.filled += length - HEAD_BYTES - block.keyLength)));
+    if (this.filled < block.blockLength) return undefined;
+    [this.block, this.filled] = [undefined, 0];
+    return block;
+  }
+
+  private begin(): Block {
+    const head = {} as Head;
+    for (const name of FIELDS) head[name] = this.view.getInt32(4 * HEAD[name]);
+    // A buffer of its own, so that its columns are aligned.
+    return { ...head, bytes: new Uint8Array(Buffer.allocUnsafeSlow(head.blockLength).buffer) };
+  }
+}
+
+/** Part of a source. It gives at most `pieces` pieces, which are numbered from `firstPiece`. */
+export interface Errand {
   readonly source: number;
-  readonly firstPiece: number;
-  readonly pieces: number;
-  readonly startsFile: boolean;
+  readonly plan: unknown;
+  readonly content: Split | Stretch;
+  readonly isFirst: boolean;
+  readonly isLast: boolean;
+  firstPiece: number;
+  pieces: number;
 }
 
 export interface MapSetup {
-  /** By the number that Spark puts before each line. */
-  readonly splits: Map<number, FilePart>;
-  readonly sources: {
-    name: string;
-    newline: number;
-    longestLine?: number;
-    plan: unknown;
-    holdsSplits: boolean;
-    /** Of lines that Spark made of Parquet. */
-    opener?: string;
-  }[];
-  readonly pieceBytes: number;
-  /** By piece: what an earlier round has shown to come before it, and that nothing comes after. */
+  /** For each of Spark's tasks, its errands, serialised so that no other task need parse them. */
+  readonly errands: Uint8Array[];
+  /** By piece: what an earlier round has shown to come before it. */
   readonly carries: Map<number, Uint8Array>;
-  readonly finals: Set<number>;
+}
+
+export interface GroupSetup {
+  /** The name of each input, by its number in a record. */
+  readonly inputs: string[];
+  readonly taskOfPartition: Int32Array;
+  /** The records come task by task, so each can run as soon as its last has come. */
+  readonly isInOrder: boolean;
+}
+
+/** Blocks end to end, each at a multiple of 8. */
+export interface BlockFile {
+  readonly path: string;
+  readonly lengths: number[];
 }
 
 /** The file that is shipped for each stage. */
@@ -47,42 +98,28 @@ export interface StageFile {
   readonly kernel: KernelName;
   readonly params: unknown;
   readonly taskMemory: number;
-  readonly broadcast: Record<string, { file: string; lengths: number[] }>;
-  readonly map?: MapSetup;
+  readonly broadcast: Record<string, BlockFile[]>;
+  readonly work: MapSetup | GroupSetup;
 }
 
-export interface TaskReport {
+export interface Outcome {
   readonly task: number;
-  readonly result?: unknown;
+  /** Serialised. */
+  readonly result?: Uint8Array;
   readonly failure?: Failure;
+}
+
+/** What one of Spark's tasks has done. */
+export interface Report {
+  readonly stage: string;
+  readonly part: number;
+  readonly outcomes: Outcome[];
   /** For each output, the bytes sent to each partition. */
   readonly sizes: Map<string, Map<number, number>>;
-}
-
-export const encodeReport = (report: TaskReport): string => serialize(report).toString('base64');
-export const decodeReport = (text: string): TaskReport =>
-  deserialize(Buffer.from(text, 'base64')) as TaskReport;
-
-/** A source that its format has cut travels as a text with one of these a line. */
-export interface SplitLine extends Pick<Split, 'part' | 'opener'> {
-  readonly bytes: Uint8Array;
-}
-
-export const encodeSplit = (split: SplitLine): string => serialize(split).toString('base64');
-export const decodeSplit = (line: string): SplitLine => deserialize(Buffer.from(line, 'base64')) as SplitLine;
-
-/** Puts blocks together again from their rows. Each begins with `+` if more follow, or else `.`. */
-export class BlockJoiner {
-  private parts: Buffer[] = [];
-
-  /** The whole block, once its last row has come. */
-  add(data: string): Uint8Array | undefined {
-    this.parts.push(Buffer.from(data.slice(1), 'base64'));
-    if (data[0] === '+') return undefined;
-    // A buffer of its own, so that its columns are aligned.
-    const block = new Uint8Array(this.parts.reduce((length, part) => length + part.length, 0));
-    this.parts.reduce((at, part) => at + part.copy(block, at), 0);
-    this.parts = [];
-    return block;
-  }
+  /** The outputs of which a task sent a block to another partition than its own. */
+  readonly scattered: Set<string>;
+  /** For each errand, how many pieces it has. Those beyond its numbers were not run. */
+  readonly pieces: number[];
+  /** Of the rows that Spark read for it. */
+  checksum: number;
 }

@@ -1,23 +1,21 @@
-import { open, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { serialize } from 'node:v8';
-import { aligned } from '../../columns/block.js';
+import { deserialize, serialize } from 'node:v8';
 import { clamp, sum } from '../../columns/sort.js';
 import { fileError, fromFailure, inputError } from '../../errors.js';
+import type { TempFolder } from '../../io/temp.js';
 import type { Dataset, Engine, GroupOptions, Kernel, Limits, Piece, PieceResult } from '../engine.js';
 import type { MapOptions, Progress, Stage, Task, MapSource } from '../engine.js';
 import type { KernelName } from '../kernels.js';
-import type { TempFolder } from '../../io/temp.js';
+import { broadcastFiles } from './broadcast.js';
+import { type Done, settleCarries } from './carries.js';
 import { type SparkDataset, stageOf } from './dataset.js';
-import { BlockJoiner, decodeReport, type StageFile, type TaskReport } from './protocol.js';
+import { numberPieces, planErrands } from './errands.js';
+import { BlockJoiner, type Report, type StageFile } from './protocol.js';
 import { Session } from './session.js';
-import { blocksInOrder, linesInPlace, linesOfBlocks, reportsOf, runStage } from './sql.js';
 import { PACKAGE_ROOT, type SparkSettings } from './submit.js';
-import { planText, settleCarries } from './text.js';
 
 export interface SparkOptions extends SparkSettings {
-  /** For each Node process that an executor starts. */
-  readonly memory: number;
   readonly temp: TempFolder;
   readonly signal?: AbortSignal;
   readonly onProgress: (progress: Progress) => void;
@@ -26,13 +24,14 @@ export interface SparkOptions extends SparkSettings {
 const MB = 2 ** 20;
 /** Jobs divide their work by this; Spark then packs the parts onto the cores that it has. */
 const NOMINAL_THREADS = 8;
+/** The driver holds about this much of an answer at a time. */
+const FETCH_BYTES = 32 * MB;
 
 export function sparkLimits(memory: number): Limits {
   const data = Math.max(memory - 200 * MB, memory / 5);
   return {
     threads: NOMINAL_THREADS,
     taskMemory: Math.max(Math.floor(data / 2), 16_384),
-    // A broadcast is read as one buffer.
     broadcastMemory: Math.floor(Math.min(data / 2, 1500 * MB)),
   };
 }
@@ -47,11 +46,13 @@ const NO_TASK: Task = {
   commit: () => {},
 };
 
-/** Spark fetches, partitions and sorts; each stage's kernel runs in Node, behind a TRANSFORM. */
+/** Spark schedules, shuffles and reaches the files. Each stage's kernel runs in Node, beside the executors. */
 export class SparkEngine implements Engine {
   readonly limits: Limits;
   readonly remote: Session;
   private stages = 0;
+  /** By stage and part. */
+  private readonly checksums = new Map<string, number>();
 
   constructor(private readonly options: SparkOptions) {
     this.limits = sparkLimits(options.memory);
@@ -63,48 +64,47 @@ export class SparkEngine implements Engine {
     kernel: Kernel<Params, Result, Piece<Plan>>,
     params: Params,
     sources: readonly MapSource<Plan>[],
-    { check, drain, broadcast = {} }: MapOptions<Result> = {},
+    { check, broadcast = {} }: MapOptions<Result> = {},
   ): Promise<Stage<Result>> {
     if (sources.length === 0) return stageOf('', [], [], () => {});
     this.begin('start');
     await this.remote.start();
     this.begin(label);
-    const plan = await planText(this.remote, `text_${this.stages}`, sources, this.limits, this.options.temp);
-    const shipped = await this.shipAll(broadcast);
-    for (;;) {
-      const { table, reports } = await this.run(
-        kernel,
-        { params, broadcast: shipped, map: plan.setup },
-        plan.lines,
-      );
-      const sound = settleCarries(plan, reports);
-      const found = new Map(sound.map((report) => [report.task, resultOf<Result>(report)]));
-      if (sound.length < reports.length) {
-        this.uncache(table);
-        continue;
+    const { errands, tasks, fetching, scans } = await planErrands(
+      this.remote,
+      sources,
+      this.limits,
+      this.options.temp,
+    );
+    if (tasks.length === 0) return stageOf('', [], [], () => {});
+    const settings = { params, broadcast: await this.shipAll(broadcast) };
+    this.begin(label);
+    for (const carries = new Map<number, Uint8Array>(); ;) {
+      const sourceOfPiece = numberPieces(errands);
+      const work = { errands: tasks.map((own) => serialize(own)), carries };
+      const { name, reports } = await this.run(kernel, { ...settings, work }, 'map', {
+        tasks: fetching,
+        scans,
+      });
+      const pieces = doneIn<Result>(reports);
+      if (reports.some(({ part, pieces }) => pieces.some((count, at) => count > tasks[part][at].pieces))) {
+        for (const { part, pieces } of reports)
+          pieces.forEach((count, at) => (tasks[part][at].pieces = count));
+      } else {
+        const sound = pieces.slice(0, settleCarries(carries, sourceOfPiece, pieces));
+        const found = new Map(sound.map((piece) => [piece.task, resultOf(piece)]));
+        if (sound.length === pieces.length) {
+          const results = await withIdlePieces(
+            kernel.prepare(params, () => []),
+            sources,
+            sourceOfPiece,
+            found,
+          );
+          for (const result of results) check?.(result);
+          return stageOf(name, reports, results, () => this.release(name));
+        }
       }
-      const read = new Set(reports.map(({ task }) => plan.sourceOfPiece[task]));
-      const missed = sources.find(
-        (text, source) => !read.has(source) && !('splits' in text || text.mayBeEmpty),
-      );
-      if (missed)
-        throw inputError(
-          `${missed.name}: Spark found no lines in it. Give it a plain name, such as taps.csv.`,
-        );
-
-      // A piece number that was not needed has the result of no text.
-      const runHere = kernel.prepare(params, () => []);
-      const nothing: Result[] = [];
-      for (const [source, { plan }] of sources.entries())
-        nothing.push(
-          await runHere(NO_TASK, { plan, source, bytes: new Uint8Array(0), first: false, final: true }),
-        );
-      const results = plan.sourceOfPiece.map((source, piece) => found.get(piece) ?? nothing[source]);
-      for (const result of results) check?.(result);
-      const stage = stageOf(table, reports, results, () => this.uncache(table));
-      if (drain)
-        for await (const block of this.ordered([stage.output(drain.output)])) await drain.take(block);
-      return stage;
+      this.release(name);
     }
   }
 
@@ -112,44 +112,52 @@ export class SparkEngine implements Engine {
     label: string,
     kernel: Kernel<Params, Result>,
     params: Params,
-    { inputs, broadcast = {}, tasks, check }: GroupOptions<Result>,
+    { inputs, broadcast = {}, taskOf, check }: GroupOptions<Result>,
   ): Promise<Stage<Result>> {
     this.begin(label);
     const named = Object.entries(inputs).flatMap(([name, datasets]) =>
-      ([datasets].flat() as SparkDataset[])
-        .filter((dataset) => !dataset.isEmpty)
-        .map((dataset): [string, SparkDataset] => [name, dataset]),
+      ([datasets].flat() as SparkDataset[]).flatMap((dataset) => (dataset.isEmpty ? [] : { name, dataset })),
     );
     if (named.length === 0) return stageOf('', [], [], () => {});
-    const shipped = await this.shipAll(broadcast);
+    const partitions = Math.max(...named.map(({ dataset }) => dataset.sizes.length));
+    const taskOfPartition = new Int32Array(partitions).map((_, at) => taskOf?.(at) ?? at);
+    const sizes = new Float64Array(1 + taskOfPartition.reduce((a, b) => Math.max(a, b)));
+    for (const { dataset } of named)
+      dataset.sizes.forEach((size, at) => (sizes[taskOfPartition[at]] += size));
 
-    const bytes = sum(named.flatMap(([, dataset]) => dataset.sizes));
-    // Each Spark task starts a Node process, so there are only as many as the cores and the bytes call for.
-    const cores = await this.remote.call<number>('cores');
-    await this.remote.set(
-      'spark.sql.shuffle.partitions',
-      tasks ?? Math.ceil(Math.max(clamp(bytes / MB, 2, 2 * cores), bytes / (256 * MB))),
-    );
-    const inPlace = named.length === 1 && named[0][1].inPlace && tasks === undefined;
-    const lines = inPlace ? linesInPlace(...named[0]) : linesOfBlocks(named, tasks);
-    const { table, reports } = await this.run(kernel, { params, broadcast: shipped }, lines);
-    const results = reports.map(resultOf<Result>);
+    const shipped = await this.shipAll(broadcast);
+    this.begin(label);
+    const isInOrder = named.length === 1 && named[0].dataset.inPlace && !taskOf;
+    const parts = isInOrder ? undefined : await this.packed(sizes);
+    const work = { inputs: named.map(({ name }) => name), taskOfPartition, isInOrder };
+    const { name, reports } = await this.run(kernel, { params, broadcast: shipped, work }, 'group', {
+      inputs: named.map(({ dataset }) => dataset.select(parts && ((at) => parts[taskOfPartition[at]]))),
+      tasks: parts ? parts.at(-1)! + 1 : 0,
+    });
+    const results = doneIn<Result>(reports).map(resultOf);
     for (const result of results) check?.(result);
-    return stageOf(table, reports, results, () => this.uncache(table));
+    return stageOf(name, reports, results, () => this.release(name));
   }
 
   async *ordered(datasets: readonly Dataset[]): AsyncGenerator<Uint8Array> {
     const filled = (datasets as SparkDataset[]).filter((dataset) => !dataset.isEmpty);
     if (filled.length === 0) return;
-    // The driver takes one partition at a time, so they are kept small.
-    await this.remote.set(
-      'spark.sql.shuffle.partitions',
-      Math.ceil(sum(filled.flatMap((dataset) => dataset.sizes)) / (16 * MB)),
-    );
+    const [inputs, name] = [filled.map((dataset) => dataset.select()), `sorted_${this.stages++}`];
+    const wanted = Math.ceil(sum(filled.flatMap((dataset) => dataset.sizes)) / FETCH_BYTES);
+    const parts = wanted > 1 ? await this.remote.call<number>('sort', { name, inputs, parts: wanted }) : 1;
     const joiner = new BlockJoiner();
-    for await (const data of this.remote.rows(blocksInOrder(filled), true)) {
-      const block = joiner.add(data);
-      if (block) yield block;
+    for (let part = 0; part < parts; part++) {
+      const records = await (wanted > 1
+        ? this.remote.fetch('save_part', { name, part })
+        : this.remote.fetch('save_sorted', { inputs }));
+      await this.newReports();
+      for (const record of records) {
+        let at = 0;
+        const block = joiner.add(record.length, (target) =>
+          target.set(record.subarray(at, (at += target.length))),
+        );
+        if (block) yield block.bytes;
+      }
     }
   }
 
@@ -162,58 +170,92 @@ export class SparkEngine implements Engine {
     this.options.onProgress({ stage, fraction: 0 });
   }
 
+  /** For each of our tasks, the one of Spark's that runs it. Node holds all the input of that at once. */
+  private async packed(sizes: Float64Array): Promise<Int32Array> {
+    const cores = await this.remote.call<number>('cores');
+    const most = clamp(this.limits.taskMemory / 4, 4 * MB, 128 * MB);
+    const room = clamp(sum(sizes) / (4 * cores), MB / 4, most);
+    let [part, filled] = [0, 0];
+    return Int32Array.from(sizes, (size) => {
+      if (filled > 0 && size > 0 && filled + size / 2 > room) [part, filled] = [part + 1, 0];
+      filled += size;
+      return part;
+    });
+  }
+
   private async run(
-    { module, name }: KernelName,
+    { module, name: exported }: KernelName,
     settings: Omit<StageFile, 'kernel' | 'taskMemory'>,
-    lines: string,
-  ): Promise<{ table: string; reports: TaskReport[] }> {
-    const table = `stage_${this.stages++}`;
-    const kernel = { module: module.slice(PACKAGE_ROOT.href.length), name };
-    const path = join(this.options.temp.path, table);
+    action: 'map' | 'group',
+    values: object,
+  ): Promise<{ name: string; reports: Report[] }> {
+    const name = `stage_${this.stages++}`;
+    const kernel = { module: module.slice(PACKAGE_ROOT.href.length), name: exported };
+    const path = join(this.options.temp.path, name);
     const stage: StageFile = { ...settings, kernel, taskMemory: this.limits.taskMemory };
     await writeFile(path, serialize(stage), { mode: 0o600 }).catch((error) =>
       Promise.reject(fileError(path, error)),
     );
     await this.remote.call('ship', { path });
-    await this.remote.call('sql', { statement: runStage(table, lines) });
-    const reports: TaskReport[] = [];
-    for await (const data of this.remote.rows(reportsOf(table), false)) reports.push(decodeReport(data));
-    return { table, reports: reports.sort((a, b) => a.task - b.task) };
+    await this.remote.call(action, { stage: name, ...values });
+    return { name, reports: await this.newReports() };
+  }
+
+  /** A task that Spark has run again reports again. Had it read other rows, its blocks would not fit its first results. */
+  private async newReports(): Promise<Report[]> {
+    const records = await this.remote.fetch('save_reports', {});
+    return records.flatMap((record) => {
+      const report = deserialize(record) as Report;
+      const key = `${report.stage} ${report.part}`;
+      const earlier = this.checksums.get(key);
+      this.checksums.set(key, report.checksum);
+      if (earlier === undefined) return report;
+      if (earlier === report.checksum) return [];
+      throw inputError(
+        'Spark had to read a table again, and it gave other rows or another order. Save it as a table of its own, and run on that.',
+      );
+    });
   }
 
   private async shipAll(broadcast: Record<string, Dataset>): Promise<StageFile['broadcast']> {
     const shipped: StageFile['broadcast'] = {};
     for (const [name, dataset] of Object.entries(broadcast))
-      shipped[name] = await this.ship(`broadcast_${this.stages}_${name}`, dataset);
+      shipped[name] = await broadcastFiles(this, this.remote, this.options.temp, dataset);
     return shipped;
   }
 
-  /** Broadcasts a dataset as a file, which each executor fetches once. */
-  private async ship(file: string, dataset: Dataset): Promise<{ file: string; lengths: number[] }> {
-    const path = join(this.options.temp.path, file);
-    const lengths: number[] = [];
-    const handle = await open(path, 'w', 0o600);
-    try {
-      for await (const block of this.ordered([dataset])) {
-        await handle.appendFile(Buffer.concat([block], aligned(block.length)));
-        lengths.push(block.length);
-      }
-    } catch (error) {
-      throw fileError(path, error);
-    } finally {
-      await handle.close();
-    }
-    await this.remote.call('ship', { path });
-    return { file, lengths };
-  }
-
-  private uncache(table: string): void {
+  private release(name: string): void {
     // Whatever makes this fail also fails the next request, which reports it.
-    this.remote.call('uncache', { table }).catch(() => {});
+    this.remote.call('release', { name }).catch(() => {});
   }
 }
 
-function resultOf<Result>({ result, failure }: TaskReport): Result {
-  if (failure) throw fromFailure(failure);
+const doneIn = <Result>(reports: readonly Report[]): Done<Result>[] =>
+  reports
+    .flatMap(({ outcomes }) => outcomes)
+    .sort((a, b) => a.task - b.task)
+    .map(({ task, result, failure }) => ({
+      task,
+      result: result && (deserialize(result) as Result),
+      error: failure && fromFailure(failure),
+    }));
+
+function resultOf<Result>({ result, error }: Done<Result>): Result {
+  if (error) throw error;
   return result as Result;
+}
+
+/** A piece number that was not needed has the result of no text. */
+async function withIdlePieces<Result, Plan>(
+  runHere: (task: Task, piece: Piece<Plan>) => Result | Promise<Result>,
+  sources: readonly MapSource<Plan>[],
+  sourceOfPiece: readonly number[],
+  found: ReadonlyMap<number, Result>,
+): Promise<Result[]> {
+  const [results, nothing] = [[] as Result[], [] as Result[]];
+  for (const [piece, source] of sourceOfPiece.entries()) {
+    const empty = { plan: sources[source].plan, source, bytes: new Uint8Array(0), first: false, final: true };
+    results.push(found.get(piece) ?? (nothing[source] ??= await runHere(NO_TASK, empty)));
+  }
+  return results;
 }

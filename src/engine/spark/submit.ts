@@ -6,37 +6,42 @@ import { inputError } from '../../errors.js';
 export interface SparkSettings {
   readonly master: string;
   readonly conf: Readonly<Record<string, string>>;
+  /** For each Node process that an executor starts. */
+  readonly memory: number;
+  readonly shipsNode: boolean;
 }
 
 export const PACKAGE_ROOT = new URL('../../../', import.meta.url);
 
 const UNLIMITED = String(2 ** 31 - 1);
 
+/** The most of a table's files that one task reads. */
+const SPLIT_BYTES = String(2 ** 25);
+
 /** What the engine relies on. These win over the user's settings. */
 const REQUIRED = {
-  'spark.sql.catalogImplementation': 'in-memory',
-  // The command of a TRANSFORM has a shell variable in it, and must find shipped files in its folder.
-  'spark.sql.variable.substitute': 'false',
+  // Node must find the shipped files in one folder.
   'spark.sql.artifact.isolation.enabled': 'false',
-  // Splits must fall where the engine expects them, and a file that cannot be read must fail the job.
-  'spark.sql.files.minPartitionNum': '1',
+  // A task reads one split of one file, so that the rows of a table can be put in the order of its files.
+  'spark.sql.files.maxPartitionBytes': SPLIT_BYTES,
+  'spark.sql.files.openCostInBytes': SPLIT_BYTES,
   'spark.sql.files.maxPartitionNum': UNLIMITED,
+  'spark.sql.adaptive.enabled': 'false',
+  // A file that cannot be read must fail the job. Hadoop passes over longer lines without a word.
   'spark.sql.files.ignoreCorruptFiles': 'false',
   'spark.sql.files.ignoreMissingFiles': 'false',
-  'spark.sql.adaptive.enabled': 'false',
-  // Hadoop passes over longer lines without a word.
   'spark.hadoop.mapreduce.input.linerecordreader.line.maxlength': UNLIMITED,
-  'spark.sql.parser.escapedStringLiterals': 'false',
-  'spark.sql.session.timeZone': 'UTC',
+  // In a folder's name, 007 is not 7.
+  'spark.sql.sources.partitionColumnTypeInference.enabled': 'false',
 };
 
 const DEFAULTS = {
-  // A row is up to a megabyte of a block, so batches of the usual 10,000 would not fit.
-  'spark.sql.inMemoryColumnarStorage.batchSize': '16',
-  'spark.sql.inMemoryColumnarStorage.compressed': 'false',
-  // Base64 hardly shrinks.
+  'spark.sql.catalogImplementation': 'hive',
+  // Blocks are packed already.
   'spark.shuffle.compress': 'false',
   'spark.shuffle.spill.compress': 'false',
+  // A task is over sooner than the usual wait for the executor that has its input.
+  'spark.locality.wait': '200ms',
   'spark.ui.showConsoleProgress': 'false',
 };
 
@@ -50,13 +55,7 @@ export function submitArguments({ master, conf }: SparkSettings, temp: string): 
   // Spark would take a path with a comma for a list.
   const scratch = temp.includes(',') ? {} : { 'spark.local.dir': temp };
   const local = master.startsWith('local') ? { ...LOOPBACK, ...scratch } : {};
-  const all = {
-    ...DEFAULTS,
-    ...local,
-    'spark.sql.warehouse.dir': join(temp, 'warehouse'),
-    ...conf,
-    ...REQUIRED,
-  };
+  const all = { ...DEFAULTS, ...local, ...conf, ...REQUIRED };
   return [
     ...['--master', master, '--deploy-mode', 'client', '--name', conf['spark.app.name'] ?? 'citytrace'],
     ...Object.entries(all).flatMap(([key, value]) => ['--conf', `${key}=${value}`]),
@@ -90,12 +89,12 @@ export function findSparkSubmit(): string {
   const submit = findProgram('spark-submit', sparkHome);
   if (!submit) {
     throw inputError(
-      `Spark was not found ${sparkHome ? `in SPARK_HOME (${sparkHome})` : 'on the PATH'}: install it with \`pip install "pyspark>=4"\`, or set SPARK_HOME to Spark 4.`,
+      `Spark was not found ${sparkHome ? `in SPARK_HOME (${sparkHome})` : 'on the PATH'}: install it with \`pip install pyspark\`, or set SPARK_HOME to Spark 3.3 or later.`,
     );
   }
   if (!findProgram('java', javaHome)) {
     throw inputError(
-      `Java was not found ${javaHome ? `in JAVA_HOME (${javaHome})` : 'on the PATH'}: install Java 17 or later, as with \`apt install openjdk-17-jre-headless\`, or set JAVA_HOME.`,
+      `Java was not found ${javaHome ? `in JAVA_HOME (${javaHome})` : 'on the PATH'}: install Java 17, as with \`apt install openjdk-17-jre-headless\`, or set JAVA_HOME.`,
     );
   }
   return submit;
@@ -111,8 +110,24 @@ const DIAGNOSES: [RegExp, string][] = [
     "Spark's driver needs Python 3: install it, or name it in PYSPARK_PYTHON.",
   ],
   [
-    /status 127|node[^\n]*: (command )?not found/,
-    'Node was not found on an executor: install Node 20.19 or later there, or give its path with --spark-conf spark.executorEnv.CITYTRACE_NODE=PATH',
+    /(GLIBC|GLIBCXX|CXXABI)_[\d.]+' not found/,
+    "Node cannot start on an executor, whose glibc is too old for it. Unpack Node's build for glibc 2.17 (linux-x64-glibc-217, at unofficial-builds.nodejs.org), set CITYTRACE_NODE to its bin/node, and add --ship-node.",
+  ],
+  [
+    /Node ended with status \d+: [^]{0,500}(shared libraries|Exec format|cannot execute|[Ss]yntax error)/,
+    "Node cannot start on an executor: it was built for another system, or needs libraries that are not there. Unpack the build from nodejs.org for the executors' system, set CITYTRACE_NODE to its bin/node, and add --ship-node.",
+  ],
+  [
+    /Node ended with status 12[67]/,
+    'Node was not found on an executor. Add --ship-node, or give its path there with --spark-conf spark.executorEnv.CITYTRACE_NODE=PATH',
+  ],
+  [
+    /Node ended with status \d+: (too old|[^]{0,500}(SyntaxError|ERR_REQUIRE_ESM))/,
+    'The Node of an executor is older than 20.19. Add --ship-node.',
+  ],
+  [
+    /Required executor memory[^\n]*above the max threshold/,
+    'An executor and its Node processes need more memory than YARN gives one container. Lower --memory, or spark.executor.cores with --spark-conf.',
   ],
   [
     /status 13[47]\b/,
@@ -127,10 +142,6 @@ const DIAGNOSES: [RegExp, string][] = [
     "This Spark cannot read s3a://. Add --spark-conf spark.jars.packages=org.apache.hadoop:hadoop-aws:VERSION, for its Hadoop's version.",
   ],
   [/masters are unresponsive/, "Spark's master does not answer. Check --master."],
-  [
-    /Unexpected end of input stream|not a gzip file|stream CRC failure|ZipException/,
-    'The gzip data is truncated or damaged. Copy or download the file again.',
-  ],
   [
     /No space left on device/,
     "A disk of Spark's is full. Free some space, or choose another with --temp or spark.local.dir.",

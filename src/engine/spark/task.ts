@@ -1,178 +1,157 @@
-// The program that Spark's TRANSFORM runs on each executor: lines in, the stage's kernel, rows out.
-import { readFileSync, readSync, writeSync } from 'node:fs';
-import { deserialize } from 'node:v8';
-import { aligned } from '../../columns/block.js';
-import { ByteBuffer, textOf, utf8, viewOf } from '../../columns/bytes.js';
+import { deserialize, serialize } from 'node:v8';
+import { crc32 } from 'node:zlib';
 import { sum } from '../../columns/sort.js';
-import { inputError, toFailure } from '../../errors.js';
-import { wholeLines } from '../../io/streams.js';
-import { lineTooLong, MAX_LINE_BYTES, type Piece, type Task } from '../engine.js';
-import { loadKernel } from '../kernels.js';
-import { openedPart } from '../splits.js';
-import {
-  BlockJoiner,
-  encodeReport,
-  type MapSetup,
-  REPORTS,
-  ROW_BYTES,
-  type FilePart,
-  decodeSplit,
-  type SplitLine,
-  type StageFile,
-} from './protocol.js';
-import { PACKAGE_ROOT } from './submit.js';
+import { toFailure } from '../../errors.js';
+import type { Piece, Task } from '../engine.js';
+import type { RunTask } from '../kernels.js';
+import { openedPart, PieceBuffer, splitsOfStretch } from '../splits.js';
+import { type Channel, REQUESTS } from './channel.js';
+import { type Block, BlockJoiner, encodeHead, type Errand, type GroupSetup, HEAD_BYTES } from './protocol.js';
+import { type MapSetup, outputNumber, RECORD_BYTES, type Report, type StageFile } from './protocol.js';
 
-const [LF, SPACE, HEX, ZERO] = utf8('\n x0');
+const NO_KEY = new Uint8Array(0);
+/** What Java says after the last item of its input. After any other turn it says 0. */
+const END = -1;
 
-const stage = deserialize(readFileSync(process.argv[2])) as StageFile;
+const pieceBuffer = new PieceBuffer();
 
-function broadcastBlocks(name: string): Uint8Array[] {
-  const { file, lengths } = stage.broadcast[name];
-  if (lengths.length === 0) return [];
-  const bytes = readFileSync(file);
-  const own = bytes.byteOffset % 8 === 0 ? bytes : Uint8Array.from(bytes);
-  let at = 0;
-  return lengths.map(
-    (length) =>
-      new Uint8Array(own.buffer, own.byteOffset + (at += aligned(length)) - aligned(length), length),
-  );
-}
+/** One of Spark's tasks, which runs the stage's kernel on several pieces or partitions. */
+export class SparkTask {
+  private readonly report: Report;
 
-const prepared = { ...stage.kernel, module: new URL(stage.kernel.module, PACKAGE_ROOT).href };
-const runKernel = await loadKernel(prepared, stage.params, broadcastBlocks);
+  constructor(
+    private readonly channel: Channel,
+    name: string,
+    part: number,
+    private readonly stage: StageFile,
+    private readonly kernel: () => Promise<RunTask>,
+  ) {
+    const nothing = { outcomes: [], sizes: new Map(), scattered: new Set<string>(), pieces: [], checksum: 0 };
+    this.report = { stage: name, part, ...nothing };
+  }
 
-let unwritten = '';
+  async run(): Promise<Report> {
+    const { work } = this.stage;
+    await ('errands' in work ? this.runErrands(work) : this.runGroups(work));
+    return this.report;
+  }
 
-function write(text: string, flush = false): void {
-  unwritten += text;
-  if (unwritten.length < 2 ** 18 && !flush) return;
-  const bytes = Buffer.from(unwritten, 'latin1');
-  for (let at = 0; at < bytes.length;) at += writeSync(1, bytes, at);
-  unwritten = '';
-}
-
-/** A kernel's own error is reported rather than thrown, so that Spark neither retries nor buries it. */
-async function runTask(
-  number: number,
-  inputs: Map<string, Uint8Array[]>,
-  input: () => unknown,
-): Promise<void> {
-  const sizes = new Map<string, Map<number, number>>();
-  let rows = 0;
-  const emit = (output: string, partition: number, key: string, parts: Uint8Array[]): void => {
-    const block = Buffer.concat(parts);
-    const byPartition = sizes.get(output) ?? new Map<number, number>();
-    sizes.set(output, byPartition.set(partition, (byPartition.get(partition) ?? 0) + block.length));
-    for (let at = 0; at < block.length; at += ROW_BYTES) {
-      const data = (at + ROW_BYTES < block.length ? '+' : '.') + block.toString('base64', at, at + ROW_BYTES);
-      write(`${output}\t${partition}\t${number}\t${rows++}\tk${key}\t${data}\n`);
+  /** A whole turn is read before any of it is given, since the channel serves one request at a time. */
+  private *input<Item>(read: (length: number) => Item | undefined): Generator<Item> {
+    for (let length = 0; length !== END;) {
+      const items: Item[] = [];
+      for (this.channel.writeInt(REQUESTS.next); (length = this.channel.readInt()) > 0;) {
+        const item = read(length);
+        if (item) items.push(item);
+      }
+      yield* items;
     }
-  };
-  const task: Task = {
-    partition: number,
-    memory: stage.taskMemory,
-    blocks: (name) => inputs.get(name) ?? [],
-    size: (name) => sum((inputs.get(name) ?? []).map((block) => block.length)),
-    emit: (output, partition, parts) => emit(output, partition, '', parts),
-    emitOrdered: (output, key, parts) => emit(output, 0, Buffer.from(key).toString('hex'), parts),
-    // Blocks leave as they are sent.
-    commit: () => {},
-  };
-  let outcome;
-  try {
-    outcome = { result: await runKernel(task, await input()) };
-  } catch (error) {
-    outcome = { failure: toFailure(error) };
   }
-  write(`${REPORTS}\t0\t${number}\t0\tk\t${encodeReport({ task: number, sizes, ...outcome })}\n`);
-}
 
-function* standardInput(): Generator<Buffer> {
-  const bytes = Buffer.allocUnsafeSlow(2 ** 21);
-  for (let count; (count = readSync(0, bytes)) > 0;) yield bytes.subarray(0, count);
-}
-
-/** Calls `onLine` with each line of standard input, without its end. If it returns a promise, the line is offered again after it. */
-async function readLines(
-  onLine: (bytes: Buffer, view: DataView, start: number, end: number) => Promise<void> | void,
-): Promise<void> {
-  for await (const bytes of wholeLines(standardInput())) {
-    const view = viewOf(bytes);
-    for (let start = 0, end; (end = bytes.indexOf(LF, start)) >= 0; start = end + 1)
-      for (let pending; (pending = onLine(bytes, view, start, end));) await pending;
+  private async runGroups({ inputs, taskOfPartition, isInOrder }: GroupSetup): Promise<void> {
+    const [joiner, waiting] = [new BlockJoiner(), new Map<number, Block[]>()];
+    const runWaiting = async (): Promise<void> => {
+      for (const [task, blocks] of [...waiting].sort(([a], [b]) => a - b)) {
+        blocks.sort(
+          (a, b) => a.input - b.input || a.partition - b.partition || a.task - b.task || a.number - b.number,
+        );
+        const named = (name: string): Uint8Array[] =>
+          blocks.filter(({ input }) => inputs[input] === name).map(({ bytes }) => bytes);
+        await this.runKernel(task, named, () => undefined);
+      }
+      waiting.clear();
+    };
+    for (const block of this.input((length) => joiner.add(length, (target) => this.channel.fill(target)))) {
+      const task = taskOfPartition[block.partition];
+      if (isInOrder && !waiting.has(task)) await runWaiting();
+      if (!waiting.has(task)) waiting.set(task, []);
+      waiting.get(task)!.push(block);
+    }
+    await runWaiting();
   }
-}
 
-async function runGroups(): Promise<void> {
-  const joiner = new BlockJoiner();
-  let inputs = new Map<string, Uint8Array[]>();
-  let current = -1;
-  const finish = async (): Promise<void> => {
-    if (current >= 0) await runTask(current, inputs, () => undefined);
-    [inputs, current] = [new Map<string, Uint8Array[]>(), -1];
-  };
-  await readLines((bytes, _, start, end) => {
-    const [task, name] = bytes.toString('latin1', start, Math.min(end, start + 80)).split(' ', 2);
-    if (current >= 0 && Number(task) !== current) return finish();
-    current = Number(task);
-    const block = joiner.add(bytes.toString('latin1', start + task.length + name.length + 2, end));
-    if (!inputs.has(name)) inputs.set(name, []);
-    if (block) inputs.get(name)!.push(block);
-    return undefined;
-  });
-  await finish();
-}
-
-async function runPieces({ splits, sources, pieceBytes, carries, finals }: MapSetup): Promise<void> {
-  const text = new ByteBuffer(pieceBytes + 2 ** 16);
-  let split: FilePart | undefined;
-  let done = 0;
-  let tooLong = false;
-  const finish = async (): Promise<void> => {
-    if (!split || (text.length === 0 && !tooLong) || done === split.pieces) return void (text.length = 0);
-    const { source, firstPiece, pieces, startsFile } = split;
-    const { name, plan, holdsSplits, opener } = sources[source];
-    const number = firstPiece + done;
-    await runTask(number, new Map(), async (): Promise<Piece<unknown>> => {
-      if (tooLong) throw lineTooLong(name);
-      // No split fills its last piece, unless it is a compressed file that expands beyond all measure.
-      if (done + 1 === pieces)
-        throw inputError(`${name}: it expands too much for Spark to read it. Unpack it first.`);
-      const line: SplitLine = holdsSplits
-        ? decodeSplit(textOf(text.contents()))
-        : { bytes: text.contents(), opener };
-      return {
-        plan,
-        source,
-        bytes: line.bytes,
-        part: await openedPart(line),
-        first: startsFile && done === 0,
-        carry: carries.get(number),
-        final: finals.has(number),
-      };
+  private async runErrands({ errands, carries }: MapSetup): Promise<void> {
+    const { report } = this;
+    const batches = this.input((length) => {
+      const batch = this.channel.fill(Buffer.allocUnsafeSlow(length));
+      report.checksum = crc32(batch, report.checksum);
+      return batch;
     });
-    [text.length, tooLong, done] = [0, false, done + 1];
-  };
-  await readLines((bytes, view, start, end) => {
-    let at = start;
-    let number = 0;
-    for (; bytes[at] !== SPACE && bytes[at] !== HEX; at++) number = 10 * number + (bytes[at] - ZERO);
-    const isNewSplit = at > start && splits.get(number) !== split;
-    if (text.length >= (isNewSplit || (split && sources[split.source].holdsSplits) ? 1 : pieceBytes))
-      return finish();
-    if (isNewSplit) [split, done] = [splits.get(number), 0];
-    if (!split)
-      throw new Error(
-        'Spark read a split that citytrace did not plan. Check that no input is still growing.',
-      );
-    if (bytes[at] === SPACE) text.append(view, at + 1, end);
-    else text.appendAll(Buffer.from(bytes.toString('latin1', at + 1, end), 'hex'));
-    text.push(sources[split.source].newline);
-    tooLong ||= end - at > (sources[split.source].longestLine ?? MAX_LINE_BYTES);
-    return undefined;
-  });
-  await finish();
-}
+    for (const errand of deserialize(errands[report.part]) as Errand[]) {
+      const { source, plan, content, firstPiece, pieces } = errand;
+      let count = 0;
+      try {
+        for await (const split of 'cutter' in content ? await splitsOfStretch(content, batches) : [content]) {
+          const [task, first] = [firstPiece + count, errand.isFirst && count === 0];
+          if (count++ >= pieces) continue;
+          const piece = async (): Promise<Piece<unknown>> => ({
+            ...{ plan, source, first, carry: carries.get(task) },
+            final: split.isFinal ?? errand.isLast,
+            part: await openedPart(split),
+            bytes: pieceBuffer.read(split.content),
+          });
+          await this.runKernel(task, () => [], piece);
+        }
+      } catch (error) {
+        if (count < pieces) report.outcomes.push({ task: firstPiece + count, failure: toFailure(error) });
+        count++;
+      }
+      report.pieces.push(count);
+    }
+  }
 
-await (stage.map ? runPieces(stage.map) : runGroups());
-write('', true);
+  /** A kernel's own error is reported rather than thrown, so that Spark neither retries nor buries it. */
+  private async runKernel(
+    number: number,
+    blocks: (input: string) => Uint8Array[],
+    input: () => unknown,
+  ): Promise<void> {
+    const sent = { task: number, number: 0 };
+    const task: Task = {
+      partition: number,
+      memory: this.stage.taskMemory,
+      blocks,
+      size: (name) => sum(blocks(name).map(({ length }) => length)),
+      emit: (output, partition, parts) => this.emit(sent, output, partition, NO_KEY, parts),
+      emitOrdered: (output, key, parts) => this.emit(sent, output, number, key, parts),
+      // Blocks leave as they are sent.
+      commit: () => {},
+    };
+    try {
+      const runTask = await this.kernel();
+      // A result may be a view of memory that the next task uses.
+      const result = serialize(await runTask(task, await input()));
+      this.report.outcomes.push({ task: number, result });
+    } catch (error) {
+      this.report.outcomes.push({ task: number, failure: toFailure(error) });
+    }
+  }
+
+  private emit(
+    sent: { task: number; number: number },
+    name: string,
+    partition: number,
+    key: Uint8Array,
+    parts: Uint8Array[],
+  ): void {
+    const [{ channel }, { sizes, scattered }] = [this, this.report];
+    const blockLength = sum(parts.map(({ length }) => length));
+    const byPartition = sizes.get(name) ?? new Map<number, number>();
+    sizes.set(name, byPartition.set(partition, (byPartition.get(partition) ?? 0) + blockLength));
+    if (partition !== sent.task) scattered.add(name);
+    const head = { input: 0, partition, output: outputNumber(name), blockLength, keyLength: key.length };
+    let [left, room] = [blockLength, 0];
+    for (const part of parts) {
+      for (let at = 0; at < part.length;) {
+        if (room === 0) {
+          left -= room = Math.min(left, RECORD_BYTES);
+          channel.writeInt(REQUESTS.emit).writeInt(HEAD_BYTES + key.length + room);
+          channel.write(encodeHead({ ...head, task: sent.task, number: sent.number++ })).write(key);
+        }
+        const bytes = part.subarray(at, at + room);
+        channel.write(bytes);
+        [at, room] = [at + bytes.length, room - bytes.length];
+      }
+    }
+  }
+}

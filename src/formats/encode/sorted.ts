@@ -21,6 +21,28 @@ interface SortedBlock {
 /** Rows of this many bytes go into a block as they lie, and shorter ones are gathered first. */
 const LONG_ROWS = 2 ** 11;
 
+export const keyAt = ({ bytes, starts }: Texts, index: number): Uint8Array =>
+  bytes.subarray(starts[index], starts[index + 1]);
+
+export function packBlock(keys: Texts, texts: Texts, chosen: Int32Array, guarded: number): Uint8Array[] {
+  const block = { keys: keys.pick(chosen), starts: texts.startsOf(chosen), guarded };
+  const rows =
+    block.starts[chosen.length] < LONG_ROWS * chosen.length
+      ? [texts.pick(chosen).bytes]
+      : Array.from(chosen, (index) => texts.bytes.subarray(texts.starts[index], texts.starts[index + 1]));
+  return [...pack<SortedBlock>(block), ...rows];
+}
+
+export function openBlock(block: Uint8Array): { keys: Texts; texts: Texts; guarded: number } {
+  const { keys, starts, guarded } = unpack<SortedBlock>(block);
+  return { keys, texts: new Texts(block.subarray(block.length - starts[keys.count]), starts), guarded };
+}
+
+export const inOrderOfKeys = (blocks: Iterable<Uint8Array>): Uint8Array[] =>
+  Array.from(blocks, (block) => ({ block, key: keyAt(openBlock(block).keys, 0) }))
+    .sort((a, b) => Buffer.compare(a.key, b.key))
+    .map(({ block }) => block);
+
 /** Left by this thread's last writer. Fresh memory costs a page fault every 4 KB, which is more than the copying. */
 let spareTexts: TextList | undefined;
 
@@ -120,14 +142,8 @@ export class SortedWriter {
       for (let size = 0; end < order.length && size < blockBytes; end++) {
         size += keys.byteLength(order[end]) + texts.byteLength(order[end]);
       }
-      const chosen = order.subarray(next, end);
-      const block = { keys: keys.pick(chosen), starts: texts.startsOf(chosen), guarded: this.row.guarded };
-      const rows =
-        block.starts[chosen.length] < LONG_ROWS * chosen.length
-          ? [texts.pick(chosen).bytes]
-          : Array.from(chosen, (index) => texts.bytes.subarray(texts.starts[index], texts.starts[index + 1]));
-      const firstKey = block.keys.bytes.slice(0, block.keys.starts[1]);
-      this.task.emitOrdered(this.output, firstKey, [...pack<SortedBlock>(block), ...rows]);
+      const block = packBlock(keys, texts, order.subarray(next, end), this.row.guarded);
+      this.task.emitOrdered(this.output, keyAt(keys, order[next]).slice(), block);
       this.row.guarded = 0;
       next = end;
     }
@@ -190,13 +206,8 @@ export async function* mergeSorted(
   }
 
   for await (const block of blocks) {
-    const { keys, starts, guarded } = unpack<SortedBlock>(block);
-    const cursor = {
-      keys,
-      texts: new Texts(block.subarray(block.length - starts[keys.count]), starts),
-      at: 0,
-      lead: leadOf(keys, 0),
-    };
+    const { keys, texts, guarded } = openBlock(block);
+    const cursor = { keys, texts, at: 0, lead: leadOf(keys, 0) };
     onGuarded(guarded);
     for (const chunk of chunksBefore(cursor)) yield chunk;
     let at = heap.length;

@@ -1,7 +1,7 @@
 import { chmodSync, constants, copyFileSync, existsSync, statSync } from 'node:fs';
 import { fileError, inputError } from '../../errors.js';
 import type { OutputFile } from '../../io/output-file.js';
-import { readAt } from '../../io/read-at.js';
+import { readAt, streamAt } from '../../io/read-at.js';
 import { spool } from '../../io/spool.js';
 import type { SinkContext } from '../context.js';
 
@@ -36,7 +36,7 @@ export function geoPackageDraft(context: SinkContext, file: OutputFile): () => P
   return async () => {
     if (file.isRemote) {
       const { found, isGlob } = await remote!.list(file.name);
-      const copy = !isGlob && (await spool(context, remote!.read(found[0].uri, found[0].size))).path;
+      const copy = !isGlob && (await spool(context, streamAt(found[0].uri, found[0].size))).path;
       return copy && isDatabase(copy) ? copy : file.draft;
     }
     if (file.isDevice) return temp.newFile('.gpkg');

@@ -22,7 +22,7 @@ export interface LayerPart extends ParquetPart {
 
 function valueOf({ kind, type }: Leaf, value: Scalar): Exclude<Scalar, Uint8Array> {
   if (value instanceof Uint8Array) return bufferOf(value).toString(isUtf8(value) ? 'utf8' : 'hex');
-  // INT96 does not say that it is in UTC, and Spark spells it with no offset too.
+  // INT96 does not say that it is in UTC.
   if (type === 'INT96') return (value as string).slice(0, -'+00'.length);
   return kind === 'decimal' ? Number(value) : value;
 }

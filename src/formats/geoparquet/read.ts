@@ -1,18 +1,16 @@
 import { sum } from '../../columns/sort.js';
-import type { Split } from '../../engine/engine.js';
 import { inputError } from '../../errors.js';
 import type { Crs } from '../../geo/crs-plain.js';
 import { crsOf, WGS84 } from '../../geo/crs.js';
-import { TYPE_NAMES } from '../../geo/geometry.js';
-import { seekable } from '../../io/spool.js';
+import { TYPE_NAMES, type TypeName } from '../../geo/geometry.js';
 import { listSome, printable } from '../../wording.js';
+import type { ReadOptions } from '../context.js';
 import { type Field, GEOMETRY_NAMES } from '../features/layer.js';
 import type { LayerReader } from '../format.js';
-import { type ParquetFile, readFooter } from '../parquet/read/footer.js';
+import { openParquet, type ParquetFile } from '../parquet/read/footer.js';
 import { damaged } from '../parquet/read/page-header.js';
 import { type Column, isFlat, type Kind } from '../parquet/read/schema.js';
-import { splitParquet } from '../parquet/read/splits.js';
-import { onCluster, withSchemaOf } from './cluster.js';
+import { type ParquetReading, splitsOf, stretchesOf } from '../parquet/read/stretches.js';
 import { type LayerPart, opener } from './decode.js';
 
 interface GeoColumn {
@@ -54,11 +52,14 @@ const TYPES: Partial<Record<Kind, Field['type']>> = {
 
 const kindOf = (column: Column): Kind | undefined => (isFlat(column) ? column.leaves.at(0)?.kind : undefined);
 
-export const readGeoParquet: LayerReader = async (context, input, { map }) => {
-  const { name } = input;
-  const isShared = context.remote !== undefined && input.size !== undefined;
-  const file = readFooter(name, await (isShared ? withSchemaOf : seekable)(context, input));
-  const [names, meta] = [file.columns.map((column) => column.name), geoMetadataOf(file)];
+/** The columns of a table as those of a layer. The first of `cells` is the geometry. */
+export function layerColumns(
+  name: string,
+  columns: readonly Column[],
+  meta: GeoMetadata,
+  map: ReadOptions['map'],
+): { cells: number[]; fields: Field[]; described?: GeoColumn; arrowType?: TypeName } {
+  const names = columns.map((column) => column.name);
   const wanted = map?.geometry === undefined ? meta.primary_column : String(map.geometry);
   const at =
     wanted === undefined
@@ -68,7 +69,7 @@ export const readGeoParquet: LayerReader = async (context, input, { map }) => {
     throw inputError(
       `${name}: no geometry column. The columns are: ${listSome(names, 40)}.\nName it with --map geometry=COLUMN`,
     );
-  const [geometry, described] = [file.columns[at], meta.columns?.[names[at]]];
+  const [geometry, described] = [columns[at], meta.columns?.[names[at]]];
   const arrowType = TYPE_NAMES.find((type) => type.toLowerCase() === described?.encoding);
   if (arrowType ? isFlat(geometry) : !['binary', 'text'].includes(kindOf(geometry)!))
     throw inputError(
@@ -80,24 +81,29 @@ export const readGeoParquet: LayerReader = async (context, input, { map }) => {
   );
   const fields = kept.map((cell) => ({
     name: names[cell],
-    type: TYPES[kindOf(file.columns[cell])!] ?? 'text',
+    type: TYPES[kindOf(columns[cell])!] ?? 'text',
   }));
+  return { cells: [at, ...kept], fields, described, arrowType };
+}
+
+export const readGeoParquet: LayerReader = async (context, input, { map }) => {
+  const [{ name }, file] = [input, await openParquet(context, input)];
+  const { cells, fields, described, arrowType } = layerColumns(name, file.columns, geoMetadataOf(file), map);
   const [rows, estimatedSize] = (['num_rows', 'total_byte_size'] as const).map((key) =>
     sum(file.groups.map((group) => Math.max(0, Number(group[key])))),
   );
   // A dictionary lets a few bytes stand for any number of rows.
-  const rowBytes = Math.max(estimatedSize / (rows + 1), 8 * names.length);
-  async function* splits(size: number): AsyncGenerator<Split> {
-    const whole = isShared ? readFooter(name, await seekable(context, input)) : file;
-    const selection = { columns: [at, ...kept], rows: Math.ceil(size / rowBytes) };
-    for (const { content, part } of splitParquet(whole, selection))
-      yield { content, opener, size: part.rows * rowBytes, part: { ...part, arrowType } satisfies LayerPart };
-  }
-  const parquetFile = isShared ? onCluster(input, file.columns, at, kept) : undefined;
-  if (isShared && !parquetFile)
-    context.notes.push(
-      `${name} has a column of a type that Spark would spell differently, so it was read on this machine.`,
-    );
-  const crs = described ? crsOfColumn(described) : crsOfType(file, geometry);
-  return [{ name, fields, crs, estimatedSize: Math.ceil(rows * rowBytes), splits, parquetFile }];
+  const rowBytes = Math.max(estimatedSize / (rows + 1), 8 * file.columns.length);
+  const readingOf = (size: number): ParquetReading => ({
+    ...{ columns: cells, rows: Math.ceil(size / rowBytes), rowBytes },
+    ...{ opener, more: { arrowType } satisfies Partial<LayerPart> },
+  });
+  return [
+    {
+      ...{ name, fields, estimatedSize: Math.ceil(rows * rowBytes) },
+      crs: described ? crsOfColumn(described) : crsOfType(file, file.columns[cells[0]]),
+      splits: (size) => splitsOf(file, readingOf(size)),
+      remoteSplits: (size) => stretchesOf(file, readingOf(size)),
+    },
+  ];
 };

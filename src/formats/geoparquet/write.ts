@@ -6,6 +6,7 @@ import { toProjJson } from '../../geo/crs-text.js';
 import { codeOf, WGS84 } from '../../geo/crs.js';
 import type { Chunks, RowChunks } from '../../io/chunks.js';
 import { printable } from '../../wording.js';
+import type { FeatureRules } from '../features/encoder.js';
 import type { Field, Layer } from '../features/layer.js';
 import { LEAD_BYTES, NULL, RecordReader } from '../features/records.js';
 import { type ColumnValues, parquetOfColumns } from '../parquet/write/columns.js';
@@ -70,7 +71,20 @@ class ColumnBuilder {
   }
 }
 
-function encodeGeoParquet(file: string, { fields, crs, geometry }: Layer, records: RowChunks): Chunks {
+/** All that any task needs in order to write a layer. */
+export interface GeoTable extends Pick<Layer, 'fields' | 'geometry'> {
+  /** For messages. */
+  readonly file: string;
+  readonly system: { crs?: unknown };
+}
+
+export function geoTableOf(file: string, { fields, crs, geometry }: Layer): GeoTable {
+  // With no system named, the standard means WGS 84.
+  const system = crs && codeOf(crs) === WGS84.code ? {} : { crs: crs ? toProjJson(crs) : null };
+  return { file, fields, geometry, system };
+}
+
+export function encodeGeoParquet({ file, fields, geometry, system }: GeoTable, records: RowChunks): Chunks {
   const columns: ParquetColumn[] = [
     ...fields.map(({ name, type }) => ({ name, type: TYPES[type] })),
     { name: 'geometry', type: 'binary' },
@@ -94,8 +108,6 @@ function encodeGeoParquet(file: string, { fields, crs, geometry }: Layer, record
     }
     yield builders.map((builder) => builder.take());
   }
-  // With no system named, the standard means WGS 84.
-  const system = crs && codeOf(crs) === WGS84.code ? {} : { crs: crs ? toProjJson(crs) : null };
   return parquetOfColumns(columns, groups(), () => {
     const types = geometry
       ? [...(lacksZ || !hasZ ? [geometry] : []), ...(hasZ ? [`${geometry} Z`] : [])]
@@ -107,8 +119,9 @@ function encodeGeoParquet(file: string, { fields, crs, geometry }: Layer, record
   });
 }
 
+export const rulesFor = (file: string) => (): FeatureRules => ({ has64Bits: file, lacksM: file });
+
 export const geoParquetSink: Writer = ({ signal }, file) =>
-  layerSink(
-    () => ({ has64Bits: file.name, lacksM: file.name }),
-    (layer, records) => file.write(encodeGeoParquet(file.name, layer, records), signal),
+  layerSink(rulesFor(file.name), (layer, records) =>
+    file.write(encodeGeoParquet(geoTableOf(file.name, layer), records), signal),
   );

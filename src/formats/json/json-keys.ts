@@ -1,11 +1,11 @@
 import { bufferOf, textOf } from '../../columns/bytes.js';
 import { wasm } from '../../columns/workspace.js';
 import { kernel, type Piece, type PieceResult, type TextSource } from '../../engine/engine.js';
-import { cutPieces } from '../../engine/local/pieces.js';
+import { cutPieces } from '../../engine/pieces.js';
+import { streamAt } from '../../io/read-at.js';
 import { spool } from '../../io/spool.js';
 import type { OpenContext } from '../context.js';
 import { loadText } from '../delimited/scanner.js';
-import { findFiles } from '../find-files.js';
 import { MAX_COLUMNS } from '../limits.js';
 import type { Keys, Text } from '../source.js';
 import type { Lines } from '../typed-table.js';
@@ -71,11 +71,8 @@ async function* keysOfPieces(context: OpenContext, text: Text): AsyncGenerator<K
     stage.release();
     return yield* stage.results.map(({ keys }) => keys);
   }
-  const [file] =
-    typeof content === 'function'
-      ? [{ read: content }]
-      : await findFiles([content.path], context.signal, context.remote);
-  for await (const { content: bytes } of cutPieces({ ...source, content: () => file.read() }, PIECE_BYTES))
+  const read = typeof content === 'function' ? content : () => streamAt(content.path, content.size);
+  for await (const { content: bytes } of cutPieces({ ...source, content: read }, PIECE_BYTES))
     yield keysIn(bytes as Uint8Array, newline);
 }
 

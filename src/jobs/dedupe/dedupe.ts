@@ -3,6 +3,7 @@ import { columnsOf, settle, valuesOf } from '../../command/spec.js';
 import type { Dataset, Stage } from '../../engine/engine.js';
 import type { OutputColumn } from '../../formats/encode/encoder.js';
 import { ROWS } from '../../formats/encode/sorted.js';
+import { heldRows } from '../../formats/held-rows.js';
 import { reportsOf } from '../../report/report.js';
 import type { Result } from '../../run/options.js';
 import { type Answer, type Run, runJob } from '../../run/run.js';
@@ -60,7 +61,10 @@ async function numberLinked(
   const { pieceRows } = loaded;
   const spared = emit === 'unique' && rule.across ? pieceRows[1][0] : 0;
   const params = { rule, pieceRows, spared, listed: run.report ? CLUSTERS_SHOWN : 0 };
-  const numbered = await run.engine.group('cluster', numberClusters, params, { inputs: { links }, tasks: 1 });
+  const numbered = await run.engine.group('cluster', numberClusters, params, {
+    inputs: { links },
+    taskOf: () => 0,
+  });
   for (const dataset of links) dataset.release();
   return numbered;
 }
@@ -153,7 +157,7 @@ async function oneToOne(run: Run, matched: Matched): Promise<Matched> {
     'assign',
     assignMatches,
     {},
-    { inputs: { matches: matched.matches }, tasks: 1 },
+    { inputs: { matches: matched.matches }, taskOf: () => 0 },
   );
   for (const dataset of matched.matches) dataset.release();
   return { ...matched, matches: [stage.output('matches')] };
@@ -161,7 +165,10 @@ async function oneToOne(run: Run, matched: Matched): Promise<Matched> {
 
 async function clustersOfMatches(run: Run, job: Job, { matches, apart }: Matched): Promise<Clusters> {
   const params = { rule: job.rule, apart, breaksChains: breaksChains(job) };
-  const linked = await run.engine.group('cluster', linkMatches, params, { inputs: { matches }, tasks: 1 });
+  const linked = await run.engine.group('cluster', linkMatches, params, {
+    inputs: { matches },
+    taskOf: () => 0,
+  });
   const links = [...job.loaded.scans, linked].map((stage) => stage.output('links'));
   return { numbered: await numberLinked(run, job, links), distances: linked.results };
 }
@@ -232,7 +239,7 @@ async function listRows(run: Run, job: Job, matched?: Matched): Promise<Answer> 
   async function* inOrder(): AsyncGenerator<Uint8Array> {
     for (const dataset of written) yield* engine.ordered([dataset]);
   }
-  return { format, rows: inOrder() };
+  return { format, rows: heldRows(inOrder(), () => ({ datasets: written, isSorted: false })) };
 }
 
 function keepsOf(run: Run, sources: readonly Source[], { emit, review }: DedupeOptions): Keeps {

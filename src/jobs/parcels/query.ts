@@ -10,7 +10,7 @@ import { without } from '../../geo/ordinates.js';
 import { figureOf, intersects } from '../../geo/overlay/intersects.js';
 import { reproject } from '../../geo/reprojection.js';
 import type { Result } from '../../run/options.js';
-import { pulled } from '../../run/rows.js';
+import { liveRows } from '../../run/rows.js';
 import { type Answer, type Run, runJob } from '../../run/run.js';
 import { ROWS } from '../../formats/encode/sorted.js';
 import { type GeoJsonFeature, joinFields } from '../../formats/features/layer.js';
@@ -123,7 +123,7 @@ async function query(run: Run, options: ParcelsQueryOptions): Promise<Answer> {
   const boxes = places.length > 0 ? [boxOf(places[0].parts)] : read && boxesIn(read.results);
   const place = boxes ? { boxes } : code === undefined ? undefined : { code };
   // The answer has to come to this process anyway, so no executor need reach an index.
-  const source = { ...sourceOf(store, place), fetchingSplits: undefined };
+  const source = { ...sourceOf(store, place), remoteSplits: undefined };
   const input = planFeatures([source], { flag: '--crs' }, run.notes);
   const format = run.featureFormat(
     {
@@ -133,19 +133,17 @@ async function query(run: Run, options: ParcelsQueryOptions): Promise<Answer> {
     shift,
     options.toCrs,
   );
-  const rows = pulled(async (take) => {
+  const rows = liveRows(run.engine, async (drain) => {
     const drops: QueryParams['drops'] = [options.dropZ === true, options.dropM === true];
     const tests = { format, places, hasPatches: read !== undefined, code, where, drops };
     const broadcast = read && { [PATCHES]: read.output(PATCHES) };
-    const { results } = await scanFeatures(run, 'query', testFeatures, tests, input, {
-      drain: { output: ROWS, take },
-      broadcast,
-    });
-    run.guarded += sum(results.map(({ guarded }) => guarded));
+    const stage = await scanFeatures(run, 'query', testFeatures, tests, input, { drain, broadcast });
+    run.guarded += sum(stage.results.map(({ guarded }) => guarded));
     if (run.ledger.counts.features === 0)
       run.notes.push(
         `No feature meets the conditions.${places.length > 0 && !given ? " Positions are x,y (longitude first) in the store's system, unless --crs names another." : ''}`,
       );
+    return stage.output(ROWS);
   });
   return { format, rows, isLive: true };
 }

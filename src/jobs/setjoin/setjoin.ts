@@ -77,7 +77,7 @@ export async function setjoin(input: Input, given: SetjoinOptions): Promise<Resu
     const probes = [];
     for (const [number, block] of blocks.entries()) {
       const inputs = { sets: indexed.sets.only(block) };
-      const built = await run.engine.group('index', indexSets, params, { inputs, tasks: 1 });
+      const built = await run.engine.group('index', indexSets, params, { inputs, taskOf: () => 0 });
       probes.push(
         await run.engine.group(
           blockLabel('join', number, blocks.length),

@@ -4,7 +4,7 @@ import { sum } from '../../columns/sort.js';
 import { inputError } from '../../errors.js';
 import type { Result } from '../../run/options.js';
 import { type OutputSystem, showPositions } from '../../run/output-system.js';
-import { pulled } from '../../run/rows.js';
+import { liveRows } from '../../run/rows.js';
 import { runJob } from '../../run/run.js';
 import { BatchEncoder } from '../../formats/encode/batch-encoder.js';
 import type { RowFormat } from '../../formats/encode/encoder.js';
@@ -79,20 +79,20 @@ export async function tracesConvert(input: Input, given: TracesConvertOptions = 
       // Rows wait for the end only where the end may change what they mean.
       const mustWait = opened.inDoubt || sources.some(({ plan }) => plan.times.yearLast === 'open');
 
-      const rows = pulled(async (take) => {
+      const rows = liveRows(run.engine, async (drain) => {
         const { scan, zone } = await scanFixes(
           run,
           opened,
           convertFixes,
           { format, shown: opened.shown },
-          mustWait ? undefined : { output: ROWS, take },
+          mustWait ? undefined : drain,
         );
         if (zone !== format.zone)
           throw inputError('Only later times have an offset from UTC. Name the zone, as in --timezone UTC.');
-        if (mustWait) for await (const block of run.engine.ordered([scan.output(ROWS)])) await take(block);
         run.guarded += sum(scan.results.map((result) => result.guarded));
         run.ledger.counts.fixes = run.ledger.kept;
         if (run.ledger.kept === 0) run.notes.push(`The table is empty: ${whyNoFixes(run)}`);
+        return scan.output(ROWS);
       });
       return { format, rows, isLive: true };
     },

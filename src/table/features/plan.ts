@@ -104,7 +104,7 @@ export function planFeatures(
   const types = fields.map(({ type }) => type);
   const remarks: string[] = [];
   const planned = sources.map((source, at) => {
-    const { name, isStored, folderValues, splits, fetchingSplits, parquetFile, estimatedSize } = source;
+    const { name, isStored, folderValues, splits, remoteSplits, scan, estimatedSize } = source;
     const move = moveFor(name, systems[at], { ...placing, onto: base }, remarks);
     const crs = systems[at] ?? base.crs;
     // What a store holds was checked when it was loaded, unless it had no system then.
@@ -114,7 +114,7 @@ export function planFeatures(
         ? { isInDegrees: isInDegrees(crs), isAssumed: !systems[at], zone: zoneInFront(crs), flag }
         : undefined;
     const plan = { name, types, places: places[at], folderValues, crs, move, expected, isStored };
-    return { name, splits, fetchingSplits, parquetFile, estimatedSize, plan };
+    return { name, splits, remoteSplits, scan, estimatedSize, plan };
   });
   notes.push(...[...new Set(remarks)].slice(0, 6));
   return { fields, crs: base.crs, sources: planned };

@@ -4,7 +4,7 @@ import { CsvLines } from '../../formats/delimited/csv-lines.js';
 import { claimName } from '../../formats/features/layer.js';
 import { featuresOf, type VectorSource } from '../../formats/features/source.js';
 import type { Text } from '../../formats/source.js';
-import type { TypedTable } from '../../formats/typed-table.js';
+import { TYPED_TEXT, type TypedTable } from '../../formats/typed-table.js';
 import { isSameCrs, systemOf, WGS84 } from '../../geo/crs.js';
 import { datumShiftOf } from '../../geo/datum-shift.js';
 import { describeReprojection, planReprojection } from '../../geo/reprojection.js';
@@ -114,7 +114,7 @@ export async function pointTable(
     grid: placing.scale === undefined ? undefined : source.crs,
     isPlaced: true,
     estimatedSize: source.estimatedSize,
-    ...{ head: head.take(), newline: 0x0a, syntax: 'delimited', encoding: 'utf-8' },
-    ...{ readableAgain: true, byRecord: true, hasCells: true },
+    head: head.take(),
+    ...TYPED_TEXT,
   };
 }

@@ -1,7 +1,7 @@
-import { createReadStream, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { bufferOf, ByteBuffer } from '../../columns/bytes.js';
 import { faultOf } from '../../columns/rows.js';
-import { cutPieces } from '../../engine/local/pieces.js';
+import { cutPieces } from '../../engine/pieces.js';
 import { type Field, GEOMETRY_NAMES, type Value } from '../../formats/features/layer.js';
 import { appendRecord, splitsOfRecords } from '../../formats/features/records.js';
 import { crsBeside } from '../../formats/features/sidecars.js';
@@ -11,6 +11,7 @@ import type { Crs } from '../../geo/crs-plain.js';
 import { crsOf, crsOfCode } from '../../geo/crs.js';
 import type { Lines } from '../../formats/typed-table.js';
 import type { Chunks } from '../../io/chunks.js';
+import { streamAt } from '../../io/read-at.js';
 import { mapFor } from '../heading/roles.js';
 import { planText, type Source } from '../plan.js';
 import { plainReader } from '../reader.js';
@@ -89,9 +90,7 @@ async function* recordsOf(source: Source, columns: { cell: number; type: Field['
   };
   const content = source.content as Lines;
   const chunks = (): Chunks =>
-    typeof content === 'function'
-      ? content()
-      : createReadStream(content.path, { highWaterMark: PIECE_BYTES });
+    typeof content === 'function' ? content() : streamAt(content.path, content.size);
   for await (const { content: bytes } of cutPieces({ ...source, content: chunks }, PIECE_BYTES)) {
     if (breaksOff(bytes as Uint8Array)) throw damaged(source.name, 'table');
     yield convert(bytes as Uint8Array, false);

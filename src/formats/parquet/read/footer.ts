@@ -1,7 +1,11 @@
 import { statSync } from 'node:fs';
 import { parquetMetadata, parquetSchema, type RowGroup } from 'hyparquet';
 import { inputError } from '../../../errors.js';
+import type { InputFile } from '../../../io/files.js';
 import { readAt } from '../../../io/read-at.js';
+import { isRemote } from '../../../io/remote.js';
+import { seekable } from '../../../io/spool.js';
+import type { OpenContext } from '../../context.js';
 import { damaged } from './page-header.js';
 import { type Column, columnsOf } from './schema.js';
 
@@ -17,8 +21,13 @@ export interface ParquetFile {
 
 const TRAILER_BYTES = 8;
 
-export function readFooter(name: string, path: string): ParquetFile {
-  const { size } = statSync(path);
+/** A file of a cluster is read where it lies. */
+export const openParquet = async (context: OpenContext, file: InputFile): Promise<ParquetFile> =>
+  isRemote(file.name) && !file.isPacked
+    ? readFooter(file.name, file.name, file.size)
+    : readFooter(file.name, await seekable(context, file));
+
+export function readFooter(name: string, path: string, size = statSync(path).size): ParquetFile {
   const tail = (length: number): Buffer<ArrayBuffer> => {
     if (length > size) throw damaged(name);
     const bytes = Buffer.alloc(length);

@@ -88,15 +88,16 @@ export interface Selection {
   /** About how many rows a split should have. */
   readonly rows: number;
   readonly groups?: readonly RowGroup[];
+  /** The rows that come before those groups. */
+  readonly firstRow?: number;
 }
 
 /** Each split holds only the pages of the selected columns. `openPart` reads it. */
 export function* splitParquet(
   file: ParquetFile,
-  { columns, rows: most, groups = file.groups }: Selection,
+  { columns, rows: most, groups = file.groups, firstRow = 0 }: Selection,
 ): Generator<Split & { part: ParquetPart }> {
   const leaves = columns.flatMap((at) => file.columns[at].leaves);
-  let firstRow = 0;
   function join(slices: Slice[]): Split & { part: ParquetPart } {
     const [ranges, streams] = [[] as Range[], new Map<number, PageStream>()];
     let length = 0;

@@ -3,27 +3,29 @@ import { compareText, textOf } from '../../../columns/bytes.js';
 import { sum } from '../../../columns/sort.js';
 import type { Split } from '../../../engine/engine.js';
 import { bytesOf } from '../../../engine/splits.js';
-import { seekable } from '../../../io/spool.js';
 import { CsvLines } from '../../delimited/csv-lines.js';
 import type { TableReader } from '../../format.js';
-import type { CellSelection } from '../../typed-table.js';
+import { type CellSelection, TYPED_TEXT } from '../../typed-table.js';
 import { FORMAT_KEY, ZONE_KEY } from '../keys.js';
-import { type ParquetFile, readFooter } from './footer.js';
+import { type ParquetFile, openParquet } from './footer.js';
+import type { ParquetPart } from './part.js';
 import { openPart, ROWS_OPENER, type TablePart } from './rows.js';
+import type { Column } from './schema.js';
 import { splitParquet } from './splits.js';
+import { type ParquetReading, splitsOf, stretchesOf } from './stretches.js';
 
 const [HEAD_ROWS, HEAD_BYTES] = [200, 2 ** 18];
 
 /** The names and the first rows as CSV, from which roles are found as in any table. */
-async function headOf(file: ParquetFile): Promise<{ head: Uint8Array; rowBytes: number }> {
+export async function headOf(
+  columns: readonly Column[],
+  splits: Iterable<Split & { part: ParquetPart }> | AsyncIterable<Split & { part: ParquetPart }>,
+): Promise<{ head: Uint8Array; rowBytes: number }> {
   const csv = new CsvLines();
-  csv.add(file.columns.map(({ name }) => name));
+  csv.add(columns.map(({ name }) => name));
   const namesBytes = csv.length;
   let [count, lines] = [0, 0];
-  for (const { content, part } of splitParquet(file, {
-    columns: [...file.columns.keys()],
-    rows: 4 * HEAD_ROWS,
-  })) {
+  for await (const { content, part } of splits) {
     const rows = (await openPart({ ...part, skip: 0, size: 0 }))(bytesOf(content), true);
     while (count < HEAD_ROWS && csv.length < HEAD_BYTES && rows.next()) {
       for (let row = 0; row < rows.count && count < HEAD_ROWS && csv.length < HEAD_BYTES; row++, count++) {
@@ -52,8 +54,9 @@ function mayHold(
 }
 
 export const readParquet: TableReader = async (context, input) => {
-  const file = readFooter(input.name, await seekable(context, input));
-  const { head, rowBytes: sampled } = await headOf(file);
+  const file = await openParquet(context, input);
+  const first = splitParquet(file, { columns: [...file.columns.keys()], rows: 4 * HEAD_ROWS });
+  const { head, rowBytes: sampled } = await headOf(file.columns, first);
   const rows = sum(file.groups.map((group) => Number(group.num_rows)));
   // The first rows may be far shorter than the others.
   const rowBytes = Math.max(
@@ -61,24 +64,26 @@ export const readParquet: TableReader = async (context, input) => {
     sum(file.groups.map((group) => Number(group.total_byte_size))) / (rows + 1),
     1,
   );
-  function* splits({ cells, size, skip, only }: CellSelection): Generator<Split> {
-    const groups = only ? file.groups.filter((group) => mayHold(file, group, only)) : file.groups;
-    const selection = { columns: cells, rows: Math.ceil(size / rowBytes), groups };
-    for (const { content, part } of splitParquet(file, selection)) {
-      const size = Math.ceil(part.rows * rowBytes);
-      yield { content, size, opener: ROWS_OPENER, part: { ...part, size, skip, only } satisfies TablePart };
-    }
-  }
+  const readingOf = ({ cells, size, skip, only }: CellSelection): ParquetReading => ({
+    columns: cells,
+    rows: Math.ceil(size / rowBytes),
+    groups: only && file.groups.filter((group) => mayHold(file, group, only)),
+    ...{ rowBytes, opener: ROWS_OPENER, more: { skip, only } satisfies Partial<TablePart> },
+  });
   return [
     {
       name: input.name,
       folderColumns: input.folderColumns,
-      content: { splits, ownRows: file.metadata.get(FORMAT_KEY) === '1' ? rows : undefined },
+      content: {
+        splits: (selection) => splitsOf(file, readingOf(selection)),
+        remoteSplits: (selection) => stretchesOf(file, readingOf(selection)),
+        ownRows: file.metadata.get(FORMAT_KEY) === '1' ? rows : undefined,
+      },
       estimatedSize: Math.ceil(rows * rowBytes),
       holdsFeatures: file.metadata.has('geo') || file.columns.some(({ crs }) => crs !== undefined),
       zone: file.metadata.get(ZONE_KEY),
-      ...{ head, newline: 0x0a, syntax: 'delimited', encoding: 'utf-8' },
-      ...{ readableAgain: true, byRecord: true, hasCells: true },
+      head,
+      ...TYPED_TEXT,
     },
   ];
 };

@@ -1,8 +1,8 @@
-import { accumulate, clamp, sum } from '../../../columns/sort.js';
-import type { Dataset, Stage } from '../../../engine/engine.js';
+import { accumulate, clamp } from '../../../columns/sort.js';
+import { alongside, type Dataset, type Stage } from '../../../engine/engine.js';
 import type { Run } from '../../../run/run.js';
-import { blockLabel, indexBlocks } from '../../setjoin/blocks.js';
 import { GRADES } from './chance.js';
+import { lendJourneys } from './lending.js';
 import { type City, findLeads, type JourneysResult, judgeJourneys, learnCity } from './stages.js';
 import { TESTED, testLeads } from './testing.js';
 
@@ -58,7 +58,7 @@ export async function searchPairs(
   city: City,
   traffic: Dataset,
 ): Promise<Searched> {
-  const { engine, limits, ledger } = run;
+  const { engine, ledger } = run;
   const judging = await engine.group('habits', judgeJourneys, city, {
     inputs: { journeys },
     broadcast: { traffic },
@@ -70,25 +70,21 @@ export async function searchPairs(
   entries.release();
 
   const [found, bunched] = [nothingFound(), leading.output('bunched')];
-  const room = { ...limits, broadcastMemory: limits.broadcastMemory - sum(traffic.broadcastSizes) };
-  const blocks = indexBlocks(
-    judged.sizes.map(
-      (bytes, at) => bytes && 1 + judged.broadcastSizes[at] + (bunched.broadcastSizes[at] ?? 0),
-    ),
-    room,
-  );
-  for (const [number, block] of blocks.entries()) {
-    const testing = await engine.group(blockLabel('test', number, blocks.length), testLeads, city, {
-      inputs: { judged, bunched, leads: leading.output('leads') },
-      broadcast: { traffic, judged: judged.only(block), bunched: bunched.only(block) },
-    });
-    for (const result of testing.results) {
-      ledger.counts.candidates += result.leads;
-      for (const name of ['real', 'moved'] as const)
-        result[name].forEach((count, grade) => (found[name][grade] += count));
-    }
-    found.tested.push(testing.output(TESTED));
+  const leads = leading.output('leads');
+  const lending = await engine.group('test', lendJourneys, city, {
+    inputs: { judged: alongside(judged, leads), bunched: alongside(bunched, leads), leads },
+  });
+  const lent = lending.output('lent');
+  const testing = await engine.group('test', testLeads, city, {
+    inputs: { judged: alongside(judged, lent), bunched: alongside(bunched, lent), lent },
+    broadcast: { traffic },
+  });
+  for (const result of testing.results) {
+    ledger.counts.candidates += result.leads;
+    for (const name of ['real', 'moved'] as const)
+      result[name].forEach((count, grade) => (found[name][grade] += count));
   }
-  for (const held of [leading, judged, traffic]) held.release();
+  found.tested.push(testing.output(TESTED));
+  for (const held of [leading, lending, judged, traffic]) held.release();
   return found;
 }

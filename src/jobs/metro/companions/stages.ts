@@ -134,7 +134,7 @@ export const LEAD = tuple('a', 'b');
 export const partitionOf = (firstCards: Int32Array, card: number): number =>
   firstWhere(0, firstCards.length, (at) => firstCards[at] > card) - 1;
 
-/** Sends the leads, and the cards that enter in bunches, to the partitions of their first cards. */
+/** Sends each lead to the partition of its second card, and a card that enters in bunches to its own. */
 export const findLeads = kernel<City>(import.meta.url, 'findLeads', ({ facts, firstCards }) => {
   const gaps = new Gaps(facts);
   const finder = new LeadFinder(gaps, (card) => card % 2 === 1);
@@ -158,15 +158,15 @@ export const findLeads = kernel<City>(import.meta.url, 'findLeads', ({ facts, fi
       });
     }
     splitEntries(all.subarray(0, length), (station) => (station / STATION_PARTITIONS) | 0, search);
-    for (const [name, { values, length }, width] of [
-      ['leads', leads, LEAD.width],
-      ['bunched', bunched, BUNCHED.width],
+    for (const [name, { values, length }, width, card] of [
+      ['leads', leads, LEAD.width, LEAD.b],
+      ['bunched', bunched, BUNCHED.width, BUNCHED.card],
     ] as const) {
       const partitions = new Int32Array(length / width).map((_, at) =>
-        partitionOf(firstCards, Math.max(values[width * at], ~values[width * at])),
+        partitionOf(firstCards, values[width * at + card]),
       );
       for (const [partition, places] of groupsOf(partitions, firstCards.length))
-        task.emit(name, partition, pack({ partition, list: pickRecords(values, width, places) }));
+        task.emit(name, partition, pack({ list: pickRecords(values, width, places) }));
     }
   };
 });

@@ -1,12 +1,12 @@
 import { pack, unpackEach } from '../../../columns/block.js';
 import { TextList, type Texts } from '../../../columns/texts.js';
 import { kernel } from '../../../engine/engine.js';
-import { bunchingOf } from './bunches.js';
 import { gradeOf, GRADES, LEAST_SCORE } from './chance.js';
 import { type Evidence, evidenceOf } from './evidence.js';
 import { Gaps } from './gaps.js';
+import { judgedPart, type Lent } from './lending.js';
 import { type Judged, PairTest } from './meetings.js';
-import { type City, habitsOf, LEAD, type Part, partitionOf } from './stages.js';
+import { type City, habitsOf } from './stages.js';
 
 export const TESTED = 'pairs';
 
@@ -22,53 +22,12 @@ export interface TestResult {
   readonly moved: Float64Array;
 }
 
-interface Sent {
-  partition: number;
-  list: Int32Array;
-}
-
-/** By partition. */
-function judgedParts(
-  { firstCards }: City,
-  blocksOf: (name: string) => Iterable<Uint8Array>,
-): Map<number, Part & Judged> {
-  const lists = Array.from(firstCards, (): Int32Array[] => []);
-  for (const { partition, list } of unpackEach<Sent>(blocksOf('bunched'))) lists[partition].push(list);
-  return new Map(
-    Array.from(unpackEach<Part>(blocksOf('judged')), (part) => {
-      const partition = partitionOf(firstCards, part.first);
-      return [partition, { ...part, bunching: bunchingOf(part, part.first, lists[partition]) }];
-    }),
-  );
-}
-
-/** Each lead once, though several stations may give it, as one number: the second card, the first within its part, and whether that is moved. */
-function distinctLeads(blocks: Iterable<Uint8Array>, bytes: number, { first, cards }: Part): Float64Array {
-  const leads = new Float64Array(bytes / 4 / LEAD.width);
-  let count = 0;
-  for (const { list } of unpackEach<Sent>(blocks)) {
-    for (let at = 0; at < list.length; at += LEAD.width) {
-      const a = list[at + LEAD.a];
-      leads[count++] = 2 * (list[at + LEAD.b] * cards.count + Math.max(a, ~a) - first) + Number(a < 0);
-    }
-  }
-  return leads
-    .subarray(0, count)
-    .sort()
-    .filter((lead, at) => lead !== leads[at - 1]);
-}
-
-/** Tests the leads whose second card is in the broadcast block. */
+/** Tests each lead in the partition of its first card. */
 export const testLeads = kernel<City, TestResult>(import.meta.url, 'testLeads', (city, broadcast) => {
-  const [gaps, habits, parts] = [
-    new Gaps(city.facts),
-    habitsOf(city, broadcast),
-    judgedParts(city, broadcast),
-  ];
+  const [gaps, habits] = [new Gaps(city.facts), habitsOf(city, broadcast)];
   const test = new PairTest(gaps, city.dayStart);
   return (task) => {
-    const own =
-      parts.get(task.partition) ?? judgedParts(city, (name) => task.blocks(name)).get(task.partition)!;
+    const own = judgedPart(task);
     const result = { leads: 0, real: new Float64Array(GRADES), moved: new Float64Array(GRADES) };
     const [ids, found] = [[new TextList(), new TextList()], [] as (Evidence & { score: number })[]];
     function testPair(a: Judged, cardA: number, b: Judged, cardB: number, shift: number): void {
@@ -83,12 +42,10 @@ export const testLeads = kernel<City, TestResult>(import.meta.url, 'testLeads', 
       ids[1].addFrom(b.cards, cardB);
       found.push({ ...evidenceOf(test, habits, gaps, a, cardA, b, cardB), score });
     }
-    for (const lead of distinctLeads(task.blocks('leads'), task.size('leads'), own)) {
-      const other = Math.floor(lead / (2 * own.cards.count));
-      const others = parts.get(partitionOf(city.firstCards, other));
-      const rest = lead - 2 * other * own.cards.count;
-      if (others) testPair(own, rest >> 1, others, other - others.first, (rest & 1) * gaps.shift);
-    }
+    for (const lent of unpackEach<Lent>(task.blocks('lent')))
+      lent.firsts.forEach((a, lead) =>
+        testPair(own, Math.max(a, ~a) - own.first, lent, lent.seconds[lead], a < 0 ? gaps.shift : 0),
+      );
     const measures = Object.fromEntries(
       MEASURES.map((name) => [name, Float64Array.from(found, (pair) => pair[name])]),
     );

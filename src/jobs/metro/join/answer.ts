@@ -124,7 +124,12 @@ export const writeGroups = kernel<{ format: RowFormat }, number>(
 
 export async function sinkGroups(run: Run, sink: Sink, pairs: Record<string, Dataset[]>): Promise<void> {
   const format = sink.format(GROUP_COLUMNS);
-  const grouped = await run.engine.group('groups', writeGroups, { format }, { inputs: pairs, tasks: 1 });
+  const grouped = await run.engine.group(
+    'groups',
+    writeGroups,
+    { format },
+    { inputs: pairs, taskOf: () => 0 },
+  );
   run.ledger.counts.groups = sum(grouped.results);
   await sink.write(format, run.sorted([grouped]));
 }

@@ -1,8 +1,9 @@
 import { IntList } from '../../../columns/lists.js';
-import { accumulate, sequence, sortRange } from '../../../columns/sort.js';
+import { sequence, sortRange } from '../../../columns/sort.js';
 import { TextList, type Texts } from '../../../columns/texts.js';
 import type { Clock } from '../../../columns/time/clock.js';
 import { DAY, MINUTE } from '../../../columns/time/units.js';
+import { pickCards } from '../card-columns.js';
 import { DESTINATION_INFERRED, ORIGIN_INFERRED, type TripColumns } from '../read/legs.js';
 import { ENTRY, EXIT } from '../read/rules.js';
 import type { MetroSimilarOptions } from '../specs.js';
@@ -32,6 +33,8 @@ export interface Rides {
   inferred: Uint8Array;
 }
 
+const COLUMNS = ['routes', 'entries', 'exits', 'inferred'] as const;
+
 export function sameRide(rule: MatchRule, a: Rides, i: number, b: Rides, j: number): boolean {
   if (a.routes[i] !== b.routes[j] || (a.inferred[i] !== 0 && b.inferred[j] !== 0)) return false;
   // A missing time is NaN, and so is never too far from another.
@@ -57,26 +60,20 @@ export function copiesFrom({ routes, entries, exits, inferred }: Rides, ride: nu
   return next - ride;
 }
 
+export const pickRides = (rides: Rides, cards: Int32Array): Rides => pickCards(rides, COLUMNS, cards);
+
 /** One card in `every`, with its rides so much later that none could match a companion's. */
 export function movedSample(rides: Rides, { tolerance, slot, match }: MatchRule, every: number): Rides {
   const shift = match === 'together' ? Math.max(3 * MINUTE, 2.5 * tolerance) : 2 * slot;
   const chosen = sequence(rides.cards.count).filter((card) => rides.cards.hash(card) % every === 0);
-  const starts = Int32Array.from(
-    [0, ...chosen],
-    (card, at) => at && rides.starts[card + 1] - rides.starts[card],
-  );
-  accumulate(starts);
-  const moved = allocate(starts[chosen.length]);
+  const moved = pickRides(rides, chosen);
   // Where exits play no part, they are all 0.
   const movesExits = match === 'together' || match === 'slots';
-  chosen.forEach((card, at) => {
-    for (let ride = starts[at]; ride < starts[at + 1]; ride++) {
-      copyRide(rides, rides.starts[card] + ride - starts[at], moved, ride);
-      moved.entries[ride] += shift;
-      if (movesExits) moved.exits[ride] += shift;
-    }
-  });
-  return { ...moved, cards: rides.cards.pick(chosen), starts };
+  for (let ride = 0; ride < moved.routes.length; ride++) {
+    moved.entries[ride] += shift;
+    if (movesExits) moved.exits[ride] += shift;
+  }
+  return moved;
 }
 
 const orLast = (time: number): number => (Number.isNaN(time) ? Number.MAX_VALUE : time);
@@ -213,8 +210,7 @@ function allocate(size: number, old?: RideColumns): RideColumns {
     exits: new Float64Array(size),
     inferred: new Uint8Array(size),
   };
-  if (old)
-    for (const name of ['routes', 'entries', 'exits', 'inferred'] as const) columns[name].set(old[name]);
+  if (old) for (const name of COLUMNS) columns[name].set(old[name]);
   return columns;
 }
 

@@ -20,7 +20,6 @@ export const isPlainJoin = ({ chosen, top }: Question): boolean => chosen === un
 
 /** Answers the question for one probing card at a time. */
 export class Search {
-  private readonly bounds: Bounds;
   private readonly matcher: Matcher;
   /** Present where each probing card has a ranking of its own. */
   private readonly crowd?: CrowdSearch;
@@ -28,8 +27,8 @@ export class Search {
   constructor(
     private readonly probe: RideProbe,
     private readonly question: Question,
+    private readonly bounds = new Bounds(question.criterion),
   ) {
-    this.bounds = new Bounds(question.criterion);
     this.matcher = new Matcher(question.rule);
     if (question.top !== undefined && !question.chosen)
       this.crowd = new CrowdSearch(probe, this.bounds, this.matcher, question.top);

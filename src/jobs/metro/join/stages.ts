@@ -1,6 +1,6 @@
 import { pack, unpack, unpackEach } from '../../../columns/block.js';
 import { Dictionary } from '../../../columns/texts.js';
-import { kernel } from '../../../engine/engine.js';
+import { type Broadcast, kernel } from '../../../engine/engine.js';
 import { Bounds } from '../../setjoin/measure.js';
 import { CardTrips, type TripParams, type TripsResult } from '../read/card-trips.js';
 import { type PairRouting, PairSender } from './pairs.js';
@@ -10,6 +10,7 @@ import { type Counting, sampleRides } from './rarity.js';
 import { buildRideIndex, type RideIndex } from './ride-index.js';
 import { type MatchRule, movedSample, RideList, type Rides } from './rides.js';
 import { isPlainJoin, type Question, Search } from './search.js';
+import { copiesOfCards } from './ways.js';
 
 export interface RidesResult extends TripsResult {
   readonly mostTrips: number;
@@ -37,22 +38,35 @@ export const makeRides = kernel<
   };
 });
 
-export const pickPrefixes = kernel<{ question: Question; counting: Counting }>(
+/** Chooses the rarest rides of each card, by the sample that is broadcast. */
+export function prefixChooser(
+  question: Question,
+  counting: Counting,
+  broadcast: Broadcast,
+): (rides: Rides) => Prefixes {
+  const counters = new Int32Array(counting.size);
+  for (const { sample } of unpackEach<{ sample: Int32Array }>(broadcast('sample'))) {
+    for (let i = 0; i < sample.length; i++) counters[sample[i]]++;
+  }
+  const bounds = new Bounds(question.criterion);
+  const chosen = question.chosen && Dictionary.of(question.chosen);
+  return (rides) =>
+    choosePrefixes(rides, question.rule, counters, (card, size) =>
+      chosen && !chosen.has(rides.cards, card) ? 0 : bounds.prefixLength(size, !isPlainJoin(question)),
+    );
+}
+
+/** Returns how many shards a card would go to. */
+export const pickPrefixes = kernel<{ question: Question; counting: Counting }, number>(
   import.meta.url,
   'pickPrefixes',
   ({ question, counting }, broadcast) => {
-    const counters = new Int32Array(counting.size);
-    for (const { sample } of unpackEach<{ sample: Int32Array }>(broadcast('sample'))) {
-      for (let i = 0; i < sample.length; i++) counters[sample[i]]++;
-    }
-    const bounds = new Bounds(question.criterion);
-    const chosen = question.chosen && Dictionary.of(question.chosen);
+    const [choose, bounds] = [prefixChooser(question, counting, broadcast), new Bounds(question.criterion)];
     return (task) => {
       const [rides] = unpackEach<Rides>(task.blocks('rides'));
-      const prefixes = choosePrefixes(rides, question.rule, counters, (card, size) =>
-        chosen && !chosen.has(rides.cards, card) ? 0 : bounds.prefixLength(size, !isPlainJoin(question)),
-      );
+      const prefixes = choose(rides);
       if (prefixes.postings.length > 0) task.emit('prefixes', task.partition, pack<Prefixes>(prefixes));
+      return copiesOfCards(rides, question.rule, bounds);
     };
   },
 );

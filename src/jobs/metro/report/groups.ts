@@ -51,7 +51,7 @@ export async function groupSections(
     'report',
     writeGroups,
     { format: asJson(GROUP_COLUMNS) },
-    { inputs: pairs, tasks: 1 },
+    { inputs: pairs, taskOf: () => 0 },
   );
   const [members, sizes, bySize] = [[] as string[][], [] as number[], [0, 0, 0, 0, 0]];
   let [groups, cards] = [0, 0];

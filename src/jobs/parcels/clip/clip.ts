@@ -1,12 +1,12 @@
 import { settle } from '../../../command/spec.js';
-import type { MapOptions } from '../../../engine/engine.js';
+import type { Dataset, MapOptions } from '../../../engine/engine.js';
 import { usageError } from '../../../errors.js';
 import { ROWS } from '../../../formats/encode/sorted.js';
 import type { GeoJsonFeature } from '../../../formats/features/layer.js';
 import { type Box, joinBoxes } from '../../../geo/geometry.js';
 import { reportsOf } from '../../../report/report.js';
 import type { Result } from '../../../run/options.js';
-import { pulled } from '../../../run/rows.js';
+import { liveRows } from '../../../run/rows.js';
 import { type Answer, type Run, runJob } from '../../../run/run.js';
 import { withOwnEncoding } from '../../../table/own-encoding.js';
 import type { Input } from '../../../table/spec.js';
@@ -76,7 +76,7 @@ async function clip(
   const clipAll = async (
     wanted: Pick<ClipParams, 'format' | 'totalsBy'>,
     drain?: MapOptions<Clipped>['drain'],
-  ): Promise<Totals> => {
+  ): Promise<{ totals: Totals; rows: Dataset }> => {
     const [params, broadcast] = [
       { ...wanted, rule, erase, listRejects, samples: run.report !== undefined },
       { [PATCHES]: read.output(PATCHES) },
@@ -110,26 +110,18 @@ async function clip(
       totals,
       totalsBy: wanted.totalsBy?.map((field) => parts[field]).join(' / '),
     });
-    return totals;
+    return { totals, rows: stage.output(ROWS) };
   };
   if (!totalled) {
     const shown = run.report && classField(whole.fields);
     const format = run.featureFormat(layer, shift, options.toCrs);
-    return {
-      format,
-      rows: pulled(
-        async (take) =>
-          void (await clipAll(
-            { format, totalsBy: shown === undefined ? undefined : [shown] },
-            { output: ROWS, take },
-          )),
-      ),
-      isLive: true,
-    };
+    const wanted = { format, totalsBy: shown === undefined ? undefined : [shown] };
+    const rows = liveRows(run.engine, async (drain) => (await clipAll(wanted, drain)).rows);
+    return { format, rows, isLive: true };
   }
   const format = run.format(totalsColumns(totalled.map(({ name }) => name)));
   const { bytes, guarded } = encodeTotals(
-    await clipAll({ totalsBy: totalled.map(({ field }) => field) }),
+    (await clipAll({ totalsBy: totalled.map(({ field }) => field) })).totals,
     format,
   );
   run.guarded += guarded;

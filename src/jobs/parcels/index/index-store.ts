@@ -64,7 +64,7 @@ export class IndexStore implements ParcelStore {
     return {
       estimatedSize: USUAL_BYTES,
       splits: (size) => splitsOfRecords(this.entriesAt(place), size),
-      fetchingSplits: () => this.rangesAt(place),
+      remoteSplits: () => this.rangesAt(place),
     };
   }
 

@@ -33,7 +33,7 @@ export interface ParcelStore {
    * The features at a place, or all of them, each once and as entries.
    * It may give some more than were asked for.
    */
-  search(place?: Place): Pick<VectorSource, 'estimatedSize' | 'splits' | 'fetchingSplits'>;
+  search(place?: Place): Pick<VectorSource, 'estimatedSize' | 'splits' | 'remoteSplits'>;
   close(): Promise<void> | void;
 }
 

@@ -98,7 +98,7 @@ export async function openFixes(
   };
   const toRead = sources.map((source, at) => withVehicleCells(source, files[at]));
   return {
-    ...(await settleSpeedUnits(run, toRead, params)),
+    ...(await settleSpeedUnits(toRead, params)),
     timezone,
     withBareId:
       options.map?.vehicle === undefined

@@ -1,6 +1,5 @@
 import { MINUTE, SECOND } from '../../../columns/time/units.js';
 import { SPEED_UNITS } from '../../../command/units.js';
-import type { OpenContext } from '../../../formats/context.js';
 import { distanceFor } from '../../../geo/distance.js';
 import { firstPieces } from '../../../table/pieces.js';
 import type { Source } from '../../../table/plan.js';
@@ -65,7 +64,6 @@ function ratiosIn(reader: FixReader, planar: boolean, anchors: Map<string, Ancho
 
 /** Gives each file whose `speedUnit` is NaN the one that its positions show, if they show one. */
 export async function settleSpeedUnits(
-  context: OpenContext,
   given: readonly Source[],
   params: ReadFixesParams,
 ): Promise<{ sources: Source[]; params: ReadFixesParams }> {
@@ -85,7 +83,7 @@ export async function settleSpeedUnits(
     if (looked >= OWN_VERDICTS && pooled.length >= ENOUGH_STEPS) break;
     let ratios: number[] | undefined;
     for (const size of looked < OWN_VERDICTS ? LOOKS : LOOKS.slice(0, 1)) {
-      const { pieces, whole, source } = await firstPieces(context, sources[at], size);
+      const { pieces, whole, source } = await firstPieces(sources[at], size);
       sources[at] = source;
       if (size > LOOKS[0]) anchors.clear();
       const found = pieces.map((piece) =>

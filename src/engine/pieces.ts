@@ -1,6 +1,24 @@
-import { bufferOf, ByteBuffer } from '../../columns/bytes.js';
-import { readAt } from '../../io/read-at.js';
-import { lineTooLong, MAX_LINE_BYTES, type MapSource, type Split, type TextSource } from '../engine.js';
+import { bufferOf, ByteBuffer } from '../columns/bytes.js';
+import { clamp } from '../columns/sort.js';
+import { readAt } from '../io/read-at.js';
+import {
+  type Limits,
+  lineTooLong,
+  MAX_LINE_BYTES,
+  type MapSource,
+  type Split,
+  type TextSource,
+} from './engine.js';
+
+const MB = 2 ** 20;
+
+export type LineRules = Pick<TextSource<unknown>, 'name' | 'newline' | 'preamble' | 'longestLine'>;
+
+/** Enough pieces to keep every thread busy, yet few enough that the blocks they emit are not tiny. */
+export function pieceSize(totalBytes: number, { threads, taskMemory }: Limits, growth = 4): number {
+  const balanced = clamp(totalBytes / (4 * threads), MB / 2, clamp(totalBytes / 512, 8 * MB, 32 * MB));
+  return Math.floor(Math.min(balanced, Math.max(taskMemory / growth, Math.min(totalBytes / 64, MB))));
+}
 
 /** Pieces of about `size` bytes. Text is cut after line ends. */
 export function cutPieces(source: MapSource<unknown>, size: number): Iterable<Split> | AsyncIterable<Split> {
@@ -9,13 +27,13 @@ export function cutPieces(source: MapSource<unknown>, size: number): Iterable<Sp
   return typeof content === 'function' ? cutStream(source, content(), size) : cutFile(source, content, size);
 }
 
-function* cutFile(
-  { name, newline, preamble, longestLine = MAX_LINE_BYTES }: TextSource<unknown>,
+/** Finds where the line that holds a byte ends. */
+export function lineEndFinder(
+  { name, newline, longestLine = MAX_LINE_BYTES }: LineRules,
   file: { path: string; size: number },
-  size: number,
-): Generator<Split> {
+): (from: number) => number {
   const window = Buffer.allocUnsafe(4096);
-  const lineEndFrom = (from: number): number => {
+  return (from) => {
     for (let at = from; at < file.size; at += window.length) {
       if (at - from > longestLine) throw lineTooLong(name);
       const found = window.subarray(0, readAt(file.path, at, window)).indexOf(newline);
@@ -23,15 +41,19 @@ function* cutFile(
     }
     return file.size;
   };
+}
+
+function* cutFile(rules: LineRules, file: { path: string; size: number }, size: number): Generator<Split> {
+  const lineEndFrom = lineEndFinder(rules, file);
   for (let start = 0; start < file.size;) {
-    const end = lineEndFrom(Math.max(start + size, preamble));
+    const end = lineEndFrom(Math.max(start + size, rules.preamble));
     yield { content: { path: file.path, ranges: [[start, end]] } };
     start = end;
   }
 }
 
-async function* cutStream(
-  { name, newline, preamble, longestLine = MAX_LINE_BYTES }: TextSource<unknown>,
+export async function* cutStream(
+  { name, newline, preamble, longestLine = MAX_LINE_BYTES }: LineRules,
   chunks: AsyncIterable<Uint8Array>,
   size: number,
 ): AsyncGenerator<Split> {

@@ -32,7 +32,7 @@ export default defineConfig({
           ...common,
           name: 'node',
           include: ['test/**/*.test.js'],
-          exclude: ['test/integration/**'],
+          exclude: ['test/{integration,cluster}/**'],
           testTimeout: 240_000,
           hookTimeout: 60_000,
         },
@@ -40,6 +40,7 @@ export default defineConfig({
       // On two busy cores, a server on Java now and then misses a deadline. The log marks a test that was tried again.
       integration('heavy', { include: HEAVY, retry: process.env.CI ? 1 : 0 }),
       integration('light', { include: ['test/integration/*.test.js'], exclude: HEAVY }),
+      integration('cluster', { include: ['test/cluster/*.test.js'] }),
     ],
   },
 });

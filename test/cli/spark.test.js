@@ -39,7 +39,7 @@ it('prints the submission under --dry-run, without secrets, and needs no Spark',
   );
   expect(status).toBe(0);
   expect(stdout).toMatch(
-    /^spark-submit --master yarn [^]*--conf spark.executor.memory=4g[^]*SELECT TRANSFORM/,
+    /^spark-submit --master yarn [^]*--conf spark.executor.memory=4g[^]*the kernel readTaps/,
   );
   expect(stdout).toContain(JSON.stringify(taps));
   expect(stdout).not.toContain('hunter2');
@@ -49,6 +49,8 @@ it('prints the submission under --dry-run, without secrets, and needs no Spark',
 it.each([
   [['--master', 'yarn']],
   [['--dry-run']],
+  [['--ship-node']],
+  [['table:metro.taps']],
   [['hdfs://namenode/taps']],
   [['-o', 's3a://bucket/trips.csv']],
 ])('asks for --engine spark beside %j', (flags) => {

@@ -293,6 +293,12 @@ describe.each(['opensearch', 'elasticsearch'])('%s', (kind) => {
           JSON.stringify(summary).includes(server.login.CITYTRACE_SEARCH_PASSWORD),
         ]).toEqual([1, false]);
         await expect(parcelsLoad(town, { store })).rejects.toThrow(/the user's rights/);
+        vi.stubEnv('CITYTRACE_SEARCH_USERNAME', 'loader');
+        const own = { store: newStore(), id: 'id' };
+        // The second load brings a new field, and replaces a parcel.
+        await parcelsLoad([square([118, 32, 118.001, 32.001], { id: 'a' })], own);
+        await parcelsLoad([square([118, 32, 118.001, 32.001], { id: 'a', owner: 'x' })], own);
+        expect(await count(own.store)).toBe(1);
         vi.stubEnv('CITYTRACE_SEARCH_PASSWORD', 'wrong');
         await expect(ask()).rejects.toThrow(/refused the login/);
       } finally {

@@ -1,4 +1,4 @@
-import { chmodSync, readdirSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { gzipSync } from 'node:zlib';
@@ -39,6 +39,7 @@ import { MAIN } from '../support/cli.js';
 import { DATA, fileWith, newFolder, newPath, readCsv, readText, realFile } from '../support/files.js';
 import { collect } from '../support/jobs.js';
 import { street } from '../traces/streets.js';
+import { expectSameAnswer, nodeThatKillsItsExecutor } from './same-answer.js';
 import { Servers, spawnTethered } from './servers/processes.js';
 import { optionsFor, startSpark } from './servers/spark.js';
 
@@ -58,38 +59,7 @@ beforeAll(async () => {
 beforeEach(() => cluster.revive());
 afterAll(servers.stop);
 
-/** Runs a job on both engines, and expects the same bytes in every file, and the same account. */
-async function expectSame(job, { sideFiles = [], onProgress, ...sparkOptions } = {}) {
-  const stages = new Set();
-  const watch = (progress) => {
-    stages.add(progress.stage);
-    onProgress?.(progress);
-  };
-  const runs = [];
-  for (const options of [{}, { ...onCluster, ...sparkOptions, onProgress: watch }]) {
-    const folder = newFolder();
-    const names = ['output', 'rejects', ...sideFiles];
-    const paths = Object.fromEntries(names.map((name) => [name, join(folder, `${name}.csv`)]));
-    const {
-      rows,
-      kept,
-      rejected,
-      counts,
-      notes,
-      unknown_stations: unknown,
-    } = (await job({ ...paths, ...options, temp: folder })).summary;
-    expect(readdirSync(folder)).toHaveLength(names.length);
-    runs.push({
-      account: { rows, kept, rejected, counts, notes, unknown },
-      files: Object.values(paths).map(readText),
-    });
-  }
-  const [local, spark] = runs;
-  expect(spark.account).toEqual(local.account);
-  expect(spark.files.map((text, i) => text === local.files[i])).toEqual(local.files.map(() => true));
-  expect(local.files[0].split('\n').length).toBeGreaterThan(2);
-  return { ...spark, stages: [...stages] };
-}
+const expectSame = (job, options) => expectSameAnswer(job, { ...onCluster, ...options });
 
 describe('gives the bytes and the account of the local engine', () => {
   it.skipIf(!DATA)('on the Shenzhen file', async () => {
@@ -108,14 +78,14 @@ describe('gives the bytes and the account of the local engine', () => {
     });
   });
 
-  it('on Parquet, with --match slots', async () => {
+  it('from Parquet to a folder of parts, with --match slots and a Node that is shipped', async () => {
     const parquet = newPath('taps.parquet');
     const database = await (await DuckDBInstance.create()).connect();
     await database.run(
       `COPY (FROM read_csv('${taps}', ignore_errors = true, types = {id: 'VARCHAR', time: 'TIMESTAMP'})) ` +
         `TO '${parquet}' (COMPRESSION zstd, ROW_GROUP_SIZE 10000)`,
     );
-    await expectSame((run) => metroSimilar(parquet, { match: 'slots', threshold: 0.3, ...run }), inOneJava);
+    await expectSame((run) => metroSimilar(parquet, { match: 'slots', threshold: 0.3, ...run }), { ...inOneJava, shipNode: true, names: { output: 'pairs/' } });
   });
 
   it('on sets (long)', async () => {
@@ -235,12 +205,12 @@ describe('gives the bytes and the account of the local engine', () => {
     expect(await killed).toHaveLength(earlier.length + 1);
   });
 
-  it('with an index too large to broadcast (long)', async () => {
-    const { stages } = await expectSame((run) => metroSimilar(taps, { minShared: 2, ...run }), {
-      ...inOneJava,
-      memory: '10MB',
-    });
-    expect(stages).toContainEqual(expect.stringMatching(/^join 2\//));
+  it.each([
+    ['10MB', /^join 2\//],
+    ['400KB', /^deal$/],
+  ])('with an index too large to broadcast in %s (long)', async (memory, stage) => {
+    const { stages } = await expectSame((run) => metroSimilar(taps, { minShared: 2, ...run }), { ...inOneJava, memory });
+    expect(stages).toContainEqual(expect.stringMatching(stage));
   });
 
   it('with a set index too large to broadcast, and two tables (long)', async () => {
@@ -297,12 +267,7 @@ describe('gives the bytes and the account of the local engine', () => {
       (run) => metroTrips(inputs, { map: { card: "card's `no`" }, stations, ...run }),
       {
         memory: '2MB',
-        sparkConf: {
-          ...sparkConf,
-          'spark.sql.files.maxPartitionNum': '1',
-          'spark.hadoop.mapreduce.input.linerecordreader.line.maxlength': '30',
-          'spark.sql.parser.escapedStringLiterals': 'true',
-        },
+        sparkConf: { ...sparkConf, 'spark.serializer': 'org.apache.spark.serializer.KryoSerializer' },
       },
     );
     expect(account).toMatchObject({
@@ -312,18 +277,9 @@ describe('gives the bytes and the account of the local engine', () => {
   });
 
   it('when an executor dies with half of a task written', async () => {
-    const folder = newFolder();
-    const script = `#!/bin/sh
-      if [ "$2" = stage_1 ] && mkdir '${folder}/died' 2>/dev/null; then
-        '${process.execPath}' "$@" | head -n 2
-        # Its process group is that of one worker, which this file started.
-        touch '${folder}/killed' && kill -s KILL 0
-      else exec '${process.execPath}' "$@"; fi`;
-    chmodSync(fileWith(script, 'node', folder), 0o755);
-    await expectSame((run) => metroTrips(taps, run), {
-      sparkConf: { ...sparkConf, 'spark.executorEnv.CITYTRACE_NODE': join(folder, 'node') },
-    });
-    expect(readdirSync(folder)).toContain('killed');
+    const node = nodeThatKillsItsExecutor('stage_1');
+    await expectSame((run) => metroTrips(taps, run), { sparkConf: { ...sparkConf, ...node.conf } });
+    expect(node.hasKilled()).toBe(true);
   });
 
   it("for a glob on a cluster's file system, beside Hadoop's leftovers and with a doubled byte-order mark", async () => {
@@ -421,7 +377,7 @@ describe('fails in one line', () => {
     const options = { on: 'x,y', within: 1, output: newPath('pairs.csv') };
     const { message } = await dedupe(input, options).catch((error) => error);
     expect(message).toMatch(/--decimal comma/);
-    await expect(dedupe(input, { ...options, ...onCluster })).rejects.toMatchObject({
+    await expect(dedupe(input, { ...options, ...onCluster, ...inOneJava })).rejects.toMatchObject({
       kind: 'input',
       message,
     });
@@ -430,6 +386,7 @@ describe('fails in one line', () => {
   it('when the executors have no Node', async () => {
     const options = {
       ...onCluster,
+      ...inOneJava,
       sparkConf: { ...sparkConf, 'spark.executorEnv.CITYTRACE_NODE': newPath('node') },
     };
     await expect(metroTrips(taps, options)).rejects.toThrow(/^Node was not found on an executor[^\n]*$/);

@@ -1,3 +1,4 @@
+import { midnight } from '../../columns/time/calendar.js';
 import { DAY } from '../../columns/time/units.js';
 import { folderColumnsOf, type FolderColumns } from '../../io/partitions.js';
 
@@ -5,7 +6,7 @@ import { folderColumnsOf, type FolderColumns } from '../../io/partitions.js';
 export type Span = readonly [start: number, end: number];
 
 /** A partition may hold a service day, or a day of another zone, so its rows may lie this far outside it. */
-export const MARGIN = DAY;
+const MARGIN = DAY;
 
 export const meets = ([start, end]: Span, [from, to]: Span): boolean =>
   start - MARGIN < to && end + MARGIN > from;
@@ -17,10 +18,10 @@ function spanOf(text: string): Span | undefined {
   const [year, month, day] = (DATE.exec(text)?.slice(1) ?? []).filter(Boolean).map(Number) as (
     number | undefined
   )[];
-  if (year === undefined || month === 0 || day === 0 || (month ?? 1) > 12 || (day ?? 1) > 31)
-    return undefined;
-  const start = Date.UTC(year, (month ?? 1) - 1, day ?? 1);
-  return [start, day ? start + DAY : Date.UTC(year, month ?? 12)];
+  const start = midnight(year!, month ?? 1, day ?? 1);
+  if (Number.isNaN(start)) return undefined;
+  const nextMonth = month === undefined || month === 12 ? midnight(year! + 1, 1, 1) : midnight(year!, month + 1, 1);
+  return [start, day ? start + DAY : nextMonth];
 }
 
 /** The partition columns that give a date, and the days that each of their values covers. */

@@ -36,17 +36,27 @@ export const INSTALLERS = { opensearch: installOpenSearch, elasticsearch: instal
 
 const [USER, PASSWORD] = ['tester', 'secret-of-tests'];
 
-/** Elasticsearch gets TLS, and a second user who may only read. conda-forge's OpenSearch has no security plugin. */
+/** The privileges that the manual says each use needs. */
+function rolesOfManual() {
+  const page = readFileSync(new URL('../../../docs/services.md', import.meta.url), 'utf8');
+  const rows = page.matchAll(/^\| (Searching|Loading) +\|(.*)\|$/gm);
+  return Object.fromEntries(Array.from(rows, ([, use, cell]) => [use, cell.match(/(?<=`)\w+(?=`)/g)]));
+}
+
+/** Elasticsearch gets TLS, and users who may only search and only load. conda-forge's OpenSearch has no security plugin. */
 function secure(servers, home, env) {
   const { certificate, key } = certificateIn(servers.folder);
   for (const file of [certificate, key]) cpSync(file, join(home, 'config', basename(file)));
   writeFileSync(
     join(home, 'config', 'roles.yml'),
-    "reader: {indices: [{names: ['*'], privileges: [read, view_index_metadata]}]}\n",
+    Object.entries(rolesOfManual())
+      .map(([role, privileges]) => `${role}: {indices: [{names: ['*'], privileges: [${privileges}]}]}\n`)
+      .join(''),
   );
   for (const [user, role] of [
     [USER, 'superuser'],
-    ['reader', 'reader'],
+    ['reader', 'Searching'],
+    ['loader', 'Loading'],
   ])
     execFileSync(
       'bash',

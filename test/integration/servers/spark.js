@@ -6,10 +6,10 @@ import { freePorts, installed, run } from './processes.js';
 const PYSPARK = '4.1.4';
 
 /** Returns `SPARK_HOME`. */
-async function installSpark() {
+export async function installSpark(version = PYSPARK) {
   const pip = ['python3', '-m', 'pip', 'install', '--quiet', '--disable-pip-version-check', '--no-deps'];
-  const folder = await installed(`pyspark-${PYSPARK}`, (draft) =>
-    run([...pip, '--target', draft, `pyspark==${PYSPARK}`]),
+  const folder = await installed(`pyspark-${version}`, (draft) =>
+    run([...pip, '--target', draft, `pyspark==${version}`]),
   );
   return join(folder, 'pyspark');
 }
@@ -60,7 +60,7 @@ export async function startSpark(servers, workerMemory = '2g') {
 
 const JAVA_FLAGS = `${QUICK} -XX:+UseSerialGC`;
 
-function optionsWith(master, flag) {
+export function optionsWith(master, flag = '') {
   const sparkConf = {
     'spark.ui.enabled': 'false',
     'spark.driver.memory': '1g',
@@ -105,3 +105,16 @@ export async function prepareSpark() {
 /** The options that send a job to a master. */
 export const optionsFor = async (master) =>
   optionsWith(master, `-XX:SharedArchiveFile=${await prepareSpark()}`);
+
+/** The settings of a catalogue of Hive's in a new folder, after `statements` have been run in it. */
+export async function catalogueWith(folder, statements, { sparkConf }) {
+  const conf = {
+    'spark.hadoop.javax.jdo.option.ConnectionURL': `jdbc:derby:${join(folder, 'metastore')};create=true`,
+    'spark.sql.warehouse.dir': join(folder, 'warehouse'),
+    'spark.driver.extraJavaOptions': `${sparkConf['spark.driver.extraJavaOptions']} -Dderby.system.home=${folder}`,
+  };
+  const flags = Object.entries({ ...sparkConf, ...conf }).flatMap((entry) => ['--conf', entry.join('=')]);
+  const program = join(process.env.SPARK_HOME, 'bin', 'spark-sql');
+  await run([program, '--master', 'local[2]', ...flags, '-e', statements.join(';\n')], { cwd: folder });
+  return { ...sparkConf, ...conf };
+}

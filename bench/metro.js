@@ -20,7 +20,7 @@ export function tapsFile(cards, days = 61) {
   return path;
 }
 
-function parquetFile(csv) {
+export function parquetFile(csv) {
   const path = csv.replace(/csv$/, 'parquet');
   if (!existsSync(path)) run(peer('metro.py', 'parquet', csv, path, THREADS));
   return path;

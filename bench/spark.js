@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { Servers } from '../test/integration/servers/processes.js';
 import { startSpark } from '../test/integration/servers/spark.js';
 import { cached, citytrace, peer, printRatio, race, readSummary, requireSameRows } from './harness.js';
-import { tapsFile } from './metro.js';
+import { parquetFile, tapsFile } from './metro.js';
 
-const CARDS = { small: [5000, 20_000], full: [50_000, 200_000] };
+const CARDS = { small: [5000, 20_000], full: [50_000, 500_000] };
 
 /** The bytes that the latest application in a folder of event logs wrote to shuffles. */
 function bytesShuffled(folder) {
@@ -18,7 +18,7 @@ function bytesShuffled(folder) {
 
 export async function benchmark({ size, rounds }) {
   const [fewer, cards] = CARDS[size];
-  const [smaller, input] = [tapsFile(fewer), tapsFile(cards)];
+  const [smaller, input] = [fewer, cards].map((count) => parquetFile(tapsFile(count)));
   const servers = new Servers();
   try {
     const { env, master } = await startSpark(servers, '6g');
@@ -40,13 +40,17 @@ export async function benchmark({ size, rounds }) {
       };
       return Object.entries(all).flatMap((entry) => [flag, entry.join('=')]);
     };
-    const ours = (name, label, taps, workers) => ({
+    const ours = (name, label, taps) => ({
       label,
       command: citytrace(
         ...['metro', 'similar', taps, '--match', 'slots', '--engine', 'spark', '--master', master],
-        ...settings(name, '--spark-conf', { 'spark.cores.max': workers }),
+        ...settings(name, '--spark-conf', {}),
         ...['-o', cached(`spark-${name}.csv`), '--summary', cached(`spark-${name}.json`)],
       ),
+    });
+    const local = (name, label, taps) => ({
+      label,
+      command: citytrace('metro', 'similar', taps, '--match', 'slots', '-o', cached(`spark-${name}.csv`)),
     });
     const tuning = {
       'spark.sql.shuffle.partitions': 16,
@@ -55,7 +59,7 @@ export async function benchmark({ size, rounds }) {
     };
     const script = peer('metro_spark.py', input, cached('spark-sql.csv')).slice(1);
     const sides = {
-      two: ours('two', 'citytrace on two workers', input, 2),
+      two: ours('two', 'citytrace on two workers', input),
       sql: {
         label: 'plain Spark SQL on two workers',
         command: [
@@ -66,8 +70,9 @@ export async function benchmark({ size, rounds }) {
           ...script,
         ],
       },
-      one: { ...ours('one', 'citytrace on one worker', input, 1), once: true },
-      smaller: { ...ours('smaller', `citytrace on two workers, ${fewer} cards`, smaller, 2), once: true },
+      smaller: ours('smaller', `citytrace on two workers, ${fewer} cards`, smaller),
+      local: local('local', 'citytrace without Spark', input),
+      localSmaller: local('localSmaller', `citytrace without Spark, ${fewer} cards`, smaller),
     };
 
     console.log(
@@ -75,7 +80,7 @@ export async function benchmark({ size, rounds }) {
     );
     const times = race(sides, { rounds, input });
     requireSameRows(
-      ['two', 'one', 'sql'].map((name) => cached(`spark-${name}.csv`)),
+      ['two', 'local', 'sql'].map((name) => cached(`spark-${name}.csv`)),
       ['a', 'b', 'shared', 'a_trips', 'b_trips'],
     );
     for (const name of ['smaller', 'two', 'sql']) {
@@ -88,9 +93,13 @@ export async function benchmark({ size, rounds }) {
     printRatio(
       'times as fast as plain Spark SQL',
       times.sql.seconds / times.two.seconds,
-      size === 'full' ? { atLeast: 2 } : {},
+      size === 'full' ? { atLeast: 3 } : {},
     );
-    printRatio('two workers: times as fast as one', times.one.seconds / times.two.seconds);
+    printRatio(
+      'a further row: times its cost without Spark',
+      (times.two.seconds - times.smaller.seconds) / (times.local.seconds - times.localSmaller.seconds),
+      size === 'full' ? { atMost: 4 } : {},
+    );
   } finally {
     await servers.stop();
   }

@@ -1,4 +1,4 @@
-"""metro_spark.py TAPS OUT: `metro similar --match slots` in plain Spark SQL.
+"""metro_spark.py TAPS OUT: `metro similar --match slots` in plain Spark SQL, from Parquet.
 
 It takes the shortcuts of metro.py: integer ids, hashed stations and trips, one BIGINT a tap, and no
 accounting. The trips stay partitioned by card, and are cached, so their sizes need no further shuffle.
@@ -9,12 +9,12 @@ from pyspark.sql import SparkSession
 
 taps, out = sys.argv[1:]
 spark = SparkSession.builder.getOrCreate()
-spark.read.csv(taps, header=True, schema="id INT, time STRING, station STRING, type STRING").createOrReplaceTempView("raw")
+spark.read.parquet(taps).createOrReplaceTempView("raw")
 
 spark.sql("""
 CACHE TABLE trips AS
 WITH taps AS (
-  SELECT id AS card,
+  SELECT CAST(id AS INT) AS card,
          shiftleft(unix_seconds(try_cast(time AS TIMESTAMP)), 25) + IF(type = '地铁出站', 16777216, 0)
          + CASE WHEN station IS NULL OR station = '-' THEN 0
                 WHEN endswith(station, '站') OR endswith(station, ' ') THEN hash(btrim(station, '站 ')) & 16777215

@@ -78,7 +78,7 @@ const OTHERS: Record<string, ((result: never, say: Say, relay: Say) => Printed) 
       .join(''),
   }),
   'plates topology': ({ files }: { files: string[] }, say) => ({
-    account: [say`Wrote ${files[0]} and ${files[1]}. docs/scale.md has the command that submits it.`],
+    account: [say`Wrote ${files[0]} and ${files[1]}. docs/services.md has the command that submits it.`],
   }),
 };
 

@@ -38,8 +38,8 @@ describe.each(['3.5.10', '4.1.4'])('the catalogue of Spark %s', (version) => {
       [
         'SET hive.exec.dynamic.partition.mode = nonstrict',
         `CREATE TEMPORARY VIEW raw ${columns} USING csv OPTIONS (path '${taps}', header true)`,
-        ...hiveTable('by_day', 'ORC', "time - INTERVAL 4 HOURS"),
-        ...hiveTable('loaded_later', 'TEXTFILE', "time + INTERVAL 30 DAYS"),
+        ...hiveTable('by_day', 'ORC', 'time - INTERVAL 4 HOURS'),
+        ...hiveTable('loaded_later', 'TEXTFILE', 'time + INTERVAL 30 DAYS'),
         ...hiveTable('instants', 'PARQUET', 'time'),
         'CREATE VIEW `a_view` AS SELECT * FROM by_day',
         'CREATE TABLE odd USING orc AS SELECT * FROM VALUES ' +
@@ -77,7 +77,10 @@ describe.each(['3.5.10', '4.1.4'])('the catalogue of Spark %s', (version) => {
 
   it('spells every type', async () => {
     const { rows } = await collect(dedupe('table:odd', { ...spark, on: 'x', within: 0.1, emit: 'unique' }));
-    expect(rows.map((row) => Object.values(row).join('|'))).toEqual(['1|1.5|-12.50|true|2018-09-01|[1,2]|A|罗湖', '2|||||||']);
+    expect(rows.map((row) => Object.values(row).join('|'))).toEqual([
+      '1|1.5|-12.50|true|2018-09-01|[1,2]|A|罗湖',
+      '2|||||||',
+    ]);
   });
 
   it('names a table that is not there, and a catalogue that is not', async () => {

@@ -14,7 +14,10 @@ const JOBS = {
   'metro companions': ['taps', citytrace.metroCompanions],
   setjoin: ['sets', (input, run) => citytrace.setjoin(input, { threshold: 0.4, ...run })],
   'traces trips': ['fixes', citytrace.tracesTrips],
-  dedupe: ['points', (input, run) => citytrace.dedupe(input, { on: 'x1,x2', within: 2, emit: 'clusters', ...run })],
+  dedupe: [
+    'points',
+    (input, run) => citytrace.dedupe(input, { on: 'x1,x2', within: 2, emit: 'clusters', ...run }),
+  ],
   'plates scan': ['reads', citytrace.platesScan],
   'parcels clip': ['parcels', (input, run) => citytrace.parcelsClip(input, patches, { crs: 4326, ...run })],
 };

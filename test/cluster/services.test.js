@@ -19,7 +19,12 @@ let servers, classPath, header, lines, expected;
 
 const comparable = (conflicts) => conflicts.map((one) => JSON.stringify({ ...one, verdict: '' })).sort();
 const conflictsIn = (path) =>
-  existsSync(path) ? readText(path).split('\n').slice(0, -1).map((line) => JSON.parse(line)) : [];
+  existsSync(path)
+    ? readText(path)
+        .split('\n')
+        .slice(0, -1)
+        .map((line) => JSON.parse(line))
+    : [];
 const csv = (some) => fileWith([header, ...some, ''].join('\n'));
 
 /** Kafka's scripts are in no jar. Each only starts a class. */
@@ -42,7 +47,12 @@ function brokerSettings(id, more) {
     ...more,
   };
   const path = join(servers.folder, `server-${id}.properties`);
-  writeFileSync(path, Object.entries(settings).map((entry) => `${entry.join('=')}\n`).join(''));
+  writeFileSync(
+    path,
+    Object.entries(settings)
+      .map((entry) => `${entry.join('=')}\n`)
+      .join(''),
+  );
   return path;
 }
 
@@ -60,13 +70,20 @@ beforeEach(() => {
 afterEach(() => servers.stop());
 
 it("runs the manual's commands for Kafka, and its topology on a cluster of Storm", async () => {
-  const alone = { 'controller.quorum.bootstrap.servers': 'localhost:9093', 'offsets.topic.replication.factor': 1 };
+  const alone = {
+    'controller.quorum.bootstrap.servers': 'localhost:9093',
+    'offsets.topic.replication.factor': 1,
+  };
   const settings = brokerSettings(1, alone);
   for (const words of commandsOfManual(/^bin\/kafka-/)) {
     const filled = [];
     for (const word of words) {
       const inner = /^"\$\((.*)\)"$/.exec(word)?.[1].split(' ');
-      filled.push(inner ? (await run(kafkaCommand(inner))).stdout.trim() : word.replace('config/server.properties', settings));
+      filled.push(
+        inner
+          ? (await run(kafkaCommand(inner))).stdout.trim()
+          : word.replace('config/server.properties', settings),
+      );
     }
     if (words[0].includes('server-start')) servers.start('kafka', kafkaCommand(filled));
     else await run(kafkaCommand(filled));
@@ -78,7 +95,7 @@ it("runs the manual's commands for Kafka, and its topology on a cluster of Storm
   await storm.submit(files[0]);
   const alerts = join(output, 'conflicts.jsonl');
   await servers
-    .waitUntil('The topology', async () => conflictsIn(alerts).length >= expected.length, 120)
+    .waitUntil('The topology', async () => conflictsIn(alerts).length >= expected.length, 75)
     .catch((error) => expect.fail(`${error.message}\n${storm.workerLog().slice(-4000)}`));
   expect(comparable(conflictsIn(alerts))).toEqual(expected);
 });
@@ -90,10 +107,13 @@ it('loses and doubles no conflict on three brokers, when the leader is killed', 
   const pids = {};
   for (const id of ids) {
     const settings = brokerSettings(id, voters);
-    await run(kafkaCommand(['bin/kafka-storage.sh', 'format', '-t', 'Y2l0eXRyYWNlLXRlc3RzIQ', '-c', settings]));
+    await run(
+      kafkaCommand(['bin/kafka-storage.sh', 'format', '-t', 'Y2l0eXRyYWNlLXRlc3RzIQ', '-c', settings]),
+    );
     pids[id] = servers.start(`kafka-${id}`, kafkaCommand(['bin/kafka-server-start.sh', settings]));
   }
-  const create = '--create --topic reads --partitions 4 --replication-factor 3 --config min.insync.replicas=2';
+  const create =
+    '--create --topic reads --partitions 4 --replication-factor 3 --config min.insync.replicas=2';
   await servers.waitUntil('Kafka', () =>
     run(kafkaCommand(['bin/kafka-topics.sh', '--bootstrap-server', brokers[0], ...create.split(' ')])),
   );

@@ -15,7 +15,10 @@ export async function installStormCluster() {
   const folders = {
     lib: await installJars(`storm-lib-${VERSION}`, [storm('storm-server'), logging]),
     worker: await installJars(`storm-worker-${VERSION}`, [storm('storm-client'), logging]),
-    artifacts: await installJars(`storm-${artifacts.map((one) => one.split(':').slice(1).join('-')).join('-')}`, artifacts),
+    artifacts: await installJars(
+      `storm-${artifacts.map((one) => one.split(':').slice(1).join('-')).join('-')}`,
+      artifacts,
+    ),
     flux: await installJars(`storm-flux-${VERSION}`, [], [storm('flux-core')]),
   };
   return Object.fromEntries(Object.entries(folders).map(([name, jars]) => [name, dirname(jars)]));
@@ -46,11 +49,15 @@ export async function startStormCluster(servers) {
   const start = (name, ...args) => servers.start(name, java([], ...args), {}, { cwd: home });
   start('zookeeper', 'org.apache.storm.shade.org.apache.zookeeper.server.ZooKeeperServerMain', 'zoo.cfg');
   start('nimbus', 'org.apache.storm.daemon.nimbus.Nimbus');
-  await servers.waitUntil('Nimbus', () => run(java([], 'org.apache.storm.command.ListTopologies')));
+  await servers.waitUntil('Nimbus', async () =>
+    readFileSync(join(servers.folder, 'nimbus.log'), 'utf8').includes('Starting thrift server'),
+  );
   start('supervisor', 'org.apache.storm.daemon.supervisor.Supervisor');
 
   // The `storm` script is in no jar. It resolves the artifacts, and then starts Java like this.
-  const artifacts = readdirSync(jars.artifacts).flatMap((name) => (name.endsWith('.jar') ? join(jars.artifacts, name) : []));
+  const artifacts = readdirSync(jars.artifacts).flatMap((name) =>
+    name.endsWith('.jar') ? join(jars.artifacts, name) : [],
+  );
   const [jar, words] = [join(jars.flux, JAR), WORDS.toSpliced(WORDS.indexOf('--artifacts'), 2)];
   return {
     submit: (topology) =>

@@ -9,7 +9,9 @@ import { duckdb } from '../support/parts.js';
  */
 export async function inEveryForm(name, csv, types = {}) {
   const folder = newFolder();
-  const casts = Object.entries(types).map(([column, type]) => `try_cast("${column}" AS ${type}) AS "${column}"`);
+  const casts = Object.entries(types).map(
+    ([column, type]) => `try_cast("${column}" AS ${type}) AS "${column}"`,
+  );
   await duckdb(
     `CREATE OR REPLACE TABLE rows AS SELECT * ${casts.length > 0 ? `REPLACE (${casts})` : ''} ` +
       `FROM read_csv('${csv}', all_varchar = true, ignore_errors = true)`,
@@ -18,7 +20,9 @@ export async function inEveryForm(name, csv, types = {}) {
     for (const [form, options] of Object.entries({ csv: 'HEADER', parquet: 'ROW_GROUP_SIZE 8192' })) {
       mkdirSync(join(folder, form, `half=${half}`), { recursive: true });
       const path = join(folder, form, `half=${half}`, `rows.${form}`);
-      await duckdb(`COPY (FROM rows WHERE rowid ${test} (SELECT count(*) / 2 FROM rows)) TO '${path}' (${options})`);
+      await duckdb(
+        `COPY (FROM rows WHERE rowid ${test} (SELECT count(*) / 2 FROM rows)) TO '${path}' (${options})`,
+      );
     }
   }
   const [text, parquet] = ['csv', 'parquet'].map((form) => join(folder, form));

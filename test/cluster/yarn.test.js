@@ -36,7 +36,11 @@ describe.each(['3.5.10', '4.1.4'])('Spark %s on YARN', (version) => {
     await useSpark(version);
     process.env.HADOOP_CONF_DIR = hadoop.conf;
     const { sparkConf, ...options } = optionsWith('yarn');
-    const jars = { 'spark.yarn.jars': `local:${process.env.SPARK_HOME}/jars/*`, 'spark.driver.host': '127.0.0.1' };
+    const jars = {
+      'spark.executorEnv.PATH': hadoop.pathWithoutNode,
+      'spark.yarn.jars': `local:${process.env.SPARK_HOME}/jars/*`,
+      'spark.driver.host': '127.0.0.1',
+    };
     yarn = { ...options, shipNode: true, memory: '1GB', sparkConf: { ...sparkConf, ...jars } };
   });
 
@@ -54,7 +58,12 @@ describe.each(['3.5.10', '4.1.4'])('Spark %s on YARN', (version) => {
     const sparkConf = await catalogueWith(newFolder(), [location, taps.statement], yarn);
     const [local, output, stages] = [newPath('pairs.csv'), 'hdfs:///results/pairs.csv', new Set()];
     await metroSimilar(taps.parquet, { output: local });
-    await metroSimilar(taps.table, { ...yarn, sparkConf, output, onProgress: ({ stage }) => stages.add(stage) });
+    await metroSimilar(taps.table, {
+      ...yarn,
+      sparkConf,
+      output,
+      onProgress: ({ stage }) => stages.add(stage),
+    });
     expect(readText(await fetched(output))).toBe(readText(local));
     expect(stages).toContain('broadcast');
   });
@@ -70,14 +79,21 @@ describe.each(['3.5.10', '4.1.4'])('Spark %s on YARN', (version) => {
     expect(node.hasKilled()).toBe(true);
   });
 
-  it.runIf(version === '3.5.10')('says in a line that Node is missing, cannot start, or has no room', async () => {
-    const run = (options) => metroTrips('hdfs:///taps/csv', { ...yarn, ...options });
-    await expect(run({ shipNode: false })).rejects.toThrow(/^Node was not found on an executor. Add --ship-node[^\n]*$/);
-    await expect(run({ memory: '6GB' })).rejects.toThrow(/^An executor and its Node[^\n]*$/);
-    const complaint = "node: /lib64/libm.so.6: version \\`GLIBC_2.27' not found (required by node)";
-    const old = fileWith(`#!/bin/sh\necho "${complaint}" >&2; exit 1`, 'node');
-    chmodSync(old, 0o755);
-    vi.stubEnv('CITYTRACE_NODE', old);
-    await expect(run().finally(vi.unstubAllEnvs)).rejects.toThrow(/^Node cannot start[^\n]*glibc 2.17[^\n]*$/);
-  });
+  it.runIf(version === '3.5.10')(
+    'says in a line that Node is missing, cannot start, or has no room',
+    async () => {
+      const run = (options) => metroTrips('hdfs:///taps/csv', { ...yarn, ...options });
+      await expect(run({ shipNode: false })).rejects.toThrow(
+        /^Node was not found on an executor. Add --ship-node[^\n]*$/,
+      );
+      await expect(run({ memory: '6GB' })).rejects.toThrow(/^An executor and its Node[^\n]*$/);
+      const complaint = "node: /lib64/libm.so.6: version \\`GLIBC_2.27' not found (required by node)";
+      const old = fileWith(`#!/bin/sh\necho "${complaint}" >&2; exit 1`, 'node');
+      chmodSync(old, 0o755);
+      vi.stubEnv('CITYTRACE_NODE', old);
+      await expect(run().finally(vi.unstubAllEnvs)).rejects.toThrow(
+        /^Node cannot start[^\n]*glibc 2.17[^\n]*$/,
+      );
+    },
+  );
 });

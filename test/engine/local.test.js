@@ -22,11 +22,19 @@ async function watch(options) {
   return { rows, stages: [...stages], spills: spills.size, modes: [...modes], left: readdirSync(temp) };
 }
 
-it('spills to a private folder and joins in blocks when memory is short, and only then', async () => {
-  const [roomy, tight] = [await watch({}), await watch({ memory: '1MB' })];
+it('spills to a private folder and joins in blocks or shards when memory is short, and only then', async () => {
+  const [roomy, short, tight] = [
+    await watch({}),
+    await watch({ memory: '20MB' }),
+    await watch({ memory: '1MB' }),
+  ];
   expect(roomy).toMatchObject({ spills: 0, stages: expect.arrayContaining(['join']), left: [] });
   expect(tight.spills).toBeGreaterThan(10);
-  expect(tight.stages).toContainEqual(expect.stringMatching(/^join 2\//));
+  expect(short).toMatchObject({
+    rows: roomy.rows,
+    stages: expect.arrayContaining([expect.stringMatching(/^join 2\//)]),
+  });
+  expect(tight.stages).toContain('deal');
   expect(tight).toMatchObject({ rows: roomy.rows, modes: [0o700], left: [] });
 });
 

@@ -113,7 +113,7 @@ it.each(SOURCES)('from %s, holds the build and its types, and nothing else', (so
   const others = [
     'LICENSE',
     'package.json',
-    'spark/bridge.py',
+    ...readdirSync(join(ROOT, 'spark')).flatMap((name) => (/\.(py|java)$/.test(name) ? `spark/${name}` : [])),
     ...filesIn(join(ROOT, 'messages')).map((name) => `messages/${name}`),
     'dist/workspace.wasm',
     ...['glue.cjs', 'proj.wasm', 'proj.db', 'LICENSE.md'].map((name) => `dist/geo/proj/${name}`),

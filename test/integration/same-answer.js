@@ -53,5 +53,8 @@ export function nodeThatKillsItsExecutor(stage) {
     }).pipe(process.stdout);`;
   const path = fileWith(script, 'node.cjs', folder);
   chmodSync(path, 0o755);
-  return { conf: { 'spark.executorEnv.CITYTRACE_NODE': path }, hasKilled: () => readdirSync(folder).includes('killed') };
+  return {
+    conf: { 'spark.executorEnv.CITYTRACE_NODE': path },
+    hasKilled: () => readdirSync(folder).includes('killed'),
+  };
 }

@@ -85,7 +85,11 @@ describe('gives the bytes and the account of the local engine', () => {
       `COPY (FROM read_csv('${taps}', ignore_errors = true, types = {id: 'VARCHAR', time: 'TIMESTAMP'})) ` +
         `TO '${parquet}' (COMPRESSION zstd, ROW_GROUP_SIZE 10000)`,
     );
-    await expectSame((run) => metroSimilar(parquet, { match: 'slots', threshold: 0.3, ...run }), { ...inOneJava, shipNode: true, names: { output: 'pairs/' } });
+    await expectSame((run) => metroSimilar(parquet, { match: 'slots', threshold: 0.3, ...run }), {
+      ...inOneJava,
+      shipNode: true,
+      names: { output: 'pairs/' },
+    });
   });
 
   it('on sets (long)', async () => {
@@ -209,7 +213,10 @@ describe('gives the bytes and the account of the local engine', () => {
     ['10MB', /^join 2\//],
     ['400KB', /^deal$/],
   ])('with an index too large to broadcast in %s (long)', async (memory, stage) => {
-    const { stages } = await expectSame((run) => metroSimilar(taps, { minShared: 2, ...run }), { ...inOneJava, memory });
+    const { stages } = await expectSame((run) => metroSimilar(taps, { minShared: 2, ...run }), {
+      ...inOneJava,
+      memory,
+    });
     expect(stages).toContainEqual(expect.stringMatching(stage));
   });
 

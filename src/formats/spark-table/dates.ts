@@ -20,7 +20,8 @@ function spanOf(text: string): Span | undefined {
   )[];
   const start = midnight(year!, month ?? 1, day ?? 1);
   if (Number.isNaN(start)) return undefined;
-  const nextMonth = month === undefined || month === 12 ? midnight(year! + 1, 1, 1) : midnight(year!, month + 1, 1);
+  const nextMonth =
+    month === undefined || month === 12 ? midnight(year! + 1, 1, 1) : midnight(year!, month + 1, 1);
   return [start, day ? start + DAY : nextMonth];
 }
 
@@ -39,7 +40,7 @@ export function datedPartitions(partitions: readonly string[]): DatedPartitions 
   const byLevel = levels.slice(0, levels.includes(undefined) ? levels.indexOf(undefined) : 3) as string[];
   const valueOf = (partition: FolderColumns, columns: string[]): string =>
     columns.map((column) => new Map(partition).get(column)).join('/');
-  const choices = [...names.map((name) => [name]), byLevel].map((columns) => {
+  const choices = [byLevel, ...names.map((name) => [name])].map((columns) => {
     const values = new Set(all.map((partition) => valueOf(partition, columns)));
     const spans = new Map(
       [...values].flatMap((value) => (spanOf(value) ? [[value, spanOf(value)!] as const] : [])),

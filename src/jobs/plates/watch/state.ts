@@ -13,7 +13,7 @@ import { Refolder } from './refold.js';
 import type { Detector } from './detector.js';
 import { type Frame, Partition, type Watcher } from './watcher.js';
 
-// A watcher's state in Redis. `docs/scale.md` describes the keys.
+// A watcher's state in Redis. `docs/services.md` describes the keys.
 
 const FORMAT = 1;
 /** Since the last batch. A running watcher saves one at least every minute. */

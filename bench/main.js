@@ -4,6 +4,7 @@ import { describeMachine } from './harness.js';
 const JOBS = [
   'metro',
   'metro-paper',
+  'metro-growth',
   'metro-questions',
   'metro-accuracy',
   'metro-companions',

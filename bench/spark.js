@@ -5,7 +5,7 @@ import { startSpark } from '../test/integration/servers/spark.js';
 import { cached, citytrace, peer, printRatio, race, readSummary, requireSameRows } from './harness.js';
 import { parquetFile, tapsFile } from './metro.js';
 
-const CARDS = { small: [5000, 20_000], full: [50_000, 500_000] };
+const CARDS = { small: [5000, 20_000], full: [50_000, 200_000] };
 
 /** The bytes that the latest application in a folder of event logs wrote to shuffles. */
 function bytesShuffled(folder) {
@@ -53,6 +53,7 @@ export async function benchmark({ size, rounds }) {
       command: citytrace('metro', 'similar', taps, '--match', 'slots', '-o', cached(`spark-${name}.csv`)),
     });
     const tuning = {
+      'spark.driver.memory': '3g',
       'spark.sql.shuffle.partitions': 16,
       'spark.sql.session.timeZone': 'UTC',
       'spark.log.level': 'ERROR',

@@ -190,3 +190,13 @@ export function rankedOrder(keys: Int32Array, earlier?: Int32Array): Int32Array 
   }
   return order;
 }
+
+/** For each size, the number of its lot: neighbours share one until they about fill its room. */
+export function inLots(sizes: Iterable<number>, room: number): Int32Array {
+  let [lot, filled] = [0, 0];
+  return Int32Array.from(sizes, (size) => {
+    if (filled > 0 && size > 0 && filled + size / 2 > room) [lot, filled] = [lot + 1, 0];
+    filled += size;
+    return lot;
+  });
+}

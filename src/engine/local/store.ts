@@ -1,4 +1,4 @@
-import { closeSync, openSync, writevSync } from 'node:fs';
+import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { aligned } from '../../columns/block.js';
 import { copyInto } from '../../columns/bytes.js';
@@ -77,19 +77,26 @@ function layOut(blocks: Emitted[]): Omit<Segment, 'place' | 'offset'> & { parts:
   };
 }
 
+let lot: Uint8Array | undefined;
+
 function spill(store: Store, parts: Uint8Array[]): number {
   const place = Atomics.add(store.spills, 0, 1);
   let file: number | undefined;
   try {
     file = openSync(spillPath(store, place), 'w', 0o600);
-    for (let rest = parts.filter((part) => part.length > 0); rest.length > 0;) {
-      // A write may stop short, as when the disk fills; the next one then says why.
-      let written = writevSync(file, rest);
-      let whole = 0;
-      while (whole < rest.length && written >= rest[whole].length) written -= rest[whole++].length;
-      rest = rest.slice(whole);
-      if (written > 0) rest[0] = rest[0].subarray(written);
+    // The system takes each part of a write by itself, so small ones are gathered.
+    const gathered = (lot ??= new Uint8Array(LOT_BYTES));
+    let filled = 0;
+    for (const part of parts) {
+      const isSmall = part.length < LOT_BYTES / 16;
+      if (!isSmall || filled + part.length > LOT_BYTES) {
+        writeFileSync(file, gathered.subarray(0, filled));
+        filled = 0;
+      }
+      if (isSmall) filled = copyInto(gathered, filled, part);
+      else writeFileSync(file, part);
     }
+    writeFileSync(file, gathered.subarray(0, filled));
   } catch (error) {
     throw fileError(`The temporary folder ${store.folder}`, error);
   } finally {

@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { open } from 'node:fs/promises';
-import { clamp, sum } from '../../columns/sort.js';
+import { clamp, inLots, sum } from '../../columns/sort.js';
 import { fileError } from '../../errors.js';
 import { spool } from '../../io/spool.js';
 import type { TempFolder } from '../../io/temp.js';
@@ -136,12 +136,8 @@ export async function planErrands(
   const tasks: Errand[][] = [];
   const cores = await session.call<number>('cores');
   const taskBytes = clamp(sum(sizes.values()) / (4 * cores), LEAST_TASK_BYTES, LARGEST_TASK_BYTES);
-  let filled = Infinity;
-  for (const [errand, size] of sizes) {
-    if (filled + size / 2 > taskBytes) [tasks[tasks.length], filled] = [[], 0];
-    tasks.at(-1)!.push(errand);
-    filled += size;
-  }
+  const lots = inLots(sizes.values(), taskBytes);
+  [...sizes.keys()].forEach((errand, at) => (tasks[lots[at]] ??= []).push(errand));
   return { errands, tasks: [...tasks, ...scanned], fetching: tasks.length, scans };
 }
 

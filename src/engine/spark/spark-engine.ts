@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
-import { clamp, sum } from '../../columns/sort.js';
+import { clamp, inLots, sum } from '../../columns/sort.js';
 import { fileError, fromFailure, inputError } from '../../errors.js';
 import type { TempFolder } from '../../io/temp.js';
 import type { Dataset, Engine, GroupOptions, Kernel, Limits, Piece, PieceResult } from '../engine.js';
@@ -174,13 +174,7 @@ export class SparkEngine implements Engine {
   private async packed(sizes: Float64Array): Promise<Int32Array> {
     const cores = await this.remote.call<number>('cores');
     const most = clamp(this.limits.taskMemory / 4, 4 * MB, 128 * MB);
-    const room = clamp(sum(sizes) / (4 * cores), MB / 4, most);
-    let [part, filled] = [0, 0];
-    return Int32Array.from(sizes, (size) => {
-      if (filled > 0 && size > 0 && filled + size / 2 > room) [part, filled] = [part + 1, 0];
-      filled += size;
-      return part;
-    });
+    return inLots(sizes, clamp(sum(sizes) / (4 * cores), MB / 4, most));
   }
 
   private async run(

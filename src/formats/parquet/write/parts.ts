@@ -1,5 +1,5 @@
-import { clamp, sum } from '../../../columns/sort.js';
-import { type Dataset, type Engine, kernel } from '../../../engine/engine.js';
+import { clamp, inLots, sum } from '../../../columns/sort.js';
+import { type Engine, kernel } from '../../../engine/engine.js';
 import type { Chunks, RowChunks } from '../../../io/chunks.js';
 import { type OutputFolder, writePart } from '../../../io/output-folder.js';
 import type { RowFormat } from '../../encode/encoder.js';
@@ -30,16 +30,6 @@ export const writeParts = kernel<{ encoding: Encoding; draft: string; isSorted: 
     },
 );
 
-/** For each partition, its task: neighbours share one until they fill a part. */
-function tasksOf({ sizes }: Dataset, partBytes: number): number[] {
-  let [task, filled] = [0, 0];
-  return sizes.map((size) => {
-    if (filled > 0 && size > 0 && filled + size / 2 > partBytes) [task, filled] = [task + 1, 0];
-    filled += size;
-    return task;
-  });
-}
-
 async function writeHeld(
   engine: Engine,
   { datasets, isSorted }: Held,
@@ -53,7 +43,7 @@ async function writeHeld(
     : (isSorted ? [await dealByRange(engine, datasets, partBytes)] : datasets).map((dataset) => [dataset]);
   let parts = 0;
   for (const rows of inTurn) {
-    const tasks = isOnePart ? [] : tasksOf(rows[0], partBytes);
+    const tasks = isOnePart ? [] : inLots(rows[0].sizes, partBytes);
     const { results } = await engine.group(
       'write',
       writeParts,

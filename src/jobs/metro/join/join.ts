@@ -1,14 +1,14 @@
-import { sum } from '../../../columns/sort.js';
+import { inLots, sum } from '../../../columns/sort.js';
 import type { Dataset, Engine, Stage } from '../../../engine/engine.js';
 import type { Run } from '../../../run/run.js';
 import { partitionCount } from '../../../table/keyed.js';
 import { blockLabel, indexBlocks } from '../../setjoin/blocks.js';
 import { keepTop } from './answer.js';
-import { type PairRouting, PAIRS } from './pairs.js';
+import { PAIRS } from './pairs.js';
 import type { Counting } from './rarity.js';
 import { indexBytes } from './ride-index.js';
 import { isPlainJoin, type Question } from './search.js';
-import { dealRides, joinShard } from './shards.js';
+import { dealRides, joinShard, type ShardParams } from './shards.js';
 import { findPairs, indexPrefixes, type PairsResult, pickPrefixes } from './stages.js';
 
 /** To see what chance gives, all the cards of a small input are moved, and one in 16 of a large one. */
@@ -16,12 +16,7 @@ const [ROWS_TO_MOVE, MOST_SPARED] = [5e5, 16];
 /** A card's copy in a shard costs about as much as probing so many blocks with it. */
 const BLOCKS_A_COPY = 2.5;
 
-interface JoinParams {
-  readonly question: Question;
-  readonly counting: Counting;
-  readonly routing: PairRouting;
-  readonly every?: number;
-}
+type JoinParams = Omit<ShardParams, 'shards'>;
 
 /** Every card probes each block of the index, so each pair meets once. */
 async function joinInBlocks(
@@ -48,15 +43,16 @@ async function joinInShards(
   rides: Dataset,
   sample: Dataset,
   copies: number,
-  params: JoinParams,
+  given: JoinParams,
 ): Promise<Stage<PairsResult>> {
-  const count = partitionCount(copies * sum(rides.sizes), engine.limits);
-  const dealing = await engine.group(
-    'deal',
-    dealRides,
-    { ...params, count },
-    { inputs: { rides }, consumes: true },
-  );
+  const params = { ...given, shards: partitionCount(copies * sum(rides.sizes), engine.limits) };
+  // Each task sends a block to every shard, so they should be as few as memory allows.
+  const taskBytes = Math.min(engine.limits.taskMemory / 2, sum(rides.sizes) / (4 * engine.limits.threads));
+  const tasks = inLots(rides.sizes, taskBytes);
+  const dealing = await engine.group('deal', dealRides, params, {
+    inputs: { rides },
+    taskOf: (at) => tasks[at],
+  });
   rides.release();
   const inputs = { dealt: dealing.output('dealt'), moved: dealing.output('moved') };
   const joined = await engine.group('join', joinShard, params, {

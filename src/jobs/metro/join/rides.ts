@@ -3,7 +3,7 @@ import { sequence, sortRange } from '../../../columns/sort.js';
 import { TextList, type Texts } from '../../../columns/texts.js';
 import type { Clock } from '../../../columns/time/clock.js';
 import { DAY, MINUTE } from '../../../columns/time/units.js';
-import { pickCards } from '../card-columns.js';
+import { joinCards, pickCards } from '../card-columns.js';
 import { DESTINATION_INFERRED, ORIGIN_INFERRED, type TripColumns } from '../read/legs.js';
 import { ENTRY, EXIT } from '../read/rules.js';
 import type { MetroSimilarOptions } from '../specs.js';
@@ -61,6 +61,8 @@ export function copiesFrom({ routes, entries, exits, inferred }: Rides, ride: nu
 }
 
 export const pickRides = (rides: Rides, cards: Int32Array): Rides => pickCards(rides, COLUMNS, cards);
+
+export const ridesOfParts = (parts: readonly Rides[]): Rides => joinCards(parts, COLUMNS);
 
 /** One card in `every`, with its rides so much later that none could match a companion's. */
 export function movedSample(rides: Rides, { tolerance, slot, match }: MatchRule, every: number): Rides {

@@ -114,6 +114,16 @@ public class Driver {
     return query.toRdd().toJavaRDD().mapPartitions(new Count()).collect().toString();
   }
 
+  /** A folder within this one that is not hidden, or null. */
+  public String subfolderOf(java.net.URI uri) throws IOException {
+    org.apache.hadoop.fs.Path path = new org.apache.hadoop.fs.Path(uri);
+    org.apache.hadoop.fs.FileSystem files = path.getFileSystem(spark.hadoopConfiguration());
+    if (!files.exists(path)) return null;
+    for (org.apache.hadoop.fs.FileStatus status : files.listStatus(path))
+      if (status.isDirectory() && !status.getPath().getName().matches("[._].*")) return status.getPath().toString();
+    return null;
+  }
+
   /** A line for each part of a table, which sorts as the part's place in the table's files does. */
   public String places(JavaRDD batches) {
     StringBuilder lines = new StringBuilder();

@@ -39,9 +39,11 @@ class Files:
         return {"found": found, "isGlob": is_glob}
 
     def names_in(self, uri):
-        """None unless it is a folder."""
+        """None unless it is a folder. The names of folders end in a slash."""
         files, path = self.open(uri)
-        return [status.getPath().getName() for status in files.listStatus(path)] if files.isDirectory(path) else None
+        if not files.isDirectory(path):
+            return None
+        return [status.getPath().getName() + "/" * status.isDirectory() for status in files.listStatus(path)]
 
     def upload(self, source, uri):
         files, path = self.open(uri)
@@ -57,6 +59,7 @@ class Files:
         # Hadoop does not rename over a file, so the old one steps aside until the new one is in place.
         old = self.fs.Path(f"{uri}.old")
         replaces = files.exists(target)
+        self._protect_like(files, path, target)
         if replaces and not files.rename(target, old):
             raise RuntimeError(f"{to}: cannot be replaced. Check its permissions.")
         try:
@@ -68,7 +71,7 @@ class Files:
             raise
         files.delete(old, True)
 
-    def make_temporary(self, uri, kind):
+    def make_temporary(self, uri, kind, like=None):
         """Makes a file, a folder or a private folder, which goes at the end of the run."""
         files, path = self.open(uri)
         if kind == "file":
@@ -78,6 +81,13 @@ class Files:
         else:
             files.mkdirs(path, self.fs.permission.FsPermission("700"))
         files.deleteOnExit(path)
+        if like:
+            self._protect_like(files, path, self.fs.Path(like))
+
+    def _protect_like(self, files, path, old):
+        """An output that was private stays so."""
+        if files.exists(old):
+            files.setPermission(path, files.getFileStatus(old).getPermission())
 
     def _local(self, path):
         return self.fs.Path(self.java.java.io.File(path).toURI())

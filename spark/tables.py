@@ -15,6 +15,12 @@ def quoted(name):
     return "`" + name.replace("`", "``") + "`"
 
 
+def items(scala_list):
+    iterator = scala_list.iterator()
+    while iterator.hasNext():
+        yield iterator.next()
+
+
 class Tables:
     def __init__(self, spark, driver, stages, files):
         self.spark = spark
@@ -34,9 +40,9 @@ class Tables:
             if re.search("NOT_FOUND|not found", str(error)):
                 return {"refusal": "noTable"}
             raise
-        properties = {row[0].lower(): row[1].lower() for row in self.spark.sql(f"SHOW TBLPROPERTIES {name}").collect()}
-        if properties.get("transactional") == "true":
-            return {"refusal": "transactional"}
+        refusal = self._refusal(frame)
+        if refusal:
+            return refusal
         try:
             partitions = [row[0] for row in self.spark.sql(f"SHOW PARTITIONS {name}").collect()]
         except Exception as error:
@@ -60,6 +66,33 @@ class Tables:
         self.stages.held[name] = self.driver.batches(frame._jdf.queryExecution(), frame._jdf.schema(), batch_bytes)
         places = self.driver.places(self.stages.held[name]).split("\n")[:-1]
         return sorted(range(len(places)), key=places.__getitem__)
+
+    def _refusal(self, frame):
+        """Looks through any view, for tables of which Spark would leave rows out without a word."""
+        for leaf in items(frame._jdf.queryExecution().analyzed().collectLeaves()):
+            kind = leaf.getClass().getSimpleName()
+            if kind == "LogicalRelation" and leaf.catalogTable().isDefined():
+                table = leaf.catalogTable().get()
+            elif kind == "HiveTableRelation":
+                table = leaf.tableMeta()
+            else:
+                continue
+            transactional = table.properties().get("transactional")
+            if transactional.isDefined() and transactional.get().lower() == "true":
+                return {"refusal": "transactional"}
+            # Hive's own readers fail on a subfolder, and tables such as Delta's know their files.
+            if kind == "LogicalRelation" and table.provider().get().lower() in ("hive", "orc", "parquet"):
+                folder = next(filter(None, map(self.driver.subfolderOf, self._folders_of(table))), None)
+                if folder:
+                    return {"refusal": "subfolder", "folder": folder}
+        return None
+
+    def _folders_of(self, table):
+        if table.partitionColumnNames().isEmpty():
+            return [table.location()]
+        catalogue = self.spark._jsparkSession.sessionState().catalog()
+        everything = self.files.java.scala.Option.empty()
+        return (partition.location() for partition in items(catalogue.listPartitions(table.identifier(), everything)))
 
     def _narrowed(self, key, only):
         frame = self.frames[key][0]

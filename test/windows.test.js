@@ -7,7 +7,7 @@ import { asksForHidden } from '../src/formats/find-files.ts';
 import { identityOf, localPath } from '../src/io/files.ts';
 import { square } from './parcels/features.js';
 import { citytrace } from './support/cli.js';
-import { fileWith, newPath, readText } from './support/files.js';
+import { fileWith, newFolder, newPath, readText } from './support/files.js';
 
 // This reaches what is imported from `src`, but not the build.
 vi.mock('node:path', async (original) => ({ ...(await original()), sep: '\\' }));
@@ -62,4 +62,48 @@ it('does not cut back another file that has taken its name', async () => {
   writeFileSync(path, 'of another run\n');
   await file.rewind(5).finally(() => file.close());
   expect([`${path}.1`, path].map(readText)).toEqual(['kept\n', 'of another run\n']);
+});
+
+const TAPS = '卡,when,站点,type\nA,2018-09-01 08:00,罗湖,in\nA,2018-09-01 08:30,老街,out\n';
+const trips = (...flags) => citytrace(['metro', 'trips', fileWith(TAPS), '--quiet', ...flags], { env });
+const MAP = ['--map', 'card=卡,time=when'];
+
+it.each([[['card=卡 time=when']], [['card=卡', 'time=when']]])(
+  'takes the list that PowerShell has made %j of',
+  (words) => {
+    expect(trips('--map', ...words)).toMatchObject({ status: 0, stdout: trips(...MAP).stdout });
+  },
+);
+
+it('takes the same for --like, and names the cause for a list of columns', () => {
+  const people = fileWith('first name,town,x,y\nAnna,Ulm,1,1\nAnne,Ulm,1,1\n');
+  const dedupe = (...flags) => citytrace(['dedupe', people, ...flags]);
+  expect(dedupe('--like', 'first name=0.3 town=1').stdout).toMatch(/\n1,2/);
+  expect(dedupe('--on', 'x y', '--within', '1').stderr).toContain(
+    'PowerShell turns commas into spaces. Put it in quotes, as in --on "x,y"',
+  );
+});
+
+it('stops before it reads, if Excel has the output open', () => {
+  const folder = newFolder();
+  const [output] = ['trips.csv', '~$trips.csv'].map((name) => fileWith('old', name, folder));
+  // Without the map, reading would fail too.
+  expect(trips('-o', output).stderr).toBe(
+    `${output}: it is in use. Close the program that has it open, or choose another path.\n`,
+  );
+  expect(readText(output)).toBe('old');
+});
+
+it('waits for a file that is held for a moment', () => {
+  const output = newPath('scanned.csv');
+  expect([trips(...MAP, '-o', output).stderr, readText(output)]).toEqual(['', trips(...MAP).stdout]);
+});
+
+it('begins CSV with a byte-order mark when asked, and never JSON', () => {
+  const [output, rejects, json] = ['trips.csv', 'rejects.tsv', 'trips.jsonl'].map(newPath);
+  trips(...MAP, '--bom', '-o', output, '--rejects', rejects);
+  trips(...MAP, '--bom', '-o', json);
+  const marked = `\ufeff${trips(...MAP).stdout}`;
+  expect([readText(output), trips(...MAP, '--bom').stdout]).toEqual([marked, marked]);
+  expect([readText(rejects)[0], readText(json)[0]]).toEqual(['\ufeff', '{']);
 });

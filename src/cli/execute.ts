@@ -4,6 +4,7 @@ import { removeLeftovers } from '../io/leftovers.js';
 import { inEnglish, type Say } from '../language/say.js';
 import type { Job } from '../library/checked.js';
 import type { Progress } from '../run/options.js';
+import { lostCommas } from './powershell.js';
 import { printedOf } from './printing.js';
 import { ProgressBar } from './progress.js';
 
@@ -61,6 +62,8 @@ export async function execute(
     const { answer, account } = printedOf(spec.name, result, say, relay);
     if (answer) await (await import('../formats/sink.js')).writeToStream(process.stdout, Buffer.from(answer));
     if (account && !quiet) process.stderr.write([...account, ''].join('\n'));
+    const doubt = process.platform === 'win32' && lostCommas(say, spec, flags);
+    if (doubt && !quiet) process.stderr.write(`${doubt}\n`);
     // Only the start of standard input may have been read, and the rest must not keep the command waiting.
     if (spec.name === 'inspect') process.stdin.destroy();
     // A stream that has drained on a signal has done as it was asked, and so has a job whose files were already in place.
@@ -68,8 +71,11 @@ export async function execute(
   } catch (error) {
     if (!stop.signal.aborted && errorCode(error) !== 'EPIPE') {
       const known = error instanceof CitytraceError;
-      const hint = known ? '' : `\n${say('This was not expected. --debug shows where it happened.')}`;
-      process.stderr.write(`${debug ? (error as Error).stack : relay(errorMessage(error)) + hint}\n`);
+      const hint = known
+        ? lostCommas(say, spec, flags)
+        : say('This was not expected. --debug shows where it happened.');
+      const lines = debug ? [(error as Error).stack] : [relay(errorMessage(error)), ...(hint ? [hint] : [])];
+      process.stderr.write(`${lines.join('\n')}\n`);
       process.exitCode = known && error.kind === 'usage' ? 2 : 1;
     }
     // A pipe that is still open for reading or writing must not keep a failed run waiting.

@@ -10,11 +10,14 @@ const ROLE_MAP: type.OptionType<Record<string, string | number>> = {
   placeholder: 'role=column,...',
   fromText(word, earlier?: Record<string, string>) {
     // A comma divides only where another role follows, so a column's name may hold one.
-    const entries = word.split(/[,，](?=[^,，=]+=)/).map((entry) => {
-      const [role, column] = entry.split(/=(.*)/s).map((part) => part.trim());
-      if (!role || !column) throw usageError('Write ROLE=COLUMN, as in --map card=card_no,time=3');
-      return [role.toLowerCase(), column] as const;
-    });
+    // PowerShell turns the commas into spaces.
+    const entries = word
+      .split(/[,，]/.test(word) ? /[,，](?=[^,，=]+=)/ : /(?<=[^\s=]) +(?=[\w.]+=)/)
+      .map((entry) => {
+        const [role, column] = entry.split(/=(.*)/s).map((part) => part.trim());
+        if (!role || !column) throw usageError('Write ROLE=COLUMN, as in --map card=card_no,time=3');
+        return [role.toLowerCase(), column] as const;
+      });
     return { ...earlier, ...Object.fromEntries(entries) };
   },
 };
@@ -174,6 +177,9 @@ const outputAs = (formats: string): Option<Destination, Destination, 'optional'>
 });
 
 export const TABLE_OUTPUT = {
+  ...group('Output', {
+    bom: option(type.SWITCH, 'begin CSV and TSV with a byte-order mark, so that Excel reads Chinese in them'),
+  }),
   output: outputAs('.csv, .tsv, .jsonl, .xlsx, .parquet, or DIR/ for Parquet parts'),
   ...SUMMARY,
 };

@@ -15,6 +15,8 @@ export interface OptionType<Given, Value = Given> {
   readonly offers?: 'files' | 'folders' | readonly string[];
   /** It says where or how the work is done and not what is asked, so reports leave it out. */
   readonly isIncidental?: boolean;
+  /** It is a list of names, which may have spaces in them. */
+  readonly hasCommas?: boolean;
   /** Reads a word of the command line. `earlier` is what the same flag gave before. */
   fromText?(this: void, text: string, earlier?: never): Given;
   /** Refuses a value that cannot be right, and converts any other. */
@@ -109,6 +111,7 @@ export const words = <Item>(
   item: kinds.Kind<Item>,
 ): OptionType<string | readonly (string | Item)[]> => ({
   ...repeated(placeholder, item),
+  hasCommas: true,
   fromText: (word, earlier?: string[]) => [...(earlier ?? []), ...word.split(/[,，]/)],
 });
 

@@ -32,6 +32,8 @@ export interface ReadOptions {
 }
 
 export interface SinkContext extends WorkContext {
+  /** CSV and TSV begin with a byte-order mark. */
+  readonly bom?: boolean;
   readonly engine: Engine;
   readonly remote?: RemoteFiles;
   readonly notes: string[];

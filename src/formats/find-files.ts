@@ -19,6 +19,8 @@ export const NOT_DATA =
 const BOOKKEEPING =
   /^_(SUCCESS|temporary|(common_|spark_)?metadata|delta_log|change_data|(started|committed)_\w+)$|\.crc$/;
 
+const HIVE_TRANSACTION = /^(base_\d{7}|(delete_)?delta_\d{7}_\d{7})(_\w+)?$/;
+
 const WILDCARD = /[*?[{]/;
 
 export function asksForHidden(glob: string): boolean {
@@ -39,6 +41,16 @@ function dataAmong(
   if (data.length === 0)
     throw inputError(
       `${pattern}: ${WILDCARD.test(pattern) ? 'no file matches' : 'this folder has no files'}. Check the path.`,
+    );
+  if (
+    data.some((file) =>
+      levelsBelow(file)
+        .slice(0, -1)
+        .some((level) => HIVE_TRANSACTION.test(level)),
+    )
+  )
+    throw inputError(
+      `${pattern}: this is a transactional table of Hive, whose files may repeat rows or hold deleted ones. Copy it in Hive to an external table.`,
     );
   return data
     .map((file) => {

@@ -5,7 +5,7 @@ import type { DatumShift } from '../geo/datum-shift.js';
 import { raceAbort } from '../io/abort.js';
 import type { RowChunks } from '../io/chunks.js';
 import type { OutputFile } from '../io/output-file.js';
-import type { WorkContext } from './context.js';
+import type { SinkContext, WorkContext } from './context.js';
 import { headerLine, type OutputColumn, type RowFormat } from './encode/encoder.js';
 import type { FeatureFormat, FeatureRules } from './features/encoder.js';
 import type { Layer } from './features/layer.js';
@@ -42,9 +42,11 @@ export const NO_SINK: Sink = {
   write: () => Promise.resolve(),
 };
 
-async function* withHeader(format: RowFormat, rows: RowChunks): AsyncGenerator<Uint8Array> {
+async function* withHeader(format: RowFormat, rows: RowChunks, bom = false): AsyncGenerator<Uint8Array> {
   // The header waits for the first rows, so that a run which fails before them prints nothing.
-  let header: Uint8Array | undefined = utf8(headerLine(format));
+  let header: Uint8Array | undefined = utf8(
+    (bom && format.syntax !== 'jsonl' ? '\ufeff' : '') + headerLine(format),
+  );
   for await (const chunk of rows) {
     if (header) yield header;
     header = undefined;
@@ -55,9 +57,9 @@ async function* withHeader(format: RowFormat, rows: RowChunks): AsyncGenerator<U
 
 export const textSink =
   (syntax: 'csv' | 'tsv' | 'jsonl') =>
-  (context: WorkContext, file: OutputFile, rawText = false): Sink => ({
+  (context: SinkContext, file: OutputFile, rawText = false): Sink => ({
     format: (columns, zone) => ({ syntax, columns, zone, guard: syntax !== 'jsonl' && !rawText }),
-    write: (format, rows) => file.write(withHeader(format, rows), context.signal),
+    write: (format, rows) => file.write(withHeader(format, rows, context.bom), context.signal),
   });
 
 export const xlsxSink = (context: WorkContext, file: OutputFile): Sink => ({
@@ -106,11 +108,15 @@ export async function writeToStream(stream: NodeJS.WritableStream, chunk: Uint8A
 }
 
 /** CSV to a stream, which is left open. */
-export function streamSink(stream: NodeJS.WritableStream, rawText = false, signal?: AbortSignal): Sink {
+export function streamSink(
+  { bom, signal }: SinkContext,
+  stream: NodeJS.WritableStream,
+  rawText = false,
+): Sink {
   return {
     format: (columns, zone) => ({ syntax: 'csv', columns, zone, guard: !rawText }),
     async write(format, rows) {
-      for await (const chunk of withHeader(format, rows))
+      for await (const chunk of withHeader(format, rows, bom))
         await raceAbort(writeToStream(stream, chunk), signal);
     },
   };

@@ -15,6 +15,7 @@ import { pipeline } from 'node:stream/promises';
 import { ByteBuffer, copyOf } from '../columns/bytes.js';
 import { fileError, usageError } from '../errors.js';
 import { identityOf, localPath } from './files.js';
+import { requireNotInUse, whenFree } from './in-use.js';
 import { markTemporary, removeTemporary } from './leftovers.js';
 import { OWNER, removeOrphans } from './orphans.js';
 import type { RemoteFiles } from './remote.js';
@@ -88,11 +89,16 @@ export class OutputFile {
     try {
       const stats = statSync(name, { bigint: true, throwIfNoEntry: false });
       if (name === '' || stats?.isDirectory())
-        throw usageError(`${flag} ${name}: this is a folder. Name a file.`);
+        throw usageError(
+          flag === '-o' && name !== ''
+            ? `-o ${name}: this is a folder. Name a file, or end the name in a slash for a folder of Parquet parts.`
+            : `${flag} ${name}: this is a folder. Name a file.`,
+        );
       const isDevice = stats && (!stats.isFile() || /^\/dev\/(std|fd\/)/.test(name));
       this.target = this.draft = stats && !isDevice ? realpathSync(name) : resolve(name);
       if (isDevice) return;
       this.replaces = stats && identityOf(stats, name);
+      if (stats) requireNotInUse(this.target);
       this.draft = draftBeside(this.target);
       closeSync(openSync(this.draft, 'wx'));
       markTemporary(this.draft);
@@ -133,6 +139,14 @@ export class OutputFile {
     await remote.upload(this.draft, this.remoteDraft!);
   }
 
+  /** A file may have been opened during the run. Then no output should be replaced. */
+  async awaitRelease(): Promise<void> {
+    if (this.replaces === undefined) return;
+    await whenFree(() => requireNotInUse(this.target)).catch((error) =>
+      Promise.reject(fileError(this.name, error)),
+    );
+  }
+
   async commit(remote?: RemoteFiles): Promise<void> {
     if (this.isRemote) return remote!.rename(this.remoteDraft!, this.name);
     try {
@@ -140,7 +154,7 @@ export class OutputFile {
       else if (this.extendsOld) {
         const { extendsOld: old } = this;
         if (!(await swapIn(this.draft, this.target, () => old.isUnchanged(), old.add))) throw old.otherwise;
-      } else if (!this.isDevice) renameSync(this.draft, this.target);
+      } else if (!this.isDevice) await whenFree(() => renameSync(this.draft, this.target));
     } catch (error) {
       throw fileError(this.name, error);
     }

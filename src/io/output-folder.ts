@@ -1,8 +1,18 @@
-import { existsSync, mkdirSync, readdirSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
-import { join, resolve, sep } from 'node:path';
-import { fileError, usageError } from '../errors.js';
+import {
+  chmodSync,
+  statSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  realpathSync,
+  renameSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join, resolve, sep } from 'node:path';
+import { errorCode, fileError, usageError } from '../errors.js';
 import type { Chunks } from './chunks.js';
 import { localPath } from './files.js';
+import { whenFree } from './in-use.js';
 import { markTemporary, removeTemporary } from './leftovers.js';
 import { draftBeside } from './output-file.js';
 import { isRemote, type RemoteFiles } from './remote.js';
@@ -40,14 +50,22 @@ export class OutputFolder {
     const path = this.isRemote ? name.replace(/\/+$/, '') : resolve(localPath(name));
     try {
       this.target = this.isRemote || !existsSync(path) ? path : realpathSync(path);
-      if (!this.isRemote) this.requireOnlyParts(this.localNames());
+      if (this.target === realpathSync('.'))
+        throw usageError(
+          `${flag} ${name}: the current folder cannot be replaced. Name a new or an empty folder.`,
+        );
+      const old = this.isRemote ? undefined : statSync(path, { throwIfNoEntry: false });
+      if (old) this.requireOnlyParts(this.localNames());
       this.draft = this.isRemote ? temp.newFile('') : draftBeside(this.target);
       mkdirSync(this.draft);
       markTemporary(this.draft);
       mkdirSync(join(this.draft, PARTS));
       writeFileSync(join(this.draft, PARTS, MARKER), '');
+      // A folder that was private stays so.
+      if (old)
+        for (const folder of [this.draft, join(this.draft, PARTS)]) chmodSync(folder, old.mode | 0o700);
     } catch (error) {
-      throw fileError(name, error);
+      throw fileError(errorCode(error) === 'ENOENT' ? dirname(path) : name, error);
     }
   }
 
@@ -90,8 +108,8 @@ export class OutputFolder {
     const [names, old] = [this.localNames(), join(this.draft, 'old')];
     this.requireOnlyParts(names);
     try {
-      if (names) renameSync(this.target, old);
-      renameSync(join(this.draft, PARTS), this.target);
+      if (names) await whenFree(() => renameSync(this.target, old));
+      await whenFree(() => renameSync(join(this.draft, PARTS), this.target));
     } catch (error) {
       if (existsSync(old)) renameSync(old, this.target);
       throw fileError(this.name, error);
@@ -103,7 +121,10 @@ export class OutputFolder {
   }
 
   private localNames(): string[] | undefined {
-    return existsSync(this.target) ? readdirSync(this.target) : undefined;
+    if (!existsSync(this.target)) return undefined;
+    return readdirSync(this.target, { withFileTypes: true }).map(
+      (entry) => entry.name + (entry.isDirectory() ? '/' : ''),
+    );
   }
 
   private requireOnlyParts(names: readonly string[] = []): void {

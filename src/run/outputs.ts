@@ -44,6 +44,7 @@ export class Outputs {
 
   async commit(remote?: RemoteFiles): Promise<void> {
     for (const output of [...this.files, ...this.folders]) if (output.isRemote) await output.upload(remote!);
+    for (const file of this.files) await file.awaitRelease();
     for (const folder of this.folders) await folder.commit();
     // Those that may find their place taken go first.
     for (const file of this.files) if (file.extendsOld) await file.commit(remote);

@@ -115,6 +115,10 @@ export class Run implements OpenContext {
     this.listRejects = options.rejects !== undefined || this.report !== undefined;
   }
 
+  get bom(): boolean | undefined {
+    return this.options.bom;
+  }
+
   get limits(): Limits {
     return this.engine.limits;
   }
@@ -259,7 +263,7 @@ export class Run implements OpenContext {
 
   private async openSink(output: string | NodeJS.WritableStream): Promise<Sink> {
     const [{ rawText }, { features, geographic }] = [this.options, this.traits];
-    if (typeof output !== 'string') return streamSink(output, rawText, this.signal);
+    if (typeof output !== 'string') return streamSink(this, output, rawText);
     if (isFolderName(output)) {
       const folder = this.outputFolder('-o', output);
       if (!features) return folderSink(this, folder);

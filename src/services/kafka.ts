@@ -11,7 +11,7 @@ import { certificateFault, trustOf } from './tls.js';
 export type KafkaOptions = OptionsOf<typeof KAFKA> & { topic?: string };
 
 export function brokersOf({ kafka }: KafkaOptions): string[] {
-  const brokers = listOf(kafka);
+  const brokers = listOf(kafka).flatMap((broker) => broker.split(/\s+/));
   if (brokers.length > 0 && brokers.every((broker) => /^[\w.:[\]-]+:\d{1,5}$/.test(broker))) return brokers;
   throw usageError('--kafka: give one or more brokers as HOST:PORT, such as localhost:9092.');
 }

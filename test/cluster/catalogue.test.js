@@ -1,3 +1,4 @@
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { dedupe, generateMetro, metroTrips } from 'citytrace';
 import { beforeAll, describe, expect, it } from 'vitest';
@@ -41,6 +42,8 @@ describe.each(['3.5.10', '4.1.4'])('the catalogue of Spark %s', (version) => {
         ...hiveTable('by_day', 'ORC', 'time - INTERVAL 4 HOURS'),
         ...hiveTable('loaded_later', 'TEXTFILE', 'time + INTERVAL 30 DAYS'),
         ...hiveTable('instants', 'PARQUET', 'time'),
+        `CREATE TABLE locked ${columns} STORED AS ORC TBLPROPERTIES ('transactional' = 'true')`,
+        'CREATE VIEW of_locked AS SELECT * FROM locked',
         'CREATE VIEW `a_view` AS SELECT * FROM by_day',
         'CREATE TABLE odd USING orc AS SELECT * FROM VALUES ' +
           "(1Y, 1.5F, -12.50BD, true, DATE '2018-09-01', array(1, 2), X'41', '罗湖'), (2Y, null, null, null, null, null, null, null) " +
@@ -81,6 +84,12 @@ describe.each(['3.5.10', '4.1.4'])('the catalogue of Spark %s', (version) => {
       '1|1.5|-12.50|true|2018-09-01|[1,2]|A|罗湖',
       '2|||||||',
     ]);
+  });
+
+  it('refuses tables of which Spark would miss rows, also behind a view', async () => {
+    await expect(trips('table:of_locked')).rejects.toThrow(/transactional/);
+    mkdirSync(join(folder, 'warehouse', 'by_day', 'dt=20180903', 'HIVE_UNION_SUBDIR_1'));
+    await expect(trips('table:a_view')).rejects.toThrow(/would miss the rows in .*HIVE_UNION_SUBDIR_1/);
   });
 
   it('names a table that is not there, and a catalogue that is not', async () => {

@@ -58,12 +58,15 @@ describe.each(Object.keys(SPARKS))('Spark %s', (version) => {
   it.each(cases)('gives the local bytes for %s from %s', async (name, form) => {
     const [table, job] = JOBS[name];
     const forms = tables[table];
-    const answer = await expectSameAnswer(async (run, onSpark) => {
-      if (form !== 'table') return job(forms[form], run);
-      // A table has no files to name in the list of rejected rows, so only their counts are compared.
-      fileWith('', 'rejects.csv', run.temp);
-      return job(onSpark ? forms.table : forms.parquet, { ...run, rejects: undefined });
-    }, options);
+    const answer = await expectSameAnswer(
+      async (run, onSpark) => {
+        if (form !== 'table') return job(forms[form], run);
+        // A table has no files to name in the list of rejected rows, so only their counts are compared.
+        fileWith('', 'rejects.csv', run.temp);
+        return job(onSpark ? forms.table : forms.parquet, { ...run, rejects: undefined });
+      },
+      { ...options, names: table === 'parcels' ? { output: 'pieces.geojsonl' } : {} },
+    );
     expect(answer.stages).toContain('start');
   });
 });

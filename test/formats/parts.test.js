@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as citytrace from 'citytrace';
 import { beforeAll, expect, it } from 'vitest';
@@ -59,11 +59,13 @@ it('replaces its old parts whole, and keeps them if the run fails', async () => 
   const [output, stop] = [join(folder, 'out/'), new AbortController()];
   await citytrace.metroTrips(taps, { output, memory: '1MB' });
   const before = readdirSync(output);
+  chmodSync(output, 0o700);
   const onProgress = ({ stage, fraction }) => stage === 'write' && fraction === 1 && stop.abort();
   await expect(citytrace.metroSimilar(taps, { output, signal: stop.signal, onProgress })).rejects.toThrow();
   expect([readdirSync(folder), readdirSync(output)]).toEqual([['out'], before]);
   await citytrace.metroSimilar(taps, { output });
   expect([readdirSync(folder), readdirSync(output)]).toEqual([['out'], ['_SUCCESS', 'part-00000.parquet']]);
+  expect(statSync(output).mode & 0o777).toBe(0o700);
 });
 
 it('replaces no folder that holds another file, an input or another output', async () => {
@@ -72,9 +74,19 @@ it('replaces no folder that holds another file, an input or another output', asy
   await expect(citytrace.metroTrips(taps, { output, summary: join(output, 'run.json') })).rejects.toThrow(
     /replaces that whole folder/,
   );
+  fileWith('mine', 'part-00000.parquet/kept.txt', output);
+  await expect(citytrace.metroTrips(taps, { output })).rejects.toThrow(/holds part-00000.parquet\//);
+  await expect(citytrace.metroTrips(taps, { output: './' })).rejects.toThrow(/current folder/);
   const notes = fileWith('mine', 'notes.txt', output);
   await expect(citytrace.metroTrips(taps, { output })).rejects.toThrow(/holds notes.txt/);
   expect(readText(notes)).toBe('mine');
   await citytrace.metroTrips(taps, { output: own });
   await expect(citytrace.metroSimilar(own, { output: own })).rejects.toThrow(/also an input/);
+});
+
+it("refuses the folder of one of Hive's transactional tables", async () => {
+  const folder = newFolder();
+  for (const name of ['base_0000005/a.csv', 'delta_0000005_0000005_0000/a.csv'])
+    fileWith('id,time,station,type\n', name, folder);
+  await expect(citytrace.metroTrips(folder)).rejects.toThrow(/transactional table/);
 });

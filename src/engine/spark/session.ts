@@ -108,7 +108,7 @@ export class Session implements RemoteFiles {
 
   async newDraft(uri: string, kind: 'file' | 'folder'): Promise<string> {
     const draft = uri.replace(/[^/]*$/, `.citytrace-${randomBytes(6).toString('hex')}.part`);
-    await this.call('make_temporary', { uri: draft, kind });
+    await this.call('make_temporary', { uri: draft, kind, like: uri });
     return draft;
   }
 

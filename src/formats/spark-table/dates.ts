@@ -1,6 +1,6 @@
 import { midnight } from '../../columns/time/calendar.js';
 import { DAY } from '../../columns/time/units.js';
-import { folderColumnsOf, type FolderColumns } from '../../io/partitions.js';
+import { folderColumnsOf } from '../../io/partitions.js';
 
 /** From the start of one day to the start of another, on the wall clock. */
 export type Span = readonly [start: number, end: number];
@@ -32,23 +32,40 @@ export interface DatedPartitions {
   readonly spans: Map<string, Span>;
 }
 
+/** Their numbers look like those of months. */
+const OTHER_PERIODS = /week|wk|quarter|qtr|周|季|旬/i;
+
+/** A week or a month may be named by its first day, so each date reaches to the next, and the last has no end. */
+function widened(spans: ReadonlyMap<string, Span>): Map<string, Span> {
+  const starts = [...new Set(Array.from(spans.values(), ([start]) => start))].sort((a, b) => a - b);
+  const next = new Map(starts.map((start, at) => [start, starts.at(at + 1) ?? Infinity]));
+  return new Map(
+    Array.from(spans, ([value, [start, end]]) => [value, [start, Math.max(end, next.get(start)!)]]),
+  );
+}
+
 /** `partitions` are as Hive spells them: `year=2018/month=9`. Those without a date are in no span. */
 export function datedPartitions(partitions: readonly string[]): DatedPartitions | undefined {
-  const all = partitions.map((text) => folderColumnsOf(text.split('/'), Infinity));
-  const names = all.at(0)?.map(([name]) => name) ?? [];
+  const all = partitions.map((text) => new Map(folderColumnsOf(text.split('/'), Infinity)));
+  const names = [...(all.at(0)?.keys() ?? [])].filter((name) => !OTHER_PERIODS.test(name));
   const levels = LEVELS.map((level) => names.find((name) => level.test(name)));
   const byLevel = levels.slice(0, levels.includes(undefined) ? levels.indexOf(undefined) : 3) as string[];
-  const valueOf = (partition: FolderColumns, columns: string[]): string =>
-    columns.map((column) => new Map(partition).get(column)).join('/');
-  const choices = [byLevel, ...names.map((name) => [name])].map((columns) => {
-    const values = new Set(all.map((partition) => valueOf(partition, columns)));
-    const spans = new Map(
-      [...values].flatMap((value) => (spanOf(value) ? [[value, spanOf(value)!] as const] : [])),
-    );
+  const choices = [byLevel, ...names.map((name) => [name])].flatMap((columns) => {
+    const values = all.map((partition) => columns.map((column) => partition.get(column)).join('/'));
     // Four digits alone may be a line or a gate.
-    const isDated = [...spans.keys()].every((value) => value.length > 4 || LEVELS[0].test(columns[0]));
-    return { columns, spans: isDated && spans.size >= values.size / 2 ? spans : new Map<string, Span>() };
+    const own = values.map((value) =>
+      value.length > 4 || LEVELS[0].test(columns[0]) ? spanOf(value) : undefined,
+    );
+    const spans = new Map(values.flatMap((value, at) => (own[at] ? [[value, own[at]] as const] : [])));
+    return spans.size > 0 && spans.size >= new Set(values).size / 2 ? { columns, spans, own } : [];
   });
-  const finest = choices.sort((a, b) => b.spans.size - a.spans.size)[0];
-  return finest.spans.size > 0 ? finest : undefined;
+  const finest = choices.toSorted((a, b) => b.spans.size - a.spans.size).at(0);
+  // Of two dates that differ, one may be the day of loading.
+  const agree = choices.every(({ own }) =>
+    own.every((span, at) => {
+      const other = finest!.own[at];
+      return !span || !other || (span[0] < other[1] && other[0] < span[1]);
+    }),
+  );
+  return finest && agree ? { columns: finest.columns, spans: widened(finest.spans) } : undefined;
 }

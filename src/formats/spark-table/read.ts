@@ -21,7 +21,7 @@ function pruningOf(
 ): Pruning | undefined {
   const dated = datedPartitions(partitions);
   const period = dated && periodOf?.(text, dated.columns);
-  if (!period) return undefined;
+  if (!dated || !period?.sample.length) return undefined;
   const { columns, spans } = dated;
   const strays = period.sample.filter(({ partition, time }) => {
     const span = spans.get(partition);

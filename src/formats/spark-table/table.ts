@@ -10,6 +10,7 @@ import { BATCH_CUTTER, type BatchStretch, columnOf, type SparkColumn, splitOfBat
 
 interface Opened {
   readonly refusal?: keyof typeof REFUSALS;
+  readonly folder?: string;
   readonly columns: SparkColumn[];
   readonly partitions: string[];
 }
@@ -21,6 +22,10 @@ const REFUSALS = {
     ),
   noTable: (name: string) =>
     inputError(`${name}: Spark's catalogue has no such table. Check its name with SHOW TABLES in spark-sql.`),
+  subfolder: (name: string, folder?: string) =>
+    inputError(
+      `${name}: Spark would miss the rows in ${folder}. Give the path of the table's folder in place of its name.`,
+    ),
   transactional: (name: string) =>
     inputError(
       `${name}: this is a transactional table of Hive, and Spark would miss its latest rows. Copy it in Hive to an external table.`,
@@ -65,7 +70,7 @@ export class SparkTable {
     const opened = await (paths
       ? remote.call<Opened>('open_orc', { key, ...(await remote.shareAll(paths, baseOf(files!))) })
       : remote.call<Opened>('open_table', { key, levels }));
-    if (opened.refusal) throw REFUSALS[opened.refusal](name);
+    if (opened.refusal) throw REFUSALS[opened.refusal](name, opened.folder);
     return new SparkTable(remote, key, name, opened.columns.map(columnOf), opened.partitions);
   }
 

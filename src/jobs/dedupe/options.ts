@@ -36,7 +36,8 @@ function parseScaled(item: string): { column: string; scale?: number } {
 function parseLikes(like: DedupeOptions['like'] = []): [column: string, threshold: number][] {
   const items =
     typeof like === 'string' || Array.isArray(like)
-      ? listOf(like as string)
+      ? // PowerShell turns the commas into spaces.
+        listOf(like as string).flatMap((item) => item.split(/(?<==\s*[\d.]+)\s+/))
       : Object.entries(like).map((entry) => entry.join('='));
   return items.map((item) => {
     const [, column, written] = /^(.*\S)\s*=\s*([^=]+)$/.exec(item) ?? [];

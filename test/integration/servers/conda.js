@@ -19,3 +19,5 @@ export const NODES = ['20.19.6', '22.22.3', '24.16.0'];
 
 /** Returns the folder of `node` and `npm`. */
 export const installNode = async (version) => join(await installFromConda('nodejs', version), 'bin');
+
+export const installActionlint = () => installFromConda('actionlint', '1.7');

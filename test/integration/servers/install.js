@@ -1,5 +1,5 @@
 // Fetches every server ahead of the tests, which would otherwise each wait for their own.
-import { installNode, NODES } from './conda.js';
+import { installActionlint, installNode, NODES } from './conda.js';
 import { installKafka } from './kafka.js';
 import { INSTALLERS } from './search.js';
 import { prepareSpark } from './spark.js';
@@ -9,7 +9,7 @@ import { installStorm } from './storm.js';
 const QUEUES = [
   [prepareSpark],
   [installKafka, installStorm, INSTALLERS.elasticsearch],
-  [INSTALLERS.opensearch, ...NODES.map((version) => () => installNode(version))],
+  [INSTALLERS.opensearch, installActionlint, ...NODES.map((version) => () => installNode(version))],
 ];
 
 await Promise.all(

@@ -1,0 +1,26 @@
+import { existsSync } from 'node:fs';
+import { flagOf, type Spec } from '../command/spec.js';
+import type { Say } from '../language/say.js';
+
+// To PowerShell, `a,b` without quotes is a list. A program gets it with spaces for the commas, as one word or several.
+
+/** Puts the parts of a `--map` or a `--like` together again. No file is called `role=column`. */
+export function withListsJoined(words: readonly string[]): string[] {
+  const joined: string[] = [];
+  for (const word of words) {
+    const follows = ['--map', '--like'].includes(joined.at(-2)!) && /^[^-\\/*][^\\/*]*=/.test(word);
+    if (follows && !existsSync(word)) joined.push(`${joined.pop()},${word}`);
+    else joined.push(word);
+  }
+  return joined;
+}
+
+/** In other lists a space may belong to a name, so the cause can only be pointed out. */
+export function lostCommas(say: Say, { options }: Spec, flags: Record<string, unknown>): string | undefined {
+  for (const [name, given] of Object.entries(flags)) {
+    const [text, ...others] = [given].flat();
+    if (!options[name]?.hasCommas || others.length > 0 || !/^[^,]+ [^,]+$/.test(String(text))) continue;
+    return say`If that was a list: PowerShell turns commas into spaces. Put it in quotes, as in ${flagOf(name)} "${String(text).replaceAll(' ', ',')}"`;
+  }
+  return undefined;
+}

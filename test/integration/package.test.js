@@ -114,6 +114,7 @@ it.each(SOURCES)('from %s, holds the build and its types, and nothing else', (so
     'LICENSE',
     'package.json',
     ...readdirSync(join(ROOT, 'spark')).flatMap((name) => (/\.(py|java)$/.test(name) ? `spark/${name}` : [])),
+    ...readdirSync(join(ROOT, 'docs')).flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : [])),
     ...filesIn(join(ROOT, 'messages')).map((name) => `messages/${name}`),
     'dist/workspace.wasm',
     ...['glue.cjs', 'proj.wasm', 'proj.db', 'LICENSE.md'].map((name) => `dist/geo/proj/${name}`),

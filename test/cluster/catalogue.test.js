@@ -42,7 +42,7 @@ describe.each(['3.5.10', '4.1.4'])('the catalogue of Spark %s', (version) => {
         ...hiveTable('by_day', 'ORC', 'time - INTERVAL 4 HOURS'),
         ...hiveTable('loaded_later', 'TEXTFILE', 'time + INTERVAL 30 DAYS'),
         ...hiveTable('instants', 'PARQUET', 'time'),
-        `CREATE TABLE locked ${columns} STORED AS ORC TBLPROPERTIES ('transactional' = 'true')`,
+        `CREATE TABLE locked ${columns} CLUSTERED BY (id) INTO 2 BUCKETS STORED AS ORC TBLPROPERTIES ('transactional' = 'true')`,
         'CREATE VIEW of_locked AS SELECT * FROM locked',
         'CREATE VIEW `a_view` AS SELECT * FROM by_day',
         'CREATE TABLE odd USING orc AS SELECT * FROM VALUES ' +

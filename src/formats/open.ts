@@ -198,7 +198,7 @@ export async function* unpacked(
 ): AsyncGenerator<FoundFile> {
   context.signal?.throwIfAborted();
   const { name, size, plainName = unpackedName(name) } = given;
-  if (given.table) return yield { ...given, plainName, head: Buffer.of(), format: SPARK_TABLE };
+  if (given.table) return void (yield { ...given, plainName, head: Buffer.of(), format: SPARK_TABLE });
   const owner = ownerOfPart(name);
   if (owner)
     throw inputError(`${name}: this is a part of a ${owner.name}. Name its ${owner.extensions[0]} file.`);

@@ -58,7 +58,7 @@ it('stores ordered blocks in lots, and those that find no room in one file', () 
   expect(segments.map(({ place }) => place)).toEqual([IN_ARENA, IN_ARENA, 0]);
   expect(
     [...readBlocks(store, dataset.addresses[0])].map((block, at) => [
-      dataset.keys[at][0],
+      dataset.keys[0][at][0],
       block[0],
       block[100_000],
     ]),

@@ -145,7 +145,9 @@ describe('on a generated city', () => {
     for (const resources of [{ threads: 1 }, { threads: 3 }, { threads: 2, memory: '5MB' }]) {
       const [output, rejects] = [newPath('pairs.csv'), newPath('rejects.csv')];
       const { summary } = await metroSimilar(taps, { ...resources, minShared: 3, output, rejects });
-      runs.push({ pairs: readText(output), rejects: readText(rejects), counts: summary.counts });
+      // Shards that share a pair each count it as a candidate.
+      const counts = { ...summary.counts, candidates: undefined };
+      runs.push({ pairs: readText(output), rejects: readText(rejects), counts });
     }
     expect(runs).toEqual([runs[0], runs[0], runs[0]]);
   });

@@ -79,6 +79,11 @@ function writeFraction(at: i32, value: u32): i32 {
   return at + 8 - <i32>(clz(digits) >> 3);
 }
 
+/** A whole number under 2^32. Adding 2^52 leaves it in the low bits, which is quicker than a checked conversion. */
+function lowBits(whole: f64): u32 {
+  return <u32>reinterpret<u64>(whole + 4503599627370496.0);
+}
+
 /** The shortest decimal that reads back as the value. One of up to 15 digits is found by trying it. */
 function writeNumber(at: i32, value: f64): i32 {
   const size = abs(value);
@@ -87,8 +92,8 @@ function writeNumber(at: i32, value: f64): i32 {
   let upper: u32;
   let lower: u32 = 0;
   if (size < 1e7 && scaled / 1e8 == size) {
-    whole = <u64>(<i64>scaled) / 100000000;
-    upper = <u32>(<u64>(<i64>scaled) % 100000000);
+    whole = lowBits(floor(size));
+    upper = lowBits(scaled - floor(size) * 1e8);
   } else {
     if (!(size >= 1e-4 && size < 1e15)) return spellNumber(value, at);
     let places = 15;
@@ -178,11 +183,11 @@ export function encodeRows(
         const value = load<f64>(values + 8 * row);
         if (value != value) isEmpty = true;
         else if (kind == TIME) at = writeTime(at, value, field + DAY);
-        else if (kind == SECONDS && value == 1e6 * <f64>(<u32>nearest(value * 1e-6)))
-          at = writeWhole(at, <u32>nearest(value * 1e-6));
+        else if (kind == SECONDS && value == 1e6 * <f64>lowBits(nearest(value * 1e-6)))
+          at = inline.always(writeWhole(at, lowBits(nearest(value * 1e-6))));
         else at = inline.always(writeNumber(at, kind == SECONDS ? value / 1e6 : value));
       } else if (kind == INTEGER) {
-        at = writeWhole(at, <u32>item(values, row));
+        at = inline.always(writeWhole(at, <u32>item(values, row)));
       } else if (kind == TEXT) {
         const start = item(values, row);
         const end = item(load<i32>(field, ENDS), row);

@@ -1,5 +1,5 @@
 import { FLAGS, ROW_END } from './batch';
-import { clean, mayNeedCleaning, QUOTE } from './cells';
+import { clean, mayNeedCleaning, QUOTE, SPACE } from './cells';
 import { item, setItem } from './memory';
 
 // Plain rows have no quote, and just the header's number of cells. So the ends of all their cells can be
@@ -42,6 +42,7 @@ export function findPlainRows(
   const quotes = i8x16.splat(<i8>QUOTE);
   let count: i32 = 0;
   let rows: i32 = 0;
+  let followsStop: u64 = 1;
   setItem(STOPS, 0, start - 1);
   for (let base = start; end - base >= 64 && count < MOST_STOPS; base += 64) {
     const a = v128.load(base);
@@ -54,6 +55,9 @@ export function findPlainRows(
     if (rows + <i32>popcnt(lineEnds) > capacity) break;
     rows += <i32>popcnt(lineEnds);
     let bits = lineEnds | inline.always(placesOf(delimiters, a, b, c, d));
+    // A run of spaces is one delimiter, and no empty cell.
+    if (delimiter == SPACE && (bits & ((bits << 1) | followsStop)) != 0) return 0;
+    followsStop = bits >> 63;
     let to = STOPS + 4 * (count + 1);
     count += <i32>popcnt(bits);
     bits = inline.always(listFour(to, base, bits));

@@ -149,7 +149,7 @@ function isHeader(from: i32, to: i32): bool {
 
 /** Fills a batch with up to `capacity` rows, and returns how many. Empty lines are not rows. */
 export function scanRows(batch: i32, capacity: i32, used: i32, usedCount: i32): i32 {
-  if (delimiter != SPACE && --batchesBeforePlainTry < 0) {
+  if (--batchesBeforePlainTry < 0) {
     const rows = scanPlainRows(batch, capacity, used, usedCount);
     if (rows > 0) return rows;
     batchesBeforePlainTry = BATCHES_BETWEEN_PLAIN_TRIES;

@@ -14,6 +14,9 @@ const MB = 2 ** 20;
 
 export type LineRules = Pick<TextSource<unknown>, 'name' | 'newline' | 'preamble' | 'longestLine'>;
 
+/** Copies a piece out of the buffer in which a stream is cut. */
+type Keep = (bytes: Uint8Array) => Uint8Array;
+
 /** Enough pieces to keep every thread busy, yet few enough that the blocks they emit are not tiny. */
 export function pieceSize(totalBytes: number, { threads, taskMemory }: Limits, growth = 4): number {
   const balanced = clamp(totalBytes / (4 * threads), MB / 2, clamp(totalBytes / 512, 8 * MB, 32 * MB));
@@ -21,10 +24,16 @@ export function pieceSize(totalBytes: number, { threads, taskMemory }: Limits, g
 }
 
 /** Pieces of about `size` bytes. Text is cut after line ends. */
-export function cutPieces(source: MapSource<unknown>, size: number): Iterable<Split> | AsyncIterable<Split> {
+export function cutPieces(
+  source: MapSource<unknown>,
+  size: number,
+  keep?: Keep,
+): Iterable<Split> | AsyncIterable<Split> {
   if ('splits' in source) return source.splits(size);
   const { content } = source;
-  return typeof content === 'function' ? cutStream(source, content(), size) : cutFile(source, content, size);
+  return typeof content === 'function'
+    ? cutStream(source, content(), size, keep)
+    : cutFile(source, content, size);
 }
 
 /** Finds where the line that holds a byte ends. */
@@ -56,6 +65,7 @@ export async function* cutStream(
   { name, newline, preamble, longestLine = MAX_LINE_BYTES }: LineRules,
   chunks: AsyncIterable<Uint8Array>,
   size: number,
+  keep: Keep = (bytes) => bytes.slice(),
 ): AsyncGenerator<Split> {
   const held = new ByteBuffer(size + 2 ** 16);
   let searchFrom = Math.max(size, preamble);
@@ -68,7 +78,7 @@ export async function* cutStream(
         if (held.length - start > Math.max(size, preamble) + longestLine) throw lineTooLong(name);
         searchFrom = held.length;
       } else {
-        yield { content: held.bytes.slice(start, end) };
+        yield { content: keep(held.bytes.subarray(start, end)) };
         start = end;
         searchFrom = end + size;
       }
@@ -77,5 +87,5 @@ export async function* cutStream(
     held.length -= start;
     searchFrom -= start;
   }
-  if (held.length > 0) yield { content: held.bytes.slice(0, held.length) };
+  if (held.length > 0) yield { content: keep(held.contents()) };
 }

@@ -1,3 +1,4 @@
+import { copyInto } from '../columns/bytes.js';
 import { sum } from '../columns/sort.js';
 import { fileError, inputError } from '../errors.js';
 import { readAt } from '../io/read-at.js';
@@ -27,10 +28,15 @@ export class PieceBuffer {
   private bytes = new Uint8Array(0);
 
   read(content: Split['content']): Uint8Array {
-    if (content instanceof Uint8Array) return content;
+    const isInMemory = content instanceof Uint8Array;
+    // Not all that decodes text takes shared memory.
+    if (isInMemory && !(content.buffer instanceof SharedArrayBuffer)) return content;
     const length = lengthOf(content);
     if (this.bytes.length < length) this.bytes = new Uint8Array(Math.ceil(length * 1.05));
-    return readRanges(content, this.bytes.subarray(0, length));
+    const bytes = this.bytes.subarray(0, length);
+    if (!isInMemory) return readRanges(content, bytes);
+    copyInto(bytes, 0, content);
+    return bytes;
   }
 }
 

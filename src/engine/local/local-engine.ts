@@ -22,6 +22,7 @@ import { lengthOf } from '../splits.js';
 import { createArena, retireArena } from './arena.js';
 import { type Budget, divideMemory } from './budget.js';
 import { addressesOf, discard, LocalDataset } from './dataset.js';
+import { PieceShelf, SMALL_PIECE_BYTES } from './piece-shelf.js';
 import { Pool } from './pool.js';
 import type { PieceRequest, StageSetup, TaskReply } from './runner.js';
 import { type Addresses, IN_ARENA, IN_BROADCAST, readBlocks, spillPath, type Store } from './store.js';
@@ -42,7 +43,6 @@ const THREADS_FROM_MILLISECONDS = 250;
 /** A stream's time is partly waiting, which threads do not shorten. */
 const THREADS_FROM_STREAM_MILLISECONDS = 1000;
 const JOIN_FACTOR = 40;
-const SMALL_PIECE_BYTES = 2 ** 18;
 
 /** Collects what the tasks of a stage return and emit, in task order. */
 class LocalStage<Result> implements Stage<Result> {
@@ -104,6 +104,7 @@ export class LocalEngine implements Engine {
     const setup = this.setup(kernel, params, broadcast as Record<string, LocalDataset>);
     const stage = new LocalStage<Result>(this.store);
     const running: { piece: PieceRequest; number: number; reply: Promise<TaskReply> }[] = [];
+    const shelf = new PieceShelf();
     let [pieces, bytesStarted, bytesDone] = [0, 0, 0];
     let carry: Uint8Array | undefined;
 
@@ -121,6 +122,7 @@ export class LocalEngine implements Engine {
         for (const [, segment] of answer.segments) discard(this.store, segment);
         answer = await this.wait(this.pool.run(setup, { partition: number, piece: { ...piece, carry } }));
       }
+      shelf.takeBack(piece.content);
       const blocks = answer.segments.filter(([output]) => output === drain?.output);
       const result = stage.accept({
         ...answer,
@@ -145,7 +147,7 @@ export class LocalEngine implements Engine {
     for (const [source, text] of sources.entries()) {
       // A piece waits for the one after it, since only that tells whether it is the last.
       let held: PieceRequest | undefined;
-      for await (const split of cutPieces(text, pieceSize(total, this.limits, text.growth))) {
+      for await (const split of cutPieces(text, pieceSize(total, this.limits, text.growth), shelf.keep)) {
         if (held) start(held);
         held = { plan: text.plan, source, ...split, first: !held, final: false };
         // Pieces of a stream hold memory while they wait, and so do finished ones that are to be drained.

@@ -4,4 +4,4 @@ import type { Chunks } from '../chunks.js';
 
 /** Expands gzip, and the zlib data of Hadoop's default codec. */
 export const inflate = (chunks: Chunks): Chunks =>
-  pipeline(Readable.from(chunks), createUnzip({ chunkSize: 2 ** 18 }), () => {});
+  pipeline(Readable.from(chunks), createUnzip({ chunkSize: 2 ** 20 }), () => {});

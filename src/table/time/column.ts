@@ -77,7 +77,8 @@ export class TimeColumn {
     const [earliest, latest] = ORDINARY_TIMES;
     if (isBounded) outside.fill(0);
     this.daysOn.fill(0);
-    for (let row = 0, count = rows.count; row < count; row++) {
+    const mayBePlain = !epoch && !hasZone && !isBounded;
+    for (let row = mayBePlain ? this.addMidnights() : 0, count = rows.count; row < count; row++) {
       let around = codes[row] < 0 ? NOT_PLAIN : surroundings[codes[row]];
       if (around === NO_DATE && dates) around = dateSurroundings[dates.codes[row]];
       let wall = epoch ? parser.wallOfNumber(values[row]) : around.midnight + values[row];
@@ -87,6 +88,21 @@ export class TimeColumn {
       const time = (values[row] = isPlain ? wall : parser.stored(wall, offset));
       if (isBounded && this.isOutside(wall, time)) outside[row] = 1;
     }
+  }
+
+  /** The usual rows, in a loop that calls nothing and so boxes no number. Returns the first that needs more. */
+  private addMidnights(): number {
+    const { codes, values, surroundings } = this;
+    const [earliest, latest] = ORDINARY_TIMES;
+    const { count } = this.rows;
+    for (let row = 0; row < count; row++) {
+      if (codes[row] < 0) return row;
+      const { midnight, offset } = surroundings[codes[row]];
+      const wall = midnight + values[row];
+      if (!(wall > earliest && wall < latest && Number.isNaN(offset))) return row;
+      values[row] = wall;
+    }
+    return count;
   }
 
   private readTyped(cells: TypedCells): void {

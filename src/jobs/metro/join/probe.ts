@@ -1,7 +1,7 @@
 import { IntList } from '../../../columns/lists.js';
 import { tuple } from '../../../columns/record.js';
 import { cellOf, Grid, NO_ENTRY, NO_EXIT, POSTING, timesToIgnore } from './prefixes.js';
-import { INDEXED_CARD, type RideIndex } from './ride-index.js';
+import { bitsOf, INDEXED_CARD, type RideIndex } from './ride-index.js';
 import { copiesFrom, type MatchRule, type Rides } from './rides.js';
 
 const LOOKUP = tuple('cell', 'ride', 'copies', 'from', 'to');
@@ -139,8 +139,9 @@ export class RideProbe {
     }
     let kept = 0;
     for (let i = 0; i < all; i += LOOKUP.width) {
-      lookups[i + LOOKUP.from] =
-        (occupied[lookups[i + LOOKUP.cell] >>> shift] >>> lookups[i + LOOKUP.cell]) & 1;
+      const cell = lookups[i + LOOKUP.cell];
+      // 1 where none of its bits is missing.
+      lookups[i + LOOKUP.from] = Math.clz32(bitsOf(cell) & ~occupied[cell >>> shift]) >> 5;
     }
     for (let i = 0; i < all; i += LOOKUP.width) {
       lookups[kept + LOOKUP.cell] = lookups[i + LOOKUP.cell];
@@ -154,7 +155,7 @@ export class RideProbe {
       lookups[i + LOOKUP.to] = buckets[bucket + 1];
     }
     for (let i = 0; i < kept; i += LOOKUP.width) {
-      // A set bit means that the bucket is not empty. Passing over a stranger at its head fetches it.
+      // Set bits mean that the bucket is not empty. Passing over a stranger at its head fetches it.
       lookups[i + LOOKUP.from] +=
         POSTING.width *
         Math.min(1, (postings[lookups[i + LOOKUP.from] + POSTING.cell] ^ lookups[i + LOOKUP.cell]) >>> 0);

@@ -16,6 +16,9 @@ export interface RideIndex {
   firstCards: Int32Array;
 }
 
+/** The two bits that a cell sets in its bucket's word. */
+export const bitsOf = (cell: number): number => (1 << cell) | (1 << (cell >> 5));
+
 /** The bytes of index that so many bytes of prefixes make. */
 export const indexBytes = (prefixBytes: number): number => Math.ceil(1.5 * prefixBytes);
 
@@ -41,7 +44,7 @@ export function buildRideIndex(parts: readonly Prefixes[]): RideIndex {
 function mark({ occupied, buckets, shift }: RideIndex, { postings, ranges }: Prefixes, range: number): void {
   for (let p = ranges[range]; p < ranges[range + 1]; p += POSTING.width) {
     const cell = postings[p + POSTING.cell];
-    occupied[cell >>> shift] |= 1 << cell;
+    occupied[cell >>> shift] |= bitsOf(cell);
     buckets[(cell >>> shift) + 2] += POSTING.width;
   }
 }

@@ -13,6 +13,11 @@ const geographiclib = (): typeof Geographiclib => load('geographiclib-geodesic')
 /** Within these, in degrees, the series is off by less than 0.001 m² an edge. */
 const [LONGEST_EDGE, HIGHEST_LATITUDE] = [0.03, 75];
 
+function fromEquator(sine: number, e2: number): number {
+  const u = e2 * sine * sine;
+  return sine * (1 + u * (2 / 3 + u * (3 / 5 + u * (4 / 7 + u * (5 / 9 + (u * 6) / 11)))));
+}
+
 /**
  * The area of a ring of geodesics, given in degrees. Each edge adds the strip between it and the equator: by the
  * trapezium rule, with the next term for the bend of the geodesic. It is some fifty times as fast as solving each
@@ -20,12 +25,8 @@ const [LONGEST_EDGE, HIGHEST_LATITUDE] = [0.03, 75];
  */
 function seriesArea(ring: Path, radius: number, flattening: number): number {
   const e2 = flattening * (2 - flattening);
-  const fromEquator = (sine: number): number => {
-    const u = e2 * sine * sine;
-    return sine * (1 + u * (2 / 3 + u * (3 / 5 + u * (4 / 7 + u * (5 / 9 + (u * 6) / 11)))));
-  };
   let sine = Math.sin(ring[1] * RADIANS);
-  const base = fromEquator(sine);
+  const base = fromEquator(sine, e2);
   let height = 0;
   let total = 0;
   for (let at = 2; at < ring.length; at += 2) {
@@ -38,7 +39,7 @@ function seriesArea(ring: Path, radius: number, flattening: number): number {
     )
       return NaN;
     const nextSine = Math.sin(ring[at + 1] * RADIANS);
-    const nextHeight = fromEquator(nextSine) - base;
+    const nextHeight = fromEquator(nextSine, e2) - base;
     const middle = (sine + nextSine) / 2;
     const w2 = 1 - e2 * middle * middle;
     const bend =

@@ -1,5 +1,6 @@
+import { sortFew } from '../../columns/arrays.js';
 import type { Path } from '../geometry.js';
-import { onOneSide, type Shape, side } from './shape.js';
+import { onOneSide, type Shape, side, sideOfEdge } from './shape.js';
 
 /** Where an outline runs: inside the other shape, outside it, or on its outline, in one direction or the other. */
 export const [INSIDE, OUTSIDE, ALONG, AGAINST] = [1, 2, 4, 8];
@@ -60,7 +61,7 @@ function touch(
 
 /** Sorts contacts along their outline. False if two are too close for their order to be sure. */
 function putInOrder(contacts: Contact[]): boolean {
-  contacts.sort((a, b) => a.edge - b.edge || a.along - b.along);
+  sortFew(contacts, (a, b) => a.edge - b.edge || a.along - b.along);
   return contacts.every(
     ({ edge, along }, i) =>
       i === 0 || edge !== contacts[i - 1].edge || along - contacts[i - 1].along > LEAST_GAP,
@@ -72,30 +73,35 @@ export function findContacts(
   a: Shape,
   b: Shape,
   edges: readonly number[],
-): [Contact[], Contact[]] | undefined {
-  const [onA, onB]: Contact[][] = [[], []];
-  const [p, q] = [a.xy, b.xy];
+): { onA: Contact[]; onB: Contact[] } | undefined {
+  const onA: Contact[] = [];
+  const onB: Contact[] = [];
+  const p = a.xy;
+  const q = b.xy;
+  const addTouch = (i: number, j: number, x: number, y: number): void => {
+    onA.push(touch(onB.length, x, y, a, i, b, j));
+    onB.push(touch(onB.length, x, y, b, j, a, i));
+  };
   for (const j of edges) {
     for (const i of a.near(b, j)) {
-      const bStart = side(p[i], p[i + 1], p[i + 2], p[i + 3], q[j], q[j + 1]);
-      const bEnd = side(p[i], p[i + 1], p[i + 2], p[i + 3], q[j + 2], q[j + 3]);
+      const bStart = sideOfEdge(p, i, q, j);
+      const bEnd = sideOfEdge(p, i, q, j + 2);
       if (onOneSide(bStart, bEnd)) continue;
-      const aStart = side(q[j], q[j + 1], q[j + 2], q[j + 3], p[i], p[i + 1]);
-      const aEnd = side(q[j], q[j + 1], q[j + 2], q[j + 3], p[i + 2], p[i + 3]);
+      const aStart = sideOfEdge(q, j, p, i);
+      const aEnd = sideOfEdge(q, j, p, i + 2);
       if (onOneSide(aStart, aEnd)) continue;
 
       if (aStart === 0 || aEnd === 0 || bStart === 0 || bEnd === 0) {
-        const addTouch = (x: number, y: number): void => {
-          onA.push(touch(onB.length, x, y, a, i, b, j));
-          onB.push(touch(onB.length, x, y, b, j, a, i));
-        };
         const isOneVertex = p[i] === q[j] && p[i + 1] === q[j + 1];
-        if (aStart === 0 && holds(q, j, p[i], p[i + 1])) addTouch(p[i], p[i + 1]);
-        if (bStart === 0 && holds(p, i, q[j], q[j + 1]) && !isOneVertex) addTouch(q[j], q[j + 1]);
+        if (aStart === 0 && holds(q, j, p[i], p[i + 1])) addTouch(i, j, p[i], p[i + 1]);
+        if (bStart === 0 && holds(p, i, q[j], q[j + 1]) && !isOneVertex) addTouch(i, j, q[j], q[j + 1]);
         continue;
       }
 
-      const [ax, ay, bx, by] = [p[i + 2] - p[i], p[i + 3] - p[i + 1], q[j + 2] - q[j], q[j + 3] - q[j + 1]];
+      const ax = p[i + 2] - p[i];
+      const ay = p[i + 3] - p[i + 1];
+      const bx = q[j + 2] - q[j];
+      const by = q[j + 3] - q[j + 1];
       const squares = ax * ax + ay * ay + bx * bx + by * by;
       if (Math.abs(aStart - aEnd) < LEAST_SINE * squares) return undefined;
       const along = aStart / (aStart - aEnd);
@@ -107,5 +113,5 @@ export function findContacts(
       onB.push({ number, x, y, edge: j, along: bStart / (bStart - bEnd), runs: bEnd > 0 ? INSIDE : OUTSIDE });
     }
   }
-  return putInOrder(onA) && putInOrder(onB) ? [onA, onB] : undefined;
+  return putInOrder(onA) && putInOrder(onB) ? { onA, onB } : undefined;
 }

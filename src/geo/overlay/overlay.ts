@@ -11,10 +11,10 @@ import { isPlainlyValid } from './validity.js';
 // it runs, and the kept ones are joined. GEOS, several times slower, takes every case that is in any doubt.
 
 /** The stretches that each operation keeps, of the first outline and of the second. */
-const KEPT: Record<Operation, [number, number]> = {
-  intersection: [INSIDE | ALONG, INSIDE],
-  difference: [OUTSIDE | AGAINST, INSIDE],
-  union: [OUTSIDE | ALONG, OUTSIDE],
+const KEPT: Record<Operation, { ofA: number; ofB: number }> = {
+  intersection: { ofA: INSIDE | ALONG, ofB: INSIDE },
+  difference: { ofA: OUTSIDE | AGAINST, ofB: INSIDE },
+  union: { ofA: OUTSIDE | ALONG, ofB: OUTSIDE },
 };
 
 interface Stretch {
@@ -74,15 +74,16 @@ function joinStretches(stretches: Map<number, Stretch>): Path[] | undefined {
   return rings;
 }
 
-/** Of the given rings, those that meet nothing and are kept, and whether that is all that meet nothing. */
+/** Of all rings, or those of some edges: the ones that meet nothing and are kept, and whether that is all that meet nothing. */
 function freeRings(
   shape: Shape,
-  rings: Iterable<number>,
+  edges: readonly number[] | undefined,
   contacts: Contact[],
   other: Shape,
   kept: number,
 ): { paths: Path[]; areAll: boolean } {
-  const free = new Set(rings);
+  if (shape.paths.length === 1 && contacts.length > 0) return { paths: [], areAll: true };
+  const free = new Set(edges ? mapped(edges, (edge) => shape.pathOf(edge)) : shape.paths.keys());
   for (const { edge } of contacts) free.delete(shape.pathOf(edge));
   const paths: Path[] = [];
   for (const ring of free) {
@@ -99,10 +100,10 @@ export function plainOverlay(a: Shape, b: Shape, operation: Operation): Polygon[
     return b.covers(a.xy[0], a.xy[1]) === (operation === 'intersection') ? a.parts : [];
   const contacts = findContacts(a, b, edges);
   if (!contacts) return undefined;
-  const [[onA, onB], [ofA, ofB]] = [contacts, KEPT[operation]];
-  const freeOfA = freeRings(a, a.paths.keys(), onA, b, ofA);
-  const nearRings = operation === 'union' ? b.paths.keys() : mapped(edges, (edge) => b.pathOf(edge));
-  const freeOfB = freeRings(b, nearRings, onB, a, ofB).paths;
+  const { onA, onB } = contacts;
+  const { ofA, ofB } = KEPT[operation];
+  const freeOfA = freeRings(a, undefined, onA, b, ofA);
+  const freeOfB = freeRings(b, operation === 'union' ? undefined : edges, onB, a, ofB).paths;
   const keepsNoneOfB = freeOfB.length === 0 && !onB.some(({ runs }) => runs & ofB);
   if (keepsNoneOfB && freeOfA.areAll && onA.every(({ runs }) => runs & ofA)) return a.parts;
 
@@ -112,7 +113,7 @@ export function plainOverlay(a: Shape, b: Shape, operation: Operation): Polygon[
     addStretches(stretches, b, onB, ofB, operation === 'difference');
   const joined = isPlain ? joinStretches(stretches) : undefined;
   if (!joined || joined.some((ring) => ring.length < 8)) return undefined;
-  const polygons = mapped(nest([...joined, ...freeOfA.paths, ...freeOfB]), oriented);
+  const polygons = mapped(nest(joined.concat(freeOfA.paths, freeOfB)), oriented);
   // Rounding the crossings may have moved an edge over a vertex.
   return polygons.length === 0 || isPlainlyValid(new Shape(polygons)) ? polygons : undefined;
 }

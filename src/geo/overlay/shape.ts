@@ -5,9 +5,16 @@ import { type Box, boxOf, type Path } from '../geometry.js';
 export const side = (ax: number, ay: number, bx: number, by: number, cx: number, cy: number): number =>
   -orient2d(ax, ay, bx, by, cx, cy);
 
+/** The same, for a vertex of `q` and an edge of `p`. A call that is not inlined allocates each coordinate that it passes. */
+export const sideOfEdge = (p: Path, edge: number, q: Path, vertex: number): number =>
+  side(p[edge], p[edge + 1], p[edge + 2], p[edge + 3], q[vertex], q[vertex + 1]);
+
 export const onOneSide = (a: number, b: number): boolean => (a > 0 && b > 0) || (a < 0 && b < 0);
 
 const FAN_OUT = 8;
+
+/** The box that is being searched for. As arguments of a recursive call, its numbers would each be allocated. */
+const sought = new Float64Array(4);
 
 function boxesOfEdges(xy: Path): number[] {
   const boxes: number[] = [];
@@ -42,7 +49,7 @@ function boxesOfBoxes(below: number[]): number[] {
 
 function treeOver(xy: Path): number[][] {
   const levels = [boxesOfEdges(xy)];
-  while (levels[levels.length - 1].length > 4) levels.push(boxesOfBoxes(levels[levels.length - 1]));
+  while (levels[levels.length - 1].length > 4 * FAN_OUT) levels.push(boxesOfBoxes(levels[levels.length - 1]));
   return levels;
 }
 
@@ -92,7 +99,11 @@ export class Shape {
   search(minX: number, minY: number, maxX: number, maxY: number, first = 0): number[] {
     const found: number[] = [];
     this.levels ??= treeOver(this.xy);
-    this.descend(this.levels.length - 1, 0, minX, minY, maxX, maxY, first, found);
+    sought[0] = minX;
+    sought[1] = minY;
+    sought[2] = maxX;
+    sought[3] = maxY;
+    this.descend(this.levels.length, 0, first, found);
     return found;
   }
 
@@ -127,23 +138,20 @@ export class Shape {
     return (this.ringsAround(x, y)?.length ?? 1) % 2 === 1;
   }
 
-  private descend(
-    level: number,
-    node: number,
-    minX: number,
-    minY: number,
-    maxX: number,
-    maxY: number,
-    first: number,
-    found: number[],
-  ): void {
-    const boxes = this.levels![level];
-    const at = 4 * node;
-    if (boxes[at] > maxX || boxes[at + 1] > maxY || boxes[at + 2] < minX || boxes[at + 3] < minY) return;
+  /** Searches a node's children: the boxes of the level below, or under the lowest level, edges. */
+  private descend(level: number, node: number, first: number, found: number[]): void {
+    const minX = sought[0];
+    const minY = sought[1];
+    const maxX = sought[2];
+    const maxY = sought[3];
     if (level > 0) {
-      const end = Math.min(FAN_OUT * (node + 1), this.levels![level - 1].length >> 2);
-      for (let child = Math.max(FAN_OUT * node, first >> (1 + 3 * level)); child < end; child++)
-        this.descend(level - 1, child, minX, minY, maxX, maxY, first, found);
+      const boxes = this.levels![level - 1];
+      const end = Math.min(FAN_OUT * (node + 1), boxes.length >> 2);
+      for (let child = Math.max(FAN_OUT * node, first >> (1 + 3 * level)); child < end; child++) {
+        const at = 4 * child;
+        if (boxes[at] <= maxX && boxes[at + 1] <= maxY && boxes[at + 2] >= minX && boxes[at + 3] >= minY)
+          this.descend(level - 1, child, first, found);
+      }
       return;
     }
     const { xy, pathOfVertex } = this;
@@ -160,13 +168,7 @@ export class Shape {
 /** Whether two edges whose boxes meet have a point in common. */
 export function edgesMeet(p: Path, a: number, q: Path, b: number): boolean {
   return !(
-    onOneSide(
-      side(p[a], p[a + 1], p[a + 2], p[a + 3], q[b], q[b + 1]),
-      side(p[a], p[a + 1], p[a + 2], p[a + 3], q[b + 2], q[b + 3]),
-    ) ||
-    onOneSide(
-      side(q[b], q[b + 1], q[b + 2], q[b + 3], p[a], p[a + 1]),
-      side(q[b], q[b + 1], q[b + 2], q[b + 3], p[a + 2], p[a + 3]),
-    )
+    onOneSide(sideOfEdge(p, a, q, b), sideOfEdge(p, a, q, b + 2)) ||
+    onOneSide(sideOfEdge(q, b, p, a), sideOfEdge(q, b, p, a + 2))
   );
 }

@@ -1,7 +1,7 @@
 import { mapped } from '../../columns/arrays.js';
 import { BadGeometry, extend, oriented, type Path, type Polygon } from '../geometry.js';
 import * as geos from './geos.js';
-import { edgesMeet, Shape, side } from './shape.js';
+import { edgesMeet, Shape, side, sideOfEdge } from './shape.js';
 
 /** Whether the edge after this one runs back along it. */
 function foldsBack(xy: Path, edge: number, next: number): boolean {
@@ -50,12 +50,11 @@ function isStar(ring: Path): boolean {
     x += ring[at];
     y += ring[at + 1];
   }
-  x /= end / 2;
-  y /= end / 2;
+  const middle = [x / (end / 2), y / (end / 2)];
   let rounds = 0;
   for (let at = 0; at < end; at += 2) {
-    if (side(ring[at], ring[at + 1], ring[at + 2], ring[at + 3], x, y) <= 0) return false;
-    if (ring[at + 1] <= y && ring[at + 3] > y) rounds++;
+    if (sideOfEdge(ring, at, middle, 0) <= 0) return false;
+    if (ring[at + 1] <= middle[1] && ring[at + 3] > middle[1]) rounds++;
   }
   return rounds === 1;
 }

@@ -78,12 +78,23 @@ export class TimeColumn {
     if (isBounded) outside.fill(0);
     this.daysOn.fill(0);
     const mayBePlain = !epoch && !hasZone && !isBounded;
+    let lastNumber = NaN;
     for (let row = mayBePlain ? this.addMidnights() : 0, count = rows.count; row < count; row++) {
+      // A log in time order has many rows of one number.
+      if (values[row] === lastNumber) {
+        values[row] = values[row - 1];
+        outside[row] = outside[row - 1];
+        continue;
+      }
+      lastNumber = epoch ? values[row] : NaN;
       let around = codes[row] < 0 ? NOT_PLAIN : surroundings[codes[row]];
       if (around === NO_DATE && dates) around = dateSurroundings[dates.codes[row]];
       let wall = epoch ? parser.wallOfNumber(values[row]) : around.midnight + values[row];
       let offset = epoch ? parser.offset : around.offset;
-      if (Number.isNaN(wall)) ({ midnight: wall, offset } = this.byPattern(row));
+      if (Number.isNaN(wall)) {
+        ({ midnight: wall, offset } = this.byPattern(row));
+        lastNumber = NaN;
+      }
       const isPlain = !hasZone && wall > earliest && wall < latest && Number.isNaN(offset);
       const time = (values[row] = isPlain ? wall : parser.stored(wall, offset));
       if (isBounded && this.isOutside(wall, time)) outside[row] = 1;

@@ -1,5 +1,5 @@
 import Flatbush from 'flatbush';
-import { mapped } from '../../../columns/arrays.js';
+import { mapped, sortFew } from '../../../columns/arrays.js';
 import { pack, unpackEach } from '../../../columns/block.js';
 import { copyOf } from '../../../columns/bytes.js';
 import { DoubleList } from '../../../columns/lists.js';
@@ -145,7 +145,7 @@ export class PatchIndex<Prepared> {
   /** The patches whose boxes meet this one, in order. */
   near(box: Box): Patch<Prepared>[] {
     const numbers = this.numbersNear(box);
-    if (numbers.length > 1) numbers.sort((a, b) => a - b);
+    sortFew(numbers, (a, b) => a - b);
     return mapped(numbers, (number) => this.at(number));
   }
 

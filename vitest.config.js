@@ -31,6 +31,8 @@ export default defineConfig({
         test: {
           ...common,
           name: 'node',
+          // Files share the code that earlier ones have loaded and optimized, and so must undo what they change.
+          isolate: false,
           include: ['test/**/*.test.js'],
           exclude: ['test/{integration,cluster}/**'],
           testTimeout: 240_000,

@@ -3,14 +3,17 @@ import { renameSync, writeFileSync } from 'node:fs';
 import { expect, it, vi } from 'vitest';
 import { isRemote } from '../dist/io/remote.js';
 import { AppendedFile } from '../dist/io/appended-file.js';
-import { asksForHidden } from '../src/formats/find-files.ts';
-import { identityOf, localPath } from '../src/io/files.ts';
 import { square } from './parcels/features.js';
 import { citytrace } from './support/cli.js';
 import { fileWith, newFolder, newPath, readText } from './support/files.js';
 
 // This reaches what is imported from `src`, but not the build.
-vi.mock('node:path', async (original) => ({ ...(await original()), sep: '\\' }));
+vi.resetModules();
+vi.doMock('node:path', async (original) => ({ ...(await original()), sep: '\\' }));
+const { asksForHidden } = await import('../src/formats/find-files.ts');
+const { identityOf, localPath } = await import('../src/io/files.ts');
+vi.doUnmock('node:path');
+vi.resetModules();
 
 const env = {
   ...process.env,

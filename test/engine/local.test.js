@@ -25,7 +25,7 @@ async function watch(options) {
 it('spills to a private folder and joins in blocks or shards when memory is short, and only then', async () => {
   const [roomy, short, tight] = [
     await watch({}),
-    await watch({ memory: '20MB' }),
+    await watch({ memory: '8MB' }),
     await watch({ memory: '1MB' }),
   ];
   expect(roomy).toMatchObject({ spills: 0, stages: expect.arrayContaining(['join']), left: [] });

@@ -2,12 +2,16 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { parse } from 'csv-parse/sync';
-import { afterAll } from 'vitest';
 
-const root = mkdtempSync(join(tmpdir(), 'citytrace-test-'));
-afterAll(() => rmSync(root, { recursive: true, force: true }));
+const TEMP = tmpdir();
+let root;
 
-export const newFolder = () => mkdtempSync(join(root, 'case-'));
+export const newFolder = () => mkdtempSync(join((root ??= mkdtempSync(join(TEMP, 'citytrace-test-'))), 'case-'));
+
+export function removeFolders() {
+  if (root) rmSync(root, { recursive: true, force: true });
+  root = undefined;
+}
 
 export const newPath = (name) => join(newFolder(), name);
 

@@ -1,4 +1,11 @@
 import fc from 'fast-check';
+import { afterAll, vi } from 'vitest';
+import { removeFolders } from './files.js';
+
+afterAll(() => {
+  removeFolders();
+  vi.unstubAllEnvs();
+});
 
 fc.configureGlobal({ seed: Number(process.env.CITYTRACE_SEED ?? 20180901) });
 

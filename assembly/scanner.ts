@@ -14,6 +14,9 @@ const MAX_QUOTED_BYTES: i32 = 1 << 20;
 /** A try at plain rows that fails has cost half a batch's time. */
 const BATCHES_BETWEEN_PLAIN_TRIES: i32 = 8;
 
+/** A file that was joined to another brings its own. */
+const BYTE_ORDER_MARK: u32 = 0xbfbbef;
+
 /** What `skipQuoted` gives in place of a position. */
 const NOT_QUOTED: i32 = 0;
 const STRAY_QUOTE: i32 = 1;
@@ -144,6 +147,7 @@ function stopsAt(at: i32): u64 {
 }
 
 function isHeader(from: i32, to: i32): bool {
+  if (to - from == headerLength + 3 && (load<u32>(from) & 0xffffff) == BYTE_ORDER_MARK) from += 3;
   return to - from == headerLength && memory.compare(from, header, headerLength) == 0;
 }
 
@@ -190,6 +194,7 @@ function scanAnyRows(batch: i32, capacity: i32, used: i32, usedCount: i32): i32 
     let at = rowStart;
     let count: i32 = 0;
     let flags: i32 = 0;
+    let isPadded = headerLength > 0 && byteAt(header + headerLength - 1) == SPACE;
     innerLines = 0;
     do {
       let start = at;
@@ -197,6 +202,7 @@ function scanAnyRows(batch: i32, capacity: i32, used: i32, usedCount: i32): i32 
       if ((byteAt(at) | 2) == QUOTE) {
         // A space or a quote. Skipping spaces also makes a run of them one delimiter.
         while (byteAt(at) == SPACE) at++;
+        isPadded = isPadded || at > start;
         start = at;
         const after =
           byteAt(at) == QUOTE && delimiter != HIVE_DELIMITER ? skipQuoted(at, width - count) : NOT_QUOTED;
@@ -225,7 +231,10 @@ function scanAnyRows(batch: i32, capacity: i32, used: i32, usedCount: i32): i32 
     } while (byteAt(at++) != newline);
     position = at--;
     const rowEnd = at - <i32>(at > rowStart && byteAt(at - 1) == CR);
-    if (count <= width) setItem(cells, 3 * count - 2, max(rowEnd, item(cells, 3 * count - 3)));
+    // Where spaces pad the columns, those at the end are padding too, and stand before no empty cell.
+    if (delimiter == SPACE && isPadded && count > 1 && count <= width && item(cells, 3 * count - 3) >= rowEnd)
+      count--;
+    else if (count <= width) setItem(cells, 3 * count - 2, max(rowEnd, item(cells, 3 * count - 3)));
     if (isHeader(rowStart, rowEnd)) flags |= REPEATED_HEADER;
 
     let filled: i32 = 0;

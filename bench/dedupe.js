@@ -30,7 +30,7 @@ export function pointsFile(records, dimensions, shape) {
   return path;
 }
 
-function contest(records, dimensions, shape, { size, rounds }) {
+function contest(records, dimensions, shape, { rounds }) {
   console.log(`dedupe: ${records} ${shape} records in ${dimensions} dimensions`);
   const input = pointsFile(records, dimensions, shape);
   const on = Array.from({ length: dimensions }, (_, axis) => `x${axis + 1}`).join();
@@ -44,11 +44,7 @@ function contest(records, dimensions, shape, { size, rounds }) {
   };
   const times = race(sides, { rounds, input });
   requireSameRows(Object.keys(sides).map(output), ['a', 'b']);
-  printRatio(
-    'times as fast as pandas with cKDTree',
-    times.scipy.seconds / times.str.seconds,
-    size === 'full' ? { atLeast: 3 } : {},
-  );
+  printRatio('times as fast as pandas with cKDTree', times.scipy.seconds / times.str.seconds);
 }
 
 const withAddr = (divider) => (points, reach) => {

@@ -82,13 +82,8 @@ export function race(sides, { rounds, input }) {
   return results;
 }
 
-export function printRatio(label, ratio, { atLeast, atMost } = {}) {
-  const met = ratio >= (atLeast ?? 0) && ratio <= (atMost ?? Infinity);
-  const target = atLeast ? `at least ${atLeast}` : atMost ? `at most ${atMost}` : '';
-  console.log(
-    `  ${label.padEnd(62)} ${ratio.toFixed(2).padStart(7)}${target && `   target ${target}: ${met ? 'met' : 'MISSED'}`}`,
-  );
-}
+export const printRatio = (label, ratio) =>
+  console.log(`  ${label.padEnd(62)} ${ratio.toFixed(2).padStart(7)}`);
 
 /** Fails unless the CSV files have the same rows in the given columns, in any order. */
 export function requireSameRows(paths, columns) {

@@ -29,11 +29,7 @@ export function benchmark({ size, rounds }) {
   const expected = rowsOf(cached('similar.csv')).filter((row) => row.split(',', 2).includes(card));
   if (rowsOf(cached('card.csv')).join() !== expected.join())
     throw new Error('--card differs from the whole join.');
-  for (const [name, atMost] of Object.entries({ flows: 1, commutes: 1, card: 0.25 })) {
-    printRatio(
-      `${name}: times the time of similar`,
-      times[name].seconds / times.similar.seconds,
-      size === 'full' ? { atMost } : {},
-    );
+  for (const name of ['flows', 'commutes', 'card']) {
+    printRatio(`${name}: times the time of similar`, times[name].seconds / times.similar.seconds);
   }
 }

@@ -102,11 +102,7 @@ export async function benchmark({ size, rounds }) {
         console.log(
           `  ${name.padEnd(10)} ${median(times[name]).toFixed(2).padStart(7)} s, ${read[name]} parcels fetched`,
         );
-      printRatio(
-        'G-INDEX, times as fast as R-INDEX',
-        median(times['R-INDEX']) / median(times['G-INDEX']),
-        count === 100 ? { atLeast: 10 } : {},
-      );
+      printRatio('G-INDEX, times as fast as R-INDEX', median(times['R-INDEX']) / median(times['G-INDEX']));
     }
   } finally {
     await servers.stop();

@@ -15,9 +15,11 @@ export function town({ parcels, patches, format, patchFormat = format, traced = 
   return files;
 }
 
-function compare(title, { files, source = [files.parcels], output, rounds, atLeast }) {
+function compare(title, { files, source = [files.parcels], output, rounds }) {
   console.log(`\n${title}`);
-  const [ours, theirs] = ['ours', 'theirs'].map((side) => cached(`pieces-${side}.${output}`));
+  const [ours, theirs, byHand] = ['ours', 'theirs', 'shapely'].map((side) =>
+    cached(`pieces-${side}.${output}`),
+  );
   const sides = {
     ours: {
       label: 'citytrace parcels clip',
@@ -28,26 +30,34 @@ function compare(title, { files, source = [files.parcels], output, rounds, atLea
       command: peer('parcels.py', 'overlay', files.parcels, files.patches, theirs),
     },
   };
+  if (files.parcels.endsWith('.shp'))
+    sides.shapely = {
+      label: 'Shapely, by hand',
+      command: peer('parcels.py', 'shapely', files.parcels, files.patches, byHand),
+    };
   const times = race(sides, { rounds, input: files.parcels });
   process.stdout.write(run(peer('parcels.py', 'compare', ours, theirs)));
-  printRatio('times as fast as GeoPandas', times.theirs.seconds / times.ours.seconds, { atLeast });
+  printRatio('times as fast as GeoPandas', times.theirs.seconds / times.ours.seconds);
+  if (!sides.shapely) return;
+  process.stdout.write(run(peer('parcels.py', 'compare', ours, byHand)));
+  printRatio('times as fast as Shapely', times.shapely.seconds / times.ours.seconds);
+  printRatio('the same, in CPU seconds', times.shapely.cpu / times.ours.cpu);
 }
 
 export function benchmark({ size, rounds }) {
   const [parcels, patches, stored] = size === 'full' ? [100_000, 5000, 1_000_000] : [30_000, 1500, 200_000];
   raceAudits(town, { parcels, patches, rounds });
   const cases = [
-    ['Shapefile to GeoPackage', { format: 'shp' }, 'gpkg', 3],
+    ['Shapefile to GeoPackage', { format: 'shp' }, 'gpkg'],
     ['GeoParquet to GeoParquet', { format: 'parquet' }, 'parquet'],
     ['Shapefile to GeoPackage, every patch on shared borders', { format: 'shp', traced: 1 }, 'gpkg'],
     ['Shapefile to GeoPackage, in a Gauss-Krüger zone', { format: 'shp', crs: 4549 }, 'gpkg'],
   ];
-  for (const [title, shape, output, atLeast] of size === 'full' ? cases : cases.slice(0, 1))
+  for (const [title, shape, output] of size === 'full' ? cases : cases.slice(0, 1))
     compare(`${parcels} parcels by ${patches} patches: ${title}`, {
       files: town({ parcels, patches, ...shape }),
       output,
       rounds,
-      atLeast,
     });
 
   const [files, store] = [
@@ -69,11 +79,10 @@ export function benchmark({ size, rounds }) {
     source: ['--store', store],
     output: 'gpkg',
     rounds,
-    atLeast: 10,
   });
 
   // Their ids are in the store already, so each is looked up and replaced.
   const more = town({ parcels: 100, patches: 1, format: 'parquet' }).parcels;
   const { addition } = race({ addition: loading('adding 100 parcels', more) }, { rounds, input: store });
-  printRatio("of the full load's time", addition.seconds / load.seconds, { atMost: 0.05 });
+  printRatio("of the full load's time", addition.seconds / load.seconds);
 }

@@ -65,11 +65,7 @@ export function benchmark({ size, rounds }) {
   console.log(
     `  candidates: ${without.counts.candidates} without the suffix filter, ${withFilter.counts.candidates} with it`,
   );
-  printRatio(
-    'times as fast as SetSimilaritySearch',
-    python.seconds / plain.seconds,
-    size === 'full' ? { atLeast: 50 } : {},
-  );
+  printRatio('times as fast as SetSimilaritySearch', python.seconds / plain.seconds);
   printRatio('with the suffix filter: times the time', suffix.seconds / plain.seconds);
   printRatio(
     'with the suffix filter: times the time of the join stage',

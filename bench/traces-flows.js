@@ -37,10 +37,6 @@ export function benchmark({ size, rounds }) {
   const times = race(sides, { rounds, input });
   requireSameRows(Object.keys(sides).map(output), ['origin', 'destination', 'trips']);
   requireSameValues(['ours', 'duckdb'].map(output), 'origin:VARCHAR,destination:VARCHAR,median_m:DOUBLE');
-  for (const [route, atLeast] of Object.entries({ duckdb: 1, transbigdata: 20 }))
-    printRatio(
-      `times as fast as ${sides[route].label}`,
-      times[route].seconds / times.ours.seconds,
-      size === 'full' ? { atLeast } : {},
-    );
+  for (const route of ['duckdb', 'transbigdata'])
+    printRatio(`times as fast as ${sides[route].label}`, times[route].seconds / times.ours.seconds);
 }

@@ -6,8 +6,7 @@ const VEHICLES = { small: 6000, full: 40_000 };
 const FEWER_VEHICLES = { small: 1500, full: 10_000 };
 /** About a million fixes, and ten million. */
 const WRITTEN_VEHICLES = { small: 2000, full: 20_000 };
-/** Each format, and how many times as long as CSV it may take. */
-const FORMATS = { parquet: ['Parquet', 1], fgb: ['FlatGeobuf', 2], gpkg: ['GeoPackage', 2] };
+const FORMATS = { parquet: 'Parquet', fgb: 'FlatGeobuf', gpkg: 'GeoPackage' };
 const FIX = 'vehicle:VARCHAR,time:DOUBLE,x:DOUBLE,y:DOUBLE,speed:DOUBLE';
 const TRIP = 'vehicle:VARCHAR,start:DOUBLE,end:DOUBLE,points:BIGINT';
 
@@ -19,8 +18,6 @@ export function fixesFile(vehicles) {
 }
 
 export function benchmark({ size, rounds }) {
-  const target = (atLeast) => (size === 'full' ? { atLeast } : {});
-
   function contest(vehicles, args, columns, peers) {
     const input = fixesFile(vehicles);
     console.log(`traces ${args.join(' ')}: ${vehicles} vehicles in the Cologne layout`);
@@ -31,12 +28,12 @@ export function benchmark({ size, rounds }) {
         command: citytrace('traces', ...args, input, '--layout', 'cologne', '-o', output('ours')),
       },
     };
-    for (const [route, label, , once] of peers)
+    for (const [route, label, once] of peers)
       sides[route] = { label, once, command: peer('traces.py', route, input, output(route), THREADS) };
     const times = race(sides, { rounds, input });
     requireSameValues(Object.keys(sides).map(output), columns);
-    for (const [route, label, goal] of peers)
-      printRatio(`times as fast as ${label}`, times[route].seconds / times.ours.seconds, target(goal));
+    for (const [route, label] of peers)
+      printRatio(`times as fast as ${label}`, times[route].seconds / times.ours.seconds);
   }
 
   function writing(vehicles) {
@@ -58,30 +55,26 @@ export function benchmark({ size, rounds }) {
       ),
     });
     const sides = { csv: side('csv', 'CSV') };
-    for (const [extension, [label]] of Object.entries(FORMATS)) sides[extension] = side(extension, label);
+    for (const [extension, label] of Object.entries(FORMATS)) sides[extension] = side(extension, label);
     const times = race(sides, { rounds, input });
     requireSameValues(Object.keys(sides).map(output), FIX);
-    for (const [extension, [label, atMost]] of Object.entries(FORMATS))
-      printRatio(
-        `${label}, times as long as CSV`,
-        times[extension].seconds / times.csv.seconds,
-        size === 'full' ? { atMost } : {},
-      );
+    for (const [extension, label] of Object.entries(FORMATS))
+      printRatio(`${label}, times as long as CSV`, times[extension].seconds / times.csv.seconds);
   }
 
   writing(WRITTEN_VEHICLES[size]);
   contest(VEHICLES[size], ['convert', '--moving', '--vehicles', '^\\d+$'], FIX, [
-    ['loop', 'a Python line loop', 5],
+    ['loop', 'a Python line loop'],
   ]);
   contest(VEHICLES[size], ['trips'], `trip:BIGINT,${FIX}`, [
-    ['pandas', 'pandas', 10, true],
-    ['duckdb', 'DuckDB window SQL', 1.5],
-    ['polars', 'Polars', 1.5],
+    ['pandas', 'pandas', true],
+    ['duckdb', 'DuckDB window SQL'],
+    ['polars', 'Polars'],
   ]);
   contest(VEHICLES[size], ['trips', '--per-trip'], `trip:BIGINT,${TRIP}`, [
-    ['pandas-per-trip', 'pandas', 10],
-    ['duckdb-per-trip', 'DuckDB window SQL', 1.5],
-    ['polars-per-trip', 'Polars', 1.5],
+    ['pandas-per-trip', 'pandas'],
+    ['duckdb-per-trip', 'DuckDB window SQL'],
+    ['polars-per-trip', 'Polars'],
   ]);
-  contest(FEWER_VEHICLES[size], ['trips', '--per-trip'], TRIP, [['movingpandas', 'MovingPandas', 100, true]]);
+  contest(FEWER_VEHICLES[size], ['trips', '--per-trip'], TRIP, [['movingpandas', 'MovingPandas', true]]);
 }

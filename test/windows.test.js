@@ -82,8 +82,12 @@ it('takes the same for --like, and names the cause for a list of columns', () =>
   const people = fileWith('first name,town,x,y\nAnna,Ulm,1,1\nAnne,Ulm,1,1\n');
   const dedupe = (...flags) => citytrace(['dedupe', people, ...flags]);
   expect(dedupe('--like', 'first name=0.3 town=1').stdout).toMatch(/\n1,2/);
-  expect(dedupe('--on', 'x y', '--within', '1').stderr).toContain(
-    'PowerShell turns commas into spaces. Put it in quotes, as in --on "x,y"',
+  for (const list of [['x y'], ['x', 'y']])
+    expect(dedupe('--on', ...list, '--within', '1').stderr).toContain(
+      'PowerShell turns commas into spaces. Put it in quotes, as in --on "x,y"',
+    );
+  expect(citytrace(['parcels', 'clip', 'a.shp', 'b.shp', '--totals', 'x', 'y']).stderr).toContain(
+    '--totals "x,y"',
   );
 });
 

@@ -62,7 +62,7 @@ export async function execute(
     const { answer, account } = printedOf(spec.name, result, say, relay);
     if (answer) await (await import('../formats/sink.js')).writeToStream(process.stdout, Buffer.from(answer));
     if (account && !quiet) process.stderr.write([...account, ''].join('\n'));
-    const doubt = process.platform === 'win32' && lostCommas(say, spec, flags);
+    const doubt = process.platform === 'win32' && lostCommas(say, spec);
     if (doubt && !quiet) process.stderr.write(`${doubt}\n`);
     // Only the start of standard input may have been read, and the rest must not keep the command waiting.
     if (spec.name === 'inspect') process.stdin.destroy();
@@ -72,7 +72,7 @@ export async function execute(
     if (!stop.signal.aborted && errorCode(error) !== 'EPIPE') {
       const known = error instanceof CitytraceError;
       const hint = known
-        ? lostCommas(say, spec, flags)
+        ? lostCommas(say, spec)
         : say('This was not expected. --debug shows where it happened.');
       const lines = debug ? [(error as Error).stack] : [relay(errorMessage(error)), ...(hint ? [hint] : [])];
       process.stderr.write(`${lines.join('\n')}\n`);

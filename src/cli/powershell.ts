@@ -15,12 +15,21 @@ export function withListsJoined(words: readonly string[]): string[] {
   return joined;
 }
 
+const mayBeItem = (word: string): boolean => !/^-|[\\/*]|\.[a-z]\w*$/i.test(word) && !existsSync(word);
+
 /** In other lists a space may belong to a name, so the cause can only be pointed out. */
-export function lostCommas(say: Say, { options }: Spec, flags: Record<string, unknown>): string | undefined {
-  for (const [name, given] of Object.entries(flags)) {
-    const [text, ...others] = [given].flat();
-    if (!options[name]?.hasCommas || others.length > 0 || !/^[^,]+ [^,]+$/.test(String(text))) continue;
-    return say`If that was a list: PowerShell turns commas into spaces. Put it in quotes, as in ${flagOf(name)} "${String(text).replaceAll(' ', ',')}"`;
+export function lostCommas(say: Say, { options }: Spec): string | undefined {
+  const words = process.argv;
+  const flags = Object.keys(options)
+    .filter((name) => options[name].hasCommas)
+    .map(flagOf);
+  for (const [at, flag] of words.entries()) {
+    if (!flags.includes(flag)) continue;
+    let end = at + 2;
+    while (end < words.length && mayBeItem(words[end])) end++;
+    const list = words.slice(at + 1, end).join(' ');
+    if (/^[^,]+ [^,]+$/.test(list))
+      return say`If that was a list: PowerShell turns commas into spaces. Put it in quotes, as in ${flag} "${list.replaceAll(' ', ',')}"`;
   }
   return undefined;
 }

@@ -12,6 +12,7 @@ import { version } from '../run/version.js';
 import { chineseHelp } from './chinese-help.js';
 import { OFFERS, SCRIPTS } from './completion.js';
 import type { Flags } from './execute.js';
+import { lostCommas } from './powershell.js';
 
 /** The first words of the commands that have two. */
 const TOPICS: Record<string, string> = {
@@ -71,7 +72,9 @@ function add(say: Say, program: Command, job: Job, typed?: readonly string[]): v
   }
   // Making the flags of every command would take a fifth of the time to start.
   if (typed && !words.every((word) => typed.includes(word))) return;
-  command.description(describe(spec, say));
+  command.description(describe(spec, say)).configureOutput({
+    outputError: (text, write) => write(say(text) + (lostCommas(say, spec)?.concat('\n') ?? '')),
+  });
   for (const [name, declared] of flagsOf(spec.options, MESSAGES))
     command.addOption(flagFor(say, name, declared));
   for (const [signature, remedy] of Object.entries(spec.refuses ?? {})) {

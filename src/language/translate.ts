@@ -96,7 +96,15 @@ export function translator(catalogue: Catalogue): (text: string) => string {
         if (!text.startsWith(pieces[0]) || !text.endsWith(pieces.at(-1)!)) continue;
         let tries = 0;
         for (const values of fillings(text, pieces)) {
-          const left = values.reduce((all, value, at) => all + leftOf(value, marks.get(at)), 0);
+          // Two slots in a row must not cut a word of ours out of a flag's value, such as `cameras.lon=x`.
+          const cutsValue = (value: string, at: number): boolean =>
+            marks.get(at) === '*' &&
+            !pieces[at + 1] &&
+            /^\S+$/.test(value) &&
+            /^[.=]?\w/.test(values[at + 1] ?? '');
+          const left = values.some(cutsValue)
+            ? Infinity
+            : values.reduce((all, value, at) => all + leftOf(value, marks.get(at)), 0);
           yield {
             text: filled(
               chinese,

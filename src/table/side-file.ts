@@ -53,7 +53,11 @@ export const visitSideFile = (
   options: SideOptions,
   onRow: (row: SideRow) => void,
 ): Promise<void> =>
-  withOwnEncoding(`--${spec.prefix}-encoding`, readRows(context, input, spec, options, onRow));
+  withOwnEncoding(
+    `--${spec.prefix}-encoding`,
+    readRows(context, input, spec, options, onRow),
+    options.encoding,
+  );
 
 async function readRows(
   context: OpenContext,

@@ -6,7 +6,8 @@ import { parse } from 'csv-parse/sync';
 const TEMP = tmpdir();
 let root;
 
-export const newFolder = () => mkdtempSync(join((root ??= mkdtempSync(join(TEMP, 'citytrace-test-'))), 'case-'));
+export const newFolder = () =>
+  mkdtempSync(join((root ??= mkdtempSync(join(TEMP, 'citytrace-test-'))), 'case-'));
 
 export function removeFolders() {
   if (root) rmSync(root, { recursive: true, force: true });

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { DuckDBInstance } from '@duckdb/node-api';
-import { dedupe, metroTrips, setjoin, tracesConvert } from 'citytrace';
+import { dedupe, metroTrips, platesScan, setjoin, tracesConvert } from 'citytrace';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { fileWith, newFolder, newPath, readCsv } from '../support/files.js';
@@ -209,6 +209,29 @@ it.each([
     kind: 'input',
     message: expect.stringMatching(message),
   });
+});
+
+it('names the flag for a side file that has passed for GBK', async () => {
+  const cameras = fileWith('卡口名称,经度,纬度\n东门,114,22\n');
+  const reads = fileWith('plate,time,camera\nA12345,2018-09-01 08:00,k\n');
+  await expect(platesScan(reads, { encoding: 'gbk', cameras })).rejects.toThrow(
+    /add --cameras-encoding utf-8/,
+  );
+  await expect(platesScan(reads, { encoding: 'gbk', cameras, lang: 'zh' })).rejects.toThrow(
+    /--map cameras\.camera=COLUMN,cameras\.lon=[^]*请加上 --cameras-encoding/,
+  );
+});
+
+it('rejects short and long rows where every line ends in a space', async () => {
+  const lines = [
+    'vehicle time lon lat speed_mps',
+    'A 1600000000 114.1 22.5 7',
+    'A 1600000001 22.5 7',
+    'A 1600000002 9 114.1 22.5 7',
+  ];
+  for (const second of [3, 4, 5]) lines.push(`A 160000000${second} 114.1 22.5 7`);
+  const { summary } = await tracesConvert(fileWith(lines.map((line) => `${line} \n`).join(''), 'fixes.txt'));
+  expect(summary).toMatchObject({ kept: 4, rejected: { bad_field_count: 2 } });
 });
 
 it('takes a plain list of stations in another encoding than the taps', async () => {

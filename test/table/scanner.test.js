@@ -105,6 +105,42 @@ it('reads long runs of rows without quotes as splitting each line does', () => {
   );
 });
 
+it('reads rows that spaces separate as splitting each line does, whether or not they are padded', () => {
+  const anyOddLine = fc.constantFrom(
+    'a  b c',
+    ' a b c',
+    'a  c',
+    'a  c ',
+    ' a c ',
+    'a b ',
+    'a b c ',
+    'a b  ',
+    '',
+    'a b',
+  );
+  fc.assert(
+    fc.property(
+      fc.integer({ min: 1, max: 2000 }),
+      fc.array(fc.tuple(fc.nat(), anyOddLine), { maxLength: 3 }),
+      fc.constantFrom('\n', '\r\n'),
+      (count, oddLines, newline) => {
+        const lines = Array.from({ length: count }, (_, row) => `${row} x ${row % 7}`);
+        for (const [at, line] of oddLines) lines.splice(at % count, 0, line);
+        const expected = lines.flatMap((line, at) => {
+          const cells = line === 'a b ' ? ['a', 'b', ''] : line.match(/\S+/g);
+          return cells ? [[at + 1, cells.length === 3 ? cells : 'bad_field_count']] : [];
+        });
+        expect(scan(lines.join(newline), { delimiter: ' ' })).toEqual(expected);
+      },
+    ),
+    { numRuns: 60 },
+  );
+});
+
+it('knows a repeated header behind a byte-order mark', () => {
+  expect(scan('1,2,3\n\ufeffa,b,c\n', { header: 'a,b,c' })[1]).toEqual([2, 'repeated_header']);
+});
+
 it('numbers a row by its first line', () => {
   expect(scan('a,"b\nb",c\n\n,,\nd,e,f').map(([line]) => line)).toEqual([1, 5]);
 });

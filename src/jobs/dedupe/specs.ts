@@ -40,15 +40,21 @@ export const DEDUPE = spec({
       }),
     }),
     ...group('Duplicates', {
-      on: option(type.COLUMNS, 'columns of numbers, each perhaps with a scale: price:100,weight:0.5'),
+      on: option(type.COLUMNS, 'columns of numbers, each perhaps with a scale, as in price:100'),
       within: option(
         type.textOrNumber('distance'),
         'the greatest distance; with a unit (25m), between longitudes and latitudes',
       ),
       same: option(type.COLUMNS, 'columns that must also be equal'),
       like: option(LIKENESSES, 'a column that must also be so similar as text: name=0.8'),
-      subspace: option(type.number('k'), 'cut --on into groups of so many columns'),
-      votes: option(type.number('h'), 'how many of those groups must be within the distance'),
+      subspace: option(
+        type.number('k'),
+        'compare the --on columns in groups of this many, and not all at once',
+      ),
+      votes: option(
+        type.number('h'),
+        'two records match if this many of those groups are within the distance',
+      ),
       with: option(type.TABLES, 'a second source: report only pairs across the two', {
         placeholder: 'other',
       }),
@@ -82,7 +88,7 @@ export const DEDUPE = spec({
   examples: [
     'people.csv --learn name,birth_date,address,phone --id id --emit merged -o clean.csv',
     'places.csv --within 200m --like name=0.5 --id id -o pairs.csv',
-    'parts.csv --on price:100,weight:0.5 --within 1 --emit unique -o clean.csv',
+    'parts.csv --on "price:100,weight:0.5" --within 1 --emit unique -o clean.csv',
   ],
 });
 

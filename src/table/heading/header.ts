@@ -80,7 +80,15 @@ function sampleRows(head: Uint8Array, delimiter: number, newline: number): Sampl
       });
     }
   }
-  return rows;
+  return delimiter === 0x20 ? withoutEndSpaces(rows) : rows;
+}
+
+/** A space at the end of each line makes no column. */
+function withoutEndSpaces(rows: SampleRow[]): SampleRow[] {
+  const filled = rows.map(({ cells }) => cells.findLastIndex(Boolean) + 1);
+  // A row of data may have an empty last cell, where others have a value.
+  const widthOf = (at: number): number => (/\d/.test(rows[at].text) ? Math.max(...filled) : filled[at]);
+  return rows.map((row, at) => ({ ...row, cells: row.cells.slice(0, widthOf(at)) }));
 }
 
 /** The folders' columns follow the row's own, but their names do not show that it is a header. */
